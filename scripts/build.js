@@ -1,0 +1,25 @@
+// Bundles src/ into dist/. Each command is its own chunk, so it loads only what it needs.
+import { build } from "esbuild";
+import { rmSync, readdirSync, mkdirSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+
+mkdirSync(`${root}dist`, { recursive: true });
+for (const entry of readdirSync(`${root}dist`)) {
+  if (entry !== "types") rmSync(`${root}dist/${entry}`, { recursive: true });
+}
+
+await build({
+  absWorkingDir: root,
+  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
+  outdir: "dist",
+  chunkNames: "chunks/[name]-[hash]",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  packages: "external",
+  logLevel: "warning",
+});

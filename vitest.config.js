@@ -1,0 +1,25 @@
+import { defineConfig } from "vitest/config";
+
+const project = (name, include, exclude = []) => ({
+  test: {
+    name,
+    include,
+    exclude: ["**/node_modules/**", ...exclude],
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
+
+export default defineConfig({
+  test: {
+    globalSetup: "test/support/build.js",
+    projects: [
+      // Needs only Node.
+      project("unit", ["test/**/*.test.js"], ["test/interop/**", "test/shared/**"]),
+      // Needs Python, nginx, Caddy, Chromium and curl.
+      project("interop", ["test/interop/**/*.test.js"]),
+      // Needs the specification and the public HAR files.
+      project("shared", ["test/shared/**/*.test.js"]),
+    ],
+  },
+});
