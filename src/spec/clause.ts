@@ -1,0 +1,40 @@
+import type { Revision } from "./revisions.ts";
+
+/** MUST NOT, REQUIRED and SHALL count as MUST; SHOULD NOT and RECOMMENDED as SHOULD. */
+export type Level = "MUST" | "SHOULD" | "MAY";
+
+/** Whom a clause binds. */
+export type Subject = "server" | "client" | "both" | "intermediary" | "authorization server";
+
+/** Where one revision states a clause. */
+export interface Source {
+  level: Level;
+  /** A page of the revision such as `basic/transports`, or `schema`, `rfc9110`, `rfc6585`. */
+  page: string;
+  anchor: string;
+  /** Picks out the sentence in a copy of the documents. */
+  hash: string;
+}
+
+/** One requirement, across the revisions that state it. */
+export interface Clause {
+  id: string;
+  /** Our own words; the project holds no sentence of the specification. */
+  summary: string;
+  binds: Subject;
+  sources: Partial<Record<Revision, Source>>;
+  /** Why the wire cannot show it. A clause has either this or a check. */
+  unseen?: string;
+}
+
+/** A clause as one revision states it. */
+export interface Citation {
+  id: string;
+  level: Level;
+  url: string;
+  /** The document and its date, such as "RFC 9110 §5.1, June 2022". */
+  document: string;
+  summary: string;
+  /** The sentence verbatim, when the user has a copy of the documents. */
+  quote?: string;
+}
