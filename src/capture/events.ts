@@ -1,0 +1,94 @@
+/** What the transcript makes of frames: messages, paired and placed in their sessions. */
+import type { Revision, Transport } from "../spec/revisions.ts";
+import type { JsonObject } from "../wire/json.ts";
+import type { Message, Payload, Request } from "../wire/jsonrpc.ts";
+import type { Line } from "../wire/lines.ts";
+import type { SseItem } from "../wire/sse.ts";
+import type { Exchange, HttpExchange } from "./exchange.ts";
+
+export type Side = "client" | "server";
+
+/** What one side has said about itself. Undefined means that the capture does not show it. */
+export interface Declared {
+  info?: JsonObject;
+  capabilities?: JsonObject;
+}
+
+/**
+ * A legacy session or a stdio process; over modern HTTP, one client's requests to one endpoint.
+ * An event sees it as it stands once that event is taken into account.
+ */
+export interface Session {
+  id: number;
+  transport: Transport;
+  /** The capture shows how it began. */
+  sawStart: boolean;
+  /** The negotiated revision of a legacy session. */
+  revision?: Revision;
+  /** The value of `Mcp-Session-Id`. */
+  sessionId?: string;
+  /** The client has sent `notifications/initialized`. */
+  initialized: boolean;
+  /** In the modern era, `client` is what its latest request said; prefer the request's `_meta`. */
+  client: Declared;
+  server: Declared;
+  /** The tools that the server has listed, by name, as last listed. */
+  tools: Map<string, JsonObject>;
+  /** The exchanges that a repro must send first: the handshake, if there is one. */
+  opening: Exchange[];
+}
+
+interface Base {
+  at: number;
+  channel: number;
+  session: Session;
+  /** The revision that governs this event, if the capture shows one that we know. */
+  revision: Revision | undefined;
+  /** The step that it belongs to. It grows until that step ends. */
+  exchange: Exchange;
+}
+
+interface HttpBase extends Base {
+  exchange: HttpExchange;
+  /** The request's body: undefined when it is empty or the capture lacks it. */
+  sent: Payload | undefined;
+}
+
+export interface MessageEvent extends Base {
+  type: "message";
+  from: Side;
+  message: Message;
+  /** The payload that held it, verbatim. */
+  text: string;
+  batch: boolean;
+  /** The request that a response answers. Over HTTP it may be paired despite a wrong id. */
+  answers?: Request;
+  /** The request whose HTTP answer carried this message. */
+  during?: Request;
+}
+
+export type TranscriptEvent =
+  | MessageEvent
+  /** Comes before the `message` events of its body. */
+  | (HttpBase & { type: "request" })
+  /** The status and headers have arrived. */
+  | (HttpBase & { type: "response" })
+  /** Comes before the `message` events of its data. */
+  | (HttpBase & { type: "sse"; item: SseItem; payload?: Payload })
+  /** The exchange is over. `received` is the body, unless it is a stream, empty or unknown. */
+  | (HttpBase & { type: "end"; received: Payload | undefined; unanswered: Request[] })
+  /** Every stdio line, before its `message` events. */
+  | (Base & { type: "line"; from: Side; line: Line })
+  | (Base & {
+      type: "exit";
+      code: number | null;
+      signal: string | null;
+      /** The client had closed the standard input. */
+      afterEof: boolean;
+      unanswered: Request[];
+    });
+
+export type EventOf<Type extends TranscriptEvent["type"]> = Extract<
+  TranscriptEvent,
+  { type: Type }
+>;

@@ -1,0 +1,40 @@
+/** Parsers for the values of options. */
+import { InvalidArgumentError } from "commander";
+import { isRevision, REVISIONS, type Revision } from "../spec/revisions.ts";
+
+export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER) {
+  return (text: string): number => {
+    const value = /^\d+$/.test(text) ? Number(text) : NaN;
+    if (value >= least && value <= most) return value;
+    const range = most === Number.MAX_SAFE_INTEGER ? `${least} or more` : `${least} to ${most}`;
+    throw new InvalidArgumentError(`Give a whole number, ${range}.`);
+  };
+}
+
+export const port = wholeNumber(0, 65_535);
+
+const UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000 };
+const DAY_MS = 86_400_000;
+
+/** Seconds, or a number with a unit. Returns milliseconds. */
+export function duration(text: string): number {
+  const [, amount, unit = "s"] = /^(\d*\.?\d+)(ms|s|m)?$/.exec(text) ?? [];
+  const ms = Number(amount) * (UNITS[unit] ?? NaN);
+  if (ms >= 1 && ms <= DAY_MS) return ms;
+  throw new InvalidArgumentError("Give seconds, up to a day, such as 10, 0.5 or 500ms.");
+}
+
+export function revision(text: string): Revision {
+  if (isRevision(text)) return text;
+  throw new InvalidArgumentError(`Give one of ${REVISIONS.join(", ")}.`);
+}
+
+/** For an option that may be given several times. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** The same, where each may also be a list with commas. */
+export function collectList(value: string, earlier: string[] = []): string[] {
+  return [...earlier, ...value.split(",").flatMap((item) => item.trim() || [])];
+}

@@ -1,0 +1,10 @@
+import { z } from "zod";
+import { runSchema } from "./run.ts";
+
+/** The servers of a config file. Their results stand in the report's own, under `server`. */
+export const fleetSchema = z.object({
+  servers: z.array(runSchema.extend({ name: z.string() })),
+  shard: z.object({ index: z.number(), of: z.number() }).optional(),
+});
+
+export type Fleet = z.infer<typeof fleetSchema>;

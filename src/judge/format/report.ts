@@ -1,0 +1,24 @@
+/** The one JSON shape that `check`, `judge`, `settle`, `probe` and `replay` write. */
+import { z } from "zod";
+import { findingSchema } from "./findings.ts";
+import { fleetSchema } from "./fleet.ts";
+import { observationSchema } from "./observations.ts";
+import { resultSchema } from "./result.ts";
+import { runSchema } from "./run.ts";
+import { settlementSchema } from "./settlement.ts";
+import { timelineSchema } from "./timeline.ts";
+
+export const reportSchema = z.object({
+  format: z.literal(1),
+  command: z.enum(["check", "judge", "settle", "probe", "replay"]),
+  tool: z.object({ name: z.string(), version: z.string() }),
+  ...runSchema.shape,
+  results: z.array(resultSchema),
+  settlement: settlementSchema.optional(),
+  findings: z.array(findingSchema).optional(),
+  observations: z.array(observationSchema).optional(),
+  timelines: z.array(timelineSchema).optional(),
+  fleet: fleetSchema.optional(),
+});
+
+export type Report = z.infer<typeof reportSchema>;
