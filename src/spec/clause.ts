@@ -22,7 +22,9 @@ export interface Clause {
   /** Our own words; the project holds no sentence of the specification. */
   summary: string;
   binds: Subject;
-  sources: Partial<Record<Revision, Source>>;
+  /** The hashes of every sentence that it accounts for. */
+  sentences: readonly string[];
+  readonly sources: Partial<Record<Revision, Source>>;
   /** Why the wire cannot show it. A clause has either this or a check. */
   unseen?: string;
 }

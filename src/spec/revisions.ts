@@ -51,6 +51,8 @@ const TRAITS = {
   mirroredHeaders: MODERN,
   roundTrips: MODERN,
   cacheHints: MODERN,
+  /** The site has a page that presents the schema. */
+  schemaPage: span("2025-06-18"),
 } satisfies Record<string, Revision[]>;
 export type Trait = keyof typeof TRAITS;
 

@@ -1,0 +1,41 @@
+/** Where each sentence of the documents stands and how strong it is, by hash. It holds no text. */
+import type { Level } from "./clause.ts";
+import type { Revision } from "./revisions.ts";
+import file from "./sentence-index.json" with { type: "json" };
+
+/** Page, then anchor, then the hashes there. A mark after a hash gives its level. */
+export type Shelf = Record<string, Record<string, string>>;
+export type IndexFile = Record<Revision | "rfcs", Shelf>;
+
+export const MARKS = { MUST: "!", SHOULD: "+", MAY: "?" } as const;
+const LEVELS: Record<string, Level> = { "!": "MUST", "+": "SHOULD", "?": "MAY" };
+const HASH_LENGTH = 6;
+
+export interface Place {
+  page: string;
+  anchor: string;
+  level?: Level;
+}
+
+const opened = new Map<keyof IndexFile, Map<string, Place>>();
+
+/** Every sentence of one revision, or of the RFCs' cited sections. */
+export function placesIn(name: keyof IndexFile): ReadonlyMap<string, Place> {
+  let places = opened.get(name);
+  if (places) return places;
+  opened.set(name, (places = new Map<string, Place>()));
+  for (const [page, anchors] of Object.entries((file as IndexFile)[name])) {
+    for (const [anchor, entries] of Object.entries(anchors)) {
+      for (const entry of entries.split(" ")) {
+        const level = LEVELS[entry.slice(HASH_LENGTH)];
+        places.set(entry.slice(0, HASH_LENGTH), { page, anchor, level });
+      }
+    }
+  }
+  return places;
+}
+
+/** The RFCs hold in every revision. */
+export function placeOf(hash: string, revision: Revision): Place | undefined {
+  return placesIn(revision).get(hash) ?? placesIn("rfcs").get(hash);
+}
