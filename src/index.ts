@@ -5,3 +5,4 @@ export type { Report } from "./judge/format/report.ts";
 export type { Evidence, Party, Result, Verdict } from "./judge/format/result.ts";
 export { exitCodeOf } from "./judge/summary.ts";
 export type { HttpTarget, StdioTarget, Target } from "./client/target.ts";
+export { fixtureOf, writeFixtures, type FixtureFiles } from "./report/fixture.ts";
