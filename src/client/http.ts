@@ -1,0 +1,152 @@
+/** HTTP with exactly the headers and bytes that the caller gives. It follows no redirect. */
+import type { ClientRequest, RequestOptions } from "node:http";
+import { fromBuffer } from "../capture/bytes.ts";
+import { Tape } from "../capture/tape.ts";
+import { codeOf } from "../errors.ts";
+import { header, isChunked, withHeader, withoutHeader, type Header } from "../wire/headers.ts";
+import { ABORTED, networkFailure, type Failure } from "./failure.ts";
+import { HttpCall, type CallListeners } from "./http-call.ts";
+import type { LinkOptions } from "./link.ts";
+import { basicLogin, routeTo, type Route } from "./route.ts";
+import { headersOf, type HttpTarget } from "./target.ts";
+
+export interface HttpRequest extends CallListeners {
+  method: string;
+  /** The target's, unless given. */
+  url?: string;
+  /**
+   * `Host`, `Connection` and the target's own headers are added where they are missing, and
+   * `Content-Length` is set unless `Transfer-Encoding: chunked` is among them.
+   */
+  headers: Header[];
+  body?: string | Buffer;
+  /** Leave out the target's own headers. They never go to another origin in any case. */
+  anonymous?: boolean;
+  /** Sending it twice does no harm, so a reset on a reused connection is tried on a new one. */
+  resend?: boolean;
+  /** Resolves the host's name in place of the system. */
+  lookup?: RequestOptions["lookup"];
+}
+
+export class HttpLink {
+  readonly url: URL;
+  readonly #own: Header[];
+  readonly #tape: Tape;
+  readonly #routes = new Map<string, Promise<Route>>();
+  readonly #calls = new Set<HttpCall>();
+  #closed = false;
+
+  constructor(
+    private readonly target: HttpTarget,
+    private readonly options: LinkOptions = {},
+  ) {
+    this.url = new URL(target.url);
+    const login = basicLogin(this.url);
+    this.url.username = this.url.password = this.url.hash = "";
+    this.#own = merged(headersOf(target), login ? [["Authorization", login]] : []);
+    this.#tape = options.tape ?? new Tape();
+    options.signal?.addEventListener("abort", this.close);
+  }
+
+  /** Never throws: what goes wrong ends the call with a `failure`. Waits on it take a deadline. */
+  send(request: HttpRequest): HttpCall {
+    const url = new URL(request.url ?? this.url, this.url);
+    const { method } = request;
+    const body = typeof request.body === "string" ? Buffer.from(request.body) : request.body;
+    const own = url.origin === this.url.origin && !request.anonymous ? this.#own : [];
+    const headers = framed(merged(request.headers, own), url, method, body);
+    const sent = { method, url: url.href, headers };
+    const channel = this.#tape.open();
+    channel({ kind: "request", ...sent, httpVersion: "1.1", ...fromBuffer(body ?? Buffer.of()) });
+    const call = new HttpCall(
+      { transport: "http", at: this.#tape.now(), request: { ...sent, body: body?.toString() } },
+      channel,
+      request,
+    );
+    this.#calls.add(call);
+    call.onChange(() => call.over && this.#calls.delete(call));
+    if (this.#closed || this.options.signal?.aborted) call.close({ ...ABORTED, unsent: true });
+    else {
+      this.#route(url)
+        .then((route) => transmit(call, route, { ...request, headers, body }, url))
+        .catch((error: unknown) => call.break(networkFailure(error, url.host, true)));
+    }
+    return call;
+  }
+
+  /** Ends every open call and connection. */
+  readonly close = (): void => {
+    this.#closed = true;
+    this.options.signal?.removeEventListener("abort", this.close);
+    for (const call of this.#calls) call.close(this.options.signal?.aborted ? ABORTED : undefined);
+    for (const route of this.#routes.values()) {
+      route.then(
+        (open) => open.close(),
+        () => {},
+      );
+    }
+  };
+
+  #route(url: URL): Promise<Route> {
+    const route = this.#routes.get(url.origin) ?? routeTo(url, this.target.ca);
+    this.#routes.set(url.origin, route);
+    return route;
+  }
+}
+
+function merged(first: Header[], second: Header[]): Header[] {
+  return [...first, ...second.filter(([name]) => header(first, name) === undefined)];
+}
+
+function framed(given: Header[], url: URL, method: string, body: Buffer | undefined): Header[] {
+  const host: Header[] = header(given, "host") === undefined ? [["Host", url.host]] : [];
+  const headers = merged([...host, ...given], [["Connection", "keep-alive"]]);
+  const bodyless = !body?.length && !["POST", "PUT", "PATCH"].includes(method);
+  return isChunked(headers) || bodyless
+    ? withoutHeader(headers, "content-length")
+    : withHeader(headers, "Content-Length", String(body?.length ?? 0));
+}
+
+function transmit(call: HttpCall, route: Route, request: HttpRequest, url: URL): void {
+  if (call.over) return;
+  const { method, headers, body, lookup } = request;
+  const outgoing = route.request(url, method, headers, lookup && { lookup });
+  const connected = watchConnection(outgoing);
+  const byProxy = (what: string): Failure => ({
+    kind: "proxy",
+    detail: `the proxy ${route.proxy} ${what}`,
+    unsent: true,
+  });
+  call.hangUp = () => outgoing.destroy();
+  outgoing.on("proxyConnect", ({ statusCode }: { statusCode: number }) => {
+    if (statusCode !== 200) call.break(byProxy(`refused the tunnel with ${statusCode}`));
+  });
+  outgoing.on("response", (incoming) => (call.over ? incoming.destroy() : call.receive(incoming)));
+  outgoing.on("error", (error) => {
+    const stale = outgoing.reusedSocket && /^(ECONNRESET|EPIPE)$/.test(codeOf(error) ?? "");
+    if (stale && request.resend && !call.exchange.response) {
+      return transmit(call, route, request, url);
+    }
+    // A server may answer and hang up before it has read our body; that answer stands.
+    if (call.exchange.response && !codeOf(error)?.startsWith("HPE_")) return;
+    const failure = networkFailure(error, url.host, !connected());
+    const proxyDown = route.proxy && ["refused", "dns"].includes(failure.kind);
+    call.break(proxyDown ? byProxy("cannot be reached") : failure);
+  });
+  if (Buffer.isBuffer(body) && isChunked(headers)) {
+    const half = body.length >> 1;
+    outgoing.write(body.subarray(0, half));
+    outgoing.end(body.subarray(half));
+  } else outgoing.end(body);
+}
+
+/** Returns a test of whether any byte of the request can have left. */
+function watchConnection(outgoing: ClientRequest): () => boolean {
+  let connected = false;
+  outgoing.once("socket", (socket) => {
+    const secure = "encrypted" in socket;
+    if (outgoing.reusedSocket || (!socket.connecting && !secure)) connected = true;
+    else socket.once(secure ? "secureConnect" : "connect", () => (connected = true));
+  });
+  return () => connected;
+}
