@@ -6,3 +6,6 @@ export type { Evidence, Party, Result, Verdict } from "./judge/format/result.ts"
 export { exitCodeOf } from "./judge/summary.ts";
 export type { HttpTarget, StdioTarget, Target } from "./client/target.ts";
 export { fixtureOf, writeFixtures, type FixtureFiles } from "./report/fixture.ts";
+export type { CaptureHeader, Frame } from "./capture/frames.ts";
+export { openCapture, readCapture, type Capture, type WholeCapture } from "./capture/open.ts";
+export { Redactor } from "./capture/redact.ts";
