@@ -1,0 +1,79 @@
+/** Opens sessions with one server, and remembers what it has learnt about reaching it. */
+import type { Revision, Transport } from "../spec/revisions.ts";
+import { Backoff } from "./backoff.ts";
+import { HttpLink } from "./http.ts";
+import { DEFAULT_START_TIMEOUT_MS, DEFAULT_TIMEOUT_MS, type LinkOptions } from "./link.ts";
+import { Session, type SessionOptions } from "./session.ts";
+import { StdioLink } from "./stdio.ts";
+import { isHttp, type Target } from "./target.ts";
+import { PipedWire } from "./wires/piped.ts";
+import { StreamableWire } from "./wires/streamable.ts";
+import { TwoEndpointWire } from "./wires/two-endpoints.ts";
+import type { Wire } from "./wires/wire.ts";
+
+export interface DialOptions extends SessionOptions {
+  /** How header names are written, where not as usual. */
+  spell?: (name: string) => string;
+  /** The wait for the greeting. */
+  greetMs?: number;
+}
+
+export class Dialer {
+  /** Becomes `sse` once a URL has turned out to speak only that. */
+  transport: Transport;
+  /** Over HTTP. */
+  readonly link?: HttpLink;
+  readonly backoff: Backoff;
+  readonly timeoutMs: number;
+  readonly startTimeoutMs: number;
+  readonly #sessions = new Set<Session>();
+
+  constructor(
+    readonly target: Target,
+    readonly options: LinkOptions = {},
+  ) {
+    this.transport = isHttp(target) ? "http" : "stdio";
+    if (isHttp(target)) this.link = new HttpLink(target, options);
+    this.backoff = new Backoff(options.signal);
+    this.timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+    this.startTimeoutMs = options.startTimeoutMs ?? DEFAULT_START_TIMEOUT_MS;
+  }
+
+  /** A greeted session. It may not be `ready`, and then its `greeting` says why. */
+  async open(revision: Revision, options: DialOptions = {}): Promise<Session> {
+    const session = await this.dial(revision, options);
+    if (session.wire instanceof TwoEndpointWire && session.wire.dead) return session;
+    const usual = this.transport === "stdio" ? this.startTimeoutMs : this.timeoutMs;
+    const { failure } = await session.greet(options.greetMs ?? usual);
+    if (this.transport === "stdio" && failure?.kind === "timeout") failure.kind = "start-timeout";
+    return session;
+  }
+
+  /** A session in which nothing has been said yet. On stdio it is a process of its own. */
+  async dial(revision: Revision, options: DialOptions = {}): Promise<Session> {
+    const wire = this.#wire();
+    const { timeoutMs, backoff } = this;
+    const spell = options.spell ?? ((name: string) => name);
+    const around = { timeoutMs, backoff, spell, signal: this.options.signal };
+    const session = new Session(wire, revision, around, options);
+    this.#sessions.add(session);
+    session.onChange(() => session.over && this.#sessions.delete(session));
+    if (wire instanceof TwoEndpointWire && !(await wire.opened(options.greetMs ?? timeoutMs))) {
+      await wire.close();
+    }
+    return session;
+  }
+
+  /** Ends every session, connection and process. */
+  async close(): Promise<void> {
+    await Promise.all([...this.#sessions].map((session) => session.close()));
+    this.link?.close();
+  }
+
+  #wire(): Wire {
+    const { link, target } = this;
+    if (!isHttp(target)) return new PipedWire(new StdioLink(target, this.options));
+    if (!link) throw new Error("An HTTP target has a link");
+    return this.transport === "sse" ? new TwoEndpointWire(link) : new StreamableWire(link);
+  }
+}

@@ -1,0 +1,240 @@
+/** The by-hand client: the plainest conforming session there is, with every byte open to edits. */
+import type { Exchange } from "../capture/exchange.ts";
+import { ERROR, HEADER, MEDIA, META } from "../spec/names.ts";
+import { eraOf, has, isRevision, type Era, type Revision } from "../spec/revisions.ts";
+import type { Transport } from "../spec/revisions.ts";
+import { NAME, VERSION } from "../version.ts";
+import { header, type Header } from "../wire/headers.ts";
+import { objectAt, type JsonObject } from "../wire/json.ts";
+import type { Message, Request } from "../wire/jsonrpc.ts";
+import { mirrorsOf } from "../wire/mirrored.ts";
+import type { Answer } from "./answer.ts";
+import type { Backoff } from "./backoff.ts";
+import { setHeader, type Draft, type Edit } from "./draft.ts";
+import { timedOut } from "./failure.ts";
+import { Changing, sleep } from "./link.ts";
+import type { SendOptions, Wire } from "./wires/wire.ts";
+
+export interface SessionOptions {
+  /** What we declare. Nothing, unless given. */
+  capabilities?: JsonObject;
+  /** Applied to every step, before the step's own. */
+  edit?: Edit;
+  /** The result for a request from a legacy server. Without one we answer -32601. */
+  onRequest?: (request: Request) => JsonObject | undefined;
+}
+
+export interface StepOptions extends Omit<SendOptions, "resume"> {
+  edit?: Edit;
+  timeoutMs?: number;
+  /** The tool's schema, which says what a `tools/call` mirrors into headers. */
+  inputSchema?: unknown;
+}
+
+export interface Surroundings {
+  timeoutMs: number;
+  spell: Draft["spell"];
+  backoff: Backoff;
+  signal?: AbortSignal;
+}
+
+const CLIENT_INFO = { name: NAME, version: VERSION };
+const UNASKED_KEPT = 1000;
+
+/** It is `over` once it has been closed. */
+export class Session extends Changing {
+  readonly era: Era;
+  /** The value of `Mcp-Session-Id`. */
+  id?: string;
+  /** The answer to `initialize` or `server/discover`. */
+  greeting?: Answer;
+  /** The answer to `notifications/initialized`. */
+  initialized?: Answer;
+  /** The steps that a repro must send first. */
+  readonly opening: Exchange[];
+  /** The latest notifications and requests from the server, whichever way they came. */
+  readonly unasked: Message[] = [];
+  /** Hears every message from the server. */
+  onMessage: (message: Message) => void = () => {};
+  /** A request that this server answers, and that changes nothing: the control for most trials. */
+  usual: string;
+  #lastId = 0;
+  #closing?: Promise<void>;
+
+  constructor(
+    readonly wire: Wire,
+    /** The revision that we ask for, and after the handshake the one that was agreed. */
+    public revision: Revision,
+    readonly around: Surroundings,
+    private readonly options: SessionOptions = {},
+  ) {
+    super();
+    this.era = eraOf(revision);
+    this.usual = this.era === "legacy" ? "ping" : "server/discover";
+    this.opening = [...wire.prelude];
+    wire.onMessage = (message) => this.#heard(message);
+  }
+
+  get transport(): Transport {
+    return this.wire.transport;
+  }
+
+  /** The server greeted us in a revision that we know. */
+  get ready(): boolean {
+    const offered = this.greeting?.result?.protocolVersion;
+    if (!this.greeting?.result) return false;
+    return this.era === "modern" || typeof offered !== "string" || offered === this.revision;
+  }
+
+  get capabilities(): JsonObject {
+    return objectAt(this.greeting?.result, "capabilities") ?? {};
+  }
+
+  get serverInfo(): JsonObject | undefined {
+    const result = this.greeting?.result;
+    return objectAt(result, "serverInfo") ?? objectAt(result, "_meta", META.serverInfo);
+  }
+
+  /** Shakes hands, or in the modern era asks the server to describe itself. */
+  async greet(timeoutMs?: number): Promise<Answer> {
+    if (this.era === "modern") {
+      return (this.greeting = await this.request("server/discover", {}, { timeoutMs }));
+    }
+    const { capabilities = {} } = this.options;
+    const params = { protocolVersion: this.revision, capabilities, clientInfo: CLIENT_INFO };
+    const greeting = (this.greeting = await this.request("initialize", params, { timeoutMs }));
+    const offered = greeting.result?.protocolVersion;
+    if (isRevision(offered) && eraOf(offered) === "legacy") this.revision = offered;
+    if (!greeting.ok) return greeting;
+    this.id = header(greeting.headers, HEADER.session);
+    this.opening.push(greeting.exchange);
+    if (!this.ready) return greeting;
+    this.initialized = await this.notify("notifications/initialized");
+    this.opening.push(this.initialized.exchange);
+    return greeting;
+  }
+
+  /** Sends a request and waits for its response. What goes wrong is in the answer's `failure`. */
+  request(method: string, params: JsonObject = {}, options: StepOptions = {}): Promise<Answer> {
+    const resend = options.resend ?? method !== "tools/call";
+    return this.send(() => this.draftRequest(method, params, options), { ...options, resend });
+  }
+
+  notify(method: string, params?: JsonObject, options: StepOptions = {}): Promise<Answer> {
+    const message = { jsonrpc: "2.0", method, ...(params && { params }) };
+    return this.send(() => this.draft("POST", message, options), { resend: true, ...options });
+  }
+
+  /** A GET or a DELETE. A GET that opens a stream resolves at its headers, and stays open. */
+  http(verb: string, options: StepOptions = {}): Promise<Answer> {
+    return this.send(() => this.draft(verb, undefined, options), { resend: true, ...options });
+  }
+
+  /** Sends a request and returns at once: no deadline, no second try after a 429. */
+  start(method: string, params: JsonObject = {}, options: StepOptions = {}): Answer {
+    return this.dispatch(this.draftRequest(method, params, options), options);
+  }
+
+  draftRequest(method: string, params: JsonObject, options: StepOptions = {}): Draft {
+    const _meta = {
+      [META.version]: this.revision,
+      [META.clientInfo]: CLIENT_INFO,
+      [META.clientCapabilities]: this.options.capabilities ?? {},
+      ...objectAt(params, "_meta"),
+    };
+    const full = structuredClone(this.era === "modern" ? { ...params, _meta } : params);
+    const message = { jsonrpc: "2.0", id: ++this.#lastId, method, params: full };
+    return this.draft("POST", message, options);
+  }
+
+  draft(verb: string, message: JsonObject | undefined, options: StepOptions = {}): Draft {
+    const headers = this.#headers(verb, message, options.inputSchema);
+    const draft: Draft = { verb, headers, spell: this.around.spell, message };
+    this.options.edit?.(draft);
+    options.edit?.(draft);
+    return draft;
+  }
+
+  /** Sends a draft, after its pause, and waits for the answer. A 429 makes it wait and go again. */
+  async send(make: () => Draft, options: StepOptions = {}): Promise<Answer> {
+    const { backoff, signal } = this.around;
+    for (;;) {
+      const draft = make();
+      if (draft.pauseMs) await sleep(draft.pauseMs, signal);
+      await backoff.ready();
+      const answer = this.dispatch(draft, options);
+      await this.await(answer, options.timeoutMs);
+      if (!backoff.heard(answer.status, answer.headers)) return answer;
+    }
+  }
+
+  /** Puts a draft on the wire as it is. */
+  dispatch(draft: Draft, options: StepOptions = {}): Answer {
+    const resumable = this.era === "legacy" && draft.message?.method && "id" in draft.message;
+    const resume = (lastEventId: string): Draft => {
+      // The answer to `initialize` may be cut short before we have taken its session id.
+      this.id ??= header(answer.headers, HEADER.session);
+      return this.draft("GET", undefined, { edit: setHeader(HEADER.lastEventId, lastEventId) });
+    };
+    const answer = this.wire.send(draft, { ...options, resume: resumable ? resume : undefined });
+    answer.before = [...this.opening];
+    if (draft.pauseMs) answer.exchange.pauseMs = draft.pauseMs;
+    return answer;
+  }
+
+  /** Waits for an answer. One that is late gets a `failure`, but is still heard if it comes. */
+  async await(answer: Answer, timeoutMs = this.around.timeoutMs): Promise<Answer> {
+    const began = performance.now();
+    if (!(await answer.until(() => answer.settled, timeoutMs))) {
+      answer.failure = timedOut(timeoutMs);
+    }
+    answer.tookMs += performance.now() - began;
+    return answer;
+  }
+
+  /** Ends the session as a polite client does. */
+  close(): Promise<void> {
+    return (this.#closing ??= (async () => {
+      if (this.id !== undefined && this.transport === "http" && !this.around.backoff.exhausted) {
+        await this.http("DELETE", { timeoutMs: Math.min(this.around.timeoutMs, 2000) });
+      }
+      await this.wire.close();
+      this.changed(true);
+    })());
+  }
+
+  #headers(verb: string, message: JsonObject | undefined, inputSchema: unknown): Header[] {
+    if (this.transport === "stdio") return [];
+    const headers: Header[] = message ? [["Content-Type", MEDIA.json]] : [];
+    if (this.transport === "sse") return headers;
+    if (verb !== "DELETE") {
+      headers.push(["Accept", message ? `${MEDIA.json}, ${MEDIA.sse}` : MEDIA.sse]);
+    }
+    if (this.id !== undefined) headers.push([HEADER.session, this.id]);
+    const mirrors =
+      message && has(this.revision, "mirroredHeaders") ? mirrorsOf(message, inputSchema) : [];
+    const versioned = has(this.revision, "versionHeader") && message?.method !== "initialize";
+    if (versioned && mirrors[0]?.name !== HEADER.version) {
+      headers.push([HEADER.version, this.revision]);
+    }
+    return [...headers, ...mirrors.map(({ name, value }): Header => [name, value])];
+  }
+
+  #heard(message: Message): void {
+    if (message.kind === "request" || message.kind === "notification") {
+      if (this.unasked.push(message) > UNASKED_KEPT) this.unasked.shift();
+    }
+    if (message.kind === "request" && this.era === "legacy") this.#reply(message);
+    this.onMessage(message);
+    this.changed();
+  }
+
+  #reply(request: Request): void {
+    // A program that echoes its input, such as `cat`, is not asking us anything.
+    if (request.method === "initialize") return;
+    const result = this.options.onRequest?.(request) ?? (request.method === "ping" && {});
+    const error = { code: ERROR.methodNotFound, message: "Method not found" };
+    const reply = { jsonrpc: "2.0", id: request.id, ...(result ? { result } : { error }) };
+    this.dispatch(this.draft("POST", reply), { resend: true });
+  }
+}

@@ -1,0 +1,26 @@
+import type { Exchange } from "../../capture/exchange.ts";
+import type { Transport } from "../../spec/revisions.ts";
+import type { Message } from "../../wire/jsonrpc.ts";
+import type { Answer } from "../answer.ts";
+import type { Draft } from "../draft.ts";
+import type { CallListeners } from "../http-call.ts";
+
+export interface SendOptions extends CallListeners {
+  /** Sending it twice does no harm. */
+  resend?: boolean;
+  /** If its stream ends early, returns the GET that takes it up again after that event. */
+  resume?: (lastEventId: string) => Draft;
+}
+
+/** One transport, as one session uses it. */
+export interface Wire {
+  readonly transport: Transport;
+  /** Hears every message from the server. */
+  onMessage: (message: Message) => void;
+  /** The steps that set the transport up. */
+  readonly prelude: Exchange[];
+  /** Nothing can be sent any more. */
+  readonly dead: boolean;
+  send(draft: Draft, options: SendOptions): Answer;
+  close(): Promise<void>;
+}
