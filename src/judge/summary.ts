@@ -44,9 +44,16 @@ export function makeReport(parts: Omit<Report, "format" | "tool" | "summary">): 
   return { format: 1, command, tool, ...rest, summary: summarize(results), results };
 }
 
+const RED = { fail: ["fail"], warn: ["fail", "warn"], advisory: ["fail", "warn", "advisory"] };
+
+/** Whether this result alone makes the run exit with 1. */
+export function turnsRed({ verdict, accepted }: Result, { gate }: Pick<Report, "gate">): boolean {
+  return accepted === undefined && RED[gate?.failOn ?? "fail"].includes(verdict);
+}
+
 /** The exit code that a report calls for. */
 export function exitCodeOf(report: Report): ExitCode {
-  if (report.results.some((r) => r.verdict === "fail" && r.accepted === undefined)) {
+  if (report.gate?.stale.length || report.results.some((result) => turnsRed(result, report))) {
     return EXIT.broken;
   }
   const runs = [report, ...(report.fleet?.servers ?? [])];

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { findingSchema } from "./findings.ts";
 import { fleetSchema } from "./fleet.ts";
+import { gateSchema } from "./gate.ts";
 import { observationSchema } from "./observations.ts";
 import { resultSchema } from "./result.ts";
 import { runSchema } from "./run.ts";
@@ -19,6 +20,7 @@ export const reportSchema = z.object({
   observations: z.array(observationSchema).optional(),
   timelines: z.array(timelineSchema).optional(),
   fleet: fleetSchema.optional(),
+  gate: gateSchema.optional(),
 });
 
 export type Report = z.infer<typeof reportSchema>;

@@ -1,0 +1,152 @@
+/** An exchange as text, with the deciding bytes marked. */
+import type { Exchange } from "../capture/exchange.ts";
+import type { Header } from "../wire/headers.ts";
+import { messagesIn } from "../wire/jsonrpc.ts";
+import { readSse } from "../wire/sse.ts";
+import { printable } from "./printable.ts";
+
+export interface Span {
+  text: string;
+  marked: boolean;
+}
+
+export interface Line {
+  part: "start" | "header" | "body" | "remark";
+  /** Already printable. */
+  spans: Span[];
+}
+
+export interface Excerpt {
+  sent: Line[];
+  received: Line[];
+}
+
+export const isMarked = (line: Line) => line.spans.some((span) => span.marked);
+export const textOf = (line: Line) => line.spans.map((span) => span.text).join("");
+
+type Raw = [part: Line["part"], text: string];
+
+const ENDINGS: Record<string, string> = {
+  "server-closed": "the connection was cut",
+  unsent: "no connection was made",
+};
+
+const headerLines = (headers: Header[]) => headers.map(([n, v]): Raw => ["header", `${n}: ${v}`]);
+
+function bodyLines(body = ""): Raw[] {
+  const text = body.replace(/[\r\n]{1,4}$/, "");
+  return text === "" ? [] : text.split(/\r?\n/).map((line) => ["body", line]);
+}
+
+function rawSides(exchange: Exchange): [Raw[], Raw[]] {
+  const remarks: Raw[] = [];
+  if (exchange.omitted) remarks.push(["remark", `${exchange.omitted} more characters`]);
+  if (exchange.transport === "stdio") {
+    const { writes, lines, exit } = exchange;
+    if (exit !== undefined) remarks.push(["remark", `the process ended: ${exit}`]);
+    const sent = writes.flatMap(bodyLines);
+    if (writes.length > 1) sent.push(["remark", `in ${writes.length} writes`]);
+    return [sent, [...lines.map((line): Raw => ["body", line]), ...remarks]];
+  }
+  const { request, response, ending = "" } = exchange;
+  const sent: Raw[] = [
+    ["start", `${request.method} ${request.url}`],
+    ...headerLines(request.headers),
+    ...bodyLines(request.body),
+  ];
+  if (ENDINGS[ending]) remarks.push(["remark", ENDINGS[ending]]);
+  if (!response) return [sent, remarks];
+  const head: Raw[] = [["start", `HTTP ${response.status}`], ...headerLines(response.headers)];
+  return [sent, [...head, ...bodyLines(response.body), ...remarks]];
+}
+
+/** Marks the first place of each mark. A status marks only the status line. */
+function marked(raw: Raw[], marks: readonly string[]): Line[] {
+  const ranges = new Map<number, [number, number][]>();
+  for (const mark of marks.flatMap((text) => text.split(/\r?\n/)).filter(Boolean)) {
+    const pattern = /^\d+$/.test(mark) && new RegExp(`(?<![\\w.:-])${mark}(?![\\w.-])`);
+    const find = (text: string) => (pattern ? text.search(pattern) : text.indexOf(mark));
+    const index = raw.findIndex(([part, text]) => part !== "remark" && find(text) !== -1);
+    if (index === -1) continue;
+    const from = find(raw[index]?.[1] ?? "");
+    ranges.set(index, [...(ranges.get(index) ?? []), [from, from + mark.length]]);
+  }
+  return raw.map(([part, text], index) => {
+    const spans: Span[] = [];
+    let done = 0;
+    const add = (to: number, marked: boolean) => {
+      if (to > done) spans.push({ text: printable(text.slice(done, to)), marked });
+      done = Math.max(done, to);
+    };
+    for (const [from, to] of ranges.get(index)?.sort(([a], [b]) => a - b) ?? []) {
+      add(from, false);
+      add(to, true);
+    }
+    add(text.length, false);
+    return { part, spans };
+  });
+}
+
+export function excerptOf(exchange: Exchange, marks: readonly string[] = []): Excerpt {
+  const [sent, received] = rawSides(exchange);
+  if (received.length === 0) received.push(["remark", "nothing"]);
+  return { sent: marked(sent, marks), received: marked(received, marks) };
+}
+
+/** Shortens a line to about `limit` characters, keeping what is marked in view. */
+export function clipped(line: Line, limit: number): Line {
+  const length = textOf(line).length;
+  if (length <= limit) return line;
+  const marks = line.spans.filter((span) => span.marked).length;
+  const share = Math.floor(limit / (marks === 0 ? 1 : marks + 1));
+  const spans = line.spans.map(({ text, marked }, index): Span => {
+    if (text.length <= share) return { text, marked };
+    if (marked || marks === 0) return { text: `${text.slice(0, share - 1)}…`, marked };
+    const half = Math.floor(share / 2);
+    const head = index === 0 ? "" : text.slice(0, half);
+    const tail = index === line.spans.length - 1 ? "" : text.slice(-half);
+    return { text: `${head}…${tail}`, marked };
+  });
+  return { ...line, spans };
+}
+
+/** The lines that matter most: the start line, whatever is marked, and the first of the body. */
+export function essentials(lines: readonly Line[], bodyLines: number): Line[] {
+  const markedBody = lines.some((line) => line.part === "body" && isMarked(line));
+  const content = lines.filter((line) => line.part === "body");
+  const telling = content.filter(
+    (line) => !/^(?:$|event: message$|id: |data: ?$)/.test(textOf(line)),
+  );
+  const shown = new Set(markedBody ? [] : telling.slice(0, bodyLines));
+  const kept = lines.filter(
+    (line) => line.part === "start" || line.part === "remark" || isMarked(line) || shown.has(line),
+  );
+  const more = markedBody ? 0 : telling.length - shown.size;
+  if (more === 0) return kept;
+  return [...kept, { part: "remark", spans: [{ text: `${more} more lines`, marked: false }] }];
+}
+
+function namesIn(payloads: string[]): string {
+  const names = payloads.flatMap(messagesIn).map((message) => {
+    if ("method" in message) return message.method;
+    return message.kind === "result" ? "result" : `error ${message.code ?? ""}`.trim();
+  });
+  return printable([...new Set(names)].slice(0, 3).join(", ")).slice(0, 80);
+}
+
+/** A few words for each direction, as on the arrows of a sequence diagram. */
+export function captionsOf(exchange: Exchange): { sent: string; received: string } {
+  if (exchange.transport === "stdio") {
+    const { writes, lines, exit } = exchange;
+    const other = lines.length > 0 ? "text" : exit === undefined ? "" : printable(`exit, ${exit}`);
+    const sent = namesIn(writes.join("").split("\n")) || (writes.length > 0 ? "text" : "start");
+    return { sent, received: namesIn(lines) || other };
+  }
+  const { request, response } = exchange;
+  const body = response?.body ?? "";
+  const events = readSse(body).flatMap((item) => (item.kind === "event" ? item.data : []));
+  return {
+    sent: `${printable(request.method)} ${namesIn([request.body ?? ""])}`.trim(),
+    received: response ? `${response.status} ${namesIn([body, ...events])}`.trim() : "",
+  };
+}

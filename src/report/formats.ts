@@ -1,0 +1,19 @@
+/** The formats that a report can be written in. Each is loaded only when it is asked for. */
+import type { Report } from "../judge/format/report.ts";
+import type { TerminalOptions } from "./terminal.ts";
+
+export const FORMATS = ["terminal", "json"] as const;
+export type Format = (typeof FORMATS)[number];
+
+export async function renderReport(
+  report: Report,
+  format: Format,
+  options: TerminalOptions = {},
+): Promise<string> {
+  switch (format) {
+    case "terminal":
+      return (await import("./terminal.ts")).toTerminal(report, options);
+    case "json":
+      return `${JSON.stringify(report, null, 2)}\n`;
+  }
+}

@@ -1,0 +1,81 @@
+/** Text for a POSIX shell. Whatever a peer sent stays data, and every line may be indented. */
+import { printable } from "./printable.ts";
+
+/** Literal text, or the value of a shell variable. */
+export type Part = string | { variable: string };
+
+/** How text becomes bytes. Header values are Latin-1. */
+type Encoding = "utf8" | "latin1";
+
+const LINE = 76;
+const PIECE = 66;
+
+const inQuotes = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
+
+function isPlain(part: Part, encoding: Encoding): boolean {
+  if (typeof part !== "string") return true;
+  return encoding === "utf8" ? printable(part) === part : /^[ -~]*$/.test(part);
+}
+
+function joined(parts: readonly Part[]): string {
+  const texts = parts.map((part) => {
+    if (typeof part !== "string") return `"$${part.variable}"`;
+    return part && inQuotes(part);
+  });
+  return texts.join("") || "''";
+}
+
+/** As `printf %b` reads it. */
+function escaped(text: string, encoding: Encoding): string {
+  return text.replace(/[^ -[\]-~]/gu, (char) => {
+    if (char === "\\") return "\\\\";
+    if (char === "\n") return "\\n";
+    if (isPlain(char, encoding)) return char;
+    const bytes = [...Buffer.from(char, encoding)];
+    return bytes.map((byte) => `\\0${byte.toString(8).padStart(3, "0")}`).join("");
+  });
+}
+
+/** One word of a command line. */
+export function word(text: string | readonly Part[], encoding: Encoding = "utf8"): string {
+  if (typeof text === "string" && /^[\w@%+:,./-]+$/.test(text)) return text;
+  const parts = typeof text === "string" ? [text] : text;
+  if (parts.every((part) => isPlain(part, encoding))) return joined(parts);
+  const safe = parts.map((part) => (typeof part === "string" ? escaped(part, encoding) : part));
+  return `"$(printf %b ${joined(safe)})"`;
+}
+
+/** Cuts text into pieces that fit a line, after a comma where one is near. */
+function cut(text: string): string[] {
+  return (
+    text.match(new RegExp(`[^]{1,${PIECE}}$|[^]{30,${PIECE - 1}},|[^]{1,${PIECE}}`, "gu")) ?? []
+  );
+}
+
+/** The words of a `printf` that writes exactly these bytes, however many. */
+export function printf(parts: readonly Part[]): string[] {
+  const plain = parts.every((part) => isPlain(part, "utf8"));
+  const pieces = parts.flatMap((part) =>
+    typeof part === "string"
+      ? cut(part).map((piece) => inQuotes(plain ? piece : escaped(piece, "utf8")))
+      : joined([part]),
+  );
+  return [plain ? "printf %s" : "printf %b", ...(pieces.length > 0 ? pieces : ["''"])];
+}
+
+/** Lays one command over as many lines as it needs. */
+export function commandLines(words: readonly string[]): string[] {
+  const lines: string[] = [];
+  let line = "";
+  for (const next of words) {
+    if (line !== "" && line.length + next.length + 3 > LINE) {
+      lines.push(`${line} \\`);
+      line = `  ${next}`;
+    } else line += line === "" ? next : ` ${next}`;
+  }
+  return [...lines, line];
+}
+
+export function sleep(ms: number | undefined): string[] {
+  return ms && ms > 0 ? [`sleep ${Math.ceil(ms) / 1000}`] : [];
+}

@@ -1,0 +1,114 @@
+/** The report for a person at a terminal: the worst first, and the verdict last. */
+import type { Report } from "../judge/format/report.ts";
+import type { Result } from "../judge/format/result.ts";
+import { turnsRed } from "../judge/summary.ts";
+import {
+  attemptsText,
+  factsOf,
+  groupBy,
+  isFault,
+  plural,
+  problemsOf,
+  SIGNS,
+  standingOf,
+  worstFirst,
+} from "./outline.ts";
+import { Page } from "./terminal/page.ts";
+import {
+  writeFindings,
+  writeFleet,
+  writeObservations,
+  writeSettlement,
+  writeTimelines,
+} from "./terminal/parts.ts";
+import { writeBriefly, writeInFull, writeStderr } from "./terminal/result.ts";
+import { writeInconclusive, writeSummary } from "./terminal/summary.ts";
+
+export interface TerminalOptions {
+  color?: boolean;
+  /** Shows every result, and all of the deciding exchange. */
+  verbose?: boolean;
+}
+
+const SERVERS_NAMED = 10;
+
+function writeProblems(page: Page, report: Report, verbose: boolean): void {
+  for (const { server, attempts, cause, next, stderr } of problemsOf(report)) {
+    const title = attempts ? "No verdict" : "The run is incomplete";
+    page.gap();
+    page.signed("inconclusive", server === undefined ? title : `${server}: ${title}`, attempts);
+    page.gap();
+    page.text(cause, 2);
+    writeStderr(page, stderr, verbose);
+    page.gap();
+    page.labelled("Next", next);
+  }
+}
+
+/** In a fleet, a fault that many servers share is shown once. */
+function writeFaults(page: Page, report: Report, verbose: boolean): void {
+  const faults = worstFirst(report.results.filter(isFault));
+  if (verbose) return faults.forEach((result) => writeInFull(page, result, true));
+  const open = faults.filter(({ accepted }) => accepted === undefined);
+  const groups = groupBy(open, (r) => (report.fleet ? `${r.verdict} ${r.check}` : r));
+  for (const [first, ...others] of groups.values()) {
+    if (!first) continue;
+    if (turnsRed(first, report)) writeInFull(page, first, false);
+    else writeBriefly(page, first);
+    const names = [
+      ...new Set(others.flatMap(({ server = "" }) => (server === first.server ? [] : server))),
+    ];
+    const rest = names.length > SERVERS_NAMED ? ` and ${names.length - SERVERS_NAMED} more` : "";
+    if (names.length > 0) page.labelled("Also on", names.slice(0, SERVERS_NAMED).join(", ") + rest);
+  }
+}
+
+function writeBaseline(page: Page, { gate, results }: Report, verbose: boolean): void {
+  const on = (entry: { check: string; server?: string }) =>
+    entry.server === undefined ? entry.check : `${entry.check} on ${entry.server}`;
+  const known = results.filter(({ accepted }) => accepted !== undefined);
+  if (known.length > 0 && !verbose) {
+    page.gap();
+    page.signed("accepted", `The baseline accepts ${plural(known.length, "known fault")}`);
+    for (const result of known) page.text(`${on(result)}: ${result.accepted}`, 2);
+  }
+  for (const entry of gate?.stale ?? []) {
+    page.gap();
+    page.signed("fail", `${on(entry)} no longer fails`, "stale baseline entry");
+    page.text(`It was accepted because: ${entry.reason}`, 2);
+    page.labelled("Fix", `Remove it from ${gate?.baseline}, or run with --update-baseline.`);
+  }
+}
+
+function writeTheRest(page: Page, results: readonly Result[]): void {
+  page.gap();
+  for (const result of worstFirst(results.filter((other) => !isFault(other)))) {
+    const { server, check, revision, message, unlock, verdict } = result;
+    const about = [server, check, revision, verdict !== "skip" && attemptsText(result)];
+    const standing = standingOf(result);
+    page.labelled(SIGNS[standing], about.filter(Boolean).join(" · "), {
+      indent: 0,
+      width: 2,
+      paint: page.paintOf(standing),
+    });
+    page.text(unlock ? `${message} (${unlock})` : message, 4, page.colors.dim);
+  }
+}
+
+export function toTerminal(report: Report, options: TerminalOptions = {}): string {
+  const { color = false, verbose = false } = options;
+  const page = new Page(color);
+  for (const [label, text] of factsOf(report)) page.labelled(label, text, { indent: 0 });
+  if (report.settlement) writeSettlement(page, report.settlement);
+  writeFaults(page, report, verbose);
+  writeBaseline(page, report, verbose);
+  if (verbose) writeTheRest(page, report.results);
+  else writeInconclusive(page, report.results);
+  if (report.findings?.length) writeFindings(page, report.findings);
+  if (report.observations?.length) writeObservations(page, report.observations);
+  if (report.timelines?.length) writeTimelines(page, report.timelines);
+  writeProblems(page, report, verbose);
+  if (report.fleet) writeFleet(page, report.fleet);
+  writeSummary(page, report, verbose);
+  return page.toString();
+}

@@ -1,0 +1,93 @@
+/** The parts that only some reports have. */
+import type { Finding } from "../../judge/format/findings.ts";
+import type { Fleet } from "../../judge/format/fleet.ts";
+import type { Observation } from "../../judge/format/observations.ts";
+import type { Settlement } from "../../judge/format/settlement.ts";
+import type { Timeline } from "../../judge/format/timeline.ts";
+import { declaredText, measuresText, serverStanding, TICKS, timelineText } from "../details.ts";
+import { attemptsText, blameText, durationText, plural, SIGNS } from "../outline.ts";
+import type { Page } from "./page.ts";
+import { writeClause } from "./result.ts";
+
+export function writeSettlement(page: Page, settlement: Settlement): void {
+  const { ruling, differences, attempts, replays, firstFix, liveRunWouldAdd, bundle } = settlement;
+  page.heading(`Ruling: ${blameText(settlement).replace(/^./, (first) => first.toLowerCase())}`);
+  page.gap();
+  page.text(ruling, 2);
+  for (const { description, party, clause } of differences) {
+    page.gap();
+    page.labelled("Differs", party ? `${description} (${party})` : description);
+    if (clause) writeClause(page, clause);
+  }
+  page.gap();
+  const tried = [attempts && attemptsText({ attempts }), replays && plural(replays, "replay")];
+  if (tried.some(Boolean)) page.labelled("Tried", tried.filter(Boolean).join(", "));
+  if (firstFix) page.labelled("Fix", firstFix);
+  if (liveRunWouldAdd) page.labelled("Live", liveRunWouldAdd);
+  if (bundle) page.labelled("Bundle", bundle);
+}
+
+export function writeFindings(page: Page, findings: readonly Finding[]): void {
+  page.heading("Patterns in the traffic");
+  for (const { message, pointsAt, rulesOut } of findings) {
+    page.gap();
+    page.text(message, 2);
+    if (pointsAt) page.labelled("Points at", pointsAt, { width: 11 });
+    if (rulesOut) page.labelled("Rules out", rulesOut, { width: 11 });
+  }
+}
+
+export function writeObservations(page: Page, observations: readonly Observation[]): void {
+  page.heading("Declared and observed");
+  const rows = observations.map((seen) => [seen.feature, declaredText(seen), seen.observed]);
+  page.table([["", "declared", "observed"], ...rows], { left: 3 });
+  page.gap();
+  for (const seen of observations) {
+    if (measuresText(seen)) page.text(`${seen.feature}: ${measuresText(seen)}`, 2, page.colors.dim);
+  }
+}
+
+const TRACK = 72;
+const DIGITS = "23456789";
+
+/** Events that share a column are shown as their count, so a burst does not look like one event. */
+function trackOf({ events, durationMs }: Timeline, scale: number): string {
+  const column = (at: number) =>
+    Math.max(0, Math.min(TRACK - 1, Math.round((at / scale) * (TRACK - 1))));
+  const track = Array.from({ length: column(durationMs) + 1 }, () => "─");
+  const counts = new Map<number, number>();
+  for (const { at, kind } of events) {
+    const here = column(at);
+    if (kind === "event" || kind === "result") counts.set(here, (counts.get(here) ?? 0) + 1);
+    const count = counts.get(here) ?? 0;
+    if (count > 1 && kind !== "cut") track[here] = DIGITS[count - 2] ?? "#";
+    else if (count === 0 || kind !== "keep-alive") track[here] = TICKS[kind];
+  }
+  return Array.from(track, (tick) => tick ?? "─").join("");
+}
+
+export function writeTimelines(page: Page, timelines: readonly Timeline[]): void {
+  const scale = Math.max(1, ...timelines.map(({ durationMs }) => durationMs));
+  page.heading("When each part of the stream arrived");
+  for (const timeline of timelines) {
+    page.gap();
+    page.text(timeline.label, 2);
+    page.raw(`    ${trackOf(timeline, scale)}`);
+    page.text(timelineText(timeline), 4, page.colors.dim);
+  }
+  page.gap();
+  page.raw(page.colors.dim(`    0${durationText(scale).padStart(TRACK - 1)}`));
+  const legend = Object.entries(TICKS).map(([kind, tick]) => `${tick} ${kind}`);
+  page.text(`${legend.join("  ")}  2-9 so many at once`, 4, page.colors.dim);
+}
+
+export function writeFleet(page: Page, { servers, shard }: Fleet): void {
+  page.heading(shard ? `Servers of shard ${shard.index} of ${shard.of}` : "Servers");
+  const rows = servers.map((server) => {
+    const { verdicts, score } = server.summary;
+    const counts = [verdicts.fail, verdicts.warn, verdicts.advisory, verdicts.inconclusive];
+    const outcome = server.problem ? "no verdict" : `${score.passed} of ${score.of}`;
+    return [`${SIGNS[serverStanding(server)]} ${server.name}`, ...counts.map(String), outcome];
+  });
+  page.table([["", "fail", "warn", "advisory", "inconclusive", "passed"], ...rows]);
+}

@@ -1,0 +1,86 @@
+/** The end of a report: what was checked, what was not, and the verdict. */
+import type { Report } from "../../judge/format/report.ts";
+import type { Result } from "../../judge/format/result.ts";
+import type { Counts } from "../../judge/format/run.ts";
+import {
+  callsText,
+  countsText,
+  distinctChecks,
+  groupBy,
+  headlineOf,
+  plural,
+  scoreText,
+  unlocksOf,
+} from "../outline.ts";
+import type { Page } from "./page.ts";
+
+const COLUMNS = ["fail", "warn", "advisory", "inconclusive", "skip", "pass"] as const;
+const LEVELS = ["MUST", "SHOULD", "MAY"];
+const NAMED = 4;
+const REASONS = 8;
+
+function named(results: readonly Result[]): string {
+  const checks = distinctChecks(results);
+  const rest = checks.length > NAMED ? ` and ${checks.length - NAMED} more` : "";
+  return checks.slice(0, NAMED).join(", ") + rest;
+}
+
+export function writeInconclusive(page: Page, results: readonly Result[]): void {
+  const unsure = results.filter(({ verdict }) => verdict === "inconclusive");
+  if (unsure.length === 0) return;
+  page.gap();
+  page.signed("inconclusive", `We could not tell in ${plural(unsure.length, "case")}`);
+  const groups = [...groupBy(unsure, ({ message }) => message)];
+  for (const [message, group] of groups.slice(0, REASONS)) {
+    page.text(message, 2);
+    page.text(named(group), 4, page.colors.dim);
+  }
+  if (groups.length > REASONS) page.text(`${groups.length - REASONS} more reasons.`, 2);
+}
+
+function writeCounts(page: Page, { summary }: Report): void {
+  const row = (name: string, counts: Counts) => [
+    name,
+    ...COLUMNS.map((v) => String(counts[v] || "·")),
+  ];
+  const levels = LEVELS.flatMap((level) => {
+    const counts = summary.byLevel[level];
+    return counts ? [row(level, counts)] : [];
+  });
+  const areas = Object.entries(summary.byArea).map(([area, counts]) => row(area, counts));
+  page.heading("What was checked");
+  page.table([["", ...COLUMNS], ...levels, [""], ...areas]);
+}
+
+function writeSkipped(page: Page, results: readonly Result[]): void {
+  const unlocks = unlocksOf(results);
+  if (unlocks.length > 0) page.heading("What was skipped");
+  for (const [flag, group] of unlocks) {
+    const count = distinctChecks(group).length;
+    if (flag === undefined) {
+      page.text(`${plural(count, "check")} did not apply, or saw nothing to judge.`, 2);
+    } else {
+      page.text(`${flag} would run ${plural(count, "more check")}:`, 2);
+      page.text(named(group), 4, page.colors.dim);
+    }
+  }
+}
+
+export function writeSummary(page: Page, report: Report, verbose: boolean): void {
+  const { results, notes, summary } = report;
+  if (results.length > 0 && !report.settlement) {
+    writeCounts(page, report);
+    writeSkipped(page, results);
+  }
+  page.gap();
+  const calls = callsText(report);
+  if (calls && results.length > 0) page.labelled("Called", calls, { indent: 0 });
+  for (const note of notes) page.labelled("Note", note, { indent: 0 });
+  const { tone, text } = headlineOf(report);
+  page.gap();
+  page.signed(tone, text);
+  if (results.length === 0) return;
+  page.text(`${countsText(summary.verdicts)}.`, 2);
+  if (!report.settlement) page.text(scoreText(report), 2);
+  if (!verbose) page.text("Add --verbose for every result, with its evidence.", 2, page.colors.dim);
+}
