@@ -9,3 +9,5 @@ export { fixtureOf, writeFixtures, type FixtureFiles } from "./report/fixture.ts
 export type { CaptureHeader, Frame } from "./capture/frames.ts";
 export { openCapture, readCapture, type Capture, type WholeCapture } from "./capture/open.ts";
 export { Redactor } from "./capture/redact.ts";
+export { withQuotes } from "./report/quotes.ts";
+export { fetchSpec, type FetchSpecOptions } from "./spec/fetch.ts";

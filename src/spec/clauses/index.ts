@@ -11,3 +11,9 @@ export const CLAUSES: readonly Clause[] = [
   ...tasksAreas,
   ...authAreas,
 ].flatMap((area) => Object.values(area));
+
+const BY_ID = new Map(CLAUSES.map((clause) => [clause.id, clause]));
+
+export function clauseById(id: string): Clause | undefined {
+  return BY_ID.get(id);
+}

@@ -1,0 +1,35 @@
+import type { Report } from "../judge/format/report.ts";
+import type { Citation } from "../spec/clause.ts";
+import { clauseById } from "../spec/clauses/index.ts";
+import { resolveSpecDir } from "../spec/copy.ts";
+import { quoterFor } from "../spec/quoter.ts";
+import { isRevision, LATEST, REVISIONS } from "../spec/revisions.ts";
+
+/**
+ * The report with each clause's sentence, taken from `specDir`, `MCP_WITNESS_SPEC_DIR` or the
+ * cache that `spec fetch` fills. Without a copy, the report is unchanged.
+ */
+export function withQuotes(report: Report, specDir?: string): Report {
+  const folder = resolveSpecDir(specDir);
+  if (folder === undefined) return report;
+  const quoteOf = quoterFor(folder);
+  const quoted = (citation: Citation, revision: string | undefined): Citation => {
+    const clause = clauseById(citation.id);
+    const quote = clause && isRevision(revision) && quoteOf(clause, revision);
+    return quote ? { ...citation, quote } : citation;
+  };
+  const results = report.results.map((result) => ({
+    ...result,
+    clause: quoted(result.clause, result.revision),
+  }));
+  if (!report.settlement) return { ...report, results };
+  const differences = report.settlement.differences.map(({ clause, ...difference }) =>
+    clause ? { ...difference, clause: quoted(clause, revisionOf(clause)) } : difference,
+  );
+  return { ...report, results, settlement: { ...report.settlement, differences } };
+}
+
+/** An RFC's clause is the same in every revision. */
+function revisionOf({ document }: Citation): string {
+  return REVISIONS.find((revision) => document.includes(revision)) ?? LATEST.modern;
+}

@@ -1,0 +1,20 @@
+import type { Clause } from "./clause.ts";
+import { type Sentence, sentencesOf } from "./documents/sentences.ts";
+import { RFCS } from "./origins.ts";
+import type { Revision } from "./revisions.ts";
+
+/** Gives a clause's sentence, unless the copy lacks it or words it differently. */
+export type Quoter = (clause: Clause, revision: Revision) => string | undefined;
+
+/** Reads each page of the copy at most once, and only when a clause needs it. */
+export function quoterFor(specDir: string): Quoter {
+  const pages = new Map<string, Sentence[]>();
+  return (clause, revision) => {
+    const source = clause.sources[revision];
+    if (!source) return undefined;
+    const key = source.page in RFCS ? source.page : `${revision}/${source.page}`;
+    const sentences = pages.get(key) ?? sentencesOf(specDir, revision, source.page);
+    pages.set(key, sentences);
+    return sentences.find(({ hash }) => hash === source.hash)?.text;
+  };
+}
