@@ -1,5 +1,5 @@
 /** What the transcript makes of frames: messages, paired and placed in their sessions. */
-import type { Revision, Transport } from "../spec/revisions.ts";
+import type { Era, Revision, Transport } from "../spec/revisions.ts";
 import type { JsonObject } from "../wire/json.ts";
 import type { Message, Payload, Request } from "../wire/jsonrpc.ts";
 import type { Line } from "../wire/lines.ts";
@@ -15,16 +15,23 @@ export interface Declared {
 }
 
 /**
- * A legacy session or a stdio process; over modern HTTP, one client's requests to one endpoint.
+ * A legacy session; in the modern era, one client's requests to one endpoint or process. A process
+ * that is spoken to in both eras has a session for each. Keep state about one in a `WeakMap`.
  * An event sees it as it stands once that event is taken into account.
  */
 export interface Session {
   id: number;
   transport: Transport;
+  /** The era in which the client speaks. */
+  era: Era;
+  /** No id tells its requests from another client's, so it may hold several clients' traffic. */
+  ambiguous: boolean;
   /** The capture shows how it began. */
   sawStart: boolean;
   /** The negotiated revision of a legacy session. */
   revision?: Revision;
+  /** When the server's `initialize` result arrived. */
+  negotiatedAt?: number;
   /** The value of `Mcp-Session-Id`. */
   sessionId?: string;
   /** The client has sent `notifications/initialized`. */
@@ -44,6 +51,8 @@ interface Base {
   session: Session;
   /** The revision that governs this event, if the capture shows one that we know. */
   revision: Revision | undefined;
+  /** The capture shows only that the revision is a legacy one; `revision` is the likeliest. */
+  assumed?: boolean;
   /** The step that it belongs to. It grows until that step ends. */
   exchange: Exchange;
 }
@@ -63,6 +72,8 @@ export interface MessageEvent extends Base {
   batch: boolean;
   /** The request that a response answers. Over HTTP it may be paired despite a wrong id. */
   answers?: Request;
+  /** The step in which that request was sent. */
+  askedIn?: Exchange;
   /** The request whose HTTP answer carried this message. */
   during?: Request;
 }
@@ -70,13 +81,19 @@ export interface MessageEvent extends Base {
 export type TranscriptEvent =
   | MessageEvent
   /** Comes before the `message` events of its body. */
-  | (HttpBase & { type: "request" })
+  | (HttpBase & { type: "request"; invalidUtf8: boolean })
   /** The status and headers have arrived. */
   | (HttpBase & { type: "response" })
   /** Comes before the `message` events of its data. */
   | (HttpBase & { type: "sse"; item: SseItem; payload?: Payload })
   /** The exchange is over. `received` is the body, unless it is a stream, empty or unknown. */
-  | (HttpBase & { type: "end"; received: Payload | undefined; unanswered: Request[] })
+  | (HttpBase & {
+      type: "end";
+      received: Payload | undefined;
+      invalidUtf8: boolean;
+      /** Empty when the capture does not show the answer. */
+      unanswered: Request[];
+    })
   /** Every stdio line, before its `message` events. */
   | (Base & { type: "line"; from: Side; line: Line })
   | (Base & {
@@ -92,3 +109,5 @@ export type EventOf<Type extends TranscriptEvent["type"]> = Extract<
   TranscriptEvent,
   { type: Type }
 >;
+
+export type Emit = (event: TranscriptEvent) => void;

@@ -12,7 +12,7 @@ export interface Breach extends Pick<Evidence, "marks" | "path" | "assertion"> {
   clause?: Clause;
   fix?: string;
   /** Earlier events of the session that a repro needs, such as the first use of an id. */
-  after?: readonly TranscriptEvent[];
+  after?: readonly Pick<TranscriptEvent, "exchange">[];
 }
 
 /** Where a rule says what it saw. A rule that says nothing has passed nothing. */
@@ -32,5 +32,10 @@ export type Watcher = { [Type in TranscriptEvent["type"]]?: (event: EventOf<Type
 
 /** A fold over the transcript, with no clock and no I/O. Its state lives in the closure. */
 export interface Rule extends Check {
+  /**
+   * A server's rule is not shown answers that say nothing about MCP (a redirect, a demand for
+   * credentials, throttling, a gateway's error), unless it is about those answers.
+   */
+  seesRefusals?: boolean;
   watch(tally: Tally): Watcher;
 }

@@ -1,0 +1,100 @@
+/** Followers for HTTP exchanges that are not, or not yet, known to be MCP. */
+import { MEDIA } from "../../spec/names.ts";
+import { mediaType } from "../../wire/headers.ts";
+import { messagesIn } from "../../wire/jsonrpc.ts";
+import { readSse, type SseEvent } from "../../wire/sse.ts";
+import { toBuffer } from "../bytes.ts";
+import type { Frame, FrameOf } from "../frames.ts";
+import type { Follower } from "../transcript.ts";
+import type { Arrival, Directory } from "./directory.ts";
+import { HttpStep } from "./http-step.ts";
+import { isDiscovery, isMcpMessage } from "./recognise.ts";
+
+export type Others = Map<string, number>;
+
+const KINDS: [RegExp, string][] = [
+  [/html/, "HTML"],
+  [/^image\//, "image"],
+  [/script/, "script"],
+  [/css/, "style sheet"],
+  [/font/, "font"],
+  [/json/, "JSON"],
+  [/event-stream/, "event stream"],
+];
+
+/** Counts an exchange that is not MCP, by what its answer holds. */
+export class Bystander implements Follower {
+  #kind: string | undefined;
+
+  constructor(
+    { method, url }: FrameOf<"request">,
+    private readonly others: Others,
+  ) {
+    if (method === "OPTIONS") this.#kind = "CORS preflight";
+    else if (isDiscovery(url) && /oauth|openid/.test(url)) this.#kind = "OAuth discovery";
+  }
+
+  push(frame: Frame): void {
+    if (frame.kind === "response") {
+      const type = mediaType(frame.headers) ?? "";
+      this.#kind ??= KINDS.find(([pattern]) => pattern.test(type))?.[1];
+    } else if (frame.kind === "end") this.abandon();
+  }
+
+  abandon(): void {
+    const kind = this.#kind ?? "other";
+    this.others.set(kind, (this.others.get(kind) ?? 0) + 1);
+  }
+}
+
+const MAX_UNDECIDED_CHARS = 65_536;
+
+/** A GET with no MCP header. Its first event tells HTTP+SSE from Streamable HTTP from neither. */
+export class UndecidedStream implements Follower {
+  readonly #frames: Frame[] = [];
+  #text = "";
+  #decided: Follower | undefined;
+
+  constructor(
+    private readonly directory: Directory,
+    private readonly arrival: Arrival,
+    private readonly others: Others,
+  ) {}
+
+  push(frame: Frame): void {
+    if (this.#decided) return this.#decided.push(frame);
+    this.#frames.push(frame);
+    if (frame.kind === "data") {
+      this.#text += frame.text ?? toBuffer(frame)?.toString() ?? "";
+      const start = this.#text.slice(0, MAX_UNDECIDED_CHARS);
+      const first = readSse(start).find((item) => item.kind === "event");
+      if (first || start.length === MAX_UNDECIDED_CHARS) this.#decide(first);
+    } else if (
+      frame.kind === "response" ? mediaType(frame.headers) !== MEDIA.sse : frame.kind === "end"
+    ) {
+      this.#decide();
+    }
+  }
+
+  abandon(): void {
+    (this.#decided ?? this.#decide()).abandon();
+  }
+
+  #decide(first?: SseEvent): Follower {
+    const follower = (this.#decided = this.#followerFor(first));
+    for (const frame of this.#frames.splice(0)) follower.push(frame);
+    return follower;
+  }
+
+  #followerFor(first: SseEvent | undefined): Follower {
+    const { directory, arrival } = this;
+    const { url } = arrival.frame;
+    if (first?.event === "endpoint" && URL.canParse(first.data.trim(), url)) {
+      const endpoint = new URL(first.data.trim(), url).href;
+      return new HttpStep(directory.sseSession(url, endpoint, true), arrival, directory);
+    }
+    return directory.knows(url) || messagesIn(first?.data ?? "").some(isMcpMessage)
+      ? new HttpStep(directory.place(arrival), arrival, directory)
+      : new Bystander(arrival.frame, this.others);
+  }
+}
