@@ -1,0 +1,3 @@
+import type { Fault } from "../../switches.ts";
+
+export const streamsFaults: Fault[] = [];

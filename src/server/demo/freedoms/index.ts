@@ -1,0 +1,3 @@
+import type { Freedom } from "../switches.ts";
+
+export const FREEDOMS: readonly Freedom[] = [];

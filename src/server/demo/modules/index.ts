@@ -1,0 +1,3 @@
+import type { Module } from "../switches.ts";
+
+export const MODULES: readonly Module[] = [];
