@@ -54,33 +54,33 @@ export const headerClauses = defineClauses("headers", {
   },
   paramAnnotated: {
     binds: "server",
-    at: "2ijda9",
+    at: "2ijda9 0byqzh",
     summary: "A tool can have parameters mirrored, by marking them with `x-mcp-header`.",
   },
   annotationName: {
     binds: "server",
-    at: "pc41e1 vf17vh 0ii1kc",
+    at: "pc41e1 vf17vh 0ii1kc wley9f je4uj7 qwrhkp",
     summary:
       "An `x-mcp-header` value is a header token, so not empty and free of control characters.",
   },
   annotationUnique: {
     binds: "server",
-    at: "wkwy77",
+    at: "wkwy77 u0uu3g",
     summary: "No two `x-mcp-header` values of a tool are the same but for case.",
   },
   annotationType: {
     binds: "server",
-    at: "dfntyy",
+    at: "dfntyy q8uh8h",
     summary: "Only a string, integer or boolean parameter is mirrored.",
   },
   annotationReachable: {
     binds: "server",
-    at: "up8qlz zorh6z",
+    at: "up8qlz zorh6z rkjz34",
     summary: "A mirrored parameter is reached from the schema's root through `properties` alone.",
   },
   safeInteger: {
     binds: "both",
-    at: "twm24r",
+    at: "twm24r c9t57o",
     summary: "A mirrored integer is one that a double holds exactly.",
   },
   paramSent: {
@@ -95,12 +95,12 @@ export const headerClauses = defineClauses("headers", {
   },
   invalidToolDropped: {
     binds: "client",
-    at: "rgmowi hdvdc7",
+    at: "rgmowi hdvdc7 94pidr q5cukr",
     summary: "Over HTTP a client leaves out a tool whose `x-mcp-header` is invalid.",
   },
   annotationIgnoredElsewhere: {
     binds: "client",
-    at: "rv16kb",
+    at: "rv16kb nopibz",
     summary: "Off HTTP a client can overlook `x-mcp-header`.",
   },
   relistOnMismatch: {

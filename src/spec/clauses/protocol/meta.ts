@@ -38,7 +38,7 @@ export const metaClauses = defineClauses("meta", {
   },
   requiredFields: {
     binds: "client",
-    at: "njdgv6 p06965",
+    at: "njdgv6 p06965 l9udeq rjnb55 xwvfc7 1z18lv 4yjpbn",
     summary: "Each request names its protocol version and the client's capabilities in `_meta`.",
   },
   missingFieldRefused: {
@@ -60,12 +60,12 @@ export const metaClauses = defineClauses("meta", {
   },
   serverInfo: {
     binds: "server",
-    at: "fm5pb7 liciok g35rlq",
+    at: "fm5pb7 liciok g35rlq n20ir3",
     summary: "Each result names the server in `_meta`.",
   },
   identityNotActedOn: {
     binds: "both",
-    at: "dj6wp5 ji9wda ctx0q8",
+    at: "dj6wp5 ji9wda ctx0q8 ciueh1",
     summary: "A peer's stated name and version change neither behaviour nor security decisions.",
   },
   undeclaredNotReliedOn: {

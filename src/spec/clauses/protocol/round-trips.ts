@@ -100,7 +100,7 @@ export const roundTripClauses = defineClauses("round-trips", {
     at: "7ze0ad",
     summary: "A retry has no `requestState` unless the server sent one.",
   },
-  newId: { binds: "client", at: "ozgyzt", summary: "A retry has an id of its own." },
+  newId: { binds: "client", at: "ozgyzt 5cqjkt", summary: "A retry has an id of its own." },
   stateNotShared: {
     binds: "client",
     at: "8duz1y",

@@ -16,7 +16,7 @@ export const versioningClauses = defineClauses("versioning", {
   },
   discover: {
     binds: "server",
-    at: "9r98iy hrhn98 r1vzs8",
+    at: "9r98iy hrhn98 r1vzs8 0tzsjy",
     summary: "A server answers `server/discover`.",
   },
   discoverOptional: {
@@ -59,7 +59,7 @@ export const versioningClauses = defineClauses("versioning", {
   },
   probeFirst: {
     binds: "client",
-    at: "sxwbqi h3bf03 luzl95",
+    at: "sxwbqi h3bf03 luzl95 i13u7y",
     summary: "On stdio a client opens with `server/discover`, to learn the server's era.",
   },
   fallbackOnAnyError: {
