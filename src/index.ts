@@ -11,3 +11,4 @@ export { openCapture, readCapture, type Capture, type WholeCapture } from "./cap
 export { Redactor } from "./capture/redact.ts";
 export { withQuotes } from "./report/quotes.ts";
 export { fetchSpec, type FetchSpecOptions } from "./spec/fetch.ts";
+export { toHar } from "./capture/har/write.ts";

@@ -215,6 +215,13 @@ export class Redactor {
   }
 }
 
+/** A whole capture's frames. A secret is also replaced ahead of the frame that reveals it. */
+export function redactFrames(frames: readonly Frame[], redactor = new Redactor()): Frame[] {
+  const pass = () => [...frames.flatMap((frame) => redactor.frame(frame)), ...redactor.flush()];
+  pass();
+  return pass();
+}
+
 const MEMBER_NAMES = OAUTH_MEMBERS.map((name) => `"${name}"`);
 
 const isString = (value: unknown) => typeof value === "string";
