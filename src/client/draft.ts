@@ -10,6 +10,8 @@ export interface Draft {
   spell: (name: string) => string;
   /** Absent for a GET or a DELETE. */
   message?: JsonObject;
+  /** Turns the message into JSON, where not as usual. */
+  write?: (message: JsonObject) => string;
   /** Goes out in place of the message's usual JSON. */
   text?: string | Buffer;
   /** On stdio, cuts the line (with its newline) into writes. */
@@ -23,8 +25,12 @@ export interface Draft {
 /** Changes a draft in place. */
 export type Edit = (draft: Draft) => void;
 
-export function textOf({ text, message }: Draft): string | Buffer | undefined {
-  return text ?? (message && JSON.stringify(message));
+export function textOf({
+  text,
+  message,
+  write = JSON.stringify,
+}: Draft): string | Buffer | undefined {
+  return text ?? (message && write(message));
 }
 
 export const edits =

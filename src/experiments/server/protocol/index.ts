@@ -1,0 +1,3 @@
+import type { Activity } from "../../experiment.ts";
+
+export const protocolActivities: Activity[] = [];
