@@ -1,0 +1,75 @@
+/** What the rules find in a session, placed at the turn where they found it. */
+import type { CaptureHeader, Frame } from "../capture/frames.ts";
+import { oneResultPerCause } from "../judge/causes.ts";
+import { Judge } from "../judge/engine.ts";
+import type { Party, Result } from "../judge/format/result.ts";
+import { RULES } from "../judge/rules/index.ts";
+import type { Run } from "./play.ts";
+import type { Turn } from "./turns.ts";
+
+export interface Breach {
+  result: Result;
+  turn: Turn | undefined;
+}
+
+/** Each failure and warning, as often as it was seen. */
+export function breachesIn(
+  header: Pick<CaptureHeader, "source" | "blind">,
+  frames: Frame[],
+  turns: Turn[],
+  parties: Party[],
+): Breach[] {
+  const byChannel = new Map<number, Turn[]>();
+  for (const turn of turns) {
+    const own = byChannel.get(turn.channel) ?? [];
+    byChannel.set(turn.channel, own);
+    own.push(turn);
+  }
+  const found: Breach[] = [];
+  const judge = new Judge(header, {
+    parties,
+    onBreach(result, { channel, exchange }) {
+      if (result.verdict !== "fail" && result.verdict !== "warn") return;
+      const own = byChannel.get(channel) ?? [];
+      const wrote = ({ step, at }: Turn) =>
+        exchange.transport === "stdio" &&
+        at >= exchange.at &&
+        exchange.writes.join("").includes(step.body ?? "");
+      found.push({
+        result,
+        turn: own.find(wrote) ?? own.findLast(({ at }) => at <= exchange.at) ?? own[0],
+      });
+    },
+  });
+  for (const frame of frames) judge.push(frame);
+  judge.finish();
+  return found;
+}
+
+/** One result for each cause, the gravest first. */
+export function distinct(breaches: Breach[]): Result[] {
+  const firsts = new Map(
+    breaches.toReversed().map(({ result }) => [`${result.check} ${result.verdict}`, result]),
+  );
+  return oneResultPerCause([...firsts.values()].reverse(), RULES)
+    .filter(({ verdict }) => verdict !== "skip")
+    .sort((a, b) => a.verdict.localeCompare(b.verdict));
+}
+
+const REPLAY = { source: "record", blind: [] } satisfies Partial<CaptureHeader>;
+const judged = new WeakMap<Run, Breach[]>();
+
+/** A replay goes on where a client would react, so what it sends after a refusal is not judged. */
+export function clientBreaches(run: Run): Breach[] {
+  const refused = run.turns.find(
+    ({ head, step }) => step.verb === "POST" && (head?.status ?? 0) >= 300,
+  );
+  const frames = run.frames.filter(({ channel }) => channel <= (refused?.channel ?? Infinity));
+  const breaches = judged.get(run) ?? breachesIn(REPLAY, frames, run.turns, ["client"]);
+  judged.set(run, breaches);
+  return breaches;
+}
+
+export function serverBreaches(run: Run): Breach[] {
+  return breachesIn(REPLAY, run.frames, run.turns, ["server"]);
+}

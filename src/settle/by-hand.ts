@@ -1,0 +1,129 @@
+/** What someone with curl and the specification would send in place of a client's step. */
+import { HEADER, MEDIA, META } from "../spec/names.ts";
+import { eraOf, has, LATEST, type Revision } from "../spec/revisions.ts";
+import { NAME, VERSION } from "../version.ts";
+import type { Header } from "../wire/headers.ts";
+import { arrayAt, objectAt, stringAt, type Json, type JsonObject } from "../wire/json.ts";
+import { mirrorsOf } from "../wire/mirrored.ts";
+import { INITIALIZE, SLOT } from "./step.ts";
+
+/** The ways to spell header names, for a server that reads only one of them. */
+export const SPELLINGS = {
+  usual: (name: string) => name,
+  lower: (name: string) => name.toLowerCase(),
+  title: (name: string) => name.toLowerCase().replace(/\b[a-z]/g, (first) => first.toUpperCase()),
+  acronym: (name: string) => name.replace(/^Mcp-/, "MCP-"),
+};
+
+export interface Manner {
+  revision: Revision;
+  spelling: keyof typeof SPELLINGS;
+  /** The live server's tools, by name. */
+  tools: ReadonlyMap<string, JsonObject>;
+  /** The user's own headers. */
+  own: Header[];
+  /** Arguments to call a tool with, in place of those of the client's that it requires. */
+  arguments?: JsonObject;
+  /** A plain request takes the place of the failing one. */
+  plain?: string;
+}
+
+/** The members of `params` without which a method means nothing. */
+const ESSENTIALS: Record<string, string[]> = {
+  "tools/call": ["name"],
+  "prompts/get": ["name", "arguments"],
+  "resources/read": ["uri"],
+  "resources/subscribe": ["uri"],
+  "resources/unsubscribe": ["uri"],
+  "completion/complete": ["ref", "argument"],
+  "logging/setLevel": ["level"],
+  "subscriptions/listen": ["notifications"],
+  "tasks/get": ["taskId"],
+  "tasks/result": ["taskId"],
+  "notifications/cancelled": ["requestId"],
+  "notifications/progress": ["progressToken", "progress"],
+};
+
+const IDENTITY = { name: NAME, version: VERSION };
+
+function picked(from: JsonObject | undefined, names: readonly Json[]): JsonObject {
+  return Object.fromEntries(Object.entries(from ?? {}).filter(([name]) => names.includes(name)));
+}
+
+const revisionFor = (method: string | undefined, { revision }: Manner): Revision =>
+  method === "server/discover"
+    ? LATEST.modern
+    : method === INITIALIZE && eraOf(revision) === "modern"
+      ? LATEST.legacy
+      : revision;
+
+/** `id` is undefined for a notification. */
+export function handMessage(
+  method: string,
+  id: number | undefined,
+  theirs: JsonObject | undefined,
+  manner: Manner,
+): JsonObject {
+  const revision = revisionFor(method, manner);
+  const params =
+    method === INITIALIZE
+      ? { protocolVersion: revision, capabilities: {}, clientInfo: IDENTITY }
+      : picked(theirs, Object.hasOwn(ESSENTIALS, method) ? (ESSENTIALS[method] ?? []) : []);
+  const message: JsonObject = { jsonrpc: "2.0", id, method, params };
+  if (method === "tools/call") {
+    const required = arrayAt(
+      manner.tools.get(stringAt(theirs, "name") ?? ""),
+      "inputSchema",
+      "required",
+    );
+    message.params = {
+      ...params,
+      arguments: manner.arguments ?? picked(objectAt(theirs, "arguments"), required),
+    };
+  }
+  if (id === undefined)
+    return Object.keys(params).length > 0 ? message : { jsonrpc: "2.0", method };
+  if (eraOf(revision) === "legacy") return message;
+  const _meta = {
+    [META.version]: revision,
+    [META.clientInfo]: IDENTITY,
+    [META.clientCapabilities]: {},
+  };
+  return { ...message, params: { ...objectAt(message, "params"), _meta } };
+}
+
+/** The scheme of a credential, and the secret that follows it. */
+export function splitCredential(value: string): [scheme: string, secret: string] {
+  const scheme = /^bearer +/i.exec(value)?.[0] ?? "";
+  return [scheme, value.slice(scheme.length)];
+}
+
+export function handHeaders(
+  verb: string,
+  message: JsonObject | undefined,
+  manner: Manner,
+): Header[] {
+  const method = stringAt(message, "method");
+  const revision = revisionFor(method, manner);
+  const headers: Header[] = [["Host", SLOT.host]];
+  if (verb === "POST") {
+    headers.push(["Content-Type", MEDIA.json], ["Accept", `${MEDIA.json}, ${MEDIA.sse}`]);
+  } else if (verb === "GET") headers.push(["Accept", MEDIA.sse]);
+  if (has(revision, "mirroredHeaders")) {
+    const tool = manner.tools.get(stringAt(message, "params", "name") ?? "");
+    const mirrors = mirrorsOf(message ?? {}, tool?.inputSchema);
+    if (mirrors[0]?.name !== HEADER.version) headers.push([HEADER.version, revision]);
+    headers.push(...mirrors.map(({ name, value }): Header => [name, value]));
+  } else if (method !== INITIALIZE) {
+    headers.push([HEADER.session, SLOT.session]);
+    if (has(revision, "versionHeader")) headers.push([HEADER.version, SLOT.version]);
+  }
+  for (const [name, value] of manner.own) {
+    const line: Header = [name, splitCredential(value)[0] + SLOT.credential];
+    const place = headers.findIndex(([usual]) => usual.toLowerCase() === name.toLowerCase());
+    if (place === -1) headers.push(line);
+    else headers[place] = line;
+  }
+  if (verb === "POST") headers.push(["Content-Length", SLOT.length]);
+  return headers.map(([name, value]) => [SPELLINGS[manner.spelling](name), value]);
+}

@@ -1,0 +1,69 @@
+/** The by-hand exchanges that may serve as the control, the closest to the client's first. */
+import { eraOf, LATEST } from "../spec/revisions.ts";
+import { objectAt } from "../wire/json.ts";
+import { Blend } from "./blend.ts";
+import { SPELLINGS, type Manner } from "./by-hand.ts";
+import type { Run } from "./play.ts";
+import type { Replays } from "./replays.ts";
+import type { Script } from "./script.ts";
+import { subjectOf } from "./step.ts";
+
+export interface Control {
+  blend: Blend;
+  run: Run;
+}
+
+/** Like the failing request, or, where that fails by hand too, with a plain one in its place. */
+export function mannersFor(script: Script, usual: Manner, plain: boolean): Manner[] {
+  const era = eraOf(usual.revision);
+  const last = script.steps.at(-1);
+  const given = last && objectAt(subjectOf(last)?.value, "params", "arguments");
+  const spellings = Object.keys(SPELLINGS) as Manner["spelling"][];
+  const changes: Partial<Manner>[] = [
+    {},
+    ...spellings.map((spelling) => ({ spelling })),
+    { revision: LATEST[era] },
+  ];
+  if (!plain)
+    return [{}, { arguments: given }, ...changes].map((change) => ({ ...usual, ...change }));
+  return ["tools/list", era === "legacy" ? "ping" : "server/discover"].flatMap((method) =>
+    changes.map((change) => ({ ...usual, ...change, plain: method })),
+  );
+}
+
+/** The first that works, or else the first. */
+export async function findControl(
+  replays: Replays,
+  script: Script,
+  manners: Manner[],
+): Promise<Control | undefined> {
+  let first: Control | undefined;
+  for (const manner of manners) {
+    const blend = new Blend(script, manner);
+    const steps = blend.stepsWith([]);
+    const run = replays.runsOf(steps)[0] ?? (await replays.run(steps));
+    if (!run.symptom) return { blend, run };
+    first ??= { blend, run };
+    // Each further try would cost a whole deadline.
+    if (run.symptom.kind === "silence") break;
+  }
+  return first;
+}
+
+/** Whether the server speaks the era that the client does not. */
+export async function speaksOtherEra(
+  replays: Replays,
+  script: Script,
+  usual: Manner,
+): Promise<boolean> {
+  const modern = eraOf(usual.revision) === "legacy";
+  const manner = {
+    ...usual,
+    revision: modern ? LATEST.modern : LATEST.legacy,
+    plain: modern ? "server/discover" : "ping",
+  };
+  const steps = new Blend(script, manner)
+    .stepsWith([])
+    .filter((_, at, all) => !modern || at === all.length - 1);
+  return !(await replays.run(steps)).symptom;
+}
