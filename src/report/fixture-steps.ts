@@ -1,6 +1,8 @@
 /** Each step of an exchange as a request of a `.http` file. */
 import type { Exchange, HttpExchange, StdioExchange } from "../capture/exchange.ts";
+import { PLACEHOLDER } from "../capture/redact.ts";
 import { MEDIA } from "../spec/names.ts";
+import { NAME } from "../version.ts";
 import { sameName, type Header } from "../wire/headers.ts";
 import { isResponse, messagesIn } from "../wire/jsonrpc.ts";
 import {
@@ -20,8 +22,6 @@ export interface Setting {
   /** The assertion expects the last step to be turned away for its credentials. */
   expectsChallenge: boolean;
 }
-
-const REDACTED = /redacted/i;
 
 export function stepText(step: Exchange, index: number, setting: Setting): string {
   const earlier = setting.steps.slice(0, index);
@@ -73,7 +73,10 @@ function wasCutShort(step: HttpExchange): boolean {
 /** A secret of the user's, or the placeholder that stands for one. */
 function isCredential(line: Header, earlier: readonly Exchange[]): boolean {
   if (linkedHeader(line, earlier).some((piece) => typeof piece !== "string")) return false;
-  return /^((proxy-)?authorization|cookie)$/i.test(line[0]) || REDACTED.test(line[1]);
+  const [name, value] = line;
+  // A token that a probe invented is the point of its exchange.
+  const invented = value.includes(`${NAME}-`);
+  return PLACEHOLDER.test(value) || (/^((proxy-)?authorization|cookie)$/i.test(name) && !invented);
 }
 
 /** Every HTTP client adds these, in this spelling. */
