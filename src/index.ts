@@ -12,3 +12,4 @@ export { Redactor } from "./capture/redact.ts";
 export { withQuotes } from "./report/quotes.ts";
 export { fetchSpec, type FetchSpecOptions } from "./spec/fetch.ts";
 export { toHar } from "./capture/har/write.ts";
+export { replay, type ReplayOptions } from "./replay/replay.ts";

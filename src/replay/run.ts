@@ -35,7 +35,7 @@ export async function runFixture(
     const message = `It tests something that only ${transport === "http" ? "HTTP" : "stdio"} has.`;
     return { result: resultOf(fixture, "skip", message, [], []), exchanges: [] };
   }
-  const player = isHttp(target)
+  const player: Player = isHttp(target)
     ? new HttpPlayer(target, origins, options)
     : new StdioPlayer(target, options);
   const { stop, answers, exchanges } = await play(fixture, plan, player, jq, options.signal);
