@@ -54,8 +54,10 @@ export class Judge {
         const account = new Account(rule, header, onBreach);
         return { account, watcher: rule.watch(account) };
       });
+    const watchingAll = this.#seats.filter(({ watcher }) => watcher.any);
     this.#transcript = new Transcript(header, (event) => {
       onEvent?.(event);
+      for (const seat of watchingAll) call(seat, seat.watcher.any, event);
       this.#hear(event);
     });
   }
@@ -71,13 +73,7 @@ export class Judge {
 
   finish(): Result[] {
     this.#transcript.end();
-    for (const seat of this.#seats) {
-      try {
-        if (seat.crash === undefined) seat.watcher.finish?.();
-      } catch (error) {
-        seat.crash = messageOf(error);
-      }
-    }
+    for (const seat of this.#seats) call(seat, seat.watcher.finish, undefined);
     return this.results();
   }
 
@@ -89,8 +85,8 @@ export class Judge {
     return this.#seats.flatMap((seat) => {
       const { account, crash } = seat;
       const revision = newestFirst.find(({ seats }) => seats.includes(seat))?.revision;
-      if (!revision) return [];
       const results = account.results();
+      if (!revision) return results;
       if (crash !== undefined) {
         const message = `This rule failed, which is a bug in mcp-witness: ${crash}`;
         const seen = results.filter(({ attempts }) => attempts.failed > 0);
@@ -114,13 +110,8 @@ export class Judge {
     const refused = !fromClient && refusalIn(event.exchange) !== undefined;
     for (const seat of seats) {
       const { rule } = seat.account;
-      if (seat.crash !== undefined || (refused && rule.party !== "client" && !rule.seesRefusals))
-        continue;
-      try {
-        (seat.watcher[event.type] as Emit)(event);
-      } catch (error) {
-        seat.crash = messageOf(error);
-      }
+      if (refused && rule.party !== "client" && !rule.seesRefusals) continue;
+      call(seat, seat.watcher[event.type] as Emit, event);
     }
   }
 
@@ -135,6 +126,18 @@ export class Judge {
       this.#benches.set(key, (bench = { revision, seats, byType: {} }));
     }
     return bench;
+  }
+}
+
+function call<Event>(
+  seat: Seat,
+  handler: ((event: Event) => void) | undefined,
+  event: Event,
+): void {
+  try {
+    if (seat.crash === undefined) handler?.(event);
+  } catch (error) {
+    seat.crash = messageOf(error);
   }
 }
 

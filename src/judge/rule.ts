@@ -26,6 +26,8 @@ export interface Tally {
 
 /** A rule's handlers. They get only events of a revision and transport that the rule applies to. */
 export type Watcher = { [Type in TranscriptEvent["type"]]?: (event: EventOf<Type>) => void } & {
+  /** Gets every event of any revision, before the handlers: for what spans the eras. */
+  any?: (event: TranscriptEvent) => void;
   /** The transcript has ended. */
   finish?: () => void;
 };
