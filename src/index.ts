@@ -13,3 +13,7 @@ export { withQuotes } from "./report/quotes.ts";
 export { fetchSpec, type FetchSpecOptions } from "./spec/fetch.ts";
 export { toHar } from "./capture/har/write.ts";
 export { replay, type ReplayOptions } from "./replay/replay.ts";
+export { FORMATS, renderReport, type Format } from "./report/formats.ts";
+export { readReport } from "./report/stored.ts";
+export { reproOf, withRepros, type ReproOptions } from "./report/repro.ts";
+export { withBaseline, type GateOptions } from "./report/baseline.ts";

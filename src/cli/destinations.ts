@@ -94,6 +94,17 @@ export function assertWritable(path: string): void {
   }
 }
 
+/** Refuses to write over a file that the same command reads. */
+export function assertApart(
+  outputs: readonly string[],
+  inputs: readonly (string | undefined)[],
+): void {
+  const read = new Set(inputs.flatMap((input) => (input ? resolve(input) : [])));
+  const clash = outputs.find((path) => read.has(resolve(path)));
+  if (clash === undefined) return;
+  throw new WitnessError(`${clash} is both read and written.`, "Give --output another file.");
+}
+
 export function wantsColor(stream: { isTTY?: boolean }, env = process.env): boolean {
   if (env.NO_COLOR) return false;
   if (env.FORCE_COLOR !== undefined) return !["0", "false"].includes(env.FORCE_COLOR);

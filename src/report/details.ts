@@ -1,9 +1,10 @@
 /** Wording for the parts that only some reports have. None of it is escaped yet. */
 import type { Observation } from "../judge/format/observations.ts";
 import type { Verdict } from "../judge/format/result.ts";
-import type { Run } from "../judge/format/run.ts";
+import type { Counts, Run, Summary } from "../judge/format/run.ts";
+import type { Settlement } from "../judge/format/settlement.ts";
 import type { Timeline } from "../judge/format/timeline.ts";
-import { durationText, plural } from "./outline.ts";
+import { attemptsText, durationText, plural } from "./outline.ts";
 
 export const TICKS = { headers: "┃", event: "●", "keep-alive": "·", result: "■", cut: "✖" };
 
@@ -40,4 +41,21 @@ export function serverStanding({ summary: { verdicts }, problem }: Run): Verdict
   if (verdicts.fail > 0) return "fail";
   if (problem || verdicts.pass === 0) return "inconclusive";
   return verdicts.warn > 0 ? "warn" : "pass";
+}
+
+export function triedText({ attempts, replays }: Settlement): string {
+  const parts = [attempts && attemptsText({ attempts }), replays && plural(replays, "replay")];
+  return parts.filter(Boolean).join(", ");
+}
+
+export const COUNTED = ["fail", "warn", "advisory", "inconclusive", "skip", "pass"] as const;
+
+/** The counts by level and by area, each in the order of `COUNTED`. */
+export function countRows({ byLevel, byArea }: Summary) {
+  const rows = (groups: Record<string, Counts>, names = Object.keys(groups)) =>
+    names.flatMap((name): [string, number[]][] => {
+      const counts = groups[name];
+      return counts ? [[name, COUNTED.map((verdict) => counts[verdict])]] : [];
+    });
+  return { levels: rows(byLevel, ["MUST", "SHOULD", "MAY"]), areas: rows(byArea) };
 }

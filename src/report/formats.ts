@@ -2,7 +2,7 @@
 import type { Report } from "../judge/format/report.ts";
 import type { TerminalOptions } from "./terminal.ts";
 
-export const FORMATS = ["terminal", "json"] as const;
+export const FORMATS = ["terminal", "json", "junit", "sarif", "markdown", "html"] as const;
 export type Format = (typeof FORMATS)[number];
 
 export async function renderReport(
@@ -15,5 +15,13 @@ export async function renderReport(
       return (await import("./terminal.ts")).toTerminal(report, options);
     case "json":
       return `${JSON.stringify(report, null, 2)}\n`;
+    case "junit":
+      return (await import("./junit.ts")).toJunit(report);
+    case "sarif":
+      return (await import("./sarif.ts")).toSarif(report);
+    case "markdown":
+      return (await import("./markdown.ts")).toMarkdown(report);
+    case "html":
+      return (await import("./html.tsx")).toHtml(report);
   }
 }

@@ -217,3 +217,16 @@ export const distinctChecks = (results: readonly Result[]) => [
 export function clauseText({ quote, summary }: Result["clause"]): string {
   return quote === undefined ? `In summary: ${summary}` : `“${quote}”`;
 }
+
+/** A stored report may come from anyone, so only a web address becomes a link. */
+export function linkOf({ url }: Result["clause"]): string | undefined {
+  return /^https?:\/\//.test(url) && URL.canParse(url) ? new URL(url).href : undefined;
+}
+
+export function entryName({ check, server }: { check: string; server?: string }): string {
+  return server === undefined ? check : `${check} on ${server}`;
+}
+
+export function staleText({ reason }: { reason: string }, baseline = "the baseline"): string {
+  return `Remove it from ${baseline}, or run with --update-baseline. Its reason was: ${reason}`;
+}

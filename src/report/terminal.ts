@@ -4,12 +4,14 @@ import type { Result } from "../judge/format/result.ts";
 import { turnsRed } from "../judge/summary.ts";
 import {
   attemptsText,
+  entryName,
   factsOf,
   groupBy,
   isFault,
   plural,
   problemsOf,
   SIGNS,
+  staleText,
   standingOf,
   worstFirst,
 } from "./outline.ts";
@@ -64,19 +66,16 @@ function writeFaults(page: Page, report: Report, verbose: boolean): void {
 }
 
 function writeBaseline(page: Page, { gate, results }: Report, verbose: boolean): void {
-  const on = (entry: { check: string; server?: string }) =>
-    entry.server === undefined ? entry.check : `${entry.check} on ${entry.server}`;
   const known = results.filter(({ accepted }) => accepted !== undefined);
   if (known.length > 0 && !verbose) {
     page.gap();
     page.signed("accepted", `The baseline accepts ${plural(known.length, "known fault")}`);
-    for (const result of known) page.text(`${on(result)}: ${result.accepted}`, 2);
+    for (const result of known) page.text(`${entryName(result)}: ${result.accepted}`, 2);
   }
   for (const entry of gate?.stale ?? []) {
     page.gap();
-    page.signed("fail", `${on(entry)} no longer fails`, "stale baseline entry");
-    page.text(`It was accepted because: ${entry.reason}`, 2);
-    page.labelled("Fix", `Remove it from ${gate?.baseline}, or run with --update-baseline.`);
+    page.signed("fail", `${entryName(entry)} no longer fails`, "stale baseline entry");
+    page.text(staleText(entry, gate?.baseline), 2);
   }
 }
 

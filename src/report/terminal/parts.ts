@@ -4,13 +4,20 @@ import type { Fleet } from "../../judge/format/fleet.ts";
 import type { Observation } from "../../judge/format/observations.ts";
 import type { Settlement } from "../../judge/format/settlement.ts";
 import type { Timeline } from "../../judge/format/timeline.ts";
-import { declaredText, measuresText, serverStanding, TICKS, timelineText } from "../details.ts";
-import { attemptsText, blameText, durationText, plural, SIGNS } from "../outline.ts";
+import {
+  declaredText,
+  measuresText,
+  serverStanding,
+  TICKS,
+  timelineText,
+  triedText,
+} from "../details.ts";
+import { blameText, durationText, SIGNS } from "../outline.ts";
 import type { Page } from "./page.ts";
 import { writeClause } from "./result.ts";
 
 export function writeSettlement(page: Page, settlement: Settlement): void {
-  const { ruling, differences, attempts, replays, firstFix, liveRunWouldAdd, bundle } = settlement;
+  const { ruling, differences, firstFix, liveRunWouldAdd, bundle } = settlement;
   page.heading(`Ruling: ${blameText(settlement).replace(/^./, (first) => first.toLowerCase())}`);
   page.gap();
   page.text(ruling, 2);
@@ -20,8 +27,7 @@ export function writeSettlement(page: Page, settlement: Settlement): void {
     if (clause) writeClause(page, clause);
   }
   page.gap();
-  const tried = [attempts && attemptsText({ attempts }), replays && plural(replays, "replay")];
-  if (tried.some(Boolean)) page.labelled("Tried", tried.filter(Boolean).join(", "));
+  if (triedText(settlement)) page.labelled("Tried", triedText(settlement));
   if (firstFix) page.labelled("Fix", firstFix);
   if (liveRunWouldAdd) page.labelled("Live", liveRunWouldAdd);
   if (bundle) page.labelled("Bundle", bundle);

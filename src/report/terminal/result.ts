@@ -3,7 +3,7 @@ import type { Evidence, Result } from "../../judge/format/result.ts";
 import { clipped, essentials, excerptOf, type Line } from "../excerpt.ts";
 import { attemptsText, clauseText, revisionsText, standingOf } from "../outline.ts";
 import { printable } from "../printable.ts";
-import { COLUMNS, rowsOf, widthOf, type Page } from "./page.ts";
+import { COLUMNS, Page, rowsOf, widthOf } from "./page.ts";
 
 const EVIDENCE = { indent: 4, width: 8 };
 const ROOM = COLUMNS - EVIDENCE.indent - EVIDENCE.width;
@@ -76,7 +76,7 @@ export function writeClause(page: Page, clause: Result["clause"]): void {
   page.labelled("Clause", `${clause.document} (${clause.level})`);
   page.labelled("", clauseText(clause));
   const url = printable(clause.url);
-  page.raw(" ".repeat(url.length > COLUMNS - 10 ? 2 : 10) + page.colors.dim(url));
+  if (url) page.raw(" ".repeat(url.length > COLUMNS - 10 ? 2 : 10) + page.colors.dim(url));
 }
 
 function writeRepro(page: Page, repro: string, verbose: boolean): void {
@@ -123,4 +123,17 @@ export function writeBriefly(page: Page, result: Result): void {
   writeTitle(page, result);
   page.text(result.message, 2);
   if (result.fix) page.labelled("Fix", result.fix);
+}
+
+/** The same as plain text, for formats that embed it. */
+export function resultText(result: Result): string {
+  const page = new Page(false);
+  writeInFull(page, result, false);
+  return page.toString();
+}
+
+export function evidenceText(evidence: Evidence): string {
+  const page = new Page(false);
+  writeEvidence(page, evidence, false);
+  return page.toString().replace(/^ {4}/gm, "").trimEnd();
 }

@@ -1,7 +1,7 @@
 /** The end of a report: what was checked, what was not, and the verdict. */
 import type { Report } from "../../judge/format/report.ts";
 import type { Result } from "../../judge/format/result.ts";
-import type { Counts } from "../../judge/format/run.ts";
+import { COUNTED, countRows } from "../details.ts";
 import {
   callsText,
   countsText,
@@ -14,8 +14,6 @@ import {
 } from "../outline.ts";
 import type { Page } from "./page.ts";
 
-const COLUMNS = ["fail", "warn", "advisory", "inconclusive", "skip", "pass"] as const;
-const LEVELS = ["MUST", "SHOULD", "MAY"];
 const NAMED = 4;
 const REASONS = 8;
 
@@ -39,17 +37,13 @@ export function writeInconclusive(page: Page, results: readonly Result[]): void 
 }
 
 function writeCounts(page: Page, { summary }: Report): void {
-  const row = (name: string, counts: Counts) => [
+  const { levels, areas } = countRows(summary);
+  const row = ([name, counts]: [string, number[]]) => [
     name,
-    ...COLUMNS.map((v) => String(counts[v] || "·")),
+    ...counts.map((n) => String(n || "·")),
   ];
-  const levels = LEVELS.flatMap((level) => {
-    const counts = summary.byLevel[level];
-    return counts ? [row(level, counts)] : [];
-  });
-  const areas = Object.entries(summary.byArea).map(([area, counts]) => row(area, counts));
   page.heading("What was checked");
-  page.table([["", ...COLUMNS], ...levels, [""], ...areas]);
+  page.table([["", ...COUNTED], ...levels.map(row), [""], ...areas.map(row)]);
 }
 
 function writeSkipped(page: Page, results: readonly Result[]): void {

@@ -1,0 +1,176 @@
+/** The report as one file to send on. */
+import type { Report } from "../judge/format/report.ts";
+import type { Counts } from "../judge/format/run.ts";
+import { COUNTED, countRows } from "./details.ts";
+import { Badge, Copyable, documentOf, Facts, Section, Table } from "./html/document.tsx";
+import { Findings, FleetGrid, Observations, Ruling, Timelines } from "./html/parts.tsx";
+import { Results } from "./html/results.tsx";
+import {
+  callsText,
+  countsText,
+  distinctChecks,
+  entryName,
+  factsOf,
+  headlineOf,
+  plural,
+  problemsOf,
+  scoreText,
+  SIGNS,
+  staleText,
+  subjectOf,
+  unlocksOf,
+  worstFirst,
+} from "./outline.ts";
+import { printable } from "./printable.ts";
+
+function Shares({ counts }: { counts: Counts }) {
+  const total = COUNTED.reduce((sum, verdict) => sum + counts[verdict], 0);
+  const percent = (count: number) => `${((100 * count) / total).toFixed(2)}%`;
+  let before = 0;
+  return (
+    <svg class="share" aria-hidden="true">
+      {COUNTED.map((verdict) => {
+        const x = percent(before);
+        before += counts[verdict];
+        return <rect class={verdict} x={x} width={percent(counts[verdict])} height="10" />;
+      })}
+    </svg>
+  );
+}
+
+function Verdict({ report }: { report: Report }) {
+  const { tone, text } = headlineOf(report);
+  const { results, summary, settlement, notes } = report;
+  return (
+    <header>
+      <div class={`card edged stack ${tone}`}>
+        <div>
+          <h1>
+            <span aria-hidden="true">{SIGNS[tone]} </span>
+            {text}
+          </h1>
+          <p class="subject">{printable(subjectOf(report))}</p>
+        </div>
+        {results.length > 0 && !settlement && (
+          <div class="stack tight">
+            <Shares counts={summary.verdicts} />
+            <p>
+              {countsText(summary.verdicts)}. <span class="soft">{scoreText(report)}</span>
+            </p>
+          </div>
+        )}
+        <Facts facts={[...factsOf(report), ...notes.map((note) => ["Note", note] as const)]} />
+      </div>
+    </header>
+  );
+}
+
+function Obstacles({ report }: { report: Report }) {
+  const problems = problemsOf(report);
+  const { stale = [], baseline } = report.gate ?? {};
+  if (problems.length + stale.length === 0) return null;
+  return (
+    <Section title="What needs attention first">
+      {problems.map(({ server, attempts, cause, next, stderr }) => (
+        <div class="card stack tight">
+          <p>
+            <Badge
+              standing="inconclusive"
+              text={[server, attempts ? `No verdict (${attempts})` : "The run is incomplete"]
+                .filter(Boolean)
+                .join(": ")}
+            />
+          </p>
+          <Facts
+            facts={[
+              ["Cause", cause],
+              ["Next", next],
+            ]}
+          />
+          <Copyable label="Standard error" text={stderr} />
+        </div>
+      ))}
+      {stale.map((entry) => (
+        <div class="card">
+          <Badge standing="fail" text={`${entryName(entry)} no longer fails`} />
+          <p>{printable(staleText(entry, baseline))}</p>
+        </div>
+      ))}
+    </Section>
+  );
+}
+
+function CountRows({ rows }: { rows: [string, number[]][] }) {
+  return (
+    <tbody>
+      {rows.map(([name, counts]) => (
+        <tr>
+          <th scope="row">{printable(name)}</th>
+          {counts.map((count, column) => (
+            <td class={count > 0 ? `toned ${COUNTED[column]}` : "soft"}>{count || "·"}</td>
+          ))}
+        </tr>
+      ))}
+    </tbody>
+  );
+}
+
+function Coverage({ report }: { report: Report }) {
+  const { levels, areas } = countRows(report.summary);
+  const calls = callsText(report);
+  const unlocks = unlocksOf(report.results);
+  return (
+    <Section title="What was checked, and what was skipped">
+      <div class="pair">
+        <Table
+          label="Counts by level and area"
+          kind="counts small"
+          head={["Level or area", ...COUNTED]}
+        >
+          <CountRows rows={levels} />
+          <CountRows rows={areas} />
+        </Table>
+        <div class="card stack">
+          {unlocks.length === 0 && <p>No check was skipped.</p>}
+          {unlocks.map(([flag, group]) => (
+            <details>
+              <summary>
+                {flag
+                  ? [<code>{printable(flag)}</code>, " would run "]
+                  : "Did not apply, or saw nothing to judge: "}
+                {plural(distinctChecks(group).length, "check")}
+              </summary>
+              <p class="soft small">{printable(distinctChecks(group).join(", "))}</p>
+            </details>
+          ))}
+          {calls && <Facts facts={[["Called", calls]]} />}
+        </div>
+      </div>
+    </Section>
+  );
+}
+
+export function toHtml(report: Report): string {
+  const { tool, command, settlement, findings, observations, timelines, fleet } = report;
+  // A large fleet has a hundred thousand passes. Its grid counts them, and no browser could list them.
+  const listed = worstFirst(report.results).filter(
+    ({ verdict }) => !fleet || (verdict !== "pass" && verdict !== "skip"),
+  );
+  return documentOf(
+    `${subjectOf(report)}: ${headlineOf(report).text}`,
+    `${tool.name} ${tool.version} · ${command}`,
+    <>
+      <Verdict report={report} />
+      <main>
+        {settlement && <Ruling settlement={settlement} />}
+        {fleet && <FleetGrid fleet={fleet} listed={listed} />}
+        <Obstacles report={report} />
+        {findings?.length ? <Findings findings={findings} /> : null}
+        {observations?.length ? <Observations observations={observations} /> : null}
+        {timelines?.length ? <Timelines timelines={timelines} /> : null}
+        {listed.length > 0 && <Results results={listed} report={report} />}
+        {report.results.length > 0 && <Coverage report={report} />}
+      </main>
+    </>,
+  );
+}

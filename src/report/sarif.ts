@@ -1,0 +1,148 @@
+/** SARIF 2.1.0. Only faults are results there, since code scanning shows each as an alert. */
+import { createHash } from "node:crypto";
+import { isAbsolute, relative } from "node:path";
+import type { Report } from "../judge/format/report.ts";
+import type { Result } from "../judge/format/result.ts";
+import type { ReportTarget } from "../judge/format/run.ts";
+import { areaOf, exitCodeOf } from "../judge/summary.ts";
+import { inline } from "./markdown/text.ts";
+import {
+  attemptsText,
+  clauseText,
+  entryName,
+  groupBy,
+  isFault,
+  linkOf,
+  problemsOf,
+  revisionsText,
+  staleText,
+  subjectOf,
+  targetText,
+  worstFirst,
+} from "./outline.ts";
+import { printable } from "./printable.ts";
+
+const SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json";
+const LEVELS: Record<string, string> = { fail: "error", warn: "warning", advisory: "note" };
+const STALE = "baseline/stale-entry";
+const SCRIPT = /^[^-].*\.([cm]?[jt]s|py|rb|sh|jar|dll)$/;
+
+/** Even in plain text, SARIF reads `[text](target)` as a link and `{0}` as a placeholder. */
+function message(text: string): { text: string } {
+  const plain = printable(text).replace(/\{\d+\}/g, "{$&}");
+  return { text: plain.includes("](") ? plain.replace(/[\\[\]]/g, "\\$&") : plain };
+}
+
+function fileOf(target: ReportTarget | undefined): string | undefined {
+  if (target?.kind === "stdio") return target.command.find((word) => SCRIPT.test(word));
+  return target?.kind === "file" ? target.path : undefined;
+}
+
+/** Code scanning drops a result that names no file, so a URL stands as a made-up one. */
+function locations(name: string, file = "mcp-server") {
+  const path = (isAbsolute(file) ? relative(".", file) : file).replace(/^\.\//, "");
+  const uri = path
+    .replace(/\p{Cs}/gu, "\ufffd")
+    .split(/[\\/]/)
+    .map(encodeURIComponent)
+    .join("/");
+  const physicalLocation = { artifactLocation: { uri }, region: { startLine: 1 } };
+  return [{ physicalLocation, logicalLocations: [{ name: printable(name), kind: "resource" }] }];
+}
+
+function fingerprints(...parts: (string | undefined)[]) {
+  return { "mcpWitness/v1": createHash("sha256").update(JSON.stringify(parts)).digest("hex") };
+}
+
+function ruleOf({ check, title, clause, fix, verdict }: Result) {
+  const help = [`${clause.document} (${clause.level}).`, clauseText(clause), fix].join(" ").trim();
+  return {
+    id: check,
+    shortDescription: message(title),
+    fullDescription: message(clause.summary),
+    helpUri: linkOf(clause),
+    help: { ...message(help), markdown: inline(help) },
+    defaultConfiguration: { level: LEVELS[verdict] },
+    properties: { tags: ["mcp", areaOf(check)] },
+  };
+}
+
+function resultOf(result: Result, report: Report, target: ReportTarget | undefined) {
+  const { check, server, party, verdict, attempts, clause, evidence, accepted } = result;
+  const about = `${party}, ${revisionsText(result)}, ${attemptsText(result)}`;
+  return {
+    ruleId: check,
+    level: LEVELS[verdict],
+    message: message(`${server === undefined ? "" : `${server}: `}${result.message} (${about})`),
+    locations: locations(
+      server ?? targetText(target) ?? subjectOf(report),
+      fileOf(target) ?? fileOf(report.target),
+    ),
+    partialFingerprints: fingerprints(check, party, server, result.revision),
+    suppressions:
+      accepted === undefined
+        ? undefined
+        : [{ kind: "external", justification: printable(accepted) }],
+    properties: {
+      verdict,
+      party,
+      revision: result.revision,
+      attempts,
+      clause,
+      repro: evidence.repro,
+    },
+  };
+}
+
+function invocationOf(report: Report) {
+  const problems = problemsOf(report);
+  const on = (server: string | undefined) => (server === undefined ? "" : `${server}: `);
+  const unsure = report.results.filter(({ verdict }) => verdict === "inconclusive");
+  const started = new Date(report.startedAt);
+  return {
+    executionSuccessful: problems.length === 0,
+    exitCode: exitCodeOf(report),
+    startTimeUtc: Number.isNaN(started.getTime()) ? undefined : started.toISOString(),
+    toolExecutionNotifications: [
+      ...problems.map(({ server, cause, next }) => ({
+        level: "error",
+        message: message(`${on(server)}${cause} ${next}`),
+      })),
+      ...unsure.map((result) => ({
+        level: "note",
+        message: message(`${on(result.server)}${result.check} is inconclusive: ${result.message}`),
+      })),
+    ],
+  };
+}
+
+export function toSarif(report: Report): string {
+  const { tool, gate, method, conditions, summary } = report;
+  const faults = worstFirst(report.results.filter(isFault));
+  const targets = new Map(report.fleet?.servers.map(({ name, target }) => [name, target]));
+  const stale = (gate?.stale ?? []).map((entry) => ({
+    ruleId: STALE,
+    level: "error",
+    message: message(`${entryName(entry)} no longer fails. ${staleText(entry, gate?.baseline)}`),
+    locations: locations(entry.check, gate?.baseline),
+    partialFingerprints: fingerprints(STALE, entry.check, entry.server),
+  }));
+  const rules = [
+    ...[...groupBy(faults, ({ check }) => check).values()].flatMap((same) =>
+      same.slice(0, 1).map(ruleOf),
+    ),
+    ...(stale.length > 0
+      ? [{ id: STALE, shortDescription: message("A baseline lists only what still fails") }]
+      : []),
+  ];
+  const results = faults.map((result) =>
+    resultOf(result, report, targets.get(result.server ?? "") ?? report.target),
+  );
+  const run = {
+    tool: { driver: { name: tool.name, version: tool.version, rules } },
+    invocations: [invocationOf(report)],
+    results: [...results, ...stale],
+    properties: { method, conditions, summary },
+  };
+  return `${JSON.stringify({ $schema: SCHEMA, version: "2.1.0", runs: [run] }, null, 2)}\n`;
+}
