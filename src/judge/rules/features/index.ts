@@ -1,3 +1,26 @@
 import type { Rule } from "../../rule.ts";
+import { capabilityRules } from "./capabilities.ts";
+import { clientAnswerRules } from "./client-answers.ts";
+import { clientCursorRules } from "./client-cursors.ts";
+import { elicitationRules } from "./elicitation.ts";
+import { listRules } from "./lists.ts";
+import { loggingRules } from "./logging.ts";
+import { samplingRules } from "./sampling.ts";
+import { shapeRules } from "./shapes.ts";
+import { toolDefinitionRules } from "./tool-definitions.ts";
+import { toolResultRules } from "./tool-results.ts";
+import { toolSchemaRules } from "./tool-schemas.ts";
 
-export const featuresRules: Rule[] = [];
+export const featuresRules: Rule[] = [
+  ...shapeRules,
+  ...capabilityRules,
+  ...toolSchemaRules,
+  ...toolDefinitionRules,
+  ...toolResultRules,
+  ...listRules,
+  ...loggingRules,
+  ...samplingRules,
+  ...elicitationRules,
+  ...clientAnswerRules,
+  ...clientCursorRules,
+];
