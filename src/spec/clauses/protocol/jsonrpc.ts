@@ -85,8 +85,15 @@ export const jsonrpcClauses = defineClauses("jsonrpc", {
   },
   resultOrError: {
     binds: "both",
-    at: "w1m78g jywekg tiyjkp",
-    summary: "A response holds exactly one of `result` and `error`.",
+    at: "w1m78g jywekg",
+    summary: "A response holds a `result` or an `error`.",
+  },
+  notBoth: { binds: "both", at: "tiyjkp", summary: "No response holds both `result` and `error`." },
+  resultObject: {
+    binds: "both",
+    at: "k42zc5 ddxdpb ok3j6z",
+    level: "MUST",
+    summary: "Whatever its members, a result is a JSON object.",
   },
   errorShape: {
     binds: "both",

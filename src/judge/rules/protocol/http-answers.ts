@@ -1,0 +1,110 @@
+/** The answer to a POST that holds a request. */
+import type { EventOf } from "../../../capture/events.ts";
+import { httpClauses } from "../../../spec/clauses/protocol/http.ts";
+import { jsonrpcClauses } from "../../../spec/clauses/protocol/jsonrpc.ts";
+import { rfcClauses } from "../../../spec/clauses/protocol/rfc.ts";
+import { MEDIA } from "../../../spec/names.ts";
+import { header, mediaType } from "../../../wire/headers.ts";
+import { at, brief } from "../../../wire/json.ts";
+import type { Payload, Request } from "../../../wire/jsonrpc.ts";
+import type { Breach, Rule } from "../../rule.ts";
+import { envelopeFlaw } from "./envelope.ts";
+import { isStream, statusOf } from "./reading.ts";
+
+/** The request of a POST, if it is one that is plainly owed a response. */
+export function soundRequest(sent: Payload | undefined): Request | undefined {
+  if (sent?.kind !== "messages" || sent.messages.some(envelopeFlaw)) return undefined;
+  return sent.messages.find((message) => message.kind === "request");
+}
+
+function typeBreach({ exchange }: EventOf<"response">, { method }: Request): Breach | false {
+  const { status, headers = [] } = exchange.response ?? {};
+  const type = mediaType(headers);
+  if (type === MEDIA.json || type === MEDIA.sse) return false;
+  const written = header(headers, "content-type");
+  return {
+    message: `The request ${brief(method)} got status ${status} with ${type === undefined ? "no Content-Type" : `the Content-Type ${brief(written)}`}.`,
+    marks: written === undefined ? [] : [`Content-Type: ${written}`],
+    assertion:
+      '.headers["content-type"] // "" | test("^(application/json|text/event-stream)"; "i")',
+  };
+}
+
+export const answerType: Rule = {
+  id: "http/answer-type",
+  title: "A request is answered as JSON or as an event stream",
+  party: "server",
+  clause: httpClauses.answerType,
+  covers: [rfcClauses.contentTypeSent, httpClauses.endpoint],
+  transports: ["http"],
+  fix: "Answer in the same POST, with Content-Type: application/json or text/event-stream.",
+  watch: (tally) => ({
+    response(event) {
+      const request = soundRequest(event.sent);
+      if (!request || (statusOf(event.exchange) ?? 0) >= 300) return;
+      if (!tally.capture.blind.includes("headers")) tally.saw(event, typeBreach(event, request));
+    },
+  }),
+};
+
+function bodyBreach({ received, exchange }: EventOf<"end">, { method }: Request): Breach {
+  const body = exchange.response?.body ?? "";
+  const got =
+    body === ""
+      ? "an empty body"
+      : received?.kind === "syntax"
+        ? `a body that is not JSON: ${brief(body)}`
+        : `${brief(body)}, which is not its response`;
+  return {
+    message: `The request ${brief(method)} got status ${statusOf(exchange)} and ${got}.`,
+    assertion: ".response != null",
+  };
+}
+
+function exitBreach({
+  code,
+  signal,
+  afterEof,
+  unanswered: [request],
+}: EventOf<"exit">): Breach | false {
+  const crashed =
+    signal === null ? code !== 0 : !["SIGTERM", "SIGKILL", "SIGINT", "SIGHUP"].includes(signal);
+  if (!request || afterEof || !crashed) return false;
+  return {
+    message: `The server exited with ${signal ?? `code ${code}`} and left ${brief(request.method)} unanswered.`,
+    // A server is allowed to shut down.
+    atMost: "warn",
+    fix: "Catch errors in handlers, and answer with a JSON-RPC error.",
+    assertion: ".response != null",
+  };
+}
+
+export const requestAnswered: Rule = {
+  id: "jsonrpc/request-answered",
+  title: "A request that is accepted gets a response",
+  party: "server",
+  clause: jsonrpcClauses.requestsAnswered,
+  fix: "Put the JSON-RPC response in the body of the POST's answer, and nothing else.",
+  explainedBy: ["http/answer-type", "jsonrpc/envelope"],
+  watch: (tally) => ({
+    message(event) {
+      if (event.from === "server" && event.answers) tally.saw(event);
+    },
+    end(event) {
+      const { exchange, unanswered, received } = event;
+      const [request] = unanswered;
+      if (!request || !soundRequest(event.sent) || isStream(exchange)) return;
+      if (exchange.ending !== "complete" || (statusOf(exchange) ?? 0) >= 300) return;
+      if (received?.kind === "too-deep")
+        return tally.unsure(event, `An answer is ${received.detail}.`);
+      // A batch that the server cannot take gets one error for the whole of it.
+      const refused = received?.kind === "messages" && at(received.messages[0]?.value, "error");
+      if (!refused) tally.saw(event, bodyBreach(event, request));
+    },
+    exit(event) {
+      // In our own runs, the experiment that provoked an exit reports it.
+      const breach = tally.capture.source !== "check" && exitBreach(event);
+      if (breach) tally.saw(event, breach);
+    },
+  }),
+};
