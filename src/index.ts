@@ -17,3 +17,5 @@ export { FORMATS, renderReport, type Format } from "./report/formats.ts";
 export { readReport } from "./report/stored.ts";
 export { reproOf, withRepros, type ReproOptions } from "./report/repro.ts";
 export { withBaseline, type GateOptions } from "./report/baseline.ts";
+export type { Demo, DemoOptions } from "./server/demo/demo.ts";
+export { startDemo } from "./server/demo/start.ts";

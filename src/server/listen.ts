@@ -1,7 +1,7 @@
 /** Every listener of ours: bound to loopback, and closed to other sites' pages. */
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { AddressInfo, Server } from "node:net";
 import { codeOf, messageOf, WitnessError } from "../errors.ts";
 import { MEDIA } from "../spec/names.ts";
 import { fromRaw, headerValues, type Header } from "../wire/headers.ts";
@@ -50,19 +50,24 @@ export async function listen(handler: Handler, options: ListenOptions = {}): Pro
       else response.writeHead(500, { "Content-Type": "text/plain" }).end(messageOf(error));
     });
   });
-  try {
-    await once(server.listen(port, HOST), "listening");
-  } catch (error) {
-    throw cannotListen(port, error);
-  }
   return {
-    url: `http://${HOST}:${(server.address() as AddressInfo).port}${path}`,
+    url: (await bindLoopback(server, port)) + path,
     close: () =>
       new Promise((resolve) => {
         server.close(() => resolve());
         server.closeAllConnections();
       }),
   };
+}
+
+/** Starts a server on loopback, and returns its origin. */
+export async function bindLoopback(server: Server, port: number): Promise<string> {
+  try {
+    await once(server.listen(port, HOST), "listening");
+  } catch (error) {
+    throw cannotListen(port, error);
+  }
+  return `http://${HOST}:${(server.address() as AddressInfo).port}`;
 }
 
 /**
