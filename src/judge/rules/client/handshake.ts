@@ -49,7 +49,7 @@ export const initializeParams: Rule = {
   party: "client",
   clause: lifecycleClauses.initializeParams,
   covers: [lifecycleClauses.versionRequested],
-  explainedBy: ["shape/client-messages"],
+  explainedBy: ["client/message-shape"],
   fix: "Put protocolVersion, capabilities and clientInfo in the params of initialize.",
   watch: (tally) => ({
     message(event) {

@@ -1,6 +1,7 @@
 /** What a modern request says about itself, in `_meta` and in the headers that mirror its body. */
 import type { EventOf } from "../../../capture/events.ts";
 import { Recent } from "../../../capture/recent.ts";
+import { PLACEHOLDER } from "../../../capture/redact.ts";
 import { headerClauses } from "../../../spec/clauses/protocol/headers.ts";
 import { metaClauses } from "../../../spec/clauses/protocol/meta.ts";
 import { ERROR, HEADER, META } from "../../../spec/names.ts";
@@ -52,8 +53,8 @@ function mirrorFlaw(event: EventOf<"request">, mirror: Mirror): Breach | undefin
   const sent = header(event.exchange.request.headers, name);
   const path = formatPath(mirror.path);
   if (sent === undefined) return { message: `${nameOf(event)} has no ${name} header.`, path };
-  // A secret is replaced in the header and in the body, but not always by the same placeholder.
-  if (agrees(sent, mirror) || `${sent}${source}`.includes("REDACTED-")) return undefined;
+  // A secret in the body has been replaced, while its Base64 form in the header may not be.
+  if (agrees(sent, mirror) || PLACEHOLDER.test(`${sent} ${source}`)) return undefined;
   const raw = [sent, Buffer.from(sent, "latin1").toString()].includes(String(source).trim());
   const unencoded = value !== String(source) && raw;
   return {
@@ -85,6 +86,19 @@ export const mirroredHeaders: Rule = {
   }),
 };
 
+const annotations = new WeakMap<JsonObject, Annotation[]>();
+
+/** The annotations of the tool that a request calls, as the client last saw it listed. */
+function markedIn(event: EventOf<"request">): Annotation[] {
+  const request = requestIn(event);
+  if (request?.method !== "tools/call") return [];
+  const tool = event.session.tools.get(stringAt(request.params, "name") ?? "");
+  if (!tool) return [];
+  const marked = annotations.get(tool) ?? annotationsIn(tool.inputSchema);
+  annotations.set(tool, marked);
+  return marked;
+}
+
 function paramFlaw(
   event: EventOf<"request">,
   call: JsonObject,
@@ -115,25 +129,14 @@ export const paramHeaders: Rule = {
   covers: [headerClauses.paramOmitted, headerClauses.safeInteger],
   transports: ["http"],
   fix: "For each property with x-mcp-header, send Mcp-Param-{name} with its value, unless it is null or absent.",
-  watch(tally) {
-    const annotations = new WeakMap<JsonObject, Annotation[]>();
-    return {
-      request(event) {
-        const request = requestIn(event);
-        if (request?.method !== "tools/call") return;
-        const tool = event.session.tools.get(stringAt(request.params, "name") ?? "");
-        if (!tool) return;
-        const marked = annotations.get(tool) ?? annotationsIn(tool.inputSchema);
-        annotations.set(tool, marked);
-        if (marked.length === 0 || marked.some(({ flaw }) => flaw)) return;
-        sawHeaders(
-          tally,
-          event,
-          marked.map((each) => paramFlaw(event, request.value, each)).find(Boolean),
-        );
-      },
-    };
-  },
+  watch: (tally) => ({
+    request(event) {
+      const marked = markedIn(event);
+      const call = requestIn(event)?.value;
+      if (!call || marked.length === 0 || marked.some(({ flaw }) => flaw)) return;
+      sawHeaders(tally, event, marked.map((each) => paramFlaw(event, call, each)).find(Boolean));
+    },
+  }),
 };
 
 const mcpHeaders = (headers: Header[]) =>
@@ -175,4 +178,28 @@ export const relistsOnMismatch: Rule = {
       },
     };
   },
+};
+
+export const dropsInvalidTools: Rule = {
+  id: "client/drops-invalid-tools",
+  title: "A tool with a bad x-mcp-header is left out",
+  party: "client",
+  clause: headerClauses.invalidToolDropped,
+  transports: ["http"],
+  // A program can call a tool by name without taking it from the list.
+  atMost: "warn",
+  fix: "Leave a tool out of the list when one of its x-mcp-header values is invalid.",
+  watch: (tally) => ({
+    request(event) {
+      const marked = markedIn(event);
+      if (marked.length === 0) return;
+      const invalid = marked.find(({ flaw }) => flaw);
+      tally.saw(
+        event,
+        invalid && {
+          message: `The client called a tool whose x-mcp-header ${brief(invalid.name)} is invalid (${invalid.flaw}).`,
+        },
+      );
+    },
+  }),
 };

@@ -1,0 +1,48 @@
+import type { Exchange } from "../../capture/exchange.ts";
+import { span, type Finder } from "./finder.ts";
+
+const MAX_CUTS = 1000;
+const SHORTEST_MS = 500;
+
+/** The largest group of durations that lie within a tenth of each other. */
+function cluster(durations: number[]): number[] {
+  const near = (ms: number) => durations.filter((other) => other >= ms && other <= ms * 1.1);
+  return (
+    durations
+      .filter((ms) => ms >= SHORTEST_MS)
+      .map(near)
+      .sort((a, b) => b.length - a.length)[0] ?? []
+  );
+}
+
+/** Streams that are cut after the same time, which is a timer's work. */
+export function cutStreams(): Finder {
+  const lastHeard = new WeakMap<Exchange, number>();
+  const cuts: { age: number; quiet: number }[] = [];
+  return {
+    event({ type, exchange, at }) {
+      if (type === "sse") lastHeard.set(exchange, at);
+      if (type !== "end" || exchange.transport !== "http" || cuts.length >= MAX_CUTS) return;
+      if (exchange.ending !== "server-closed" && exchange.response?.status !== 504) return;
+      cuts.push({ age: at - exchange.at, quiet: at - (lastHeard.get(exchange) ?? exchange.at) });
+    },
+    findings() {
+      const quiet = cluster(cuts.map((cut) => cut.quiet));
+      const aged = cluster(cuts.map((cut) => cut.age));
+      const idle = quiet.length >= aged.length;
+      const alike = idle ? quiet : aged;
+      if (alike.length < 2 || alike.length * 2 < cuts.length) return [];
+      return [
+        {
+          kind: "fingerprint",
+          id: idle ? "cut-when-idle" : "cut-at-fixed-age",
+          message: `${alike.length} of ${cuts.length} broken answers were cut ${idle ? "after" : "at"} about ${span(Math.min(...alike))} of ${idle ? "silence" : "age"}.`,
+          pointsAt: idle
+            ? "an idle timeout in a proxy or load balancer, which a comment line on the stream would prevent"
+            : "a limit on the length of a request, in a gateway or a serverless platform",
+          rulesOut: "a crash or a bad message, which would not keep time",
+        },
+      ];
+    },
+  };
+}
