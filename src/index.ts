@@ -19,3 +19,6 @@ export { reproOf, withRepros, type ReproOptions } from "./report/repro.ts";
 export { withBaseline, type GateOptions } from "./report/baseline.ts";
 export type { Demo, DemoOptions } from "./server/demo/demo.ts";
 export { startDemo } from "./server/demo/start.ts";
+export { recordHttp, type RecordHttpOptions } from "./record/proxy.ts";
+export { recordStdio, type RecordedProcess, type RecordStdioOptions } from "./record/wrapper.ts";
+export { diffFiles, type Diff, type DiffOptions, type DiffRow } from "./record/diff/diff.ts";

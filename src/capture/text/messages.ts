@@ -7,8 +7,10 @@ interface Parts {
   headers: Header[];
   /** All that follows the headers, up to the next message. */
   lines: string[];
-  /** It stood behind curl's `>` or `<`, so its headers are all there. */
+  /** It stood behind curl's `>` or `<`. */
   verbose: boolean;
+  /** Dots stand where some of its headers were. */
+  trimmed?: boolean;
 }
 export interface PastedRequest extends Parts {
   kind: "request";
@@ -85,7 +87,7 @@ export function findMessages(text: string): Pasted[] {
     } else if (open) {
       const [, name, value = ""] = (inHeaders && HEADER_LINE.exec(bare)) || [];
       if (name !== undefined && !isEventField(name)) open.headers.push([name, value.trimEnd()]);
-      else if (inHeaders && /^(\.{3}|…)$/.test(bare.trim())) open.verbose = false;
+      else if (inHeaders && /^(\.{3}|…)$/.test(bare.trim())) open.trimmed = true;
       else if (inHeaders && bare.trim() === "") inHeaders = false;
       else {
         inHeaders = false;

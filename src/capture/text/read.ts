@@ -121,7 +121,11 @@ function blindSpots(pairs: Pair[]): CaptureHeader["blind"] {
   if (pairs.some(({ request }) => !request?.version?.startsWith("1"))) blind.push("header-case");
   // Whoever trims a request for a ticket drops Host first.
   const trimmed = ({ request, response }: Pair) =>
-    !request || !header(request.headers, "host") || response?.headers.length === 0;
+    !request ||
+    !header(request.headers, "host") ||
+    request.trimmed ||
+    response?.trimmed ||
+    response?.headers.length === 0;
   if (pairs.some(trimmed)) blind.push("headers");
   return blind;
 }

@@ -1,0 +1,79 @@
+import { once } from "node:events";
+import { createServer, type AddressInfo, type Server } from "node:net";
+import { secretsIn } from "../capture/redact.ts";
+import { basicLogin } from "../client/route.ts";
+import { headersOf, type HttpTarget } from "../client/target.ts";
+import { codeOf, messageOf, WitnessError } from "../errors.ts";
+import type { Allowed, Listener } from "../server/listen.ts";
+import type { Header } from "../wire/headers.ts";
+import { isLoopback } from "../wire/hosts.ts";
+import { Connection } from "./connection.ts";
+import { Recording, type RecordOptions } from "./recording.ts";
+import { upstreamOf } from "./upstream.ts";
+
+export interface RecordHttpOptions extends RecordOptions, Allowed {
+  /** Any free port, unless given. */
+  port?: number;
+}
+
+/** Starts a reverse proxy on loopback. Give the client its `url` in place of the server's. */
+export async function recordHttp(
+  target: HttpTarget,
+  options: RecordHttpOptions,
+): Promise<Listener> {
+  const url = new URL(target.url);
+  const login = basicLogin(url);
+  const added: Header[] = [...headersOf(target)];
+  if (login) added.push(["Authorization", login]);
+  const notes = [`The recorder rewrote Host to ${url.host}.`];
+  if (added.length > 0) {
+    notes.push(`The recorder added, where missing: ${added.map(([name]) => name).join(", ")}.`);
+  }
+
+  const upstream = upstreamOf(url, target.ca);
+  const server = createServer({ allowHalfOpen: true, noDelay: true });
+  const origin = await bindLoopback(server, options.port ?? 0);
+  let recording: Recording;
+  try {
+    if (isLoopback(url.hostname) && url.port === new URL(origin).port) {
+      throw new WitnessError(
+        "The recorder would forward to itself: --port is the server's own port.",
+        "Give --port another, or leave it out.",
+      );
+    }
+    recording = new Recording(options, secretsIn(added, target.url), notes);
+  } catch (error) {
+    server.close();
+    throw error;
+  }
+
+  const { tape, notice } = recording;
+  const relay = { url, upstream, added, allowed: options, tape, warn: notice };
+  const connections = new Set<Connection>();
+  server.on("connection", (socket) => {
+    const connection = new Connection(socket, relay);
+    connections.add(connection);
+    socket.on("close", () => connections.delete(connection));
+  });
+  return {
+    url: origin + url.pathname + url.search,
+    async close() {
+      server.close();
+      for (const open of [...connections]) await open.close("unknown", "the recorder was stopped");
+      recording.close();
+    },
+  };
+}
+
+async function bindLoopback(server: Server, port: number): Promise<string> {
+  try {
+    await once(server.listen(port, "127.0.0.1"), "listening");
+  } catch (error) {
+    const cause = codeOf(error) === "EADDRINUSE" ? "another program is using it" : messageOf(error);
+    throw new WitnessError(
+      `Cannot listen on port ${port}: ${cause}.`,
+      "Leave --port out, to take any free one.",
+    );
+  }
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+}

@@ -1,0 +1,101 @@
+/** Where a recorder's frames go: to the file at once, and to the rules when the traffic allows. */
+import type { TranscriptEvent } from "../capture/events.ts";
+import type { Frame } from "../capture/frames.ts";
+import { Redactor } from "../capture/redact.ts";
+import { Tape } from "../capture/tape.ts";
+import { captureHeader, CaptureWriter } from "../capture/writer.ts";
+import { messageOf } from "../errors.ts";
+import { Judge } from "../judge/engine.ts";
+import type { Result } from "../judge/format/result.ts";
+import { setAside } from "./keep.ts";
+
+export interface RecordOptions {
+  /** The capture to write. A file of that name is first moved to `name.1.ext`. */
+  out: string;
+  /** Whether to replace secrets with placeholders. True, unless given. */
+  redact?: boolean;
+  /** Hears each message and each step of the transport, as the capture holds it. */
+  onEvent?: (event: TranscriptEvent) => void;
+  /** Hears each breach of a rule. */
+  onBreach?: (result: Result) => void;
+  /** Hears what the recorder itself has to say, such as why it refused a request. */
+  onNotice?: (text: string) => void;
+}
+
+/** Judging waits this long, so that it runs between exchanges and in batches. */
+const JUDGE_AFTER_MS = 20;
+
+export class Recording {
+  readonly tape = new Tape((frame) => this.#take(frame));
+  readonly #redactor: Redactor;
+  #writer: CaptureWriter | undefined;
+  #judge: Judge | undefined;
+  #unjudged: Frame[] = [];
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly options: RecordOptions,
+    secrets: string[],
+    notes: string[],
+  ) {
+    const { out, redact = true, onEvent, onBreach } = options;
+    const header = captureHeader("record", {
+      startedAt: this.tape.startedAt,
+      redacted: redact,
+      notes,
+    });
+    this.#redactor = new Redactor(secrets);
+    const moved = setAside(out);
+    this.#writer = new CaptureWriter(out, header, this.#redactor);
+    if (moved) this.notice(`${out} was there already, and is now ${moved}.`);
+    if (onEvent ?? onBreach) this.#judge = new Judge(header, { onEvent, onBreach });
+  }
+
+  readonly notice = (text: string): void => this.options.onNotice?.(this.#redactor.text(text));
+
+  close(): void {
+    this.#writing((writer) => writer.close());
+    this.#writer = undefined;
+    this.#catchUp();
+    this.#judging((judge) => judge.finish());
+    this.#judge = undefined;
+  }
+
+  #take(frame: Frame): void {
+    this.#writing((writer) => {
+      const written = writer.write(frame);
+      if (!this.#judge) return;
+      this.#unjudged.push(...written);
+      this.#timer ??= setTimeout(() => this.#catchUp(), JUDGE_AFTER_MS);
+    });
+  }
+
+  #catchUp(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    const frames = this.#unjudged.splice(0);
+    this.#judging((judge) => frames.forEach((frame) => judge.push(frame)));
+  }
+
+  // Neither a full disk nor a bug of ours may break the traffic that we stand in.
+
+  #writing(step: (writer: CaptureWriter) => void): void {
+    try {
+      if (this.#writer) step(this.#writer);
+    } catch (error) {
+      this.#writer = undefined;
+      this.notice(`${messageOf(error)} The traffic goes on, unrecorded.`);
+    }
+  }
+
+  #judging(step: (judge: Judge) => void): void {
+    try {
+      if (this.#judge) step(this.#judge);
+    } catch (error) {
+      this.#judge = undefined;
+      this.notice(
+        `The live view failed, which is our bug: ${messageOf(error)}. Recording goes on.`,
+      );
+    }
+  }
+}
