@@ -1,3 +1,14 @@
 import type { Activity } from "../../experiment.ts";
+import { slips } from "./arguments.ts";
+import { implemented } from "./implemented.ts";
+import { lists } from "./lists.ts";
+import { refusals } from "./refusals.ts";
+import { tours } from "./tours.ts";
 
-export const featuresActivities: Activity[] = [];
+export const featuresActivities: Activity[] = [
+  ...tours,
+  ...implemented,
+  ...lists,
+  ...refusals,
+  ...slips,
+];

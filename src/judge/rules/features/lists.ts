@@ -5,7 +5,7 @@ import { promptClauses } from "../../../spec/clauses/features/prompts.ts";
 import { resourceClauses } from "../../../spec/clauses/features/resources.ts";
 import { toolClauses } from "../../../spec/clauses/features/tools.ts";
 import type { MessageEvent } from "../../../capture/events.ts";
-import { TEMPLATES } from "../../../spec/lists.ts";
+import { LISTS } from "../../../spec/lists.ts";
 import { LEGACY } from "../../../spec/revisions.ts";
 import { brief } from "../../../wire/json.ts";
 import type { Breach, Rule } from "../../rule.ts";
@@ -45,7 +45,7 @@ export const uniqueEntries: Rule = {
   fix: "Give each entry its own name or URI, and list it on one page only.",
   explainedBy: ["pagination/cursor-advances"],
   watch: eachPage((event, { list, keys, depth, walk }, previous) => {
-    if (list === TEMPLATES || keys.length === 0) return undefined;
+    if (list === LISTS.resourceTemplates || keys.length === 0) return undefined;
     const here = new Set<string>();
     const index = keys.findIndex(
       (key) =>
@@ -144,7 +144,12 @@ export const changeAnnounced: Rule = {
         const changed = announced(event)?.match(/^notifications\/(\w+)\/list_changed$/)?.[1];
         if (changed) return changes.announced(event, changed);
         const [page] = pagesIn(event) ?? [];
-        if (!page?.walk.fromStart || page.next !== undefined || page.list === TEMPLATES) return;
+        if (
+          !page?.walk.fromStart ||
+          page.next !== undefined ||
+          page.list === LISTS.resourceTemplates
+        )
+          return;
         const { capability, method } = page.list;
         if (!declares(event.session.server.capabilities ?? {}, capability, "listChanged")) return;
         changes.read(event, capability, page.walk.depths.keys(), {

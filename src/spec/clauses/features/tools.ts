@@ -139,6 +139,7 @@ export const toolClauses = defineClauses("tools", {
     at: "g9pn8m 6810eo",
     level: "SHOULD",
     summary: "A call to a tool that does not exist is an error.",
+    unseen: "It would take calling a name that is not marked read-only, which we never do.",
   },
   errorsInResult: {
     binds: "server",
