@@ -22,3 +22,6 @@ export { startDemo } from "./server/demo/start.ts";
 export { recordHttp, type RecordHttpOptions } from "./record/proxy.ts";
 export { recordStdio, type RecordedProcess, type RecordStdioOptions } from "./record/wrapper.ts";
 export { diffFiles, type Diff, type DiffOptions, type DiffRow } from "./record/diff/diff.ts";
+export { judge } from "./judge/load.ts";
+export type { JudgeCaptureOptions, Recording } from "./judge/judge.ts";
+export type { Finding } from "./judge/format/findings.ts";

@@ -8,6 +8,8 @@ interface Flags extends ReportFlags {
   party?: "client" | "server";
 }
 
+const WORTH_SHOWING = 50_000;
+
 export const define: Definition = (command, invocation) => {
   command
     .description("Apply the rules to both sides of recorded traffic. Nothing is contacted.")
@@ -17,7 +19,9 @@ export const define: Definition = (command, invocation) => {
     const progress = progressLine();
     const report = await judge(file, {
       parties: flags.party && (flags.party === "server" ? ["server", "intermediary"] : ["client"]),
-      onProgress: (messages) => progress.show(`${messages.toLocaleString("en")} messages`),
+      onProgress(messages) {
+        if (messages >= WORTH_SHOWING) progress.show(`${messages.toLocaleString("en")} messages`);
+      },
     }).finally(() => progress.end());
     invocation.exit(await deliver(report, flags));
   });
