@@ -25,3 +25,5 @@ export { diffFiles, type Diff, type DiffOptions, type DiffRow } from "./record/d
 export { judge } from "./judge/load.ts";
 export type { JudgeCaptureOptions, Recording } from "./judge/judge.ts";
 export type { Finding } from "./judge/format/findings.ts";
+export { coverage, explain, listChecks } from "./experiments/look-up.ts";
+export type { CheckEntry, ClauseEntry, Coverage } from "./judge/coverage.ts";

@@ -8,10 +8,19 @@ function* descriptionsIn(value: unknown): Generator<string> {
   }
 }
 
+/** A damaged copy has none, and reports then give our summary. */
+function definitionsIn(json: string): object {
+  try {
+    const schema = JSON.parse(json) as { $defs?: object; definitions?: object };
+    return schema.$defs ?? schema.definitions ?? {};
+  } catch {
+    return {};
+  }
+}
+
 /** The statements in the descriptions of a `schema.json`, each under the name of its definition. */
 export function schemaStatements(json: string): Statement[] {
-  const schema = JSON.parse(json) as { $defs?: object; definitions?: object };
-  return Object.entries(schema.$defs ?? schema.definitions ?? {}).flatMap(([name, definition]) =>
+  return Object.entries(definitionsIn(json)).flatMap(([name, definition]) =>
     [...descriptionsIn(definition)]
       .flatMap(statementsOf)
       .map(({ text }) => ({ text, anchor: name.toLowerCase() })),

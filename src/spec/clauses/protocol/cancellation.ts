@@ -9,7 +9,7 @@ export const cancellationClauses = defineClauses("cancellation", {
   },
   stillInFlight: {
     binds: "both",
-    at: "4imqyu",
+    at: "4imqyu q0x6eq",
     summary: "One cancels only what one believes to be under way.",
     unseen:
       "A response and a cancellation can cross, so the wire does not show what the sender believed.",
@@ -44,7 +44,7 @@ export const cancellationClauses = defineClauses("cancellation", {
   },
   workStops: {
     binds: "both",
-    at: "t04j5b lvvs5o oqcl9o 8amh6y",
+    at: "t04j5b lvvs5o oqcl9o 8amh6y 2ygblh",
     summary: "The receiver of a cancellation stops the work and frees what it held.",
     unseen: "Work and resources stay inside the program.",
   },
@@ -66,6 +66,11 @@ export const cancellationClauses = defineClauses("cancellation", {
     at: "crg6dx vpe8fw",
     summary: "Whoever cancelled overlooks a response that still comes.",
     unseen: "What a peer does with a response stays inside it.",
+  },
+  reasonShown: {
+    binds: "both",
+    at: "cjyd9w",
+    summary: "The reason for a cancellation can be logged or shown.",
   },
   racesHandled: {
     binds: "both",

@@ -65,8 +65,7 @@ export const lifecycleClauses = defineClauses("lifecycle", {
   },
   disconnectOnVersion: {
     binds: "client",
-    at: "zd90cg",
-    level: "SHOULD",
+    at: "9dj1kl zd90cg",
     summary: "A client that cannot speak the offered version ends the connection.",
     unseen: "Only the client knows which versions it speaks.",
   },
