@@ -27,3 +27,5 @@ export type { JudgeCaptureOptions, Recording } from "./judge/judge.ts";
 export type { Finding } from "./judge/format/findings.ts";
 export { coverage, explain, listChecks } from "./experiments/look-up.ts";
 export type { CheckEntry, ClauseEntry, Coverage } from "./judge/coverage.ts";
+export { matrixOf, renderMatrix, type MatrixFormat, type MatrixOptions } from "./report/matrix.ts";
+export type { Matrix } from "./report/matrix/format.ts";

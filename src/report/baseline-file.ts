@@ -81,7 +81,7 @@ export class BaselineFile {
     }
     const text = existsSync(path) ? readText(path, MAX_BASELINE_BYTES) : "";
     this.#file = new JsonFile(path, text.trim() === "" ? EMPTY : text, NEXT);
-    this.entries = this.#file.validated(this.#file.value(), baselineSchema).accepted;
+    this.entries = this.#file.validated(baselineSchema).accepted;
     const seen = new Set<string>();
     this.entries.forEach((entry, index) => {
       if (seen.has(entryName(entry))) {

@@ -28,7 +28,7 @@ export async function readReport(path: string): Promise<Report> {
     import("../judge/format/report.ts"),
   ]);
   const file = new JsonFile(path, text, NEXT);
-  const value = file.value();
+  const { value } = file;
   const format = at(value, "format");
   if (format === undefined || at(value, "results") === undefined) {
     throw new WitnessError(`${path} is not a report of mcp-witness.`, NEXT);
@@ -39,7 +39,7 @@ export async function readReport(path: string): Promise<Report> {
       "Read it with the version of mcp-witness that wrote it.",
     );
   }
-  file.validated(value, reportSchema);
+  file.validated(reportSchema);
   // The value itself, since members that a later version added should survive.
   return value as Report;
 }

@@ -20,6 +20,10 @@ export const peerSchema = z.object({
   revisions: z.array(z.string()),
   transport: z.enum(["http", "sse", "stdio"]).optional(),
   capabilities: z.record(z.string(), z.unknown()).optional(),
+  /** The SDK that it is built on, where its bytes show it. */
+  sdk: z.string().optional(),
+  /** The freedoms of the protocol that it was seen to use. */
+  habits: z.array(z.string()).optional(),
 });
 
 /** Why there is no verdict, or only part of one. */

@@ -1,0 +1,73 @@
+name: mcp-witness
+description: Checks that an MCP server conforms, and reports each failure with its evidence.
+branding:
+  icon: check-circle
+  color: blue
+
+inputs:
+  url:
+    description: The URL of a running server. Give this, a command or a config.
+  command:
+    description: A shell command that starts a stdio server.
+  config:
+    description: A client's config file, to check every server in it.
+  baseline:
+    description: A file of known faults that are accepted.
+  fail-on:
+    description: The mildest verdict that fails the step (fail, warn or advisory).
+    default: fail
+  args:
+    description: More options for `check`, as shell words, such as `--quick --bearer-env TOKEN`.
+  report-dir:
+    description: The folder for the reports.
+    default: mcp-witness-report
+
+outputs:
+  exit-code:
+    description: 0 when nothing is broken, 1 when something is, 2 for wrong usage, 3 for no verdict.
+    value: ${{ steps.check.outputs.exit-code }}
+  report-dir:
+    description: The folder that holds report.json, .html, .md, .sarif and .xml.
+    value: ${{ inputs.report-dir }}
+
+runs:
+  using: composite
+  steps:
+    - name: Install mcp-witness
+      shell: bash
+      working-directory: ${{ github.action_path }}
+      run: test -f dist/cli.js || { npm ci --include=dev --ignore-scripts --no-audit --no-fund && node scripts/build.js; }
+    - name: Check
+      id: check
+      shell: bash
+      # Inputs travel as variables, so that none of them is pasted into the script.
+      env:
+        WITNESS_URL: ${{ inputs.url }}
+        WITNESS_COMMAND: ${{ inputs.command }}
+        WITNESS_CONFIG: ${{ inputs.config }}
+        WITNESS_BASELINE: ${{ inputs.baseline }}
+        WITNESS_FAIL_ON: ${{ inputs.fail-on }}
+        WITNESS_ARGS: ${{ inputs.args }}
+        WITNESS_REPORT_DIR: ${{ inputs.report-dir }}
+      run: |
+        words=(--fail-on "$WITNESS_FAIL_ON")
+        for ending in json html md sarif xml; do
+          rm -f -- "$WITNESS_REPORT_DIR/report.$ending"
+          words+=(--output "$WITNESS_REPORT_DIR/report.$ending")
+        done
+        [ -z "$WITNESS_BASELINE" ] || words+=(--baseline "$WITNESS_BASELINE")
+        [ -z "$WITNESS_CONFIG" ] || words+=(--config "$WITNESS_CONFIG")
+        eval "words+=($WITNESS_ARGS)"
+        [ -z "$WITNESS_URL" ] || words+=("$WITNESS_URL")
+        [ -z "$WITNESS_COMMAND" ] || words+=(-- bash -c "$WITNESS_COMMAND")
+
+        # A server's text is printed, and the runner must not take it for commands.
+        token=$(node -p 'crypto.randomUUID()')
+        echo "::stop-commands::$token"
+        code=0
+        node "$GITHUB_ACTION_PATH/bin/mcp-witness.js" check "${words[@]}" || code=$?
+        echo "::$token::"
+
+        [ ! -f "$WITNESS_REPORT_DIR/report.md" ] || cat "$WITNESS_REPORT_DIR/report.md" >>"$GITHUB_STEP_SUMMARY"
+        echo "exit-code=$code" >>"$GITHUB_OUTPUT"
+        exit "$code"

@@ -1,0 +1,130 @@
+/** Which of the protocol's freedoms a program uses, and which SDK its bytes give away. */
+import type { MessageEvent, Side, TranscriptEvent } from "../capture/events.ts";
+import type { Exchange, HttpExchange } from "../capture/exchange.ts";
+import { MEDIA } from "../spec/names.ts";
+import { header, headerValues, isChunked, mediaType } from "../wire/headers.ts";
+import { at, objectAt } from "../wire/json.ts";
+import { messagesIn, type Message } from "../wire/jsonrpc.ts";
+import type { Peer } from "./format/run.ts";
+
+export const SERVER_HABITS = {
+  sse: "answers as SSE",
+  json: "answers as JSON",
+  comments: "comments in streams",
+  priming: "priming events",
+  pages: "lists in pages",
+  sessions: "session ids",
+} as const;
+
+const SDKS = { typescript: "official TypeScript SDK", python: "official Python SDK" };
+
+const present = (habits: Record<string, unknown>) =>
+  Object.keys(habits).filter((name) => habits[name]);
+
+function requestHabits({ method, headers }: HttpExchange["request"]): string[] {
+  const ours = headers.map(([name]) => name).filter((name) => /^mcp-/i.test(name));
+  return present({
+    "header names in lower case": ours.some((name) => name === name.toLowerCase()),
+    "header names in upper case": ours.some((name) => name === name.toUpperCase()),
+    "a chunked body": isChunked(headers),
+    "a charset on Content-Type": /charset=/i.test(header(headers, "content-type") ?? ""),
+    "Accept on two lines": headerValues(headers, "accept").length > 1,
+    "SSE first in Accept": method === "POST" && header(headers, "accept")?.startsWith(MEDIA.sse),
+    "a GET stream": method === "GET" && header(headers, "accept")?.includes(MEDIA.sse),
+  });
+}
+
+function messageHabits(message: Message): string[] {
+  if (message.kind !== "request") return [];
+  const { id, params } = message;
+  const metaKeys = Object.keys(objectAt(params, "_meta") ?? {});
+  return present({
+    "string ids": typeof id === "string" && !/^\d+$/.test(id),
+    "digit strings as ids": typeof id === "string" && /^\d+$/.test(id),
+    "the id 0": id === 0,
+    "requests without params": params === undefined,
+    "a vendor's key in _meta": metaKeys.some((key) =>
+      /^(?!io\.modelcontextprotocol\/).*\//.test(key),
+    ),
+  });
+}
+
+/** The habits of the client that sent these steps. */
+export function clientHabitsIn(exchanges: readonly Exchange[]): Set<string> {
+  return new Set(
+    exchanges.flatMap((exchange) =>
+      exchange.transport === "http"
+        ? [
+            ...requestHabits(exchange.request),
+            ...messagesIn(exchange.request.body ?? "").flatMap(messageHabits),
+          ]
+        : exchange.writes.join("").split("\n").flatMap(messagesIn).flatMap(messageHabits),
+    ),
+  );
+}
+
+interface Seen {
+  habits: Set<string>;
+  /** The order of the members in its first request and its first result. */
+  request?: string;
+  result?: string;
+  /** Its HTTP library, or a trait of its first result. */
+  runtime?: "python" | "fetch";
+}
+
+export class Habits {
+  readonly #seen: Record<Side, Seen> = {
+    client: { habits: new Set() },
+    server: { habits: new Set() },
+  };
+
+  saw(event: TranscriptEvent): void {
+    const { client, server } = this.#seen;
+    if (event.type === "message") this.#message(event);
+    else if (event.type === "request") {
+      const { headers } = event.exchange.request;
+      for (const habit of requestHabits(event.exchange.request)) client.habits.add(habit);
+      if (header(headers, "user-agent")?.startsWith("python-httpx")) client.runtime = "python";
+      else if (header(headers, "sec-fetch-mode")) client.runtime ??= "fetch";
+    } else if (event.type === "response" && event.exchange.response?.status === 200) {
+      const { request, response } = event.exchange;
+      const type = request.method === "POST" && mediaType(response.headers);
+      if (type === MEDIA.sse) server.habits.add(SERVER_HABITS.sse);
+      if (type === MEDIA.json) server.habits.add(SERVER_HABITS.json);
+      if (header(response.headers, "mcp-session-id")) server.habits.add(SERVER_HABITS.sessions);
+    } else if (event.type === "sse") {
+      const { item } = event;
+      if (item.kind === "comment") server.habits.add(SERVER_HABITS.comments);
+      if (item.kind === "event" && item.data === "") server.habits.add(SERVER_HABITS.priming);
+    }
+  }
+
+  of(side: Side): Pick<Peer, "habits" | "sdk"> {
+    return { habits: [...this.#seen[side].habits].sort(), sdk: sdkOf(side, this.#seen[side]) };
+  }
+
+  #message({ from, message }: MessageEvent): void {
+    const seen = this.#seen[from];
+    for (const habit of messageHabits(message)) seen.habits.add(habit);
+    if (message.kind === "request") seen.request ??= Object.keys(message.value).join();
+    if (message.kind !== "result") return;
+    seen.result ??= Object.keys(message.value).join();
+    if (at(message.result, "nextCursor")) seen.habits.add(SERVER_HABITS.pages);
+    const [capability] = Object.keys(objectAt(message.result, "capabilities") ?? {});
+    if (capability === "experimental") seen.runtime = "python";
+  }
+}
+
+/** Only an order of members that nobody writes by hand counts, so an unknown SDK stays unnamed. */
+function sdkOf(side: Side, { request = "", result, runtime }: Seen): string | undefined {
+  const resultFirst = result === "result,jsonrpc,id";
+  const resultLast = result === "jsonrpc,id,result";
+  if (side === "server") {
+    if (resultFirst) return SDKS.typescript;
+    return resultLast && runtime === "python" ? SDKS.python : undefined;
+  }
+  if (!/^method,(params,)?jsonrpc,id$/.test(request))
+    return resultFirst ? SDKS.typescript : undefined;
+  if (resultFirst || runtime === "fetch") return SDKS.typescript;
+  return resultLast || runtime === "python" ? SDKS.python : undefined;
+}
