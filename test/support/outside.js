@@ -10,3 +10,6 @@ export const recentNode = join(environment, "bin/node");
 const shared = process.env.MCP_WITNESS_SHARED ?? join(root, "../shared");
 export const specDir = process.env.MCP_WITNESS_SPEC_DIR ?? join(shared, "spec");
 export const harDir = join(shared, "captures/har");
+
+/** Packages that only interop tests use: Jest, and those that carry the JUnit and SARIF schemas. */
+export const interopModules = join(environment, "npm/node_modules");
