@@ -1,12 +1,8 @@
-/** Cursors, and lists that have to stay as they are. */
+/** Cursors, and the order of a list. */
 import type { Answer } from "../../../client/answer.ts";
 import { listAll, type Listing } from "../../../client/lists.ts";
-import type { Session } from "../../../client/session.ts";
 import { aResult, errorCode } from "../../../judge/expectations.ts";
-import { declares } from "../../../judge/rules/features/reading.ts";
 import { paginationClauses } from "../../../spec/clauses/features/pagination.ts";
-import { promptClauses } from "../../../spec/clauses/features/prompts.ts";
-import { resourceClauses } from "../../../spec/clauses/features/resources.ts";
 import { toolClauses } from "../../../spec/clauses/features/tools.ts";
 import { LISTS, type List } from "../../../spec/lists.ts";
 import { ERROR } from "../../../spec/names.ts";
@@ -15,14 +11,14 @@ import type { Experiment, Lab } from "../../experiment.ts";
 import { broken, held, inconclusive, skipped, Stop, type Finding } from "../../finding.ts";
 import { compare, patiently } from "../../trial.ts";
 import { unlessDeclared } from "./implemented.ts";
-import { callEach, calls, prompts, succeeded } from "./samples.ts";
 
 const NO_SUCH_CURSOR = "mcp-witness-no-such-cursor";
 
 const keysOn = ({ result }: Answer, { member, key }: List) =>
   arrayAt(result, member).map((entry) => stringAt(entry, key));
-const keysIn = ({ pages }: Listing, list: List) => pages.flatMap((page) => keysOn(page, list));
-const same = (a: unknown[], b: unknown[]) =>
+export const keysIn = ({ pages }: Listing, list: List) =>
+  pages.flatMap((page) => keysOn(page, list));
+export const same = (a: unknown[], b: unknown[]) =>
   a.length === b.length && a.every((key, at) => key === b[at]);
 
 type ListTrial = (
@@ -98,7 +94,7 @@ const stableCursor: Experiment = {
     }),
 };
 
-async function whole(listing: Promise<Listing>): Promise<Listing> {
+export async function whole(listing: Promise<Listing>): Promise<Listing> {
   if ((await listing).ended === "complete") return listing;
   throw new Stop(inconclusive("We could not read the list to its end."));
 }
@@ -131,105 +127,4 @@ const stableOrder: Experiment = {
   },
 };
 
-const SAME_FOR_ALL = {
-  tools: toolClauses.sameForAll,
-  prompts: promptClauses.sameForAll,
-  resources: resourceClauses.sameForAll,
-};
-
-interface View {
-  list: List;
-  keys: (string | undefined)[];
-  listing: Listing;
-}
-
-function views(lab: Lab, read: (list: List) => Promise<Listing>): Promise<View[]> {
-  const declared = [LISTS.tools, LISTS.prompts, LISTS.resources].filter(({ capability }) =>
-    declares(lab.capabilities, capability),
-  );
-  return Promise.all(
-    declared.map(async (list) => {
-      const listing = await whole(read(list));
-      return { list, listing, keys: keysIn(listing, list).sort() };
-    }),
-  );
-}
-
-const viewsFrom = (lab: Lab, session: Session) =>
-  views(lab, ({ member }) => listAll(session, member));
-const differing = (a: View[], b: View[]) =>
-  a.findIndex(({ keys }, at) => !same(keys, b[at]?.keys ?? []));
-
-/** Requests that are known to work and to write nothing. */
-async function useOnce(lab: Lab, session: Session): Promise<Answer[]> {
-  const [called, got] = await Promise.all([calls(lab), prompts(lab)]);
-  const tool = called.filter(({ answer }) => succeeded(answer)).slice(-1);
-  const prompt = got.filter(({ answer }) => answer.ok).slice(0, 1);
-  return [
-    ...(
-      await callEach(
-        lab,
-        session,
-        tool.map(({ callable }) => callable),
-      )
-    ).map(({ answer }) => answer),
-    ...(await Promise.all(prompt.map(({ params }) => session.request("prompts/get", params)))),
-  ];
-}
-
-/**
- * A list may change with time, so a difference counts only if a second connection, opened later,
- * shows that it was not time that made it.
- */
-const sameForAll: Experiment = {
-  id: "lists/same-for-all",
-  title: "Lists do not depend on the connection",
-  party: "server",
-  clause: SAME_FOR_ALL.tools,
-  covers: [SAME_FOR_ALL.prompts, SAME_FOR_ALL.resources],
-  fix: "Build each list from the server's state and the request's credentials alone.",
-  session: "own",
-  unless: ({ options, roomy }) =>
-    options.quick && !roomy && skipped("It takes another launch.", "leave out --quick"),
-  async run(lab) {
-    const usual = await views(lab, ({ member }) => lab.list(member));
-    if (usual.length === 0) return skipped("The server has no list.");
-    const session = await lab.open();
-    const fresh = await viewsFrom(lab, session);
-    const uses = await useOnce(lab, session);
-    const used = await viewsFrom(lab, session);
-    const [byUse, byConnection] = [differing(fresh, used), differing(usual, fresh)];
-    if (byUse < 0 && byConnection < 0)
-      return held("The lists were the same on two connections, and after use.");
-    await session.close();
-
-    const other = await lab.open();
-    const [later, again] = [await viewsFrom(lab, other), await viewsFrom(lab, other)];
-    const at = byUse < 0 ? byConnection : byUse;
-    const [first, second, third, fourth] = [fresh, used, later, again].map((each) => each[at]);
-    const timeless =
-      first &&
-      second &&
-      third &&
-      fourth &&
-      same(third.keys, fourth.keys) &&
-      same(first.keys, third.keys) === byUse >= 0;
-    if (!timeless)
-      return inconclusive("A list changed while we read it, which time alone can explain.");
-
-    const { method, capability } = first.list;
-    const answer = (byUse < 0 ? third : second).listing.pages[0];
-    if (answer && byUse >= 0) answer.before.push(...uses.map(({ exchange }) => exchange));
-    const how =
-      byUse < 0
-        ? "is steady on each connection, but differs between them"
-        : "changed after other requests, but only on the connection that made them";
-    return broken(`${method} ${how}.`, {
-      answer,
-      control: first.listing.pages[0],
-      clause: SAME_FOR_ALL[capability],
-    });
-  },
-};
-
-export const lists = [invalidCursor, stableCursor, stableOrder, sameForAll];
+export const lists = [invalidCursor, stableCursor, stableOrder];
