@@ -10,16 +10,24 @@ for (const entry of readdirSync(`${root}dist`)) {
   if (entry !== "types") rmSync(`${root}dist/${entry}`, { recursive: true });
 }
 
-await build({
+const settings = {
   absWorkingDir: root,
-  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",
   bundle: true,
-  splitting: true,
   format: "esm",
   platform: "node",
   target: "node20",
   packages: "external",
   logLevel: "warning",
-});
+};
+
+await Promise.all([
+  build({
+    ...settings,
+    entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
+    splitting: true,
+  }),
+  // A server in production imports this one, so it is a single file that shares no chunk.
+  build({ ...settings, entryPoints: { workarounds: "src/workarounds/runtime.ts" } }),
+]);

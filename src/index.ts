@@ -29,3 +29,7 @@ export { coverage, explain, listChecks } from "./experiments/look-up.ts";
 export type { CheckEntry, ClauseEntry, Coverage } from "./judge/coverage.ts";
 export { matrixOf, renderMatrix, type MatrixFormat, type MatrixOptions } from "./report/matrix.ts";
 export type { Matrix } from "./report/matrix/format.ts";
+export { addWorkaround, checkWorkarounds } from "./workarounds/on-demand.ts";
+export type { EntryFields } from "./workarounds/add.ts";
+export type { EntryAudit, LedgerAudit } from "./workarounds/audit.ts";
+export type { LedgerEntry } from "./workarounds/format.ts";
