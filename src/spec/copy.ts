@@ -6,7 +6,7 @@ import { WitnessError } from "../errors.ts";
 import { NAME } from "../version.ts";
 import { REPOSITORIES } from "./origins.ts";
 
-function cacheHome(): string {
+export function cacheHome(): string {
   const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
   if (XDG_CACHE_HOME) return XDG_CACHE_HOME;
   if (process.platform === "win32" && LOCALAPPDATA) return LOCALAPPDATA;

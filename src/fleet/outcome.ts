@@ -1,0 +1,71 @@
+/** What a fleet's report holds of each server, and the report that they make together. */
+import type { Fleet } from "../judge/format/fleet.ts";
+import type { Report } from "../judge/format/report.ts";
+import type { Result } from "../judge/format/result.ts";
+import type { Problem, Run } from "../judge/format/run.ts";
+import { makeReport, summarize } from "../judge/summary.ts";
+import { byName } from "./roster.ts";
+
+export interface Outcome {
+  run: Fleet["servers"][number];
+  results: Result[];
+}
+
+export function outcomeOf(name: string, report: Run & Pick<Report, "results">): Outcome {
+  const { startedAt, durationMs, method, conditions, target, server } = report;
+  const { summary, problem, notes, calls } = report;
+  return {
+    run: {
+      name,
+      startedAt,
+      durationMs,
+      method,
+      conditions,
+      target,
+      server,
+      summary,
+      problem,
+      notes,
+      calls,
+    },
+    results: report.results.map((result) => ({
+      ...result,
+      server: name,
+      // Nobody disputes a pass, and its exchanges would be most of the report.
+      evidence: result.verdict === "pass" || result.verdict === "skip" ? {} : result.evidence,
+    })),
+  };
+}
+
+export function unchecked(name: string, problem: Problem): Outcome {
+  const run = { startedAt: new Date().toISOString(), durationMs: 0, method: "not checked" };
+  return outcomeOf(name, { ...run, summary: summarize([]), problem, notes: [], results: [] });
+}
+
+/** Returns a function that makes results share their clauses and sentences, which mostly repeat. */
+export function sharing(): (outcome: Outcome) => Outcome {
+  const known = new Map<string, Result>();
+  return ({ run, results }) => ({
+    run,
+    results: results.map((result) => {
+      if (result.verdict !== "pass" && result.verdict !== "skip") return result;
+      const key = JSON.stringify({ ...result, server: undefined });
+      if (!known.has(key)) known.set(key, result);
+      return { ...(known.get(key) ?? result), server: run.name };
+    }),
+  });
+}
+
+export function fleetReport(
+  outcomes: readonly Outcome[],
+  run: Omit<Run, "summary">,
+  shard?: Fleet["shard"],
+): Report {
+  const sorted = outcomes.toSorted((a, b) => byName(a.run, b.run));
+  return makeReport({
+    command: "check",
+    ...run,
+    fleet: { servers: sorted.map((outcome) => outcome.run), shard },
+    results: sorted.flatMap(({ results }) => results),
+  });
+}
