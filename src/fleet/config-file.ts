@@ -85,7 +85,7 @@ function entriesAt(source: Source, table: JsonPath): ConfigEntry[] {
 function jsonSource(path: string, text: string): Source {
   const next = "Mend it there. Comments and trailing commas are fine; a backslash must be doubled.";
   const file = new JsonFile(path, text, next);
-  return { value: file.value(), mistakeAt: (...mistake) => file.mistakeAt(...mistake) };
+  return { value: file.value, mistakeAt: (...mistake) => file.mistakeAt(...mistake) };
 }
 
 async function tomlSource(path: string, text: string): Promise<Source> {

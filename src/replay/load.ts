@@ -3,7 +3,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { fileError, WitnessError } from "../errors.ts";
 import { MIB, readText } from "../files.ts";
-import { JsonFile } from "../report/json-file.ts";
+import { readJsonc } from "../jsonc.ts";
 import { at, isObject } from "../wire/json.ts";
 import type { HttpFile } from "./http-file.ts";
 import { parseHttpFile } from "./parse.ts";
@@ -76,7 +76,7 @@ export function loadEnvironment(
   while (!holdsOne(folder) && dirname(folder) !== folder) folder = dirname(folder);
   const files = ENVIRONMENTS.filter((file) => existsSync(join(folder, file))).map((file) => ({
     secret: file === PRIVATE_ENVIRONMENTS,
-    content: readEnvironments(join(folder, file)),
+    content: readJsonc(join(folder, file)).value,
   }));
   if (!files.some(({ content }) => isObject(at(content, name)))) {
     throw new WitnessError(
@@ -95,9 +95,4 @@ export function loadEnvironment(
     }
   }
   return values;
-}
-
-function readEnvironments(path: string): unknown {
-  const next = 'It reads { "NAME": { "variable": "value" } }.';
-  return new JsonFile(path, readText(path), next).value();
 }
