@@ -33,3 +33,5 @@ export { addWorkaround, checkWorkarounds } from "./workarounds/on-demand.ts";
 export type { EntryFields } from "./workarounds/add.ts";
 export type { EntryAudit, LedgerAudit } from "./workarounds/audit.ts";
 export type { LedgerEntry } from "./workarounds/format.ts";
+export { check } from "./experiments/check.ts";
+export type { CheckOptions, Progress } from "./experiments/options.ts";

@@ -1,8 +1,11 @@
 /** Opens sessions with one server, and remembers what it has learnt about reaching it. */
+import type { Problem } from "../judge/format/run.ts";
 import type { Revision, Transport } from "../spec/revisions.ts";
 import { Backoff } from "./backoff.ts";
+import { nextStepFor, type Failure } from "./failure.ts";
 import { HttpLink } from "./http.ts";
 import { DEFAULT_START_TIMEOUT_MS, DEFAULT_TIMEOUT_MS, type LinkOptions } from "./link.ts";
+import { THROTTLED } from "./problem.ts";
 import { Session, type SessionOptions } from "./session.ts";
 import { StdioLink } from "./stdio.ts";
 import { isHttp, type Target } from "./target.ts";
@@ -27,6 +30,7 @@ export class Dialer {
   readonly timeoutMs: number;
   readonly startTimeoutMs: number;
   readonly #sessions = new Set<Session>();
+  #limit?: Failure;
 
   constructor(
     readonly target: Target,
@@ -54,7 +58,8 @@ export class Dialer {
     const wire = this.#wire();
     const { timeoutMs, backoff } = this;
     const spell = options.spell ?? ((name: string) => name);
-    const around = { timeoutMs, backoff, spell, signal: this.options.signal };
+    const onLimit = (failure: Failure) => (this.#limit ??= failure);
+    const around = { timeoutMs, backoff, spell, onLimit, signal: this.options.signal };
     const session = new Session(wire, revision, around, options);
     this.#sessions.add(session);
     session.onChange(() => session.over && this.#sessions.delete(session));
@@ -62,6 +67,13 @@ export class Dialer {
       await wire.close();
     }
     return session;
+  }
+
+  /** What we left unread because it was past a limit of ours. */
+  limitReached(): Problem | undefined {
+    if (this.backoff.exhausted) return THROTTLED;
+    const failure = this.#limit;
+    return failure && { cause: `We stopped reading: ${failure.detail}.`, next: nextStepFor(failure) };
   }
 
   /** Ends every session, connection and process. */

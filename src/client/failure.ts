@@ -63,6 +63,10 @@ export function isServersDoing({ kind, unsent }: Failure): boolean {
   return !unsent && ["reset", "timeout", "exited", "not-http"].includes(kind);
 }
 
+export function isOurLimit({ kind }: Failure): boolean {
+  return ["too-large", "too-deep", "endless"].includes(kind);
+}
+
 export function networkFailure(error: unknown, host: string, unsent: boolean): Failure {
   const code = codeOf(error) ?? "";
   const message = messageOf(error);

@@ -6,12 +6,12 @@ import type { Transport } from "../spec/revisions.ts";
 import { NAME, VERSION } from "../version.ts";
 import { header, type Header } from "../wire/headers.ts";
 import { objectAt, type JsonObject } from "../wire/json.ts";
-import type { Message, Request } from "../wire/jsonrpc.ts";
+import { isResponse, type Message, type Request } from "../wire/jsonrpc.ts";
 import { mirrorsOf } from "../wire/mirrored.ts";
 import type { Answer } from "./answer.ts";
 import type { Backoff } from "./backoff.ts";
 import { setHeader, type Draft, type Edit } from "./draft.ts";
-import { timedOut } from "./failure.ts";
+import { isOurLimit, timedOut, type Failure } from "./failure.ts";
 import { Changing, sleep } from "./link.ts";
 import type { SendOptions, Wire } from "./wires/wire.ts";
 
@@ -35,6 +35,8 @@ export interface Surroundings {
   timeoutMs: number;
   spell: Draft["spell"];
   backoff: Backoff;
+  /** Hears of an answer that is past one of our limits. */
+  onLimit?: (failure: Failure) => void;
   signal?: AbortSignal;
 }
 
@@ -58,6 +60,10 @@ export class Session extends Changing {
   onMessage: (message: Message) => void = () => {};
   /** A request that this server answers, and that changes nothing: the control for most trials. */
   usual: string;
+  /** The server has answered something. */
+  heard = false;
+  /** The answer to the last step. */
+  latest?: Answer;
   #lastId = 0;
   #closing?: Promise<void>;
 
@@ -100,8 +106,7 @@ export class Session extends Changing {
     if (this.era === "modern") {
       return (this.greeting = await this.request("server/discover", {}, { timeoutMs }));
     }
-    const { capabilities = {} } = this.options;
-    const params = { protocolVersion: this.revision, capabilities, clientInfo: CLIENT_INFO };
+    const params = this.handshake(this.revision);
     const greeting = (this.greeting = await this.request("initialize", params, { timeoutMs }));
     const offered = greeting.result?.protocolVersion;
     if (isRevision(offered) && eraOf(offered) === "legacy") this.revision = offered;
@@ -112,6 +117,12 @@ export class Session extends Changing {
     this.initialized = await this.notify("notifications/initialized");
     this.opening.push(this.initialized.exchange);
     return greeting;
+  }
+
+  /** The `params` of `initialize`. */
+  handshake(protocolVersion: string): JsonObject {
+    const { capabilities = {} } = this.options;
+    return { protocolVersion, capabilities, clientInfo: CLIENT_INFO };
   }
 
   /** Sends a request and waits for its response. What goes wrong is in the answer's `failure`. */
@@ -179,6 +190,7 @@ export class Session extends Changing {
     const answer = this.wire.send(draft, { ...options, resume: resumable ? resume : undefined });
     answer.before = [...this.opening];
     if (draft.pauseMs) answer.exchange.pauseMs = draft.pauseMs;
+    if (!answer.failure) this.latest = answer;
     return answer;
   }
 
@@ -189,6 +201,7 @@ export class Session extends Changing {
       answer.failure = timedOut(timeoutMs);
     }
     answer.tookMs += performance.now() - began;
+    if (answer.failure && isOurLimit(answer.failure)) this.around.onLimit?.(answer.failure);
     return answer;
   }
 
@@ -221,9 +234,8 @@ export class Session extends Changing {
   }
 
   #heard(message: Message): void {
-    if (message.kind === "request" || message.kind === "notification") {
-      if (this.unasked.push(message) > UNASKED_KEPT) this.unasked.shift();
-    }
+    if (isResponse(message)) this.heard = true;
+    else if (this.unasked.push(message) > UNASKED_KEPT) this.unasked.shift();
     if (message.kind === "request" && this.era === "legacy") this.#reply(message);
     this.onMessage(message);
     this.changed();

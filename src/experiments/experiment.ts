@@ -26,6 +26,8 @@ export interface Lab {
   readonly initializeAnswer: Answer | undefined;
   /** The by-hand session, which other experiments use too. */
   readonly session: Session;
+  /** The first answer to its `usual` request: a control that is there already. */
+  readonly byHand: Answer;
   /** More sessions come cheap: this is HTTP, and the server takes several at once. */
   readonly roomy: boolean;
   /** For requests outside any session. */
@@ -52,12 +54,15 @@ export interface Scheduling {
   /**
    * `own` ones use `lab.open` and never `lab.session`; on stdio each costs a launch, so keep them
    * few. `none` ones use only `lab.link` and `lab.dial`, and run even if we are refused with a 401.
+   * `own-handshake` is `own` in the legacy era, and `shared` in the modern one.
    */
-  session?: "shared" | "own" | "none";
+  session?: "shared" | "own" | "own-handshake" | "none";
   /** It waits on the clock, so `--quick` leaves it out, and a failure is not tried again. */
   timed?: boolean;
   /** It may upset the server, or needs it quiet, so it runs after the others and alone. */
   last?: boolean;
+  /** It is about a 401, a 429, a redirect or a gateway's error, which leave others inconclusive. */
+  seesRefusals?: boolean;
 }
 
 export interface Experiment extends Check, Scheduling {
@@ -79,4 +84,9 @@ export type Activity = Experiment | Tour;
 
 export function isExperiment(activity: Activity): activity is Experiment {
   return "id" in activity;
+}
+
+export function sessionFor({ session = "shared" }: Scheduling, era: Era): "shared" | "own" | "none" {
+  if (session !== "own-handshake") return session;
+  return era === "legacy" ? "own" : "shared";
 }

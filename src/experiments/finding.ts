@@ -11,7 +11,11 @@ interface Shown extends Omit<Evidence, "control"> {
   control?: Answer;
 }
 
-type Broken = Shown & Omit<Breach, "after"> & { party?: Party };
+type Broken = Shown & Omit<Breach, "after"> & {
+  party?: Party;
+  /** Trying it again would show nothing new, or is not ours to do. */
+  final?: boolean;
+};
 
 export type Finding =
   | (Shown & { kind: "held" | "inconclusive"; message: string })

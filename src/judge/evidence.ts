@@ -45,18 +45,25 @@ function serverText(event: TranscriptEvent): string | undefined {
   return event.type === "sse" && event.item.kind === "event" ? event.item.data : undefined;
 }
 
-function clip(text: string, marks: string[] = []): string {
-  if (text.length <= MAX_ANSWER_CHARS) return text;
+/** A copy of a step whose answer is cut down to the part around the deciding bytes. */
+export function trimmed(step: Exchange, marks?: string[], limit?: number): Exchange {
+  return step.transport === "stdio"
+    ? stdioStep(step, undefined, marks, limit)
+    : httpStep(step, undefined, marks, limit);
+}
+
+function clip(text: string, marks: string[] = [], limit = MAX_ANSWER_CHARS): string {
+  if (text.length <= limit) return text;
   const found = marks.map((mark) => text.indexOf(mark)).find((index) => index !== -1) ?? 0;
-  const from = found < MAX_ANSWER_CHARS / 2 ? 0 : found - MAX_ANSWER_CHARS / 8;
-  return text.slice(from, from + MAX_ANSWER_CHARS);
+  const from = found < limit / 2 ? 0 : found - limit / 8;
+  return text.slice(from, from + limit);
 }
 
 function omitting(omitted: number): { omitted?: number } {
   return { omitted: omitted > 0 ? omitted : undefined };
 }
 
-function httpStep(step: HttpExchange, deciding?: string, marks?: string[]): HttpExchange {
+function httpStep(step: HttpExchange, deciding?: string, marks?: string[], limit?: number): HttpExchange {
   const { response, omitted = 0 } = step;
   if (response?.body === undefined) return { ...step };
   let body = response.body;
@@ -67,7 +74,7 @@ function httpStep(step: HttpExchange, deciding?: string, marks?: string[]): Http
     const firstEvent = /^[^]*?(\r?\n){2}/.exec(body)?.[0] ?? "";
     body = firstEvent + formatSse({ data: deciding });
   }
-  body = clip(body, marks);
+  body = clip(body, marks, limit);
   return {
     ...step,
     response: { ...response, body },
@@ -75,9 +82,9 @@ function httpStep(step: HttpExchange, deciding?: string, marks?: string[]): Http
   };
 }
 
-function stdioStep(step: StdioExchange, deciding?: string, marks?: string[]): StdioExchange {
+function stdioStep(step: StdioExchange, deciding?: string, marks?: string[], limit?: number): StdioExchange {
   const late = deciding !== undefined && !step.lines.includes(deciding);
-  const lines = [...step.lines, ...(late ? [deciding] : [])].map((line) => clip(line, marks));
+  const lines = [...step.lines, ...(late ? [deciding] : [])].map((line) => clip(line, marks, limit));
   const size = (texts: string[]) => texts.reduce((sum, text) => sum + text.length + 1, 0);
   return { ...step, lines, ...omitting((step.omitted ?? 0) + size(step.lines) - size(lines)) };
 }

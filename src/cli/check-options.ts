@@ -1,0 +1,84 @@
+/** The options of `check` that say what to do to each server. */
+import { InvalidArgumentError, type Command } from "commander";
+import { WitnessError } from "../errors.ts";
+import type { CheckOptions } from "../experiments/options.ts";
+import { readText } from "../files.ts";
+import { isObject, parseJson, type JsonObject } from "../wire/json.ts";
+import { httpTarget, type TargetFlags } from "./target.ts";
+import { collect, collectList, duration, revision, wholeNumber } from "./values.ts";
+
+type AsTheyAre = "revision" | "only" | "skip" | "quick" | "repeat" | "calls" | "burst";
+type AlsoAsTheyAre = "explore" | "seed" | "streams" | "direct" | "capture";
+
+export interface CheckFlags extends TargetFlags, Pick<CheckOptions, AsTheyAre | AlsoAsTheyAre> {
+  allowTool?: string[];
+  toolArgs?: string[];
+  allowedOrigin?: string[];
+  /** In milliseconds. */
+  idle?: number;
+}
+
+const revisionOrAll = (text: string) => {
+  try {
+    return text === "all" ? text : revision(text);
+  } catch (error) {
+    throw new InvalidArgumentError(`${(error as Error).message} Or give "all".`);
+  }
+};
+
+export function addCheckOptions(command: Command): Command {
+  return command
+    .optionsGroup("What to check:")
+    .option("--revision <date>", 'this revision alone, or "all" that it accepts', revisionOrAll)
+    .option("--only <checks>", "only these ids or areas, with commas between", collectList)
+    .option("--skip <checks>", "all but these ids or areas", collectList)
+    .option("--quick", "leave out the checks that have to wait")
+    .option("--repeat <n>", "try each experiment this often", wholeNumber(1, 1000))
+    .option("--allowed-origin <origin>", "an origin that it should accept (repeatable)", collect)
+    .option("--explore <n>", "walk this many sessions that combine variations", wholeNumber(0, 1e5))
+    .option("--seed <n>", "the seed for --explore", wholeNumber(0))
+    .option("--burst <n>", "send this many requests at once, to see a 429", wholeNumber(1, 5000))
+    .option("--streams", "diagnose the path that streams take")
+    .option("--idle <seconds>", "with --streams, watch a quiet stream this long", duration)
+    .option("--direct <url>", "with --streams, compare with this path around the proxy")
+    .optionsGroup("Tool calls (by default, only of tools marked read-only):")
+    .option("--no-calls", "call no tool")
+    .option("--allow-tool <name>", "call this tool too, though it may write (repeatable)", collect)
+    .option("--tool-args <name=json>", "a tool's arguments, or name=@file (repeatable)", collect)
+    .optionsGroup("Options:");
+}
+
+export function checkOptionsOf(flags: CheckFlags): CheckOptions {
+  const { revision, only, skip, quick, repeat, calls, burst, explore, seed, direct } = flags;
+  if (calls === false && (flags.allowTool ?? flags.toolArgs)) {
+    throw new WitnessError(
+      "--no-calls rules out --allow-tool and --tool-args.",
+      "Leave out one or the other.",
+    );
+  }
+  if (direct !== undefined) httpTarget(direct, {});
+  return {
+    ...{ revision, only, skip, quick, repeat, calls, burst, explore, seed, direct },
+    streams: flags.streams ?? ((flags.idle ?? direct) === undefined ? undefined : true),
+    idleMs: flags.idle,
+    timeoutMs: flags.timeout,
+    startTimeoutMs: flags.startTimeout,
+    allowTools: flags.allowTool,
+    toolArgs: flags.toolArgs && Object.fromEntries(flags.toolArgs.flatMap(parseToolArgs)),
+    allowedOrigins: flags.allowedOrigin,
+    capture: flags.capture,
+  };
+}
+
+/** `name={…}`, or one object that has a member for each tool. Either may come from `@file`. */
+function parseToolArgs(given: string): [string, JsonObject][] {
+  const [, name, json = ""] = /^(?:([^={@]+)=)?(.*)$/s.exec(given) ?? [];
+  const parsed = parseJson(json.startsWith("@") ? readText(json.slice(1)) : json);
+  const whole = parsed.ok && (name === undefined ? parsed.value : { [name]: parsed.value });
+  const entries = isObject(whole) ? Object.entries(whole) : undefined;
+  if (entries?.every((entry): entry is [string, JsonObject] => isObject(entry[1]))) return entries;
+  throw new WitnessError(
+    `--tool-args${name ? ` for ${name}` : ""} does not hold a JSON object of arguments.`,
+    `Write it as 'search={"query": "x"}', or as search=@file.json.`,
+  );
+}

@@ -1,0 +1,46 @@
+import { check } from "../../experiments/check.ts";
+import { addCheckOptions, checkOptionsOf, type CheckFlags } from "../check-options.ts";
+import { interruption, type Definition } from "../command.ts";
+import { addReportOptions, deliver, type ReportFlags } from "../output.ts";
+import { progressLine } from "../progress.ts";
+import { addTargetOptions, requiredTarget } from "../target.ts";
+
+interface Flags extends CheckFlags, ReportFlags {
+  fixtures?: string;
+}
+
+const EXAMPLES = `
+Examples:
+  mcp-witness check http://localhost:3000/mcp
+  mcp-witness check --quick -- node server.js
+  mcp-witness check --config .mcp.json --output report.html
+
+Exit codes: 0 no MUST is broken, 1 one is, 2 wrong usage, 3 no verdict.`;
+
+export const define: Definition = (command, invocation) => {
+  command
+    .description("Test an MCP server, and show the evidence for each failure.")
+    .usage("[options] <url> | --config <file> | -- <command...>")
+    .argument("[url]", "the server's endpoint")
+    .addHelpText("after", EXAMPLES);
+  addReportOptions(addCheckOptions(addTargetOptions(command)))
+    .optionsGroup("The report:")
+    .option("--capture <file>", "write all traffic to this file")
+    .option("--fixtures <dir>", "write the variations and failures as .http fixtures")
+    .optionsGroup("Options:");
+
+  command.action(async (url: string | undefined, flags: Flags) => {
+    const options = { ...checkOptionsOf(flags), signal: interruption() };
+    const target = requiredTarget(url, invocation.afterDashes, flags);
+    const progress = progressLine();
+    progress.show("Finding out what the server speaks…");
+    const report = await check(target, {
+      ...options,
+      onProgress: ({ done, total, check }) => progress.show(`${done} of ${total} ${check ?? ""}`),
+    }).finally(() => progress.end());
+    invocation.exit(await deliver(report, flags));
+    if (flags.fixtures === undefined) return;
+    const { writeFixtures } = await import("../../report/fixture.ts");
+    writeFixtures(flags.fixtures, report);
+  });
+};

@@ -1,0 +1,109 @@
+/** Finds the way in which a server lets us in, for one era. */
+import { ERROR, HEADER, MODERN_ERRORS } from "../spec/names.ts";
+import { eraOf, isRevision, LATEST, LEGACY, type Revision } from "../spec/revisions.ts";
+import { arrayAt } from "../wire/json.ts";
+import type { Answer } from "./answer.ts";
+import type { DialOptions } from "./dialer.ts";
+import { LISTS } from "./lists.ts";
+import type { Session } from "./session.ts";
+import { SPELLINGS } from "./variations.ts";
+
+export type Opener = (revision: Revision, options: DialOptions) => Promise<Session>;
+
+export interface Contact {
+  session: Session;
+  /** The server speaks this era. */
+  speaks: boolean;
+  /** The answer to the first request after the greeting. */
+  first?: Answer;
+  /** What later sessions need: the spelling of header names that the server wants. */
+  options: DialOptions;
+}
+
+/** The spellings to try when ours is not understood. 2025-11-25 writes `MCP-Session-Id`. */
+const OTHER_SPELLINGS = [
+  SPELLINGS.lower,
+  (name: string) => (name === HEADER.session ? "MCP-Session-Id" : name),
+  SPELLINGS.title,
+];
+
+/** Greets, and sends the first request. `insist` says that a bare refusal is worth another try. */
+export async function makeContact(
+  open: Opener,
+  revision: Revision,
+  insist = false,
+): Promise<Contact> {
+  const usual = await attempt(open, revision, {});
+  if (!mayBeSpelling(usual, insist)) return usual;
+  for (const spell of OTHER_SPELLINGS) {
+    const other = await attempt(open, revision, { spell });
+    const better = other.first?.ok === true;
+    await (better ? usual : other).session.close();
+    if (better) return other;
+  }
+  return usual;
+}
+
+/** The same, going down to an older revision if the server refuses the newest without an offer. */
+export async function makeLegacyContact(open: Opener, insist = false): Promise<Contact> {
+  const newest = await makeContact(open, LATEST.legacy, insist);
+  for (const revision of newest.speaks ? [] : olderToTry(newest.session.greeting)) {
+    await newest.session.close();
+    const older = await makeContact(open, revision);
+    if (older.speaks) return older;
+    await older.session.close();
+  }
+  return newest;
+}
+
+function olderToTry(refusal: Answer | undefined): Revision[] {
+  if (!refusal || refusal.ok || !/version/i.test(refusal.body)) return [];
+  const older = LEGACY.filter((revision) => revision !== LATEST.legacy).reverse();
+  const named = older.filter((revision) => refusal.body.includes(revision));
+  const modern = refusal.body.includes(LATEST.modern) || MODERN_ERRORS.includes(refusal.code ?? 0);
+  return named.length > 0 || modern ? named : older;
+}
+
+function mayBeSpelling({ session, first, speaks }: Contact, insist: boolean): boolean {
+  const { status = 0, code } = (speaks ? first : session.greeting) ?? {};
+  if (first?.ok || ![200, 400, 404, 406, 411, 415, 500].includes(status)) return false;
+  return speaks || insist || (session.era === "modern" && code === ERROR.headerMismatch);
+}
+
+async function attempt(open: Opener, revision: Revision, options: DialOptions): Promise<Contact> {
+  const session = await open(revision, options);
+  if (!session.ready || (eraOf(revision) === "modern" && !describesModern(session))) {
+    const first = eraOf(revision) === "modern" ? await withoutDiscover(session) : undefined;
+    return { session, options, speaks: first !== undefined, first };
+  }
+  return { session, options, speaks: true, first: await firstRequest(session) };
+}
+
+/** A legacy server may answer any method with an empty result, or list only legacy revisions. */
+function describesModern({ greeting, revision }: Session): boolean {
+  const listed = arrayAt(greeting?.result, "supportedVersions").filter(isRevision);
+  if (listed.length > 0) return listed.includes(revision);
+  return ["resultType", "capabilities"].some((key) => greeting?.result?.[key] !== undefined);
+}
+
+/** A modern server that lacks `server/discover` still marks its results as modern. */
+async function withoutDiscover(session: Session): Promise<Answer | undefined> {
+  if (session.greeting?.code !== ERROR.methodNotFound || session.wire.dead) return undefined;
+  const timeoutMs = Math.min(session.around.timeoutMs, 1000);
+  const answer = await session.request(LISTS.tools.method, {}, { timeoutMs });
+  if (answer.result?.resultType === undefined) return undefined;
+  session.usual = LISTS.tools.method;
+  return answer;
+}
+
+/** Settles the session's `usual` request: the first list that it declares, if that works. */
+async function firstRequest(session: Session): Promise<Answer> {
+  const list = Object.values(LISTS).find(({ capability }) => session.capabilities[capability]);
+  const listed = list && (await session.request(list.method));
+  if (listed && (listed.ok || session.wire.dead)) {
+    session.usual = list.method;
+    return listed;
+  }
+  const plain = await session.request(session.usual);
+  return plain.ok ? plain : (listed ?? plain);
+}

@@ -1,0 +1,60 @@
+/** Hands a run's traffic to the rules, and to the capture file if there is one. */
+import { Redactor, secretsIn } from "../../capture/redact.ts";
+import { Tape } from "../../capture/tape.ts";
+import { captureHeader, CaptureWriter } from "../../capture/writer.ts";
+import { headersOf, isHttp, type Target } from "../../client/target.ts";
+import { Judge } from "../../judge/engine.ts";
+import type { Result } from "../../judge/format/result.ts";
+import type { Rule } from "../../judge/rule.ts";
+
+export class Recording {
+  readonly tape: Tape;
+  readonly redactor: Redactor;
+  /** The target has sent a JSON-RPC response, so it is a server that owes us something. */
+  answered = false;
+  readonly #judge: Judge;
+  #writer?: CaptureWriter;
+  #writeError?: Error;
+
+  constructor(target: Target, rules: readonly Rule[], capture: string | undefined) {
+    this.redactor = new Redactor(secretsOf(target));
+    this.tape = new Tape((frame) => {
+      this.#judge.push(frame);
+      try {
+        this.#writer?.write(frame);
+      } catch (error) {
+        // We are inside a socket's callback, where nobody could catch it.
+        this.#writeError ??= error as Error;
+        this.#writer = undefined;
+      }
+    });
+    const header = captureHeader("check", { startedAt: this.tape.startedAt });
+    this.#judge = new Judge(header, {
+      rules,
+      onEvent: (event) => {
+        const answers = event.type === "message" && event.from === "server" && event.answers;
+        this.answered ||= Boolean(answers) && event.type === "message" && !("method" in event.message);
+      },
+    });
+    if (capture !== undefined) this.#writer = new CaptureWriter(capture, header, this.redactor);
+  }
+
+  /** The rules' results, and what went wrong with the capture file if anything did. */
+  finish(): { results: Result[]; writeError?: Error } {
+    this.#writer?.close();
+    return { results: this.#judge.finish(), writeError: this.#writeError };
+  }
+}
+
+function secretsOf(target: Target): string[] {
+  // A command inherits our variables, and may well print them.
+  if (!isHttp(target)) return secretsIn([], "", { ...process.env, ...target.env });
+  const headers = headersOf(target);
+  // Whatever a header is called, a long value that the user gave us is likely a key.
+  const given = headers.flatMap(([name, value]) =>
+    /^(origin|host|accept.*|user-agent|content-.*|mcp-.*)$/i.test(name) || !/^\S{12,}$/.test(value)
+      ? []
+      : value,
+  );
+  return [...secretsIn(headers, target.url), ...given];
+}

@@ -1,0 +1,150 @@
+/** Tries each variation on its own: it fails only if the same exchange without it works. */
+import type { Answer } from "../../../client/answer.ts";
+import type { Edit } from "../../../client/draft.ts";
+import type { Session } from "../../../client/session.ts";
+import { VARIATIONS, type Form, type Variation } from "../../../client/variations.ts";
+import { aResult, gist } from "../../../judge/expectations.ts";
+import { sessionClauses } from "../../../spec/clauses/protocol/sessions.ts";
+import { header, sameName } from "../../../wire/headers.ts";
+import { idKey } from "../../../wire/jsonrpc.ts";
+import type { Experiment, Lab } from "../../experiment.ts";
+import { broken, held, skipped, Stop, working, type Finding } from "../../finding.ts";
+import { patiently, usualControl } from "../../trial.ts";
+
+/** Some servers hold a stream's headers back until its first event. */
+const STREAM_HEAD_MS = 300;
+const PLAIN: Form = { name: "nothing changed", edit: () => {} };
+
+/** The forms that a session has used up. */
+const spent = new WeakMap<Session, Set<Form>>();
+
+async function tryVariation(lab: Lab, variation: Variation, own: boolean): Promise<Finding> {
+  const fresh = own || (lab.roomy && lab.era === "legacy");
+  const send = (form: Form) => (fresh ? inNewSession(lab, form) : inSharedSession(lab, form));
+  const forms = variation.forms.filter((form) => fresh || !spent.get(lab.session)?.has(form));
+  let last: Answer | undefined;
+  for (const form of forms) {
+    const answer = (last = await send(form));
+    if (worked(answer)) continue;
+    // The plain handshake of the shared session saves a launch.
+    const control = await working(own && !lab.roomy ? lab.byHand : controlAfter(lab, send));
+    const narrowed = variation.id === "http/header-name-case" && (await oneHeader(send, answer, form));
+    return breach(narrowed || { form, answer }, control, variation);
+  }
+  const names = forms.map(({ name }) => name).join("; ");
+  return held(`It works with ${names}.`, { answer: last, assertion: assertionFor(last) });
+}
+
+function worked(answer: Answer): boolean {
+  if (!answer.request || !("id" in answer.request)) return (answer.status ?? 0) < 400;
+  return answer.ok && idKey(answer.response?.id) === idKey(answer.request.id);
+}
+
+function assertionFor(answer: Answer | undefined): string {
+  const id = answer?.request?.id;
+  if (id === undefined) return ".status < 400";
+  return `${aResult.jq} and .response.id == ${JSON.stringify(id)}`;
+}
+
+async function controlAfter(lab: Lab, send: (form: Form) => Promise<Answer>): Promise<Answer> {
+  // A process that the trial has killed cannot give a control, but it gave one just before.
+  return lab.session.wire.dead ? lab.byHand : send(PLAIN);
+}
+
+async function inSharedSession(lab: Lab, form: Form): Promise<Answer> {
+  const { session } = lab;
+  if (form === PLAIN) return usualControl(lab);
+  if (form.once && lab.era === "legacy") {
+    spent.set(session, (spent.get(session) ?? new Set<Form>()).add(form));
+  }
+  return ask(lab, session, form, form.edit);
+}
+
+/** Returns the first answer that is wrong, or else the last. */
+async function inNewSession(lab: Lab, form: Form): Promise<Answer> {
+  let varying = true;
+  const session = await lab.open({ edit: (draft) => varying && form.edit(draft) });
+  try {
+    const { greeting, initialized } = session;
+    if (!greeting) throw new Stop(skipped("The server opened no second stream."));
+    if (!worked(greeting)) return greeting;
+    const answer = await ask(lab, session, form);
+    const usually = lab.session.initialized;
+    const refused = initialized && usually && worked(usually) && !worked(initialized);
+    return worked(answer) && refused ? initialized : answer;
+  } finally {
+    varying = false;
+    await session.close();
+  }
+}
+
+async function ask(lab: Lab, session: Session, form: Form, edit?: Edit): Promise<Answer> {
+  const stream = form.streamFirst && (await session.http("GET", { timeoutMs: STREAM_HEAD_MS }));
+  const answer = await patiently(session, lab.byHand, (step) =>
+    session.request(session.usual, {}, { ...step, edit }),
+  );
+  if (stream && stream.exchange.transport === "http") {
+    answer.before.push({ ...stream.exchange, keptOpen: !stream.over });
+    stream.close();
+  }
+  return answer;
+}
+
+interface Failed {
+  form: Form;
+  answer: Answer;
+  /** The one header whose spelling decides. */
+  name?: string;
+}
+
+/** Narrows a failure of header names down to one header, if one is enough. */
+async function oneHeader(
+  send: (form: Form) => Promise<Answer>,
+  { exchange }: Answer,
+  wide: Form,
+): Promise<Failed | undefined> {
+  const names = exchange.transport === "http" ? exchange.request.headers.map(([name]) => name) : [];
+  const likeliest = (name: string) => (/^mcp-/i.test(name) ? 0 : 1);
+  for (const name of names.sort((a, b) => likeliest(a) - likeliest(b)).slice(0, 7)) {
+    const edit: Edit = (draft) => {
+      const { spell } = draft;
+      draft.spell = (other) => (sameName(other, name) ? name : spell(other));
+    };
+    const form = { ...wide, name: `the header name spelt ${name}`, edit };
+    const answer = await send(form);
+    if (!worked(answer)) return { form, answer, name };
+  }
+  return undefined;
+}
+
+function breach({ form, answer, name }: Failed, control: Answer, variation: Variation): Finding {
+  const asked = typeof answer.request?.method === "string" ? answer.request.method : "a request";
+  const got = answer.ok ? `the id ${idKey(answer.response?.id) || "missing"}` : gist(answer);
+  const line = (of: Answer) => {
+    const headers = of.exchange.transport === "http" ? of.exchange.request.headers : [];
+    const spelt = name && headers.find(([other]) => sameName(other, name))?.[0];
+    return spelt && `${spelt}: ${header(headers, spelt)}`;
+  };
+  const mark = line(answer) || form.mark;
+  const ended = variation.timed && answer.status === 404 && answer.before.length > 0;
+  return broken(`With ${form.name}, ${asked} got ${got}; without that, it works.`, {
+    answer,
+    control,
+    contrast: {
+      works: `${line(control) || "the by-hand exchange"} → ${control.status ?? "a result"}`,
+      fails: `${line(answer) || form.name} → ${name ? (answer.status ?? got) : got}`,
+    },
+    marks: [mark, answer.ok ? undefined : aResult.mark?.(answer)].filter((m) => m !== undefined),
+    assertion: assertionFor(answer),
+    final: form.once && !answer.status,
+    ...(ended && { clause: sessionClauses.mayEnd, atMost: "advisory" }),
+  });
+}
+
+export const variationExperiments = VARIATIONS.map(
+  (variation): Experiment => ({
+    ...variation,
+    session: variation.handshake ? "own-handshake" : "shared",
+    run: (lab) => tryVariation(lab, variation, lab.era === "legacy" && !!variation.handshake),
+  }),
+);
