@@ -48,6 +48,11 @@ export function valueFor(schema: unknown, name: string, root: unknown = schema):
   }
 }
 
+/** Whether an argument's name says that it sets how long a call runs. */
+export function isLengthy(name: string): boolean {
+  return LENGTHY.test(wordsOf(name));
+}
+
 function make(given: unknown, place: Place): Json {
   if (given === false || place.depth > MAX_NESTING || --place.budget.values < 0) {
     throw new Unmakeable();
@@ -101,7 +106,7 @@ function objectFor(schema: JsonObject, place: Place): JsonObject {
   const properties = objectAt(schema, "properties") ?? {};
   const lengthy = Object.keys(properties).filter(
     (name) =>
-      LENGTHY.test(wordsOf(name)) &&
+      isLengthy(name) &&
       ["integer", "number"].some((type) => type === at(properties, name, "type")),
   );
   const required = arrayAt(schema, "required").filter((name) => typeof name === "string");
@@ -129,7 +134,7 @@ function numberFor(schema: JsonObject, name: string, whole: boolean): number {
   const below = numberAt(schema, "exclusiveMaximum") ?? Infinity;
   const least = numberAt(schema, "minimum") ?? above;
   const most = numberAt(schema, "maximum") ?? below;
-  const short = LENGTHY.test(wordsOf(name)) && !/steps/i.test(name) && !whole ? [0.01] : [];
+  const short = isLengthy(name) && !/steps/i.test(name) && !whole ? [0.01] : [];
   return first(
     [...short, 1, least, least + (step || 1), (least + most) / 2, most, most - (step || 1)]
       .map((value) => (step ? Math.ceil(value / step) * step : value))

@@ -36,7 +36,7 @@ export async function check(given: Target | string, asked: CheckOptions = {}): P
   const options = { ...asked, signal };
 
   const plan = new Plan(options);
-  const recording = new Recording(target, plan.rules, options.capture);
+  const recording = new Recording(target, plan.rules, options);
   const dialer = new Dialer(target, { ...options, tape: recording.tape });
   const revisions = options.revision === "all" ? REVISIONS.length : 2;
   const launches = MAX_LAUNCHES * revisions * (options.repeat ?? 1) + 4 * (options.explore ?? 0);

@@ -37,7 +37,7 @@ export interface Lab {
    * A new session, greeted but perhaps not `ready`. It is closed when the attempt ends. Where the
    * lab is not `roomy`, only an `own` experiment gets one, and one at a time.
    */
-  open(options?: DialOptions): Promise<Session>;
+  open(options?: DialOptions & { revision?: Revision }): Promise<Session>;
   /** The same, with nothing said yet. */
   dial(options?: DialOptions): Promise<Session>;
   /** Every page of a list, read once. It is empty, and not asked for, if the server declares none. */
@@ -86,7 +86,10 @@ export function isExperiment(activity: Activity): activity is Experiment {
   return "id" in activity;
 }
 
-export function sessionFor({ session = "shared" }: Scheduling, era: Era): "shared" | "own" | "none" {
+export function sessionFor(
+  { session = "shared" }: Scheduling,
+  era: Era,
+): "shared" | "own" | "none" {
   if (session !== "own-handshake") return session;
   return era === "legacy" ? "own" : "shared";
 }

@@ -11,14 +11,16 @@ interface Shown extends Omit<Evidence, "control"> {
   control?: Answer;
 }
 
-type Broken = Shown & Omit<Breach, "after"> & {
-  party?: Party;
-  /** Trying it again would show nothing new, or is not ours to do. */
-  final?: boolean;
-};
+type Broken = Shown &
+  Omit<Breach, "after"> & {
+    party?: Party;
+    /** Trying it again would show nothing new, or is not ours to do. */
+    final?: boolean;
+  };
 
 export type Finding =
-  | (Shown & { kind: "held" | "inconclusive"; message: string })
+  | (Shown & { kind: "held"; message: string })
+  | (Shown & { kind: "inconclusive"; message: string })
   | (Broken & { kind: "broken" })
   | { kind: "skipped"; message: string; unlock?: string };
 

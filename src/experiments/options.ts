@@ -45,6 +45,8 @@ export interface CheckOptions {
   idleMs?: number;
   /** With `streams`, the server's URL without the proxy. */
   direct?: string;
+  /** Texts to keep out of the report and the capture, besides those that we know for secrets. */
+  secrets?: string[];
   /** Write all traffic to this file. */
   capture?: string;
   /** Stops the run. The report then holds the results so far. */

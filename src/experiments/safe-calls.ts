@@ -1,17 +1,19 @@
 /** The only way in which `check` calls a tool: few tools, few times, and none that may write. */
 import type { Answer } from "../client/answer.ts";
-import { argumentsFor } from "../client/arguments.ts";
+import { argumentsFor, isLengthy } from "../client/arguments.ts";
 import type { Session, StepOptions } from "../client/session.ts";
 import { annotationsIn } from "../wire/annotations.ts";
-import { at, type JsonObject } from "../wire/json.ts";
+import { at, objectAt, type JsonObject } from "../wire/json.ts";
 import { skipped, Stop, type Finding } from "./finding.ts";
 import type { CheckOptions } from "./options.ts";
 
 export const MAX_TOOLS = 10;
-/** For each tool in each revision. `--repeat` multiplies it. */
-export const MAX_CALLS = 5;
-/** For the one tool on which we try the mirrored headers, most of them in calls to be refused. */
-const MAX_HEADER_CALLS = 16;
+/**
+ * The calls that one tool may get in each revision, by purpose. `--repeat` multiplies them. Only one
+ * tool is used for the mirrored headers, mostly in calls to be refused, and one for `--streams`.
+ */
+const ALLOWANCES = { usual: 5, headers: 16, path: 2 };
+type Purpose = keyof typeof ALLOWANCES;
 const QUICK_WAIT_MS = 2000;
 
 export interface Callable {
@@ -27,8 +29,8 @@ export interface CallOptions extends StepOptions {
   args?: JsonObject;
   /** Further members of `params`, such as `_meta`. */
   params?: JsonObject;
-  /** A trial of the mirrored headers, which has an allowance of its own. */
-  headerTrial?: boolean;
+  /** The allowance that it draws on. */
+  purpose?: Purpose;
 }
 
 export class SafeCalls {
@@ -59,9 +61,9 @@ export class SafeCalls {
   }
 
   /** How many more calls a tool may get in this revision. */
-  left({ revision }: Session, { name }: Callable, headerTrial = false): number {
-    const allowed = (headerTrial ? MAX_HEADER_CALLS : MAX_CALLS) * (this.options.repeat ?? 1);
-    return allowed - (this.#spent.get(`${revision} ${headerTrial} ${name}`) ?? 0);
+  left({ revision }: Session, { name }: Callable, purpose: Purpose = "usual"): number {
+    const allowed = ALLOWANCES[purpose] * (this.options.repeat ?? 1);
+    return allowed - (this.#spent.get(`${revision} ${purpose} ${name}`) ?? 0);
   }
 
   /** Calls and waits. Once the tool's allowance is spent, it ends the attempt as skipped. */
@@ -78,11 +80,11 @@ export class SafeCalls {
 
   #prepare(session: Session, callable: Callable, options: CallOptions): [JsonObject, StepOptions] {
     const { name, tool, readOnly } = callable;
-    const { headerTrial = false } = options;
-    if (this.left(session, callable, headerTrial) <= 0) {
+    const { purpose = "usual" } = options;
+    if (this.left(session, callable, purpose) <= 0) {
       throw new Stop(skipped(`We have called ${name} as often as we allow ourselves.`, "--only"));
     }
-    const key = `${session.revision} ${headerTrial} ${name}`;
+    const key = `${session.revision} ${purpose} ${name}`;
     this.#spent.set(key, (this.#spent.get(key) ?? 0) + 1);
     this.#times.set(name, (this.#times.get(name) ?? 0) + 1);
     return [
@@ -116,7 +118,8 @@ export class SafeCalls {
 
 function byInterest(tools: JsonObject[]): JsonObject[] {
   const interest = (tool: JsonObject) =>
-    (annotationsIn(tool.inputSchema).length > 0 ? 4 : 0) +
+    (annotationsIn(tool.inputSchema).length > 0 ? 8 : 0) +
+    (Object.keys(objectAt(tool, "inputSchema", "properties") ?? {}).some(isLengthy) ? 4 : 0) +
     (["optional", "required"].some((s) => s === at(tool, "execution", "taskSupport")) ? 2 : 0) +
     (tool.outputSchema ? 1 : 0);
   return tools

@@ -66,7 +66,9 @@ export class StreamableWire implements Wire {
       if (answer.response || !resume || !after || ++resumptions > MAX_RESUMPTIONS) {
         clearTimeout(timer);
         this.#open.delete(answer);
-        return answer.finish(call.failure);
+        // The request left, even if a GET to resume its stream did not.
+        const failure = resumptions > 0 && call.failure && { ...call.failure, unsent: false };
+        return answer.finish(failure || call.failure);
       }
       timer = setTimeout(() => {
         timer = undefined;

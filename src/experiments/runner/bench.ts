@@ -128,8 +128,11 @@ export class Bench {
     };
   }
 
-  #open(options: DialOptions): Promise<Session> {
-    return this.run.launcher.open(this.revision, { ...this.contact.options, ...options });
+  #open({ revision, ...options }: DialOptions & { revision?: Revision }): Promise<Session> {
+    return this.run.launcher.open(revision ?? this.revision, {
+      ...this.contact.options,
+      ...options,
+    });
   }
 
   #probe(session: Session, leastMs?: number): Promise<Answer> {

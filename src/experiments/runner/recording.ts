@@ -6,6 +6,8 @@ import { headersOf, isHttp, type Target } from "../../client/target.ts";
 import { Judge } from "../../judge/engine.ts";
 import type { Result } from "../../judge/format/result.ts";
 import type { Rule } from "../../judge/rule.ts";
+import { isResponse } from "../../wire/jsonrpc.ts";
+import type { CheckOptions } from "../options.ts";
 
 export class Recording {
   readonly tape: Tape;
@@ -16,8 +18,8 @@ export class Recording {
   #writer?: CaptureWriter;
   #writeError?: Error;
 
-  constructor(target: Target, rules: readonly Rule[], capture: string | undefined) {
-    this.redactor = new Redactor(secretsOf(target));
+  constructor(target: Target, rules: readonly Rule[], { capture, secrets = [] }: CheckOptions) {
+    this.redactor = new Redactor([...secretsOf(target), ...secrets]);
     this.tape = new Tape((frame) => {
       this.#judge.push(frame);
       try {
@@ -32,8 +34,9 @@ export class Recording {
     this.#judge = new Judge(header, {
       rules,
       onEvent: (event) => {
-        const answers = event.type === "message" && event.from === "server" && event.answers;
-        this.answered ||= Boolean(answers) && event.type === "message" && !("method" in event.message);
+        if (event.type === "message" && event.from === "server") {
+          this.answered ||= isResponse(event.message) && event.message.value.jsonrpc !== undefined;
+        }
       },
     });
     if (capture !== undefined) this.#writer = new CaptureWriter(capture, header, this.redactor);
