@@ -1,17 +1,19 @@
 /** What someone with curl and the specification would send in place of a client's step. */
+import { argumentsFor } from "../client/arguments.ts";
+import { SPELLINGS as VARIED } from "../client/variations.ts";
 import { HEADER, MEDIA, META } from "../spec/names.ts";
 import { eraOf, has, LATEST, type Revision } from "../spec/revisions.ts";
 import { NAME, VERSION } from "../version.ts";
 import type { Header } from "../wire/headers.ts";
-import { arrayAt, objectAt, stringAt, type Json, type JsonObject } from "../wire/json.ts";
+import { arrayAt, at, objectAt, stringAt, type Json, type JsonObject } from "../wire/json.ts";
 import { mirrorsOf } from "../wire/mirrored.ts";
 import { INITIALIZE, SLOT } from "./step.ts";
 
 /** The ways to spell header names, for a server that reads only one of them. */
 export const SPELLINGS = {
   usual: (name: string) => name,
-  lower: (name: string) => name.toLowerCase(),
-  title: (name: string) => name.toLowerCase().replace(/\b[a-z]/g, (first) => first.toUpperCase()),
+  lower: VARIED.lower,
+  title: VARIED.title,
   acronym: (name: string) => name.replace(/^Mcp-/, "MCP-"),
 };
 
@@ -22,8 +24,8 @@ export interface Manner {
   tools: ReadonlyMap<string, JsonObject>;
   /** The user's own headers. */
   own: Header[];
-  /** Arguments to call a tool with, in place of those of the client's that it requires. */
-  arguments?: JsonObject;
+  /** A tool gets the client's required arguments, unless all of them or ones made from its schema. */
+  arguments?: "all" | "made";
   /** A plain request takes the place of the failing one. */
   plain?: string;
 }
@@ -57,6 +59,19 @@ const revisionFor = (method: string | undefined, { revision }: Manner): Revision
       ? LATEST.legacy
       : revision;
 
+function argumentsOf(theirs: JsonObject | undefined, manner: Manner): JsonObject | undefined {
+  const tool = manner.tools.get(stringAt(theirs, "name") ?? "");
+  const given = objectAt(theirs, "arguments");
+  // Leaving out an argument such as `dryRun` could make a tool that writes do more.
+  if (!isReadOnly(tool) || manner.arguments === "all") return given ?? {};
+  const made = manner.arguments === "made" && argumentsFor(tool?.inputSchema);
+  return made || picked(given, arrayAt(tool, "inputSchema", "required"));
+}
+
+export function isReadOnly(tool: JsonObject | undefined): boolean {
+  return at(tool, "annotations", "readOnlyHint") === true;
+}
+
 /** `id` is undefined for a notification. */
 export function handMessage(
   method: string,
@@ -70,17 +85,7 @@ export function handMessage(
       ? { protocolVersion: revision, capabilities: {}, clientInfo: IDENTITY }
       : picked(theirs, Object.hasOwn(ESSENTIALS, method) ? (ESSENTIALS[method] ?? []) : []);
   const message: JsonObject = { jsonrpc: "2.0", id, method, params };
-  if (method === "tools/call") {
-    const required = arrayAt(
-      manner.tools.get(stringAt(theirs, "name") ?? ""),
-      "inputSchema",
-      "required",
-    );
-    message.params = {
-      ...params,
-      arguments: manner.arguments ?? picked(objectAt(theirs, "arguments"), required),
-    };
-  }
+  if (method === "tools/call") message.params = { ...params, arguments: argumentsOf(theirs, manner) };
   if (id === undefined)
     return Object.keys(params).length > 0 ? message : { jsonrpc: "2.0", method };
   if (eraOf(revision) === "legacy") return message;

@@ -1,12 +1,10 @@
 /** The by-hand exchanges that may serve as the control, the closest to the client's first. */
 import { eraOf, LATEST } from "../spec/revisions.ts";
-import { objectAt } from "../wire/json.ts";
 import { Blend } from "./blend.ts";
 import { SPELLINGS, type Manner } from "./by-hand.ts";
 import type { Run } from "./play.ts";
 import type { Replays } from "./replays.ts";
 import type { Script } from "./script.ts";
-import { subjectOf } from "./step.ts";
 
 export interface Control {
   blend: Blend;
@@ -14,18 +12,16 @@ export interface Control {
 }
 
 /** Like the failing request, or, where that fails by hand too, with a plain one in its place. */
-export function mannersFor(script: Script, usual: Manner, plain: boolean): Manner[] {
+export function mannersFor(usual: Manner, plain: boolean): Manner[] {
   const era = eraOf(usual.revision);
-  const last = script.steps.at(-1);
-  const given = last && objectAt(subjectOf(last)?.value, "params", "arguments");
   const spellings = Object.keys(SPELLINGS) as Manner["spelling"][];
   const changes: Partial<Manner>[] = [
     {},
     ...spellings.map((spelling) => ({ spelling })),
     { revision: LATEST[era] },
   ];
-  if (!plain)
-    return [{}, { arguments: given }, ...changes].map((change) => ({ ...usual, ...change }));
+  const closest: Partial<Manner>[] = [{}, { arguments: "all" }, { arguments: "made" }];
+  if (!plain) return [...closest, ...changes].map((change) => ({ ...usual, ...change }));
   return ["tools/list", era === "legacy" ? "ping" : "server/discover"].flatMap((method) =>
     changes.map((change) => ({ ...usual, ...change, plain: method })),
   );

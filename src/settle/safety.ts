@@ -4,6 +4,7 @@ import { HEADER } from "../spec/names.ts";
 import { headerValues, sameName, type Header } from "../wire/headers.ts";
 import { at, isObject, parseJson, type JsonObject } from "../wire/json.ts";
 import { decodeValue } from "../wire/mirrored.ts";
+import { isReadOnly } from "./by-hand.ts";
 import type { Script } from "./script.ts";
 import { messagesOf, methodOf, nameOf, subjectOf, type Step } from "./step.ts";
 
@@ -31,7 +32,7 @@ export function barredIn(step: Step, { tools, allowed }: Permit): string[] {
   const calls = methods.includes("tools/call") ? [...names, ...mirrored(HEADER.name)] : [];
   const barred = [
     ...methods.filter((method) => method !== "tools/call" && !HARMLESS.test(method)),
-    ...calls.filter((name) => at(tools.get(name), "annotations", "readOnlyHint") !== true),
+    ...calls.filter((name) => !isReadOnly(tools.get(name))),
   ];
   return [...new Set(barred)].filter((name) => !allowed.includes(name));
 }

@@ -1,0 +1,53 @@
+import { join } from "node:path";
+import { settle } from "../../settle/settle.ts";
+import { interruption, type Definition } from "../command.ts";
+import { assertWritable } from "../destinations.ts";
+import { addReportOptions, deliver, type ReportFlags } from "../output.ts";
+import { progressLine } from "../progress.ts";
+import { addTargetOptions, httpTarget, optionalTarget, type TargetFlags } from "../target.ts";
+import { collectList, duration, wholeNumber } from "../values.ts";
+
+interface Flags extends TargetFlags, ReportFlags {
+  against?: string;
+  upstream?: string;
+  out?: string;
+  exchange?: number;
+  allowTool?: string[];
+  repeat?: number;
+  maxPause?: number;
+}
+
+export const define: Definition = (command, invocation) => {
+  command
+    .usage("[options] <file> [--against <url> | -- <command...>]")
+    .description("Find the exchange that fails, reduce it to its cause, and rule on who is at fault.")
+    .argument("<file>", "a capture, a HAR file, raw HTTP or the output of curl -v")
+    .option("--against <url>", "replay the session against this server")
+    .option("--upstream <file-or-url>", "the server behind a proxy: a capture made there, or its URL")
+    .option("--out <dir>", "write the evidence bundle to this folder")
+    .option("--exchange <n>", "settle this exchange, where several fail", wholeNumber(1))
+    .option("--allow-tool <name>", "replay calls to this tool, though it may write (repeatable)", collectList)
+    .option("--repeat <n>", "try the failing exchange and its control this often", wholeNumber(1, 1000))
+    .option("--max-pause <seconds>", "shorten longer pauses to this (default: 30)", duration);
+  addReportOptions(addTargetOptions(command)).action(async (file: string, flags: Flags) => {
+    const against = optionalTarget(flags.against, invocation.afterDashes, flags);
+    const isUrl = flags.upstream !== undefined && /^https?:\/\//i.test(flags.upstream);
+    if (flags.out !== undefined) assertWritable(join(flags.out, "report.json"));
+    const progress = progressLine();
+    const report = await settle(file, {
+      against,
+      upstream: isUrl ? httpTarget(flags.upstream ?? "", flags) : flags.upstream,
+      out: flags.out,
+      exchange: flags.exchange,
+      allowTools: flags.allowTool,
+      repeat: flags.repeat,
+      maxPauseMs: flags.maxPause,
+      timeoutMs: flags.timeout,
+      startTimeoutMs: flags.startTimeout,
+      specDir: flags.specDir,
+      signal: against && interruption(),
+      onProgress: (replays) => progress.show(`Replay ${replays}`),
+    }).finally(() => progress.end());
+    invocation.exit(await deliver(report, flags));
+  });
+};

@@ -1,0 +1,27 @@
+import type { HttpTarget, Target } from "../client/target.ts";
+
+export interface SettleOptions {
+  /** The live server. Without one, the ruling is on the file alone. */
+  against?: Target;
+  /** The server behind a proxy: its own address, or the path of a capture that was made there. */
+  upstream?: HttpTarget | string;
+  /** The folder for the evidence bundle. */
+  out?: string;
+  /** The number of the exchange to settle, where several fail. */
+  exchange?: number;
+  /** Tools, and methods that we do not know, to replay though they may write. */
+  allowTools?: string[];
+  /** How often to try the failing exchange and its control. */
+  repeat?: number;
+  /** A longer pause in the file is replayed as this long. */
+  maxPauseMs?: number;
+  /** The wait for each answer. */
+  timeoutMs?: number;
+  /** The wait for a command's first answer. */
+  startTimeoutMs?: number;
+  /** A copy of the documents, to quote clauses from. */
+  specDir?: string;
+  signal?: AbortSignal;
+  /** Called before each replay, with its number. */
+  onProgress?: (replays: number) => void;
+}

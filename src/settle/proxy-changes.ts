@@ -1,0 +1,50 @@
+/** What a proxy changed that matters to MCP, from the same turn as seen on its two sides. */
+import { isDeepStrictEqual } from "node:util";
+import { headerValues, mediaType, type Header } from "../wire/headers.ts";
+import { brief, parseJson } from "../wire/json.ts";
+import type { Turn } from "./turns.ts";
+
+export interface Change {
+  /** What the proxy does, to follow "the proxy". */
+  description: string;
+  header?: string;
+}
+
+const MATTERS = /^(mcp-.*|accept|content-type|authorization|www-authenticate|last-event-id)$/i;
+/** Each file numbers its secrets by itself, and each session has its own id. */
+const OPAQUE = /^authorization$/i;
+
+function headerChanges(sent: Header[], arrived: Header[], of: string, opaque: RegExp): Change[] {
+  const names = new Map(sent.filter(([name]) => MATTERS.test(name)).map(([name]) => [name.toLowerCase(), name]));
+  return [...names.values()].flatMap((name) => {
+    const [before = [], after = []] = [sent, arrived].map((headers) => headerValues(headers, name));
+    const change = (verb: string, rest = "") => [{ description: `${verb} the ${name} header of ${of}${rest}`, header: name }];
+    if (after.length === 0) return change("drops");
+    if (after.length > before.length) return change("repeats");
+    const same = /^content-type$/i.test(name) ? mediaType(sent) === mediaType(arrived) : before.join().replace(/\s/g, "") === after.join().replace(/\s/g, "");
+    return same || opaque.test(name) ? [] : change("changes", ` from ${brief(before.join(", "))} to ${brief(after.join(", "))}`);
+  });
+}
+
+function sameJson(a = "", b = ""): boolean {
+  return a === b || isDeepStrictEqual(parseJson(a), parseJson(b));
+}
+
+export function requestChanges(front: Turn, behind: Turn): Change[] {
+  const changes = headerChanges(front.step.headers, behind.step.headers, "requests", OPAQUE);
+  if (sameJson(front.step.body, behind.step.body)) return changes;
+  return [...changes, { description: `changes the body of a request to ${brief(behind.step.body ?? "")}` }];
+}
+
+/** Of two sessions, whose ids differ, unless `sameSession` says otherwise. */
+export function answerChanges(front: Turn, behind: Turn, sameSession = false): Change[] {
+  if (!behind.head) return [];
+  if (front.head?.status !== behind.head.status) {
+    return [{ description: `turns the server's HTTP ${behind.head.status} into ${front.head ? `HTTP ${front.head.status}` : "no answer"}` }];
+  }
+  const opaque = sameSession ? OPAQUE : /^(mcp-session-id|www-authenticate)$/i;
+  const changes = headerChanges(behind.head.headers, front.head.headers, "answers", opaque);
+  const [got, given] = [front, behind].map(({ responses }) => responses[0]?.text);
+  if (front.ending === "unknown" || given === undefined || sameJson(got, given)) return changes;
+  return [...changes, { description: `${got === undefined ? "withholds" : "changes"} the server's response` }];
+}

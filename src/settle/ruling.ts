@@ -1,0 +1,60 @@
+/** What an inquiry comes to, before it is a report. */
+import type { Exchange } from "../capture/exchange.ts";
+import type { Attempts, Party, Result } from "../judge/format/result.ts";
+import type { Problem } from "../judge/format/run.ts";
+import type { Settlement } from "../judge/format/settlement.ts";
+import type { Expected } from "./evidence.ts";
+
+/** An exchange that fails, for the bundle to send again. */
+export interface Exhibit {
+  trial: Exchange[];
+  control?: Exchange[];
+  /** Where only the assertion can tell, the script needs jq. */
+  expected: Expected | "assertion";
+  /** The error that it gets now, which is no mended answer. */
+  refused?: number;
+  assertion: string;
+  /** The tries that a flaky failure needs. */
+  tries: number;
+  result?: Result;
+}
+
+export interface Ruling {
+  party: Settlement["party"];
+  also?: Party[];
+  sentences: string[];
+  differences?: Settlement["differences"];
+  /** Those that the ruling rests on come first. */
+  results?: Result[];
+  attempts?: Attempts;
+  exhibits?: Exhibit[];
+  problem?: Problem;
+  liveRunWouldAdd?: string;
+  notes?: string[];
+}
+
+export function isParty(party: Ruling["party"]): party is Party {
+  return party !== "none" && party !== "undetermined";
+}
+
+export function capitalized(text: string): string {
+  return text.replace(/^the /, "The ").replace(/^(a|by|what|there|lines|with) /, (word) => word.replace(/^./, (first) => first.toUpperCase()));
+}
+
+/** The rulings on several causes as one. The first party at fault leads. */
+export function joined(rulings: Ruling[]): Ruling {
+  const [party, ...also] = new Set(rulings.flatMap((one) => [one.party, ...(one.also ?? [])]).filter(isParty));
+  const lead = rulings.find((one) => one.party === party) ?? rulings.find((one) => one.party === "undetermined") ?? rulings[0];
+  const ordered = [...rulings.filter((one) => one === lead), ...rulings.filter((one) => one !== lead)];
+  return {
+    party: party ?? lead?.party ?? "undetermined",
+    also,
+    sentences: rulings.flatMap(({ sentences }, at) => (at === 0 ? sentences : ["With that repaired, the session fails for a further cause.", ...sentences])),
+    differences: rulings.flatMap(({ differences = [] }) => differences),
+    results: ordered.flatMap(({ results = [] }) => results),
+    attempts: lead?.attempts,
+    exhibits: ordered.flatMap(({ exhibits = [] }) => exhibits),
+    problem: party ? undefined : lead?.problem,
+    notes: rulings.flatMap(({ notes = [] }) => notes),
+  };
+}
