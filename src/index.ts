@@ -35,3 +35,6 @@ export type { EntryAudit, LedgerAudit } from "./workarounds/audit.ts";
 export type { LedgerEntry } from "./workarounds/format.ts";
 export { check } from "./experiments/check.ts";
 export type { CheckOptions, Progress } from "./experiments/options.ts";
+export { settle } from "./settle/load.ts";
+export type { SettleOptions } from "./settle/options.ts";
+export type { Settlement } from "./judge/format/settlement.ts";
