@@ -4,7 +4,7 @@ import { printable, printableLines } from "../printable.ts";
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "`": "&#96;" };
 
 /** Mentions, references, emoji codes and addresses come alive anywhere but in code. */
-const LIVE = /@\w|#\d|:\/\/|www\.|:\w{1,40}:/i;
+const LIVE = /@\w|#\d|\/\/|www\.|:\w{1,40}:/i;
 
 export function inline(text: string): string {
   return printable(text)
