@@ -1,3 +1,4 @@
 import type { Freedom } from "../switches.ts";
+import { featuresFreedoms } from "./features.ts";
 
-export const FREEDOMS: readonly Freedom[] = [];
+export const FREEDOMS: readonly Freedom[] = [...featuresFreedoms];
