@@ -38,3 +38,5 @@ export type { CheckOptions, Progress } from "./experiments/options.ts";
 export { settle } from "./settle/load.ts";
 export type { SettleOptions } from "./settle/options.ts";
 export type { Settlement } from "./judge/format/settlement.ts";
+export { checkFleet, mergeReports } from "./fleet/on-demand.ts";
+export type { FleetOptions, FleetProgress } from "./fleet/fleet.ts";

@@ -114,7 +114,7 @@ function parseVariable(pair: string): [string, string] {
   throw new WitnessError("An --env has no = in it.", "Write it as NAME=value.");
 }
 
-function readCertificates(path: string): string {
+export function readCertificates(path: string): string {
   const pem = readText(path);
   if (pem.includes("-----BEGIN CERTIFICATE-----")) return pem;
   throw new WitnessError(

@@ -1,5 +1,6 @@
 /** Parsers for the values of options. */
 import { InvalidArgumentError } from "commander";
+import { WitnessError } from "../errors.ts";
 import { isRevision, REVISIONS, type Revision } from "../spec/revisions.ts";
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER) {
@@ -37,4 +38,11 @@ export function collect(value: string, earlier: string[] = []): string[] {
 /** The same, where each may also be a list with commas. */
 export function collectList(value: string, earlier: string[] = []): string[] {
   return [...earlier, ...value.split(",").flatMap((item) => item.trim() || [])];
+}
+
+/** The same for `name=value`. A mistake is not repeated in the error, as it may be a secret. */
+export function collectPair(pair: string, earlier: Record<string, string> = {}) {
+  const [, name, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+  if (name !== undefined && value !== undefined) return { ...earlier, [name]: value };
+  throw new WitnessError("A --var or --input has no = in it.", "Write it as name=value.");
 }

@@ -26,7 +26,7 @@ export function isDisabled({ fields }: ConfigEntry): boolean {
 export function memberOf(
   entry: ConfigEntry,
   config: ConfigFile,
-  inputs: Record<string, string> = {},
+  { inputs = {}, ca }: { inputs?: Record<string, string>; ca?: string } = {},
 ): Member {
   const { name, fields } = entry;
   const variables = new Variables(config, inputs);
@@ -34,7 +34,7 @@ export function memberOf(
   const urlField = URL_FIELDS.find((field) => fields[field]);
   try {
     const local = !urlField || (fields.command && fields.type === "stdio");
-    const target = local ? reader.stdio(projectOf(config.path)) : reader.http(urlField);
+    const target = local ? reader.stdio(projectOf(config.path)) : { ...reader.http(urlField), ca };
     const { startup_timeout_sec: seconds, startup_timeout_ms: ms } = fields;
     const startTimeoutMs = typeof seconds === "number" ? seconds * 1000 : Number(ms) || undefined;
     return { name, target, secrets: secretsOf(target, variables.taken), startTimeoutMs };

@@ -3,7 +3,7 @@
  * key in a URL's path), so here a value is secret unless it is plainly something else.
  */
 import { existsSync } from "node:fs";
-import { Redactor, secretsIn } from "../capture/redact.ts";
+import { secretsIn } from "../capture/redact.ts";
 import { isSecretName, swapInCommand } from "../capture/secrets.ts";
 import { headersOf, isHttp, type Target } from "../client/target.ts";
 import type { Report } from "../judge/format/report.ts";
@@ -91,22 +91,12 @@ function isPath(value: string): boolean {
   return /[/\\]/.test(value) && value.split(/[:;](?![\\/]{2}|\\)/).some((part) => existsSync(part));
 }
 
-/** Our own words and ids are left alone: a password may well be "server". */
-export function withoutSecrets(report: Report, secrets: readonly string[]): Report {
-  const redactor = new Redactor(secrets);
-  const { target, server, problem, notes, calls, conditions } = report;
-  const told = report.results.map(({ message, evidence, fix }) => ({ message, evidence, fix }));
-  const clean = redactor.value({
-    run: { target, server, problem, notes, calls, conditions },
-    told,
-  });
-  // The redactor leaves a very short secret where it could be a word; a log gets no such doubt.
+/** The redactor leaves a very short secret where it could be a word. A log gets no such doubt. */
+export function hideInLogs({ problem, results }: Report, secrets: readonly string[]): void {
   const short = secrets.filter(({ length }) => length > 2 && length < 6);
-  for (const holder of [clean.run.problem, ...clean.told.map(({ evidence }) => evidence)]) {
+  for (const holder of [problem, ...results.map(({ evidence }) => evidence)]) {
     for (const secret of short) {
       if (holder?.stderr) holder.stderr = holder.stderr.replaceAll(secret, "REDACTED");
     }
   }
-  const results = report.results.map((result, index) => ({ ...result, ...clean.told[index] }));
-  return { ...report, ...clean.run, results };
 }

@@ -5,8 +5,9 @@ import { ABORTED, nextStepFor } from "../client/failure.ts";
 import { DEFAULT_TIMEOUT_MS } from "../client/link.ts";
 import { headersOf, isHttp, type Target } from "../client/target.ts";
 import { WitnessError } from "../errors.ts";
+import { subjectOf } from "../experiments/runner/account.ts";
 import type { Report } from "../judge/format/report.ts";
-import type { Problem, ReportTarget } from "../judge/format/run.ts";
+import type { Problem } from "../judge/format/run.ts";
 import { makeReport } from "../judge/summary.ts";
 import { stringAt } from "../wire/json.ts";
 import { requireValid } from "./assertion.ts";
@@ -55,12 +56,13 @@ export async function replay(
   } finally {
     await jq.close();
   }
+  const target = against ?? sharedTarget(planned.map(({ plan }) => plan));
   const report = makeReport({
     command: "replay",
     startedAt: tape.startedAt,
     durationMs: Math.round(tape.now()),
     method: "fixtures, sent once each",
-    target: describeTarget(against ?? sharedTarget(planned.map(({ plan }) => plan))),
+    target: target && subjectOf(target),
     problem: problemOf(runs, signal),
     notes: fixtures.flatMap(({ file }) => file.warnings),
     calls: callsIn(runs),
@@ -98,13 +100,6 @@ function plan({ file }: Fixture, options: ReplayOptions, secrets: string[]): Pla
 function sharedTarget(plans: Plan[]): Target | undefined {
   const distinct = new Set(plans.map(({ target }) => JSON.stringify(target)));
   return distinct.size === 1 ? plans[0]?.target : undefined;
-}
-
-function describeTarget(target: Target | undefined): ReportTarget | undefined {
-  if (!target) return undefined;
-  if (isHttp(target)) return { kind: "http", url: target.url };
-  const { command, cwd, env = {} } = target;
-  return { kind: "stdio", command, cwd, env: Object.keys(env) };
 }
 
 function problemOf(runs: FixtureRun[], signal: AbortSignal | undefined): Problem | undefined {

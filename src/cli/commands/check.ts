@@ -1,11 +1,12 @@
 import { check } from "../../experiments/check.ts";
 import { addCheckOptions, checkOptionsOf, type CheckFlags } from "../check-options.ts";
 import { interruption, type Definition } from "../command.ts";
+import { addFleetOptions, isFleet, runFleet, type FleetFlags } from "../fleet.ts";
 import { addReportOptions, deliver, type ReportFlags } from "../output.ts";
 import { progressLine } from "../progress.ts";
 import { addTargetOptions, requiredTarget } from "../target.ts";
 
-interface Flags extends CheckFlags, ReportFlags {
+interface Flags extends CheckFlags, FleetFlags, ReportFlags {
   fixtures?: string;
 }
 
@@ -23,7 +24,7 @@ export const define: Definition = (command, invocation) => {
     .usage("[options] <url> | --config <file> | -- <command...>")
     .argument("[url]", "the server's endpoint")
     .addHelpText("after", EXAMPLES);
-  addReportOptions(addCheckOptions(addTargetOptions(command)))
+  addReportOptions(addFleetOptions(addCheckOptions(addTargetOptions(command))))
     .optionsGroup("The report:")
     .option("--capture <file>", "write all traffic to this file")
     .option("--fixtures <dir>", "write the variations and failures as .http fixtures")
@@ -31,6 +32,9 @@ export const define: Definition = (command, invocation) => {
 
   command.action(async (url: string | undefined, flags: Flags) => {
     const options = { ...checkOptionsOf(flags), signal: interruption() };
+    if (isFleet(flags, (url ?? invocation.afterDashes) !== undefined)) {
+      return invocation.exit(await deliver(await runFleet(flags, options), flags));
+    }
     const target = requiredTarget(url, invocation.afterDashes, flags);
     const progress = progressLine();
     progress.show("Finding out what the server speaks…");

@@ -1,21 +1,15 @@
-import { InvalidArgumentError } from "commander";
 import { WitnessError } from "../../errors.ts";
 import { replay } from "../../replay/replay.ts";
 import { interruption, type Definition } from "../command.ts";
 import { addReportOptions, deliver, type ReportFlags } from "../output.ts";
 import { progressLine } from "../progress.ts";
 import { addTargetOptions, optionalTarget, type TargetFlags } from "../target.ts";
+import { collectPair } from "../values.ts";
 
 interface Flags extends TargetFlags, ReportFlags {
   against?: string;
   var?: Record<string, string>;
   environment?: string;
-}
-
-function variable(pair: string, earlier: Record<string, string> = {}): Record<string, string> {
-  const [, name, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
-  if (name !== undefined && value !== undefined) return { ...earlier, [name]: value };
-  throw new InvalidArgumentError("Write it as name=value.");
 }
 
 export const define: Definition = (command, { afterDashes, exit }) => {
@@ -24,7 +18,7 @@ export const define: Definition = (command, { afterDashes, exit }) => {
     .description("Send the requests of .http files, and test the answers with the .jq beside each.")
     .argument("<paths...>", ".http files, or folders that hold them")
     .option("--against <url>", "send to this server, and to no other")
-    .option("--var <name=value>", "give a {{variable}} its value (repeatable)", variable)
+    .option("--var <name=value>", "give a {{variable}} its value (repeatable)", collectPair)
     .option("--environment <name>", "take variables from this part of http-client.env.json");
   addReportOptions(addTargetOptions(command)).action(async (paths: string[], flags: Flags) => {
     const against = optionalTarget(flags.against, afterDashes, flags);

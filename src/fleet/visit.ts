@@ -1,0 +1,48 @@
+/** One server's check, fenced off so that whatever it does costs the others nothing. */
+import { Redactor } from "../capture/redact.ts";
+import { messageOf, WitnessError } from "../errors.ts";
+import { check } from "../experiments/check.ts";
+import type { CheckOptions } from "../experiments/options.ts";
+import type { Report } from "../judge/format/report.ts";
+import type { Problem } from "../judge/format/run.ts";
+import type { Member } from "./member.ts";
+import { hideInLogs } from "./secrets.ts";
+
+export const DEFAULT_SERVER_TIMEOUT_MS = 600_000;
+
+/** Rejects only for wrong usage. */
+export async function visit(
+  member: Exclude<Member, { problem: Problem }>,
+  options: CheckOptions,
+  signal: AbortSignal,
+  limitMs = DEFAULT_SERVER_TIMEOUT_MS,
+): Promise<Report | Problem> {
+  const secrets = [...member.secrets, ...(options.secrets ?? [])];
+  const startTimeoutMs = options.startTimeoutMs ?? member.startTimeoutMs;
+
+  const stopper = new AbortController();
+  const stop = () => stopper.abort();
+  const timer = setTimeout(stop, limitMs);
+  signal.addEventListener("abort", stop);
+  try {
+    const report = await check(member.target, {
+      ...options,
+      secrets,
+      startTimeoutMs,
+      signal: stopper.signal,
+    });
+    hideInLogs(report, secrets);
+    if (!stopper.signal.aborted || signal.aborted) return report;
+    const cause = `Its check was still running after ${limitMs / 1000} s.`;
+    return { ...report, problem: { cause, next: "If it is only slow, raise --server-timeout." } };
+  } catch (error) {
+    if (error instanceof WitnessError) throw error;
+    return {
+      cause: `mcp-witness itself failed on this server: ${new Redactor(secrets).text(messageOf(error))}`,
+      next: "This is our bug. Check the server alone with MCP_WITNESS_DEBUG=1, and please report it.",
+    };
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener("abort", stop);
+  }
+}
