@@ -92,6 +92,7 @@ export const sameForAll: Experiment = {
       declares(lab.capabilities, capability),
     );
     if (lists.length === 0) return skipped("The server has no list.");
+    await Promise.all([calls(lab), prompts(lab), ...lists.map(({ member }) => lab.list(member))]);
     const session = await lab.open();
     const began = performance.now();
     const before = await Promise.all(

@@ -24,6 +24,22 @@ export const features: Tour = {
   },
 };
 
+/** Shows the rules whether our use changed a list, which a server with `listChanged` has to announce. */
+export const secondReading: Tour = {
+  tour: "the lists once more",
+  transports: ["stdio", "sse"],
+  revisions: LEGACY,
+  async run(lab) {
+    if (lab.options.quick) return;
+    await Promise.all([reads(lab), prompts(lab), calls(lab)]);
+    for (const { member, capability } of [LISTS.tools, LISTS.resources, LISTS.prompts]) {
+      const complete = (await lab.list(member)).ended === "complete";
+      if (complete && declares(lab.capabilities, capability, "listChanged"))
+        await listAll(lab.session, member);
+    }
+  },
+};
+
 export const undeclared: Tour = {
   tour: "lists that are not declared",
   async run({ session, capabilities }) {
@@ -95,4 +111,4 @@ export const serverRequests: Tour = {
   },
 };
 
-export const tours = [features, undeclared, inputRequests, serverRequests];
+export const tours = [features, secondReading, undeclared, inputRequests, serverRequests];
