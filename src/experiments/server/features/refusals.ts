@@ -22,6 +22,15 @@ const NO_SUCH_LEVEL = "mcp-witness-no-such-level";
 
 const invalidParams = errorCode(ERROR.invalidParams);
 
+/** A server may want input from the client before it looks at what was asked for. */
+async function unlessAsked(pending: Promise<Answer>): Promise<Answer> {
+  const answer = await pending;
+  const { code, result } = answer;
+  const held = code === ERROR.missingCapability || code === ERROR.urlElicitationRequired;
+  if (!held && result?.resultType !== "input_required") return answer;
+  throw new Stop(inconclusive(`The server wants input first: we got ${gist(answer)}.`, { answer }));
+}
+
 /** A use of the method that worked, or else the list that goes with it. */
 async function controlAmong(
   uses: Promise<{ answer: Answer }[]>,
@@ -46,12 +55,9 @@ async function readNothing(lab: Lab, uri: string, expect: Expectation) {
     return skipped("One of the server's templates can stand for any scheme.");
   }
   const answer = await patiently(session, control, (step) =>
-    session.request("resources/read", { uri }, step),
+    unlessAsked(session.request("resources/read", { uri }, step)),
   );
   const what = `A read of ${brief(uri)}`;
-  if (answer.code === ERROR.missingCapability || answer.result?.resultType === "input_required") {
-    return inconclusive(`${what} got ${gist(answer)}, which asks for more.`, { answer });
-  }
   // With contents in hand, we cannot prove that there is no such resource.
   const atMost = arrayAt(answer.result, "contents").length > 0 ? "warn" : undefined;
   return compare({ what, mark: uri, expect: [{ ...expect, atMost }] }, answer, control);
@@ -97,7 +103,8 @@ const unknownPrompt = trial({
   what: "A request for a prompt that does not exist",
   mark: NO_SUCH_PROMPT,
   control: (_, lab) => controlAmong(prompts(lab), lab.list("prompts")),
-  trial: (session, step) => session.request("prompts/get", { name: NO_SUCH_PROMPT }, step),
+  trial: (session, step) =>
+    unlessAsked(session.request("prompts/get", { name: NO_SUCH_PROMPT }, step)),
   expect: [invalidParams],
 });
 
@@ -119,7 +126,7 @@ const missingArgument: Experiment = {
     const [[left] = [], ...kept] = Object.entries(requiredArguments(sample.entry));
     const params = { name: sample.entry.name, arguments: Object.fromEntries(kept) };
     const answer = await patiently(session, control, (step) =>
-      session.request("prompts/get", params, step),
+      unlessAsked(session.request("prompts/get", params, step)),
     );
     const what = `The prompt ${brief(params.name)} without its argument ${brief(left)}`;
     return compare({ what, expect: [invalidParams] }, answer, control);
@@ -155,12 +162,10 @@ const unknownCompletion = trial({
 
 const incompleteCompletion = trial({
   id: "completion/missing-argument",
-  title: "A completion without its argument is refused",
+  title: "An incomplete completion gets -32602",
   party: "server",
-  clause: completionClauses.inputsValidated,
-  covers: [completionClauses.missingArgumentRefused],
-  // An empty answer may follow from a check that the request failed.
-  atMost: "warn",
+  clause: completionClauses.missingArgumentRefused,
+  covers: [completionClauses.inputsValidated],
   fix: "Check params against the schema, and answer with error -32602.",
   unless: unlessDeclared("completions"),
   what: "A completion without params.argument",
@@ -173,7 +178,7 @@ const incompleteCompletion = trial({
       step,
     );
   },
-  expect: [aRefusal, { ...invalidParams, clause: completionClauses.missingArgumentRefused }],
+  expect: [invalidParams],
 });
 
 const undeclaredCompletion = trial({

@@ -8,7 +8,7 @@ import { resourceClauses } from "../../../spec/clauses/features/resources.ts";
 import { toolClauses } from "../../../spec/clauses/features/tools.ts";
 import { ERROR } from "../../../spec/names.ts";
 import { MODERN, span } from "../../../spec/revisions.ts";
-import { arrayAt, stringAt } from "../../../wire/json.ts";
+import { arrayAt } from "../../../wire/json.ts";
 import { structuredResult, textResult } from "../../kit/definition.ts";
 import { ask } from "../../kit/input.ts";
 import type { Freedom } from "../switches.ts";
@@ -144,11 +144,9 @@ export const featuresFreedoms: Freedom[] = [
     ],
     revisions: MODERN,
     ...onMethod(/^(tools\/call|prompts\/get|resources\/read)$/, async (call, proceed) => {
-      const result = await proceed();
-      if (!call.session && stringAt(call.params, "name") !== "quote_delivery") {
+      if (!call.session && call.params.name !== "quote_delivery")
         await ask(call, "packing", "elicitation/create", FORM);
-      }
-      return result;
+      return proceed();
     }),
   },
   {

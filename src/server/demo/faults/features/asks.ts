@@ -4,12 +4,12 @@ import { at, type JsonObject } from "../../../../wire/json.ts";
 import { textResult } from "../../../kit/definition.ts";
 import { ask, type InputMethod } from "../../../kit/input.ts";
 import { objectSchema } from "../../orders/tools.ts";
-import { addTool, RpcError } from "../../wrap.ts";
-import { from, MODERN_ONLY, tripping } from "./fault.ts";
+import { RpcError } from "../../wrap.ts";
+import { from, MODERN_ONLY, tripping, withTool } from "./fault.ts";
 
 /** A tool that asks. With `needs`, it first insists on that sub-capability. */
 const asking = (method: InputMethod, params: JsonObject, needs?: [string, string]) =>
-  addTool({}, async (_args, call) => {
+  withTool({}, async (_args, call) => {
     if (needs && !at(call.client.capabilities, ...needs)) {
       const data = { requiredCapabilities: { [needs[0]]: { [needs[1]]: {} } } };
       throw new RpcError(ERROR.missingCapability, `This needs ${needs.join(".")}.`, {
@@ -57,7 +57,7 @@ const WITH_COMPLETIONS = from("2025-11-25", "2025-11-25");
 export const askFaults = [
   tripping("capabilities/client-features", "Asks for roots whether or not the client has them.", {
     ...from("2025-03-26", "2025-11-25"),
-    ...addTool({}, async (_args, call) => {
+    ...withTool({}, async (_args, call) => {
       await ask({ ...call, client: { capabilities: { roots: {} } } }, "roots", "roots/list");
       return textResult("Thank you.");
     }),
@@ -115,7 +115,7 @@ export const askFaults = [
   ),
   tripping("elicitation/required-error", "Answers with -32042, and lists no elicitation.", {
     ...WITH_COMPLETIONS,
-    ...addTool({}, () => {
+    ...withTool({}, () => {
       throw new RpcError(ERROR.urlElicitationRequired, "Log in first.");
     }),
   }),
@@ -124,7 +124,7 @@ export const askFaults = [
     "Announces the end of an elicitation that it never began.",
     {
       ...WITH_COMPLETIONS,
-      ...addTool({}, (_args, call) => {
+      ...withTool({}, (_args, call) => {
         call.notify("notifications/elicitation/complete", { elicitationId: "e1" });
         return textResult("Done.");
       }),

@@ -93,21 +93,23 @@ export const capabilityFaults = [
   }),
   tripping("logging/level-respected", "Sends debug messages whatever level was set.", {
     ...from("2025-03-26"),
-    ...onMethod("tools/call", (call, proceed) => {
+    ...onMethod("tools/call", async (call, proceed) => {
+      const result = await proceed();
       const asked = call.session?.logLevel ?? objectAt(call.params, "_meta")?.[META.logLevel];
       if (asked) call.notify("notifications/message", { level: "debug", data: "Calling." });
-      return proceed();
+      return result;
     }),
   }),
   tripping("logging/no-credentials", "Logs the Authorization header of each call.", {
     ...from("2025-03-26"),
     transports: ["http"],
     needs: { target: { headers: [["Authorization", "Bearer an-example-token"]] } },
-    ...onMethod("tools/call", (call, proceed) => {
+    ...onMethod("tools/call", async (call, proceed) => {
+      const result = await proceed();
       log(call, "info", {
         authorization: header(call.context.http?.headers ?? [], "authorization"),
       });
-      return proceed();
+      return result;
     }),
   }),
 ];

@@ -6,9 +6,9 @@ import { editResult } from "../../wrap.ts";
 import { from, MODERN_ONLY, tripping } from "./fault.ts";
 
 /** Adds a prompt with one message, at the head of the list. */
-const prompting = (content: JsonObject) => ({
+const prompting = (name: string, content: JsonObject) => ({
   setup: ({ prompts }: Definition) =>
-    void prompts.unshift({ listing: { name: "extra" }, get: () => [{ role: "user", content }] }),
+    void prompts.unshift({ listing: { name }, get: () => [{ role: "user", content }] }),
 });
 
 const editFirst = (method: string, member: string, edit: JsonObject) =>
@@ -26,12 +26,16 @@ export const contentFaults = [
   tripping(
     "content/base64",
     "Sends an image as a data: URL.",
-    prompting({ type: "image", mimeType: "image/png", data: `data:image/png;base64,${PIXEL}` }),
+    prompting("logo_as_url", {
+      type: "image",
+      mimeType: "image/png",
+      data: `data:image/png;base64,${PIXEL}`,
+    }),
   ),
   tripping(
     "content/media-type",
     "Gives an image the media type png.",
-    prompting({ type: "image", mimeType: "png", data: PIXEL }),
+    prompting("logo_as_png", { type: "image", mimeType: "png", data: PIXEL }),
   ),
   tripping("content/last-modified", "Writes lastModified as an HTTP date.", {
     ...from("2025-06-18"),

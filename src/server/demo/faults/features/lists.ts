@@ -1,5 +1,4 @@
 /** Faults in lists and their cursors. */
-import { arrayAt } from "../../../../wire/json.ts";
 import type { Call } from "../../../kit/call.ts";
 import { invalidParams } from "../../../kit/rpc.ts";
 import { editResult, onMethod } from "../../wrap.ts";
@@ -56,15 +55,13 @@ export const listFaults = [
       if (request?.params?.cursor !== undefined) result.cacheScope = "private";
     }),
   }),
-  tripping("tools/stable-order", "Lists its tools in another order after the first time.", {
+  tripping("tools/stable-order", "Lists its tools on one page, in a random order.", {
     ...MODERN_ONLY,
-    fresh() {
-      let readings = 0;
-      return editResult("tools/list", (result, { request }) => {
-        if (request?.params?.cursor !== undefined || readings++ === 0) return;
-        result.tools = arrayAt(result, "tools").toReversed();
-      });
-    },
+    ...onMethod("tools/list", async ({ server }, proceed) => {
+      await proceed();
+      const drawn = server.definition.tools.map(({ listing }) => ({ listing, lot: Math.random() }));
+      return { tools: drawn.sort((a, b) => a.lot - b.lot).map(({ listing }) => listing) };
+    }),
   }),
   tripping("lists/same-for-all", "Shows one more resource once a prompt has been fetched.", {
     ...MODERN_ONLY,

@@ -2,22 +2,22 @@
 import { objectAt, type JsonObject } from "../../../../wire/json.ts";
 import { structuredResult, textResult } from "../../../kit/definition.ts";
 import { objectSchema } from "../../orders/tools.ts";
-import { addTool, onMethod } from "../../wrap.ts";
-import { from, MODERN_ONLY, tripping } from "./fault.ts";
+import { onMethod } from "../../wrap.ts";
+import { from, MODERN_ONLY, tripping, withTool } from "./fault.ts";
 
 const taking = (properties: JsonObject, more: JsonObject = {}) =>
-  addTool({ inputSchema: { ...objectSchema(properties), ...more } });
+  withTool({ inputSchema: { ...objectSchema(properties), ...more } });
 const mirroring = (name: string, type: string, header: string) => ({
   ...MODERN_ONLY,
   // Not read-only, so that nobody calls it.
-  ...addTool({
+  ...withTool({
     inputSchema: objectSchema({ [name]: { type, "x-mcp-header": header } }),
     annotations: {},
   }),
 });
 const counting = (result: JsonObject) => ({
   ...from("2025-06-18"),
-  ...addTool(
+  ...withTool(
     { outputSchema: objectSchema({ count: { type: "integer" } }, ["count"]) },
     () => result,
   ),
@@ -68,7 +68,7 @@ export const toolFaults = [
   ),
   tripping("tools/name-syntax", "Has a tool with a space in its name.", {
     ...from("2025-11-25"),
-    ...addTool({ name: "count orders" }),
+    ...withTool({ name: "count orders" }),
   }),
   tripping(
     "tools/header-annotations",
@@ -92,7 +92,7 @@ export const toolFaults = [
   ),
   tripping("tools/embedded-resources", "Embeds a resource, and declares no resources.", {
     ...from("2025-06-18"),
-    ...addTool({}, () => ({
+    ...withTool({}, () => ({
       content: [{ type: "resource", resource: { uri: "orders://receipt", text: "Paid." } }],
     })),
     fresh: () => ({ setup: ({ capabilities }) => void delete capabilities.resources }),
