@@ -25,8 +25,19 @@ const settings = {
 await Promise.all([
   build({
     ...settings,
-    entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
+    entryPoints: {
+      cli: "src/cli/main.ts",
+      index: "src/index.ts",
+      assert: "src/assert/assert.ts",
+      "assert-worker": "src/assert/worker.ts",
+    },
     splitting: true,
+  }),
+  build({
+    ...settings,
+    entryPoints: { assert: "src/assert/require.ts" },
+    format: "cjs",
+    outExtension: { ".js": ".cjs" },
   }),
   // A server in production imports this one, so it is a single file that shares no chunk.
   build({ ...settings, entryPoints: { workarounds: "src/workarounds/runtime.ts" } }),

@@ -40,3 +40,4 @@ export type { SettleOptions } from "./settle/options.ts";
 export type { Settlement } from "./judge/format/settlement.ts";
 export { checkFleet, mergeReports } from "./fleet/on-demand.ts";
 export type { FleetOptions, FleetProgress } from "./fleet/fleet.ts";
+export { assertConforms, type AssertOptions } from "./assert/assert.ts";

@@ -59,13 +59,14 @@ export async function check(given: Target | string, asked: CheckOptions = {}): P
   if (writeError) run.notes.add(`The capture is incomplete. ${writeError.message}`);
   const results = oneResultPerCause(plan.results(judged, recording.answered), CHECKS);
   const interrupted = { cause: "The run was interrupted.", next: nextStepFor(ABORTED) };
+  const server = peerOf(contacts);
   const report = makeReport({
     command: "check",
     startedAt: recording.tape.startedAt,
     durationMs: Math.round(recording.tape.now()),
     method: options.quick ? "live check, quick" : "live check",
     target: subjectOf(target),
-    server: peerOf(contacts),
+    server: server && { ...server, ...recording.habits.of("server") },
     problem: signal.aborted ? interrupted : (run.problem ?? dialer.limitReached()),
     notes: [...run.notes, ...plan.notes(run)],
     calls: run.calls.made,

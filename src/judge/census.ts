@@ -2,6 +2,7 @@ import type { Declared, Session, TranscriptEvent } from "../capture/events.ts";
 import { stringAt } from "../wire/json.ts";
 import { counted } from "./findings/finder.ts";
 import type { Peer } from "./format/run.ts";
+import { Habits } from "./habits.ts";
 
 const MAX_NAMES = 5;
 
@@ -12,7 +13,10 @@ class Participants {
   #latest: Session | undefined;
   #first: { declared: Declared; session: Session } | undefined;
 
-  constructor(private readonly side: "client" | "server") {}
+  constructor(
+    private readonly side: "client" | "server",
+    private readonly habits: Habits,
+  ) {}
 
   add({ session, revision, assumed }: TranscriptEvent): void {
     if (revision && !assumed) this.#revisions.add(revision);
@@ -35,6 +39,7 @@ class Participants {
       revisions,
       transport: session.transport,
       capabilities,
+      ...(this.#names.size < 2 && this.habits.of(this.side)),
     };
   }
 
@@ -51,8 +56,9 @@ class Participants {
 
 /** Counts what a capture holds, and what it does not show. */
 export class Census {
-  readonly client = new Participants("client");
-  readonly server = new Participants("server");
+  readonly #habits = new Habits();
+  readonly client = new Participants("client", this.#habits);
+  readonly server = new Participants("server", this.#habits);
   messages = 0;
   sessions = 0;
   /** Messages whose revision is not one that we can judge by. */
@@ -63,6 +69,7 @@ export class Census {
   readonly #seen = new WeakSet<Session>();
 
   push(event: TranscriptEvent): void {
+    this.#habits.saw(event);
     const { session } = event;
     if (!this.#seen.has(session)) {
       this.#seen.add(session);

@@ -1,10 +1,18 @@
 /** Wording for the parts that only some reports have. None of it is escaped yet. */
 import type { Observation } from "../judge/format/observations.ts";
+import type { Report } from "../judge/format/report.ts";
 import type { Verdict } from "../judge/format/result.ts";
 import type { Counts, Run, Summary } from "../judge/format/run.ts";
 import type { Settlement } from "../judge/format/settlement.ts";
 import type { Timeline } from "../judge/format/timeline.ts";
-import { attemptsText, durationText, plural } from "./outline.ts";
+import {
+  attemptsText,
+  distinctChecks,
+  durationText,
+  entryName,
+  groupBy,
+  plural,
+} from "./outline.ts";
 
 export const TICKS = { headers: "┃", event: "●", "keep-alive": "·", result: "■", cut: "✖" };
 
@@ -39,8 +47,8 @@ export function timelineText({ events }: Timeline): string {
 /** One server of a fleet, at a glance. */
 export function serverStanding({ summary: { verdicts }, problem }: Run): Verdict {
   if (verdicts.fail > 0) return "fail";
-  if (problem || verdicts.pass === 0) return "inconclusive";
-  return verdicts.warn > 0 ? "warn" : "pass";
+  if (problem) return "inconclusive";
+  return verdicts.warn > 0 ? "warn" : verdicts.pass > 0 ? "pass" : "inconclusive";
 }
 
 export function triedText({ attempts, replays }: Settlement): string {
@@ -57,5 +65,35 @@ export function countRows({ byLevel, byArea }: Summary) {
       const counts = groups[name];
       return counts ? [[name, COUNTED.map((verdict) => counts[verdict])]] : [];
     });
-  return { levels: rows(byLevel, ["MUST", "SHOULD", "MAY"]), areas: rows(byArea) };
+  const idle = ([, counts]: [string, number[]]) =>
+    counts.every((count, column) => count === 0 || COUNTED[column] === "skip");
+  const areas = rows(byArea);
+  return {
+    levels: rows(byLevel, ["MUST", "SHOULD", "MAY"]),
+    areas: areas.filter((row) => !idle(row)),
+    /** The areas in which every check was skipped. */
+    untested: areas.filter(idle).map(([name]) => name),
+  };
+}
+
+/** What was skipped, a sentence for each way to have it run. */
+export function skippedOf({ results, summary }: Report): { text: string; checks: string[] }[] {
+  const skipped = results.filter(({ verdict }) => verdict === "skip");
+  const judged = new Set(results.filter(({ verdict }) => verdict !== "skip").map(entryName));
+  const groups = groupBy(skipped, ({ unlock }) => unlock);
+  const unlockable = [...groups].flatMap(([flag, group]) => {
+    if (flag === undefined) return [];
+    const checks = distinctChecks(group);
+    const how = flag.startsWith("-") ? `add ${flag}` : flag;
+    return { text: `To run ${plural(checks.length, "more check")}, ${how}.`, checks };
+  });
+  const idle = distinctChecks(
+    (groups.get(undefined) ?? []).filter((result) => !judged.has(entryName(result))),
+  );
+  const { untested } = countRows(summary);
+  const rest = [
+    idle.length > 0 && `${plural(idle.length, "check")} did not apply, or saw nothing to judge.`,
+    untested.length > 0 && `Nothing was judged in: ${untested.join(", ")}.`,
+  ].filter(Boolean);
+  return rest.length > 0 ? [...unlockable, { text: rest.join(" "), checks: [] }] : unlockable;
 }

@@ -1,24 +1,21 @@
 /** The report as one file to send on. */
 import type { Report } from "../judge/format/report.ts";
 import type { Counts } from "../judge/format/run.ts";
-import { COUNTED, countRows } from "./details.ts";
+import { COUNTED, countRows, skippedOf } from "./details.ts";
 import { Badge, Copyable, documentOf, Facts, Section, Table } from "./html/document.tsx";
 import { Findings, FleetGrid, Observations, Ruling, Timelines } from "./html/parts.tsx";
 import { Results } from "./html/results.tsx";
 import {
   callsText,
   countsText,
-  distinctChecks,
   entryName,
   factsOf,
   headlineOf,
-  plural,
   problemsOf,
   scoreText,
   SIGNS,
   staleText,
   subjectOf,
-  unlocksOf,
   worstFirst,
 } from "./outline.ts";
 import { printable } from "./printable.ts";
@@ -118,7 +115,7 @@ function CountRows({ rows }: { rows: [string, number[]][] }) {
 function Coverage({ report }: { report: Report }) {
   const { levels, areas } = countRows(report.summary);
   const calls = callsText(report);
-  const unlocks = unlocksOf(report.results);
+  const skipped = skippedOf(report);
   return (
     <Section title="What was checked, and what was skipped">
       <div class="pair">
@@ -131,17 +128,12 @@ function Coverage({ report }: { report: Report }) {
           <CountRows rows={areas} />
         </Table>
         <div class="card stack">
-          {unlocks.length === 0 && <p>No check was skipped.</p>}
-          {unlocks.map(([flag, group]) => (
-            <details>
-              <summary>
-                {flag
-                  ? [<code>{printable(flag)}</code>, " would run "]
-                  : "Did not apply, or saw nothing to judge: "}
-                {plural(distinctChecks(group).length, "check")}
-              </summary>
-              <p class="soft small">{printable(distinctChecks(group).join(", "))}</p>
-            </details>
+          {skipped.length === 0 && <p>No check was skipped.</p>}
+          {skipped.map(({ text, checks }) => (
+            <div>
+              {printable(text)}
+              <p class="soft small">{printable(checks.join(", "))}</p>
+            </div>
           ))}
           {calls && <Facts facts={[["Called", calls]]} />}
         </div>

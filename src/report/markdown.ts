@@ -8,6 +8,7 @@ import {
   declaredText,
   measuresText,
   serverStanding,
+  skippedOf,
   timelineText,
   triedText,
 } from "./details.ts";
@@ -17,13 +18,11 @@ import {
   callsText,
   clauseText,
   countsText,
-  distinctChecks,
   entryName,
   factsOf,
   headlineOf,
   isFault,
   linkOf,
-  plural,
   problemsOf,
   revisionsText,
   scoreText,
@@ -31,7 +30,6 @@ import {
   staleText,
   standingOf,
   subjectOf,
-  unlocksOf,
   worstFirst,
 } from "./outline.ts";
 import { evidenceText } from "./terminal/result.ts";
@@ -161,12 +159,7 @@ function parts({ findings, observations, timelines, fleet, gate }: Report): stri
 function coverage(report: Report): string {
   const { levels, areas } = countRows(report.summary);
   const rows = [...levels, ...areas].map(([name, counts]) => [inline(name), ...counts.map(String)]);
-  const skipped = unlocksOf(report.results).map(([flag, group]) => {
-    const count = plural(distinctChecks(group).length, "check");
-    return flag
-      ? `${code(flag)} would run ${count}.`
-      : `${count} did not apply, or saw nothing to judge.`;
-  });
+  const skipped = skippedOf(report).map(({ text }) => inline(text));
   const calls = callsText(report);
   return folded(
     "What was checked, and what was skipped",

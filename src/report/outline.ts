@@ -201,14 +201,6 @@ export function headlineOf(report: Report): Headline {
   return { tone, text: also(clean, ...rest) };
 }
 
-/** The skipped checks by what would let them run. Those that nothing would come last. */
-export function unlocksOf(results: readonly Result[]): [flag: string | undefined, Result[]][] {
-  const skipped = results.filter(({ verdict }) => verdict === "skip");
-  return [...groupBy(skipped, ({ unlock }) => unlock)].sort(
-    ([a], [b]) => Number(a === undefined) - Number(b === undefined),
-  );
-}
-
 export const distinctChecks = (results: readonly Result[]) => [
   ...new Set(results.map(({ check }) => check)),
 ];

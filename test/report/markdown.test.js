@@ -52,12 +52,7 @@ test("any text reads back as it was, in a paragraph and in a cell", () => {
 test("the verdict comes first, and a failure has its evidence", () => {
   const text = toMarkdown(withRepros(report(oneOfEach())));
   expect(text).toMatch(/^## ✖ orders 1\.0\.0: 1 MUST is broken/);
-  for (const part of [
-    "failed 3 of 3",
-    "live check · 2026-03-04",
-    "```sh\nURL=",
-    "`--burst N` would run",
-  ]) {
+  for (const part of ["failed 3 of 3", "live check · 2026-03-04", "```sh\nURL=", "add --burst N"]) {
     expect(text).toContain(part);
   }
 });

@@ -34,7 +34,7 @@ test("a failure comes first, with its bytes marked, its clause, its fix and its 
   expect(text).toContain("HTTP 404\n                 ^^^\n");
   expect(text).toContain("In summary: Our own words.");
   expect(text).toContain(`-H 'mcp-session-id: '"$SESSION"`);
-  expect(text).toContain("--burst N would run 1 more check");
+  expect(text).toContain("To run 1 more check, add --burst N.");
   expect(text).toContain("1 of 3 checks that rest on a MUST or SHOULD");
 });
 

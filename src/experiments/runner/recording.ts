@@ -5,6 +5,7 @@ import { captureHeader, CaptureWriter } from "../../capture/writer.ts";
 import { headersOf, isHttp, type Target } from "../../client/target.ts";
 import { Judge } from "../../judge/engine.ts";
 import type { Result } from "../../judge/format/result.ts";
+import { Habits } from "../../judge/habits.ts";
 import type { Rule } from "../../judge/rule.ts";
 import { isResponse } from "../../wire/jsonrpc.ts";
 import type { CheckOptions } from "../options.ts";
@@ -14,6 +15,7 @@ export class Recording {
   readonly redactor: Redactor;
   /** The target has sent a JSON-RPC response, so it is a server that owes us something. */
   answered = false;
+  readonly habits = new Habits();
   readonly #judge: Judge;
   #writer?: CaptureWriter;
   #writeError?: Error;
@@ -34,6 +36,7 @@ export class Recording {
     this.#judge = new Judge(header, {
       rules,
       onEvent: (event) => {
+        this.habits.saw(event);
         if (event.type === "message" && event.from === "server") {
           this.answered ||= isResponse(event.message) && event.message.value.jsonrpc !== undefined;
         }

@@ -97,19 +97,20 @@ export class Page {
     });
   }
 
-  /** A title after its sign, with a remark at the right margin. */
-  signed(standing: Standing, title: string, remark = ""): void {
+  /** A title after its sign, and a subtitle. The remark stands at the margin where it has room. */
+  signed(standing: Standing, title: string, remark = "", subtitle = ""): void {
     const { bold, dim } = this.colors;
     const paint = this.paintOf(standing);
-    const lines = wrapped(title, COLUMNS - 2);
-    const room = COLUMNS - 2 - widthOf(lines[0] ?? "") - widthOf(remark);
-    const beside = remark !== "" && lines.length === 1 && room >= 2;
+    const titles = wrapped(title, COLUMNS - 2);
+    const lines = [...titles, ...(subtitle ? wrapped(subtitle, COLUMNS - 2) : [])];
+    const roomAfter = (line: string) => COLUMNS - 2 - widthOf(line) - widthOf(remark);
+    if (remark && lines.every((line) => roomAfter(line) < 2)) lines.push("");
+    const beside = remark ? lines.findIndex((line) => roomAfter(line) >= 2) : -1;
     lines.forEach((line, index) => {
       const lead = index === 0 ? paint(SIGNS[standing]) : " ";
-      const tail = beside ? " ".repeat(room) + dim(printable(remark)) : "";
-      this.raw(`${lead} ${bold(paint(line))}${tail}`);
+      const tail = index === beside ? " ".repeat(roomAfter(line)) + dim(remark) : "";
+      this.raw(`${lead} ${index < titles.length ? bold(paint(line)) : dim(line)}${tail}`);
     });
-    if (remark && !beside) this.text(remark, 2, dim);
   }
 
   /** The first column is text and gives way when space is short. The others are set right. */

@@ -96,8 +96,8 @@ function writeTitle(page: Page, result: Result): void {
     standingOf(result),
     server === undefined ? title : `${server}: ${title}`,
     `${party} · ${clause.level} · ${attemptsText(result)}`,
+    `${result.check} · ${revisionsText(result)}`,
   );
-  page.text(`${result.check} · ${revisionsText(result)}`, 2, page.colors.dim);
 }
 
 export function writeInFull(page: Page, result: Result, verbose: boolean): void {

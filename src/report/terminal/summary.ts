@@ -1,7 +1,7 @@
 /** The end of a report: what was checked, what was not, and the verdict. */
 import type { Report } from "../../judge/format/report.ts";
 import type { Result } from "../../judge/format/result.ts";
-import { COUNTED, countRows } from "../details.ts";
+import { COUNTED, countRows, skippedOf } from "../details.ts";
 import {
   callsText,
   countsText,
@@ -10,15 +10,13 @@ import {
   headlineOf,
   plural,
   scoreText,
-  unlocksOf,
 } from "../outline.ts";
 import type { Page } from "./page.ts";
 
 const NAMED = 4;
 const REASONS = 8;
 
-function named(results: readonly Result[]): string {
-  const checks = distinctChecks(results);
+function named(checks: readonly string[]): string {
   const rest = checks.length > NAMED ? ` and ${checks.length - NAMED} more` : "";
   return checks.slice(0, NAMED).join(", ") + rest;
 }
@@ -31,7 +29,7 @@ export function writeInconclusive(page: Page, results: readonly Result[]): void 
   const groups = [...groupBy(unsure, ({ message }) => message)];
   for (const [message, group] of groups.slice(0, REASONS)) {
     page.text(message, 2);
-    page.text(named(group), 4, page.colors.dim);
+    page.text(named(distinctChecks(group)), 4, page.colors.dim);
   }
   if (groups.length > REASONS) page.text(`${groups.length - REASONS} more reasons.`, 2);
 }
@@ -46,17 +44,12 @@ function writeCounts(page: Page, { summary }: Report): void {
   page.table([["", ...COUNTED], ...levels.map(row), [""], ...areas.map(row)]);
 }
 
-function writeSkipped(page: Page, results: readonly Result[]): void {
-  const unlocks = unlocksOf(results);
-  if (unlocks.length > 0) page.heading("What was skipped");
-  for (const [flag, group] of unlocks) {
-    const count = distinctChecks(group).length;
-    if (flag === undefined) {
-      page.text(`${plural(count, "check")} did not apply, or saw nothing to judge.`, 2);
-    } else {
-      page.text(`${flag} would run ${plural(count, "more check")}:`, 2);
-      page.text(named(group), 4, page.colors.dim);
-    }
+function writeSkipped(page: Page, report: Report): void {
+  const skipped = skippedOf(report);
+  if (skipped.length > 0) page.heading("What was skipped");
+  for (const { text, checks } of skipped) {
+    page.text(text, 2);
+    if (checks.length > 0) page.text(named(checks), 4, page.colors.dim);
   }
 }
 
@@ -64,7 +57,7 @@ export function writeSummary(page: Page, report: Report, verbose: boolean): void
   const { results, notes, summary } = report;
   if (results.length > 0 && !report.settlement) {
     writeCounts(page, report);
-    writeSkipped(page, results);
+    writeSkipped(page, report);
   }
   page.gap();
   const calls = callsText(report);
