@@ -3,6 +3,7 @@ import type { Answer } from "../client/answer.ts";
 import type { Session, StepOptions } from "../client/session.ts";
 import type { Check } from "../judge/check.ts";
 import { assertionOf, breachOf, gist, type Expectation } from "../judge/expectations.ts";
+import type { Revision } from "../spec/revisions.ts";
 import type { Experiment, Lab, Scheduling } from "./experiment.ts";
 import { broken, held, inconclusive, working, type Finding } from "./finding.ts";
 
@@ -17,7 +18,9 @@ export interface Comparison {
   mark?: string;
 }
 
-export interface Trial extends Check, Scheduling, Comparison, Pick<Experiment, "unless"> {
+export interface Trial
+  extends Check, Scheduling, Omit<Comparison, "expect">, Pick<Experiment, "unless"> {
+  expect: readonly Expectation[] | ((revision: Revision) => readonly Expectation[]);
   /** The server's usual request, unless given. */
   control?(session: Session, lab: Lab): Promise<Answer>;
   /** `step` holds a wait that suits the control's speed; pass it on. */
@@ -33,7 +36,9 @@ export function trial(declared: Trial): Experiment {
       const answer = await patiently(session, control, (step) =>
         declared.trial(session, step, lab),
       );
-      return compare(declared, answer, control);
+      const { expect } = declared;
+      const due = typeof expect === "function" ? expect(lab.revision) : expect;
+      return compare({ ...declared, expect: due }, answer, control);
     },
   };
 }
@@ -78,4 +83,18 @@ export function compare(comparison: Comparison, answer: Answer, control?: Answer
   }
   const marks = [...(mark ? [mark] : []), ...(breach.marks ?? [])];
   return broken(breach.message, { ...breach, marks, answer, control });
+}
+
+/** Several trials as one finding: the first that is broken, or else the first that was not a pass. */
+export function together(findings: readonly Finding[], summary: string): Finding {
+  const [first, ...others] = findings.filter((finding) => finding.kind === "broken");
+  if (first) {
+    const more = others.length === 1 ? "One more trial" : `${others.length} more trials`;
+    return others.length > 0
+      ? { ...first, message: `${first.message} ${more} failed too.` }
+      : first;
+  }
+  const doubt = findings.find(({ kind }) => kind === "inconclusive");
+  const pass = findings.find(({ kind }) => kind === "held");
+  return doubt ?? (pass && { ...pass, message: summary }) ?? findings[0] ?? inconclusive(summary);
 }

@@ -1,0 +1,158 @@
+/** How a legacy server agrees on a version, and what it does with the version header. */
+import type { Answer } from "../../../client/answer.ts";
+import { dropHeader, memberOf, setHeader } from "../../../client/draft.ts";
+import { aResult, gist, status } from "../../../judge/expectations.ts";
+import { httpClauses } from "../../../spec/clauses/protocol/http.ts";
+import { lifecycleClauses } from "../../../spec/clauses/protocol/lifecycle.ts";
+import { HEADER } from "../../../spec/names.ts";
+import { isRevision, LEGACY, type Revision } from "../../../spec/revisions.ts";
+import { brief, stringAt } from "../../../wire/json.ts";
+import type { Experiment, Lab } from "../../experiment.ts";
+import { broken, held, inconclusive, skipped, working, type Finding } from "../../finding.ts";
+import { compare, trial, usualControl } from "../../trial.ts";
+import { INVENTED_VERSION } from "./errors.ts";
+
+/** The revision that a request without a version header is taken for. */
+const HEADERLESS: Revision = "2025-03-26";
+
+/** The answer to an `initialize` that asks for this version. */
+async function asking(lab: Lab, protocolVersion: string): Promise<Answer | undefined> {
+  const { greeting } = await lab.open({
+    edit: ({ message }) => {
+      if (message?.method === "initialize") {
+        memberOf(message, "params").protocolVersion = protocolVersion;
+      }
+    },
+  });
+  return greeting;
+}
+
+/** Whether the server has a side that takes requests without a version header. */
+export function servesHeaderless(lab: Lab): Promise<boolean> {
+  return lab.once("serves headerless", async () => {
+    if (!lab.initializeAnswer?.ok) return false;
+    const offered = (await lab.open({ revision: HEADERLESS })).greeting?.result?.protocolVersion;
+    // If we cannot tell, the server has the benefit of the doubt.
+    return typeof offered !== "string" || offered <= HEADERLESS;
+  });
+}
+
+const inventedVersion: Experiment = {
+  id: "lifecycle/invented-version",
+  title: "An unknown version gets a real one offered",
+  party: "server",
+  clause: lifecycleClauses.versionOffered,
+  covers: [lifecycleClauses.latestOffered],
+  fix: "Answer a version that you lack with a result that names the newest one that you speak.",
+  session: "own",
+  async run(lab) {
+    const answer = await asking(lab, INVENTED_VERSION);
+    const control = lab.session.greeting;
+    if (!answer) return inconclusive("The server opened no second stream.");
+    const what = `initialize with the version ${INVENTED_VERSION}`;
+    const offered = stringAt(answer.result, "protocolVersion");
+    const assertion = `${aResult.jq} and .response.result.protocolVersion != "${INVENTED_VERSION}"`;
+    const shown = { answer, control, assertion, final: lab.transport === "stdio" };
+    if (offered === INVENTED_VERSION) {
+      const marks = [INVENTED_VERSION];
+      return broken(`${what} was agreed to: the server echoes any version.`, { ...shown, marks });
+    }
+    if (isRevision(offered) && offered < lab.revision) {
+      return broken(`${what} was offered ${offered}, though the server speaks ${lab.revision}.`, {
+        ...shown,
+        marks: [offered],
+        clause: lifecycleClauses.latestOffered,
+        assertion: `.response.result.protocolVersion >= "${lab.revision}"`,
+      });
+    }
+    if (offered !== undefined) return held(`${what} was offered ${brief(offered)}.`, shown);
+    return (await refusesAll(lab)) ?? refusal(`${what} got ${gist(answer)}.`, answer, shown);
+  },
+};
+
+/** A server that takes no second session has refused the session, not the version. */
+async function refusesAll(lab: Lab): Promise<Finding | undefined> {
+  if (lab.transport === "stdio") return undefined;
+  const { ready, greeting } = await lab.open();
+  return ready
+    ? undefined
+    : inconclusive("The server takes no second session.", { answer: greeting });
+}
+
+function refusal(message: string, answer: Answer, shown: object): Finding {
+  const { status = 0, response, body } = answer;
+  // The specification's own example of an error is a refusal of the version.
+  const orderly = status < 500 && (response ?? (status >= 400 && !/<html|<!doctype/i.test(body)));
+  const marks = [answer.code ?? answer.status ?? []].flat().map(String);
+  return broken(message, { ...shown, answer, marks, atMost: orderly ? "warn" : undefined });
+}
+
+const versionEchoed: Experiment = {
+  id: "lifecycle/version-echoed",
+  title: "A version that it speaks is agreed to",
+  party: "server",
+  clause: lifecycleClauses.versionEchoed,
+  fix: "When the client asks for a version that you speak, answer with that same version.",
+  session: "own",
+  explainedBy: [inventedVersion.id],
+  unless({ session: { greeting }, revision }) {
+    const asked = stringAt(greeting?.request, "params", "protocolVersion");
+    return asked === revision && held(`We asked for ${revision}, and the server agreed to it.`);
+  },
+  async run(lab) {
+    const { revision } = lab;
+    const answer = await working((await asking(lab, revision)) ?? lab.byHand);
+    const offered = answer.result?.protocolVersion;
+    const assertion = `.response.result.protocolVersion == "${revision}"`;
+    if (offered === revision) return held(`It agreed to ${revision}.`, { answer, assertion });
+    const message = `The server offers ${revision}, but asked for it, it answers ${brief(offered)}.`;
+    const marks = [brief(offered)];
+    return broken(message, { answer, control: lab.session.greeting, assertion, marks });
+  },
+};
+
+const versionHeaderRefused = trial({
+  id: "http/version-header-refused",
+  title: "An unknown version header gets 400",
+  party: "server",
+  clause: httpClauses.versionHeaderRefused,
+  transports: ["http"],
+  revisions: LEGACY,
+  fix: "Answer 400 when MCP-Protocol-Version names a version that you do not speak.",
+  what: `The header ${HEADER.version}: ${INVENTED_VERSION}`,
+  mark: `${HEADER.version}: ${INVENTED_VERSION}`,
+  trial: (session, step) =>
+    session.request(
+      session.usual,
+      {},
+      { ...step, edit: setHeader(HEADER.version, INVENTED_VERSION) },
+    ),
+  expect: [status(400)],
+});
+
+const versionHeaderAssumed: Experiment = {
+  id: "http/version-header-assumed",
+  title: "A request without a version header is served",
+  party: "server",
+  clause: httpClauses.versionHeaderAssumed,
+  transports: ["http"],
+  revisions: LEGACY,
+  fix: `Without the header, go by the session's version, or else take the request as ${HEADERLESS}.`,
+  async run(lab) {
+    const { session } = lab;
+    const control = await working(usualControl(lab));
+    const answer = await session.request(session.usual, {}, { edit: dropHeader(HEADER.version) });
+    if (!answer.ok && !(await servesHeaderless(lab))) {
+      return skipped(`The server does not speak ${HEADERLESS}, so it may insist on the header.`);
+    }
+    const what = `A request without ${HEADER.version}`;
+    return compare({ what, expect: [aResult] }, answer, control);
+  },
+};
+
+export const negotiationExperiments = [
+  inventedVersion,
+  versionEchoed,
+  versionHeaderRefused,
+  versionHeaderAssumed,
+];

@@ -1,0 +1,238 @@
+/** The `Mcp-Param-*` headers that a tool asks for with `x-mcp-header`. */
+import type { Answer } from "../../../client/answer.ts";
+import { NOWHERE, valueFor } from "../../../client/arguments.ts";
+import { dropHeader, memberOf, setHeader, type Edit } from "../../../client/draft.ts";
+import type { Check } from "../../../judge/check.ts";
+import { aRefusal, gist, type Expectation } from "../../../judge/expectations.ts";
+import { MISMATCH, paramMismatchRefused } from "../../../judge/rules/obligations/mirrored.ts";
+import { paramMissingRefused } from "../../../judge/rules/obligations/mirrored.ts";
+import { headerClauses } from "../../../spec/clauses/protocol/headers.ts";
+import { ERROR, HEADER } from "../../../spec/names.ts";
+import { annotationsIn } from "../../../wire/annotations.ts";
+import { at, type Json, type JsonObject } from "../../../wire/json.ts";
+import type { Experiment, Lab } from "../../experiment.ts";
+import { inconclusive, skipped, Stop, type Finding } from "../../finding.ts";
+import type { Callable } from "../../safe-calls.ts";
+import { compare, together } from "../../trial.ts";
+import { HEADERS_TAKEN } from "./mirrored.ts";
+
+interface Param {
+  header: string;
+  property: string[];
+  value: Json;
+  /** The schema takes any string. */
+  free: boolean;
+}
+
+/** The one tool that we try the headers on, with one marked argument of each type that it has. */
+interface Subject {
+  tool: Callable;
+  params: Param[];
+  /** With all of them set. */
+  args: JsonObject;
+  control: Answer;
+  call(edit?: Edit, args?: JsonObject): Promise<Answer>;
+}
+
+function withValue(args: JsonObject, property: string[], value: Json): JsonObject {
+  const copy = structuredClone(args);
+  memberOf(copy, ...property.slice(0, -1))[property.at(-1) ?? ""] = value;
+  return copy;
+}
+
+function paramsOf({ tool, args }: Callable): Param[] {
+  const annotations = annotationsIn(tool.inputSchema);
+  // A client must leave such a tool alone.
+  if (annotations.some(({ flaw }) => flaw)) return [];
+  const params = annotations.flatMap(({ name, property, schema }) => {
+    const value =
+      at(args, ...property) ?? valueFor(schema, property.at(-1) ?? "", tool.inputSchema);
+    const free = ["enum", "const", "pattern", "format", "maxLength"].every((key) => !schema[key]);
+    if (value === undefined || typeof value === "object") return [];
+    return { header: HEADER.paramPrefix + name, property, value, free };
+  });
+  return [
+    ...new Map(params.reverse().map((param) => [typeof param.value, param])).values(),
+  ].reverse();
+}
+
+function subjectOf(lab: Lab): Promise<Subject> {
+  return lab.once("the tool with headers", async () => {
+    const [best] = lab.calls
+      .callable((await lab.list("tools")).items)
+      .map((tool) => ({ tool, params: paramsOf(tool) }))
+      .sort((a, b) => b.params.length - a.params.length);
+    if (!best?.params.length) throw new Stop(lab.calls.none("tool with `x-mcp-header`"));
+    const { tool, params } = best;
+    const all = params.reduce((args, p) => withValue(args, p.property, p.value), tool.args);
+    const call = (edit?: Edit, args = all) =>
+      lab.calls.call(lab.session, tool, { args, edit, purpose: "headers" });
+    return { tool, params, args: all, call, control: await call() };
+  });
+}
+
+/** An experiment on that tool, once a call with the right headers has been taken. */
+function onTool(check: Check, run: (subject: Subject) => Promise<Finding> | Finding): Experiment {
+  return {
+    ...check,
+    async run(lab) {
+      const subject = await subjectOf(lab);
+      const { control: answer } = subject;
+      if (HEADERS_TAKEN.holds(answer)) return run(subject);
+      return inconclusive(`The control got ${gist(answer)}.`, { answer });
+    },
+  };
+}
+
+const declared = { party: "server", transports: ["http"] } as const;
+const ofType = ({ params }: Subject, type: string) =>
+  params.find(({ value, free }) => typeof value === type && (free || type !== "string"));
+
+/** An argument that we made up may be refused, so only -32020 says that the headers were. */
+const NO_MISMATCH: Expectation = {
+  ...HEADERS_TAKEN,
+  holds: (reply) =>
+    reply.response?.kind !== "error" || reply.response.code !== ERROR.headerMismatch,
+};
+
+const accepted: Experiment = {
+  ...declared,
+  id: "headers/param-accepted",
+  title: "Right Mcp-Param headers are accepted",
+  clause: headerClauses.paramMismatchRefused,
+  fix: "Compare a string as it is, an integer in decimal, and a boolean as true or false.",
+  single: true,
+  async run(lab) {
+    const { control, params } = await subjectOf(lab);
+    const types = params.map(({ value }) => (typeof value === "number" ? "integer" : typeof value));
+    const what = `A call with the right headers (${types.join(", ")})`;
+    return compare({ what, expect: [NO_MISMATCH] }, control);
+  },
+};
+
+const notExpected = onTool(
+  {
+    ...declared,
+    id: "headers/param-absent",
+    title: "An absent argument needs no header",
+    clause: headerClauses.paramNotExpected,
+    fix: "Ask for an Mcp-Param header only when its argument is there and not null.",
+  },
+  async ({ tool, params, call, control }) => {
+    if (params.every(({ property }) => at(tool.args, ...property) !== undefined)) {
+      return skipped("The tool requires every argument that it has mirrored.");
+    }
+    const what = "A call that leaves out a marked argument and its header";
+    return compare({ what, expect: [NO_MISMATCH] }, await call(undefined, tool.args), control);
+  },
+);
+
+const mismatch = onTool(paramMismatchRefused, async ({ params, call, control }) => {
+  const findings: Finding[] = [];
+  for (const { header, value } of params) {
+    const wrong =
+      typeof value === "number" ? value + 1 : typeof value === "boolean" ? !value : "x.invalid";
+    const text = wrong === value ? NOWHERE : String(wrong);
+    const answer = await call(setHeader(header, text));
+    const what = `A call whose ${header} disagrees with its argument`;
+    findings.push(compare({ what, expect: MISMATCH, mark: `${header}: ${text}` }, answer, control));
+    if (findings.at(-1)?.kind === "broken") break;
+  }
+  return together(
+    findings,
+    `A wrong value is refused in ${params.map((p) => p.header).join(", ")}.`,
+  );
+});
+
+const missing = onTool(paramMissingRefused, async ({ params: [param], call, control }) => {
+  const header = param?.header ?? "";
+  const what = `A call without ${header}`;
+  return compare({ what, expect: MISMATCH }, await call(dropHeader(header)), control);
+});
+
+const ACCENTED = `é.${NOWHERE}`;
+const NO_STRING = skipped("The tool mirrors no argument that takes any string.");
+const NO_INTEGER = skipped("The tool mirrors no integer.");
+
+const decoded = onTool(
+  {
+    ...declared,
+    id: "headers/param-base64",
+    title: "An Mcp-Param value in Base64 is decoded",
+    clause: headerClauses.decoded,
+    explainedBy: ["headers/name-base64"],
+    fix: "Decode a value of the form =?base64?…?= as UTF-8 before you compare it with the argument.",
+  },
+  async (subject) => {
+    const param = ofType(subject, "string");
+    if (!param) return NO_STRING;
+    const answer = await subject.call(undefined, withValue(subject.args, param.property, ACCENTED));
+    const what = `A call whose ${param.header} is in Base64`;
+    return compare({ what, expect: [NO_MISMATCH], mark: "=?base64?" }, answer, subject.control);
+  },
+);
+
+const characters = onTool(
+  {
+    ...declared,
+    id: "headers/param-characters",
+    title: "A raw non-ASCII Mcp-Param value is refused",
+    clause: headerClauses.paramCharactersRefused,
+    explainedBy: [paramMismatchRefused.id, "headers/mismatch-refused"],
+    fix: "Refuse an Mcp-Param value that holds anything but visible ASCII, spaces and tabs.",
+  },
+  async (subject) => {
+    const param = ofType(subject, "string");
+    if (!param) return NO_STRING;
+    const args = withValue(subject.args, param.property, ACCENTED);
+    const answer = await subject.call(setHeader(param.header, ACCENTED), args);
+    const what = `A call whose ${param.header} holds a byte outside ASCII`;
+    // The HTTP stack itself may be the one to refuse it, with no JSON-RPC error.
+    return compare({ what, expect: [aRefusal], mark: ACCENTED }, answer, subject.control);
+  },
+);
+
+function respelt(check: Omit<Check, "party" | "clause">, spell: (n: number) => string): Experiment {
+  const whole = { ...declared, ...check, clause: headerClauses.integersCompared };
+  return onTool(whole, async (subject) => {
+    const param = ofType(subject, "number");
+    if (typeof param?.value !== "number") return NO_INTEGER;
+    const text = spell(param.value);
+    const answer = await subject.call(setHeader(param.header, text));
+    const what = `A call with ${text} in ${param.header} and ${param.value} in the body`;
+    const mark = `${param.header}: ${text}`;
+    return compare({ what, expect: [NO_MISMATCH], mark }, answer, subject.control);
+  });
+}
+
+const asNumbers = respelt(
+  {
+    id: "headers/param-as-number",
+    title: "42.0 in a header matches 42",
+    fix: "Compare an integer's header with its argument as numbers, not as text.",
+  },
+  (value) => `${value}.0`,
+);
+
+const leadingZeros = respelt(
+  {
+    id: "headers/param-leading-zeros",
+    title: "007 in a header matches 7",
+    // The specification does not say whether this spelling is a number.
+    atMost: "advisory",
+    explainedBy: [asNumbers.id],
+    fix: "Nothing is required. To be lenient, read the header as a decimal number.",
+  },
+  (value) => String(value).replace(/\d/, "00$&"),
+);
+
+export const paramHeaderExperiments = [
+  accepted,
+  notExpected,
+  mismatch,
+  missing,
+  decoded,
+  characters,
+  asNumbers,
+  leadingZeros,
+];

@@ -1,0 +1,88 @@
+/** What a modern server owes to a request whose headers and body do not say the same. */
+import { headerClauses } from "../../../spec/clauses/protocol/headers.ts";
+import { ERROR, HEADER, META } from "../../../spec/names.ts";
+import { headerValues } from "../../../wire/headers.ts";
+import { at, objectAt, stringAt } from "../../../wire/json.ts";
+import { agrees, mirrorsOf } from "../../../wire/mirrored.ts";
+import { errorCode, status } from "../../expectations.ts";
+import { obligation, type Asked } from "./obligation.ts";
+
+export const MISMATCH = [status(400), errorCode(ERROR.headerMismatch)];
+
+interface Flaw {
+  name: string;
+  how: "missing" | "different";
+  param: boolean;
+}
+
+/** The one flaw of a request. Nothing ranks the errors, so one with several has no one right answer. */
+export function flawsIn({ request, headers, session }: Asked): Flaw[] {
+  const schema = session.tools.get(stringAt(request.params, "name") ?? "")?.inputSchema;
+  return (headers ? mirrorsOf(request.value, schema) : []).flatMap((mirror): Flaw[] => {
+    const { name } = mirror;
+    const param = name.startsWith(HEADER.paramPrefix);
+    const values = headerValues(headers ?? [], name);
+    if (values.length === 0) return [{ name, how: "missing", param }];
+    return values.some((value) => agrees(value, mirror)) ? [] : [{ name, how: "different", param }];
+  });
+}
+
+function onlyFlaw(how: Flaw["how"], param: boolean) {
+  return (asked: Asked): string | false => {
+    const [flaw, ...others] = flawsIn(asked);
+    const meta = objectAt(asked.request.params, "_meta");
+    const whole = [META.version, META.clientCapabilities].every((key) => at(meta, key));
+    // Whether the server knows the method, or the version in the header, only it can say.
+    const otherwise = asked.reply.response?.kind === "error" && asked.reply.response.code;
+    const twoFaults = otherwise === ERROR.methodNotFound || otherwise === ERROR.unsupportedVersion;
+    if (flaw?.how !== how || flaw.param !== param || others.length > 0 || !whole || twoFaults) {
+      return false;
+    }
+    if (how === "different") return `A request whose ${flaw.name} disagrees with its body`;
+    // A server that also serves 2025-03-26 may take it as that.
+    return flaw.name !== HEADER.version && `A request without ${flaw.name}`;
+  };
+}
+
+const common = { transports: ["http"], expect: () => MISMATCH } as const;
+
+export const mismatchRefused = obligation({
+  ...common,
+  id: "headers/mismatch-refused",
+  title: "A header that contradicts the body is refused",
+  clause: headerClauses.mismatchRefused,
+  covers: [headerClauses.versionMismatchRefused],
+  fix: "Compare MCP-Protocol-Version, Mcp-Method and Mcp-Name with the body, and answer 400 with error -32020 when one differs.",
+  arises: onlyFlaw("different", false),
+});
+
+export const missingRefused = obligation({
+  ...common,
+  id: "headers/missing-refused",
+  title: "A request without a required header is refused",
+  clause: headerClauses.missingRefused,
+  covers: [headerClauses.missingVersionRefused],
+  explainedBy: [mismatchRefused.id],
+  fix: "Answer 400 with error -32020 when MCP-Protocol-Version, Mcp-Method or Mcp-Name is missing.",
+  arises: onlyFlaw("missing", false),
+});
+
+export const paramMismatchRefused = obligation({
+  ...common,
+  id: "headers/param-mismatch-refused",
+  title: "An Mcp-Param header must match its argument",
+  clause: headerClauses.paramMismatchRefused,
+  explainedBy: [mismatchRefused.id],
+  fix: "Compare each Mcp-Param header with its argument, and answer 400 with error -32020 when it differs.",
+  arises: onlyFlaw("different", true),
+});
+
+export const paramMissingRefused = obligation({
+  ...common,
+  id: "headers/param-missing-refused",
+  title: "A marked argument needs its header",
+  clause: headerClauses.paramMissingRefused,
+  explainedBy: [paramMismatchRefused.id, missingRefused.id, mismatchRefused.id],
+  fix: "Answer 400 with error -32020 when an argument marked with x-mcp-header comes without its header.",
+  arises: onlyFlaw("missing", true),
+});
