@@ -376,24 +376,27 @@ export const DISPUTES = [
       /com\.till/,
     ),
   ),
-  onStdio(
-    server(
-      "a crash on a notification",
-      "dies-of-notification",
-      {
-        steps: (all) =>
-          all.toSpliced(2, 0, {
-            message: {
-              jsonrpc: "2.0",
-              method: "notifications/cancelled",
-              params: { requestId: 50 },
-            },
-          }),
-      },
-      undefined,
-      /notifications\/cancelled/,
+  {
+    ...onStdio(
+      client(
+        "a crash on a stray cancellation",
+        "dies-of-notification",
+        {
+          steps: (all) =>
+            all.toSpliced(2, 0, {
+              message: {
+                jsonrpc: "2.0",
+                method: "notifications/cancelled",
+                params: { requestId: 50 },
+              },
+            }),
+        },
+        undefined,
+        /notifications\/cancelled/,
+      ),
     ),
-  ),
+    also: ["server"],
+  },
   onStdio(
     client(
       "a client that never says it is initialized",
