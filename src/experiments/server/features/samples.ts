@@ -4,11 +4,11 @@ import { valueFor } from "../../../client/arguments.ts";
 import type { Session } from "../../../client/session.ts";
 import { MIB } from "../../../files.ts";
 import { declares } from "../../../judge/rules/features/reading.ts";
-import { META } from "../../../spec/names.ts";
+import { ERROR, META } from "../../../spec/names.ts";
 import { variablesIn } from "../../../spec/shapes/formats.ts";
 import { arrayAt, at, isObject, stringAt, type JsonObject } from "../../../wire/json.ts";
 import type { Lab } from "../../experiment.ts";
-import type { Callable, CallOptions } from "../../safe-calls.ts";
+import type { Callable } from "../../safe-calls.ts";
 
 export const MAX_SAMPLES = 6;
 const MAX_READ_BYTES = 4 * MIB;
@@ -123,16 +123,19 @@ export function callEach(
   lab: Lab,
   session: Session,
   callables: Callable[],
-  options?: CallOptions,
+  meta: JsonObject = {},
 ): Promise<Called[]> {
   return Promise.all(
     callables
       .filter(({ tool }) => at(tool, "execution", "taskSupport") !== "required")
       .filter((callable) => lab.calls.left(session, callable) > 0)
-      .map(async (callable) => ({
-        callable,
-        answer: await lab.calls.call(session, callable, options),
-      })),
+      .map(async (callable) => {
+        const _meta = {
+          progressToken: `${callable.name}-${lab.calls.left(session, callable)}`,
+          ...meta,
+        };
+        return { callable, answer: await lab.calls.call(session, callable, { params: { _meta } }) };
+      }),
   );
 }
 
@@ -140,7 +143,32 @@ export function calls(lab: Lab): Promise<Called[]> {
   return lab.once("calls", async () => {
     const [{ items }] = await Promise.all([lab.list("tools"), levelSet(lab)]);
     const logs = lab.era === "modern" && declares(lab.capabilities, "logging");
-    const params = logs ? { _meta: { [META.logLevel]: USUAL_LEVEL } } : {};
-    return callEach(lab, lab.session, lab.calls.callable(items), { params });
+    const meta = logs ? { [META.logLevel]: USUAL_LEVEL } : {};
+    return callEach(lab, lab.session, lab.calls.callable(items), meta);
+  });
+}
+
+/** First the bare capabilities, which show a server that goes beyond them; then all that there are. */
+export const MODEST = { sampling: {}, elicitation: {} };
+const AMPLE = {
+  sampling: { tools: {}, context: {} },
+  elicitation: { form: {}, url: {} },
+  roots: {},
+};
+
+/** The modern calls that ask for input. Each answer's request holds the capabilities that we declared. */
+export function inputCalls(lab: Lab): Promise<Called[]> {
+  return lab.once("input calls", async () => {
+    const all = [...(await calls(lab))];
+    let wanting = all.filter(({ answer }) => answer.response && !succeeded(answer));
+    for (const capabilities of [MODEST, AMPLE]) {
+      const callables = wanting.map(({ callable }) => callable);
+      const again = await callEach(lab, lab.session, callables, {
+        [META.clientCapabilities]: capabilities,
+      });
+      all.push(...again);
+      wanting = again.filter(({ answer }) => answer.code === ERROR.missingCapability);
+    }
+    return all.filter(({ answer }) => answer.result?.resultType === "input_required").reverse();
   });
 }

@@ -3,12 +3,20 @@ import { listAll } from "../../../client/lists.ts";
 import { ELICITATION, SAMPLING } from "../../../judge/rules/features/asks.ts";
 import { declares } from "../../../judge/rules/features/reading.ts";
 import { LISTS } from "../../../spec/lists.ts";
-import { ERROR, META } from "../../../spec/names.ts";
 import { has, LEGACY, MODERN } from "../../../spec/revisions.ts";
 import type { JsonObject } from "../../../wire/json.ts";
 import type { Request } from "../../../wire/jsonrpc.ts";
 import type { Tour } from "../../experiment.ts";
-import { callEach, calls, completions, prompts, reads, succeeded } from "./samples.ts";
+import {
+  callEach,
+  calls,
+  completions,
+  inputCalls,
+  MODEST,
+  prompts,
+  reads,
+  succeeded,
+} from "./samples.ts";
 
 /** A server that lacks a method may well ignore it, and nothing depends on the answer. */
 const UNDECLARED_WAIT_MS = 1000;
@@ -51,30 +59,10 @@ export const undeclared: Tour = {
   },
 };
 
-/** First the bare capabilities, which show a server that goes beyond them; then all that there are. */
-const MODEST = { sampling: {}, elicitation: {} };
-const AMPLE = {
-  sampling: { tools: {}, context: {} },
-  elicitation: { form: {}, url: {} },
-  roots: {},
-};
-
 export const inputRequests: Tour = {
   tour: "tools that ask for input",
   revisions: MODERN,
-  async run(lab) {
-    let wanting = (await calls(lab)).filter(({ answer }) => answer.response && !succeeded(answer));
-    for (const capabilities of [MODEST, AMPLE]) {
-      const params = { _meta: { [META.clientCapabilities]: capabilities } };
-      const again = await callEach(
-        lab,
-        lab.session,
-        wanting.map(({ callable }) => callable),
-        { params },
-      );
-      wanting = again.filter(({ answer }) => answer.code === ERROR.missingCapability);
-    }
-  },
+  run: async (lab) => void (await inputCalls(lab)),
 };
 
 /** No person and no model stands behind us, so we supply nothing that a tool could act on. */
