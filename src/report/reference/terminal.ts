@@ -63,7 +63,9 @@ export function checkExplained(check: Explanation, color: boolean): string {
   page.gap();
   page.labelled("Fix", check.fix);
   const [fault] = check.faults;
-  if (fault) page.raw(`  ${page.colors.dim("See it")}  ${NAME} demo serve --fault ${fault}`);
+  const stdio = check.transports.includes("http") ? "" : "--stdio ";
+  if (fault)
+    page.raw(`  ${page.colors.dim("See it")}  ${NAME} demo serve ${stdio}--fault ${fault}`);
   return page.toString();
 }
 

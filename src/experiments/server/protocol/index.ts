@@ -1,3 +1,18 @@
 import type { Activity } from "../../experiment.ts";
+import { batchReceived } from "./batches.ts";
+import { strayCancellation } from "./cancellation.ts";
+import { closedAfterAnswer, exitsOnEof } from "./endings.ts";
+import { anyRequestFirst, cursorPortable } from "./statelessness.ts";
+import { streams } from "./streams.ts";
+import { listenServed } from "./subscriptions.ts";
 
-export const protocolActivities: Activity[] = [];
+export const protocolActivities: Activity[] = [
+  listenServed,
+  streams,
+  closedAfterAnswer,
+  anyRequestFirst,
+  cursorPortable,
+  exitsOnEof,
+  strayCancellation,
+  batchReceived,
+];

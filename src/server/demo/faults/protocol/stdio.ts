@@ -1,0 +1,53 @@
+import { span } from "../../../../spec/revisions.ts";
+import type { Fault } from "../../switches.ts";
+import { fault, IN_MODERN, ON_STDIO } from "./fault.ts";
+
+const ONLY_MESSAGES = { ...ON_STDIO, trips: ["stdio/stdout-only-messages"] };
+
+export const stdioFaults: Fault[] = [
+  fault("stdio/stdout-only-messages", "Prints a banner to stdout when it starts.", ON_STDIO, {
+    start: (io) => io.write("Orders server listening on stdio\n"),
+  }),
+  fault(
+    "stdio/structured-logs",
+    "Writes a JSON log line to stdout for each line that it reads.",
+    ONLY_MESSAGES,
+    {
+      line(text, next, io) {
+        io.write(`${JSON.stringify({ level: "info", bytes: text.length })}\n`);
+        next(text);
+      },
+    },
+  ),
+  fault(
+    "stdio/content-length",
+    "Puts a Content-Length header before each message.",
+    ONLY_MESSAGES,
+    {
+      stdout: (line, next) =>
+        next(`Content-Length: ${Buffer.byteLength(line)}\r\n\r\n${line.toString()}`),
+    },
+  ),
+  fault("stdio/one-line", "Pretty-prints its messages.", ON_STDIO, {
+    text: (text, { transport }) =>
+      transport === "stdio" ? JSON.stringify(JSON.parse(text), null, 2) : text,
+  }),
+  fault("stdio/no-blank-lines", "Follows each message with a blank line.", ON_STDIO, {
+    stdout: (line, next) => next(`${line.toString()}\n`),
+  }),
+  fault("jsonrpc/utf-8", "Writes its name in Latin-1.", ON_STDIO, {
+    revisions: span("2025-03-26"),
+    setup: ({ info }) => void (info.name = "caf\u00e9"),
+    stdout: (line, next) => next(Buffer.from(line.toString(), "latin1")),
+  }),
+  fault(
+    "stdio/exits-on-eof",
+    "Keeps running for a minute after its input is closed.",
+    ON_STDIO,
+    IN_MODERN,
+    {
+      needs: { quick: false },
+      eof: (next) => void setTimeout(next, 60_000),
+    },
+  ),
+];
