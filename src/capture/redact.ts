@@ -155,11 +155,14 @@ export class Redactor {
     }
     if (Array.isArray(value)) {
       if (key === "headers" && value.every(isHeader)) return this.headers(value);
+      if (key === "alsoAtFault") return value;
       if (key === "command" && value.every(isString)) return this.#command(value);
       return value.map((item) => this.#walk(item, ""));
     }
     if (typeof value !== "object" || value === null) return value;
-    return Object.fromEntries(Object.entries(value).map(([k, v]) => [k, this.#walk(v, k)]));
+    return Object.fromEntries(
+      Object.entries(value).map(([k, v]) => [k, isOurWord(k, v) ? v : this.#walk(v, k)]),
+    );
   }
 
   #command(command: string[]): string[] {
@@ -223,6 +226,16 @@ export function redactFrames(frames: readonly Frame[], redactor = new Redactor()
 }
 
 const MEMBER_NAMES = OAUTH_MEMBERS.map((name) => `"${name}"`);
+
+/** A password that happens to be "server" must not turn a report's `party` into a placeholder. */
+function isOurWord(key: string, value: unknown): boolean {
+  if (typeof value !== "string") return false;
+  if (key === "check") return /^[a-z-]+\/[\w./-]+$/.test(value);
+  return OUR_KEYS.test(key) && /^([a-z-]{1,20}|MUST|SHOULD|MAY|\d{4}-[\d:.TZ-]+)$/.test(value);
+}
+
+const OUR_KEYS =
+  /^(verdict|party|kind|transport|ending|level|revision|startedAt|command|source|observed|event|via|fate)$/;
 
 const isString = (value: unknown) => typeof value === "string";
 const isHeader = (value: unknown): value is Header =>

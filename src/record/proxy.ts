@@ -1,10 +1,9 @@
-import { once } from "node:events";
-import { createServer, type AddressInfo, type Server } from "node:net";
+import { createServer } from "node:net";
 import { secretsIn } from "../capture/redact.ts";
 import { basicLogin } from "../client/route.ts";
 import { headersOf, type HttpTarget } from "../client/target.ts";
-import { codeOf, messageOf, WitnessError } from "../errors.ts";
-import type { Allowed, Listener } from "../server/listen.ts";
+import { WitnessError } from "../errors.ts";
+import { bindLoopback, type Allowed, type Listener } from "../server/listen.ts";
 import type { Header } from "../wire/headers.ts";
 import { isLoopback } from "../wire/hosts.ts";
 import { Connection } from "./connection.ts";
@@ -63,17 +62,4 @@ export async function recordHttp(
       recording.close();
     },
   };
-}
-
-async function bindLoopback(server: Server, port: number): Promise<string> {
-  try {
-    await once(server.listen(port, "127.0.0.1"), "listening");
-  } catch (error) {
-    const cause = codeOf(error) === "EADDRINUSE" ? "another program is using it" : messageOf(error);
-    throw new WitnessError(
-      `Cannot listen on port ${port}: ${cause}.`,
-      "Leave --port out, to take any free one.",
-    );
-  }
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }

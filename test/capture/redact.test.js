@@ -88,6 +88,11 @@ test("a report loses a secret even ahead of the header that reveals it", () => {
   expect(JSON.stringify(new Redactor().value(report))).not.toContain("abcdefgh1");
 });
 
+test("a secret that is also one of a report's own words leaves the report readable", () => {
+  const result = { check: "server/x", party: "server", message: "server" };
+  expect(new Redactor(["server"]).value(result)).toEqual({ ...result, message: "REDACTED-1" });
+});
+
 test("secretsIn takes secrets, and not settings", () => {
   const headers = [
     ["Authorization", "Bearer t1"],

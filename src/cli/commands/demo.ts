@@ -9,6 +9,7 @@ import type { Fault, Switch } from "../../server/demo/switches.ts";
 import { serveStdio } from "../../server/kit/transports/stdio.ts";
 import type { Revision } from "../../spec/revisions.ts";
 import { interruption, type Definition } from "../command.ts";
+import { defineRebinding } from "../rebinding.ts";
 import { collectList, duration, port, revision } from "../values.ts";
 
 interface ServeFlags {
@@ -26,6 +27,7 @@ interface ServeFlags {
 export const define: Definition = (command) => {
   command.description('The built-in "orders" server: clean, or with faults switched on.');
   defineServe(command);
+  defineRebinding(command);
   defineList(command, "faults", "list what the demo can get wrong", FAULTS);
   defineList(command, "freedoms", "list the permitted surprises that it can show", FREEDOMS);
   defineList(command, "modules", "list its optional parts", MODULES);

@@ -1,3 +1,5 @@
 import type { Activity } from "../../experiment.ts";
+import { delivery } from "./delivery.ts";
+import { idle } from "./idle.ts";
 
-export const streamsActivities: Activity[] = [];
+export const streamsActivities: Activity[] = [delivery, idle];

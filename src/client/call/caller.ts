@@ -1,0 +1,199 @@
+import { EXIT, WitnessError } from "../../errors.ts";
+import { retryAfterMs } from "../../wire/headers.ts";
+import { stringAt, type JsonObject } from "../../wire/json.ts";
+import type { Answer } from "../answer.ts";
+import { sleep } from "../link.ts";
+import { listAll } from "../lists.ts";
+import { notOffered } from "../offers.ts";
+import { isBusy, reach, waitAfter } from "../reach.ts";
+import type { Pacing, Reached, ReachOptions, Unreached } from "../reach.ts";
+import type { Session } from "../session.ts";
+import type { Target } from "../target.ts";
+import { fateOf, troubleOf } from "./fate.ts";
+import { inputMessage, unansweredMessage, uncertainMessage } from "./outcome.ts";
+import type { CallAttempt, CallOutcome } from "./outcome.ts";
+import { declares, safetyOf, toolsToCheckWith, type Safety } from "./safety.ts";
+import { sendCall, type CallOptions, type Job } from "./send.ts";
+
+export interface CallerOptions extends ReachOptions, Pacing {
+  /** How often to try again, where that is safe. 4, unless given. */
+  retries?: number;
+}
+
+const LONGEST_RETRY_AFTER_MS = 120_000;
+const MOST_ROUNDS = 10;
+
+/** Calls tools, and sends a call again only when that cannot repeat a side effect. */
+export class Caller {
+  #reaching: Promise<Reached | Unreached> | undefined;
+  /** Counts on across sessions, so that a retry has a new id, and far above a session's own ids. */
+  #lastId = 1_000_000;
+
+  constructor(
+    private readonly target: Target,
+    private readonly options: CallerOptions = {},
+  ) {}
+
+  /** The server's tools as it lists them now. */
+  async tools(onNotice?: CallOptions["onNotice"]): Promise<JsonObject[]> {
+    for (let failures = 1; ; failures++) {
+      const found = await this.#list();
+      if (Array.isArray(found)) return found;
+      const waitMs = found.passing ? this.#waitAfter(failures, found.retryAfterMs) : undefined;
+      if (waitMs === undefined) throw found.error;
+      onNotice?.(`${found.error.message} Trying again in ${waitMs} ms.`);
+      await sleep(waitMs, this.options.signal);
+    }
+  }
+
+  /** Throws only before the first attempt: for an unknown tool, or a server that is out of reach. */
+  async call(name: string, args: JsonObject = {}, options: CallOptions = {}): Promise<CallOutcome> {
+    const { idempotencyKey, onNotice } = options;
+    const tools = await this.tools(onNotice);
+    const listed = tools.filter((tool) => tool.name === name);
+    const [tool] = listed;
+    if (!tool)
+      throw notOffered(
+        "tool",
+        name,
+        tools.flatMap((one) => stringAt(one, "name") ?? []),
+      );
+    if (idempotencyKey !== undefined && !declares(tool, idempotencyKey)) {
+      onNotice?.(
+        `The schema of ${name} does not declare ${idempotencyKey}, so it is not trusted as a key.`,
+      );
+    }
+    const safety = safetyOf(listed, args, idempotencyKey);
+    const attempts: CallAttempt[] = [];
+    const answer = await this.#persist(
+      { ...options, name, args, inputSchema: tool.inputSchema },
+      safety,
+      attempts,
+    );
+    const end = (outcome: CallOutcome["outcome"], rest: Partial<CallOutcome>): CallOutcome => {
+      return { format: 1, tool: name, outcome, ...rest, safety: safety.kind, attempts };
+    };
+    const { response, result } = answer ?? {};
+    if (result?.resultType === "input_required") {
+      return end("input-required", { result, message: inputMessage(name, result) });
+    }
+    const inDoubt = safety.kind !== "read-only" && attempts.some(({ fate }) => fate === "broken");
+    if (response?.kind === "result" && result?.isError !== true)
+      return end("result", { result: response.result });
+    const said = response?.kind === "error" ? { error: response.error } : result && { result };
+    // An error in answer to a retry, such as "key in use", says nothing of the first attempt.
+    if (inDoubt) {
+      const checkWith = toolsToCheckWith(tool, args, tools);
+      return end("uncertain", {
+        ...said,
+        message: uncertainMessage(name, safety, attempts, checkWith),
+        checkWith,
+      });
+    }
+    if (said) return end(result ? "tool-error" : "error", said);
+    return end("unanswered", { message: unansweredMessage(name, attempts) });
+  }
+
+  async close(): Promise<void> {
+    const reaching = this.#reaching;
+    this.#reaching = undefined;
+    const reached = await reaching;
+    if (reached && "session" in reached) await reached.close();
+  }
+
+  async #persist(job: Job, safety: Safety, attempts: CallAttempt[]): Promise<Answer | undefined> {
+    for (let failures = 0, rounds = 0; ;) {
+      const { attempt, answer, askedMs } = await this.#attempt(job);
+      attempts.push(attempt);
+      if (attempt.fate === "answered") {
+        const result = answer?.result;
+        const more =
+          result?.resultType === "input_required" &&
+          Object.keys(result.inputRequests ?? {}).length === 0;
+        if (!more || ++rounds === MOST_ROUNDS) return answer;
+        job.requestState = stringAt(result, "requestState");
+        continue;
+      }
+      if (attempt.fate === "refused" || (attempt.fate === "broken" && safety.kind === "none"))
+        return undefined;
+      const waitMs = this.#waitAfter(++failures, askedMs);
+      if (askedMs !== undefined)
+        attempt.detail += `, with Retry-After of ${Math.ceil(askedMs / 1000)} s`;
+      if (waitMs === undefined) return undefined;
+      attempt.waitMs = waitMs;
+      job.onNotice?.(
+        `No result: ${attempt.detail}. Trying again in ${waitMs} ms, as ${whySafe(attempt, safety)}.`,
+      );
+      await sleep(waitMs, this.options.signal);
+    }
+  }
+
+  /** Undefined when it is time to give up. */
+  #waitAfter(failures: number, askedMs = 0): number | undefined {
+    const { retries = 4, signal } = this.options;
+    if (failures > retries || askedMs > LONGEST_RETRY_AFTER_MS || signal?.aborted) return undefined;
+    return askedMs + waitAfter(failures, this.options);
+  }
+
+  async #session(): Promise<Session | Unreached> {
+    const reaching = (this.#reaching ??= reach(this.target, this.options));
+    const reached = await reaching;
+    if ("session" in reached) return reached.session;
+    if (this.#reaching === reaching) this.#reaching = undefined;
+    return reached;
+  }
+
+  /** Lets go of a session that a failed request shows to be gone. Other calls may still use one that is not. */
+  async #review(session: Session, { status }: Answer): Promise<boolean> {
+    const gone =
+      session.wire.dead || (session.id !== undefined && (status === 404 || status === 400));
+    const reached = await this.#reaching;
+    if (gone && reached && "session" in reached && reached.session === session) await this.close();
+    return gone;
+  }
+
+  async #list(): Promise<JsonObject[] | Unreached> {
+    const session = await this.#session();
+    if ("error" in session) return session;
+    const { items, pages, ended } = await listAll(session, "tools");
+    const last = pages.at(-1);
+    if (ended !== "failed" || !last || (last.response && !session.capabilities.tools)) return items;
+    const gone = await this.#review(session, last);
+    return {
+      error: new WitnessError(
+        `The server did not list its tools: ${troubleOf(last)}.`,
+        'No tool was called. "mcp-witness check" says more about the server.',
+        EXIT.noVerdict,
+      ),
+      passing:
+        gone ||
+        isBusy(last.status) ||
+        (last.failure !== undefined && last.failure.kind !== "timeout"),
+      retryAfterMs: retryAfterMs(last.headers, Date.now()),
+    };
+  }
+
+  async #attempt(job: Job): Promise<{ attempt: CallAttempt; answer?: Answer; askedMs?: number }> {
+    const session = await this.#session();
+    if ("error" in session) {
+      const detail = session.error.message
+        .replace(/\.$/, "")
+        .replace(/^[A-Z](?=[a-z])/, (c) => c.toLowerCase());
+      return { attempt: { fate: "unsent", detail }, askedMs: session.retryAfterMs };
+    }
+    const id = ++this.#lastId;
+    const answer = await sendCall(session, job, id, this.options);
+    const fate = fateOf(answer, session.id !== undefined);
+    if (fate === "answered") return { attempt: { id, fate }, answer };
+    const attempt = { id, fate, detail: troubleOf(answer) };
+    await this.#review(session, answer);
+    return { attempt, askedMs: retryAfterMs(answer.headers, Date.now()) };
+  }
+}
+
+function whySafe({ fate }: CallAttempt, safety: Safety): string {
+  if (fate !== "broken") return "the tool did not run";
+  return safety.kind === "idempotency-key"
+    ? `the same ${safety.field} goes with it`
+    : "the tool is read-only";
+}
