@@ -1,11 +1,13 @@
 /** The report as one file to send on. */
 import type { Report } from "../judge/format/report.ts";
+import type { Result } from "../judge/format/result.ts";
 import type { Counts } from "../judge/format/run.ts";
 import { COUNTED, countRows, skippedOf } from "./details.ts";
 import { Badge, Copyable, documentOf, Facts, Section, Table } from "./html/document.tsx";
 import { Findings, FleetGrid, Observations, Ruling, Timelines } from "./html/parts.tsx";
-import { Results } from "./html/results.tsx";
+import { anchorOf, Results } from "./html/results.tsx";
 import {
+  attemptsText,
   callsText,
   countsText,
   entryName,
@@ -15,7 +17,9 @@ import {
   scoreText,
   SIGNS,
   staleText,
+  standingOf,
   subjectOf,
+  titleOf,
   worstFirst,
 } from "./outline.ts";
 import { printable } from "./printable.ts";
@@ -35,7 +39,25 @@ function Shares({ counts }: { counts: Counts }) {
   );
 }
 
-function Verdict({ report }: { report: Report }) {
+const FAILURES_LINKED = 8;
+
+function Failures({ listed }: { listed: readonly Result[] }) {
+  const failures = listed.filter((result) => standingOf(result) === "fail");
+  if (failures.length === 0) return null;
+  return (
+    <ul>
+      {failures.slice(0, FAILURES_LINKED).map((result, index) => (
+        <li>
+          <a href={`#${anchorOf(index)}`}>{printable(titleOf(result))}</a>{" "}
+          <span class="soft small">{`${result.party} · ${attemptsText(result)}`}</span>
+        </li>
+      ))}
+      {failures.length > FAILURES_LINKED && <li>{failures.length - FAILURES_LINKED} more</li>}
+    </ul>
+  );
+}
+
+function Verdict({ report, listed }: { report: Report; listed: readonly Result[] }) {
   const { tone, text } = headlineOf(report);
   const { results, summary, settlement, notes } = report;
   return (
@@ -48,6 +70,7 @@ function Verdict({ report }: { report: Report }) {
           </h1>
           <p class="subject">{printable(subjectOf(report))}</p>
         </div>
+        <Failures listed={listed} />
         {results.length > 0 && !settlement && (
           <div class="stack tight">
             <Shares counts={summary.verdicts} />
@@ -152,7 +175,7 @@ export function toHtml(report: Report): string {
     `${subjectOf(report)}: ${headlineOf(report).text}`,
     `${tool.name} ${tool.version} · ${command}`,
     <>
-      <Verdict report={report} />
+      <Verdict report={report} listed={listed} />
       <main>
         {settlement && <Ruling settlement={settlement} />}
         {fleet && <FleetGrid fleet={fleet} listed={listed} />}

@@ -30,6 +30,7 @@ import {
   staleText,
   standingOf,
   subjectOf,
+  titleOf,
   worstFirst,
 } from "./outline.ts";
 import { evidenceText } from "./terminal/result.ts";
@@ -74,10 +75,10 @@ function cited(clause: Result["clause"]): string {
 }
 
 function failure(result: Result): string {
-  const { title, server, check, party, clause, message, evidence, fix } = result;
+  const { check, party, clause, message, evidence, fix } = result;
   const bytes = evidenceText(evidence);
   return blocks(
-    `### ${SIGNS[standingOf(result)]} ${on(server)}${inline(title)}`,
+    `### ${SIGNS[standingOf(result)]} ${inline(titleOf(result))}`,
     [code(check), party, clause.level, inline(revisionsText(result)), attemptsText(result)].join(
       " · ",
     ),

@@ -59,6 +59,9 @@ export function attemptsText(result: Pick<Result, "attempts">): string {
   return failed > 0 ? `failed ${failed} of ${made} attempts` : plural(made, "attempt");
 }
 
+export const titleOf = ({ server, title }: Result) =>
+  server === undefined ? title : `${server}: ${title}`;
+
 export const revisionsText = ({ revision, alsoIn = [] }: Result) =>
   [revision, ...alsoIn].join(", ");
 

@@ -63,12 +63,12 @@ export function printf(parts: readonly Part[]): string[] {
   return [plain ? "printf %s" : "printf %b", ...(pieces.length > 0 ? pieces : ["''"])];
 }
 
-/** Lays one command over as many lines as it needs. */
+/** Lays one command over as many lines as it needs. A pipe starts a line. */
 export function commandLines(words: readonly string[]): string[] {
   const lines: string[] = [];
   let line = "";
   for (const next of words) {
-    if (line !== "" && line.length + next.length + 3 > LINE) {
+    if (line !== "" && (line.length + next.length + 3 > LINE || next.startsWith("| "))) {
       lines.push(`${line} \\`);
       line = `  ${next}`;
     } else line += line === "" ? next : ` ${next}`;

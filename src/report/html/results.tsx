@@ -12,6 +12,7 @@ import {
   linkOf,
   revisionsText,
   standingOf,
+  titleOf,
 } from "../outline.ts";
 import { printable } from "../printable.ts";
 import { Badge, Copyable, Facts } from "./document.tsx";
@@ -34,7 +35,7 @@ export function Clause({ clause }: { clause: Result["clause"] }) {
 }
 
 function Entry({ result, run, index }: { result: Result; run: Run; index: number }) {
-  const { check, title, party, server, clause, message, evidence, fix, unlock, accepted } = result;
+  const { check, party, server, clause, message, evidence, fix, unlock, accepted } = result;
   const standing = standingOf(result);
   const facts = [
     ["At", evidence.path],
@@ -57,7 +58,7 @@ function Entry({ result, run, index }: { result: Result; run: Run; index: number
           <Badge standing={standing} />
         </span>
         <span>
-          <strong>{printable(server === undefined ? title : `${server}: ${title}`)}</strong>
+          <strong>{printable(titleOf(result))}</strong>
           <span class="soft small">
             {printable(`${check} · ${party} · ${clause.level} · ${revisionsText(result)}`)}
           </span>

@@ -20,13 +20,20 @@ function filter() {
   announce(results.filter((result) => !result.hidden).length + " of " + results.length + " shown");
 }
 
-function reveal() {
-  const result = document.getElementById(location.hash.slice(1));
+function reveal(hash) {
+  const result = document.getElementById(hash.slice(1));
   if (!results.includes(result)) return;
   result.hidden = false;
   result.open = true;
   result.scrollIntoView();
   result.querySelector("summary").focus();
+}
+
+function showMarks(result) {
+  for (const bytes of result.querySelectorAll("pre")) {
+    const mark = bytes.querySelector("mark");
+    if (mark && mark.offsetTop > bytes.clientHeight - 40) bytes.scrollTop = mark.offsetTop - 80;
+  }
 }
 
 const actions = {
@@ -54,11 +61,13 @@ const actions = {
 
 for (const control of all("[data-scripted]")) control.hidden = false;
 addEventListener("click", ({ target }) => actions[target.dataset.action]?.(target));
-addEventListener("hashchange", reveal);
+addEventListener("hashchange", () => reveal(location.hash));
+document.addEventListener("toggle", ({ target }) => showMarks(target), true);
+all(".result[open]").forEach(showMarks);
 if (form) {
   form.addEventListener("input", filter);
   form.addEventListener("submit", (event) => event.preventDefault());
   filter();
-  reveal();
+  reveal(location.hash);
 }
 `;

@@ -21,7 +21,7 @@ h3 { margin: 0 0 .35rem; color: var(--soft); font-size: .75rem; letter-spacing: 
 p { margin: 0; }
 a { color: var(--link); }
 code, pre { font: .82rem/1.5 ui-monospace, "SF Mono", Consolas, "DejaVu Sans Mono", monospace; }
-pre { margin: 0; padding: .6rem .75rem; max-height: 24rem; overflow: auto; white-space: pre-wrap;
+pre { position: relative; margin: 0; padding: .6rem .75rem; max-height: 24rem; overflow: auto; white-space: pre-wrap;
   background: var(--well); border: 1px solid var(--line); border-radius: 6px; }
 mark { background: var(--mark); color: var(--text); font-weight: 700; border-radius: 2px;
   box-shadow: 0 2px var(--fail); }
@@ -68,6 +68,8 @@ ul { margin: 0; padding-left: 1.2rem; }
 .result .when { text-align: right; max-width: 22rem; }
 .result > .stack { padding: 1rem; border-top: 1px solid var(--line); }
 .pair { display: grid; gap: 1rem; grid-template-columns: repeat(auto-fit, minmax(min(22rem, 100%), 1fr)); }
+.side:not(:only-child) { grid-row: span 7; grid-template-rows: subgrid; }
+.pair:has(.side) { row-gap: .45rem; }
 .side h3 { color: var(--tone); margin: 0; }
 .start { font-weight: 700; } .header, .remark { color: var(--soft); } .remark { font-style: italic; }
 blockquote { margin: .3rem 0 0; padding-left: .75rem; border-left: 3px solid var(--line); }

@@ -1,7 +1,7 @@
 /** One result in the terminal: what happened, the bytes, the clause, the fix and the repro. */
 import type { Evidence, Result } from "../../judge/format/result.ts";
 import { clipped, essentials, excerptOf, type Line } from "../excerpt.ts";
-import { attemptsText, clauseText, revisionsText, standingOf } from "../outline.ts";
+import { attemptsText, clauseText, revisionsText, standingOf, titleOf } from "../outline.ts";
 import { printable } from "../printable.ts";
 import { COLUMNS, Page, rowsOf, widthOf } from "./page.ts";
 
@@ -90,11 +90,11 @@ function writeRepro(page: Page, repro: string, verbose: boolean): void {
 }
 
 function writeTitle(page: Page, result: Result): void {
-  const { title, server, party, clause } = result;
+  const { party, clause } = result;
   page.gap();
   page.signed(
     standingOf(result),
-    server === undefined ? title : `${server}: ${title}`,
+    titleOf(result),
     `${party} · ${clause.level} · ${attemptsText(result)}`,
     `${result.check} · ${revisionsText(result)}`,
   );
