@@ -78,6 +78,14 @@ export interface MessageEvent extends Base {
   during?: Request;
 }
 
+/** What a client has learnt on its way to a token. */
+export interface Login {
+  /** The MCP exchange that got the 401. */
+  challenge: HttpExchange;
+  resource?: { document: JsonObject; exchange: HttpExchange };
+  server?: { document: JsonObject; exchange: HttpExchange };
+}
+
 export type TranscriptEvent =
   | MessageEvent
   /** Comes before the `message` events of its body. */
@@ -93,6 +101,13 @@ export type TranscriptEvent =
       invalidUtf8: boolean;
       /** Empty when the capture does not show the answer. */
       unanswered: Request[];
+    })
+  /** An OAuth exchange that follows a 401, once it is over. Its session is that of the 401. */
+  | (Base & {
+      type: "login";
+      exchange: HttpExchange;
+      step: "resource-metadata" | "server-metadata" | "registration" | "authorization" | "token";
+      login: Login;
     })
   /** Every stdio line, before its `message` events. */
   | (Base & { type: "line"; from: Side; line: Line })

@@ -4,7 +4,7 @@ import { Recent } from "./recent.ts";
 import { Directory } from "./transcript/directory.ts";
 import { HttpStep } from "./transcript/http-step.ts";
 import { Process } from "./transcript/process.ts";
-import { Bystander, UndecidedStream, type Others } from "./transcript/sorting.ts";
+import { Bystander, LoginStep, UndecidedStream, type Others } from "./transcript/sorting.ts";
 
 /** Follows the frames of one channel. */
 export interface Follower {
@@ -49,6 +49,15 @@ export class Transcript {
   #sort(frame: FrameOf<"request">): Follower {
     const directory = this.#directory;
     const arrival = directory.read(frame);
+    const step =
+      arrival.mcp === true || frame.method === "OPTIONS"
+        ? undefined
+        : directory.logins.stepOf(frame.url);
+    if (step)
+      return this.#open.set(
+        frame.channel,
+        new LoginStep(step, arrival, directory.logins, this.others),
+      );
     const follower =
       arrival.mcp === "maybe"
         ? new UndecidedStream(directory, arrival, this.others)

@@ -13,7 +13,11 @@ export function evidenceOf(event: TranscriptEvent, breach: Breach): () => Eviden
   const { session, exchange } = event;
   const { marks, path, assertion, after = [] } = breach;
   const within = session.opening.indexOf(exchange);
-  const opening = within === -1 ? session.opening : session.opening.slice(0, within);
+  // The rule names the steps of a login, which needs no session.
+  const opening = session.opening.slice(
+    0,
+    event.type === "login" ? 0 : within === -1 ? undefined : within,
+  );
   const earlier = new Set([...opening, ...after.map((other) => other.exchange)]);
   earlier.delete(exchange);
   const steps = [...earlier].sort((a, b) => a.at - b.at);
@@ -63,7 +67,12 @@ function omitting(omitted: number): { omitted?: number } {
   return { omitted: omitted > 0 ? omitted : undefined };
 }
 
-function httpStep(step: HttpExchange, deciding?: string, marks?: string[], limit?: number): HttpExchange {
+function httpStep(
+  step: HttpExchange,
+  deciding?: string,
+  marks?: string[],
+  limit?: number,
+): HttpExchange {
   const { response, omitted = 0 } = step;
   if (response?.body === undefined) return { ...step };
   let body = response.body;
@@ -82,9 +91,16 @@ function httpStep(step: HttpExchange, deciding?: string, marks?: string[], limit
   };
 }
 
-function stdioStep(step: StdioExchange, deciding?: string, marks?: string[], limit?: number): StdioExchange {
+function stdioStep(
+  step: StdioExchange,
+  deciding?: string,
+  marks?: string[],
+  limit?: number,
+): StdioExchange {
   const late = deciding !== undefined && !step.lines.includes(deciding);
-  const lines = [...step.lines, ...(late ? [deciding] : [])].map((line) => clip(line, marks, limit));
+  const lines = [...step.lines, ...(late ? [deciding] : [])].map((line) =>
+    clip(line, marks, limit),
+  );
   const size = (texts: string[]) => texts.reduce((sum, text) => sum + text.length + 1, 0);
   return { ...step, lines, ...omitting((step.omitted ?? 0) + size(step.lines) - size(lines)) };
 }

@@ -143,6 +143,7 @@ it("finds nothing in polling, paging, pings and short sessions", async () => {
     times(30, (page) => session.ask("tools/list", { cursor: `${page}` }));
     times(30, () => ((t.now += 30_000), session.ask("tools/list")));
     times(30, () => t.http().ask("tools/list"));
+    times(30, () => t.http()).forEach((each) => each.ask("tools/list"));
   });
   expect(findings).toEqual([]);
 });

@@ -8,6 +8,7 @@ import type { Emit } from "../events.ts";
 import type { CaptureHeader, FrameOf } from "../frames.ts";
 import { Recent } from "../recent.ts";
 import { claimedVersion, Conversation, isInitialize, revisionIn } from "./conversation.ts";
+import { Logins } from "./logins.ts";
 import { Peer } from "./peer.ts";
 import { hasMcpHeader, isDiscovery, isMcpMessage, looksLikeSseEndpoint } from "./recognise.ts";
 
@@ -35,6 +36,7 @@ export class Directory {
   readonly atEnd = new Set<() => void>();
   /** Messages on HTTP+SSE streams that wait for a POST, by conversation. */
   readonly waiting = new WeakMap<Conversation, () => void>();
+  readonly logins: Logins;
   readonly #peers = new Recent<string, Peer>(MAX_REMEMBERED);
   readonly #callers = new Recent<string, Caller>(MAX_REMEMBERED);
   readonly #sessions = new Recent<string, Conversation>(MAX_REMEMBERED);
@@ -43,7 +45,9 @@ export class Directory {
   constructor(
     readonly source: CaptureHeader["source"],
     private readonly emit: Emit,
-  ) {}
+  ) {
+    this.logins = new Logins(emit);
+  }
 
   /** Whether the capture holds each piece of a stream at the time when it passed. */
   get live(): boolean {

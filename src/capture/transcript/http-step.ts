@@ -9,6 +9,7 @@ import {
   type Response,
 } from "../../wire/jsonrpc.ts";
 import { carriesMessage, type SseItem } from "../../wire/sse.ts";
+import type { EventOf } from "../events.ts";
 import type { HttpExchange } from "../exchange.ts";
 import type { Ending, Frame, FrameOf } from "../frames.ts";
 import type { Follower } from "../transcript.ts";
@@ -25,6 +26,7 @@ export class HttpStep implements Follower {
   #unanswered: Request[];
   #body = new Body();
   #at: number;
+  #opened: EventOf<"request"> | undefined;
   /** Items of an HTTP+SSE stream that a HAR file lists before the requests that they answer. */
   #early: { item: SseItem; payload?: Payload }[] | undefined;
 
@@ -67,10 +69,17 @@ export class HttpStep implements Follower {
     conversation.claim(header(frame.headers, HEADER.version));
     for (const message of messages) conversation.noteClient(message, exchange);
     const invalidUtf8 = frame.text === undefined && body.includes("\uFFFD");
-    conversation.fromClient(
-      { type: "request", at, channel, session, revision: undefined, exchange, sent, invalidUtf8 },
-      this.#foreign,
-    );
+    this.#opened = {
+      type: "request",
+      at,
+      channel,
+      session,
+      revision: undefined,
+      exchange,
+      sent,
+      invalidUtf8,
+    };
+    conversation.fromClient(this.#opened, this.#foreign);
     const batch = sent?.kind === "messages" && sent.batch;
     for (const message of messages) {
       const asked = isResponse(message) ? conversation.serverAsked.take(message) : undefined;
@@ -105,6 +114,7 @@ export class HttpStep implements Follower {
       const lasting = this.#requests[0]?.method === "subscriptions/listen";
       if (lasting || exchange.request.method === "GET") exchange.keptOpen = true;
     }
+    if (status === 401 && this.#opened) this.directory.logins.refuse(this.#opened);
     if (status < 300 && this.#isHandshake) {
       const sessionId = header(headers, HEADER.session);
       if (sessionId) this.directory.name(conversation, arrival.frame.url, sessionId);

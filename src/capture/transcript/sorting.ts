@@ -4,8 +4,12 @@ import { mediaType } from "../../wire/headers.ts";
 import { messagesIn } from "../../wire/jsonrpc.ts";
 import { readSse, type SseEvent } from "../../wire/sse.ts";
 import { toBuffer } from "../bytes.ts";
+import type { EventOf } from "../events.ts";
+import type { HttpExchange } from "../exchange.ts";
 import type { Frame, FrameOf } from "../frames.ts";
 import type { Follower } from "../transcript.ts";
+import { Body } from "./body.ts";
+import type { Logins } from "./logins.ts";
 import type { Arrival, Directory } from "./directory.ts";
 import { HttpStep } from "./http-step.ts";
 import { isDiscovery, isMcpMessage } from "./recognise.ts";
@@ -31,7 +35,7 @@ export class Bystander implements Follower {
     private readonly others: Others,
   ) {
     if (method === "OPTIONS") this.#kind = "CORS preflight";
-    else if (isDiscovery(url) && /oauth|openid/.test(url)) this.#kind = "OAuth discovery";
+    else if (isDiscovery(url) && /oauth|openid/.test(url)) this.#kind = "OAuth";
   }
 
   push(frame: Frame): void {
@@ -44,6 +48,44 @@ export class Bystander implements Follower {
   abandon(): void {
     const kind = this.#kind ?? "other";
     this.others.set(kind, (this.others.get(kind) ?? 0) + 1);
+  }
+}
+
+/** Gathers one OAuth exchange of a login. */
+export class LoginStep implements Follower {
+  readonly #exchange: HttpExchange;
+  readonly #body = new Body();
+
+  constructor(
+    private readonly step: EventOf<"login">["step"],
+    private readonly arrival: Arrival,
+    private readonly logins: Logins,
+    others: Others,
+  ) {
+    const { at, method, url, headers } = arrival.frame;
+    this.#exchange = {
+      at,
+      transport: "http",
+      request: { method, url, headers, body: arrival.body },
+    };
+    others.set("OAuth", (others.get("OAuth") ?? 0) + 1);
+  }
+
+  push(frame: Frame): void {
+    if (frame.kind === "response")
+      this.#exchange.response = { status: frame.status, headers: frame.headers };
+    else if (frame.kind === "data") this.#body.keep(frame);
+    else if (frame.kind === "end") {
+      this.#exchange.ending = frame.how;
+      this.abandon();
+    }
+  }
+
+  abandon(): void {
+    // The answer to a token request is nothing but secrets.
+    if (this.#exchange.response && this.step.endsWith("metadata"))
+      this.#exchange.response.body = this.#body.text;
+    this.logins.add(this.step, this.#exchange, this.arrival.frame.channel);
   }
 }
 

@@ -1,4 +1,5 @@
 /** A client that asks the same thing over and over, and gets the same answer. */
+import type { Session } from "../../capture/events.ts";
 import { Recent } from "../../capture/recent.ts";
 import { at, brief, isObject, stringAt, type Json } from "../../wire/json.ts";
 import type { Finding } from "../format/findings.ts";
@@ -77,6 +78,10 @@ function describe({ cycle, calls, from, to }: Loop): Finding {
 
 export function loops(): Finder {
   const histories = new Recent<string | number, History>(200);
+  const working = new WeakSet<Session>();
+  /** Many clients that start at once look like a loop, until their sessions turn out to work. */
+  const isCrowd = ({ cycle }: Loop) =>
+    cycle.some(({ request, session }) => request.method === "initialize" && working.has(session));
   const longest = new Map<string, Loop>();
 
   const follow = (history: History, call: Call) => {
@@ -114,6 +119,7 @@ export function loops(): Finder {
   return {
     call(call) {
       if (POLLS.includes(call.request.method)) return;
+      if (call.request.method !== "initialize" && !call.failure) working.add(call.session);
       const fresh = (): History => ({ recent: [], running: [] });
       follow(histories.obtain(call.session.id, fresh), call);
       // Handshakes that lead to no working request loop across sessions.
@@ -121,6 +127,10 @@ export function loops(): Finder {
         follow(histories.obtain(call.place, fresh), call);
       } else histories.delete(call.place);
     },
-    findings: () => [...longest.values()].sort((a, b) => b.calls - a.calls).map(describe),
+    findings: () =>
+      [...longest.values()]
+        .filter((loop) => !isCrowd(loop))
+        .sort((a, b) => b.calls - a.calls)
+        .map(describe),
   };
 }

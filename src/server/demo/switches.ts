@@ -12,6 +12,8 @@ export interface Switch extends Layer {
   revisions?: readonly Revision[];
   /** Modules that it switches on. */
   modules?: readonly Module[];
+  /** The headers that a client needs to get in, once it is on. */
+  credentials?: Record<string, string>;
   /** Further hooks, made anew for each server, so that they can keep state. */
   fresh?(): Layer;
 }

@@ -1,3 +1,4 @@
 import type { Clause } from "../../clause.ts";
+import { taskClauses } from "./tasks.ts";
 
-export const tasksAreas: readonly Record<string, Clause>[] = [];
+export const tasksAreas: readonly Record<string, Clause>[] = [taskClauses];

@@ -1,0 +1,40 @@
+/** Where OAuth keeps its metadata, and when two URLs name the same resource. */
+
+const RESOURCE = "/.well-known/oauth-protected-resource";
+const OAUTH = "/.well-known/oauth-authorization-server";
+const OPENID = "/.well-known/openid-configuration";
+
+const pathOf = ({ pathname }: URL) => pathname.replace(/\/$/, "");
+
+/** An absolute http or https URL. */
+export function webUrl(value: unknown): URL | undefined {
+  return typeof value === "string" && /^https?:\/\//i.test(value) && URL.canParse(value)
+    ? new URL(value)
+    : undefined;
+}
+
+/** In the order in which a client tries them. */
+export function resourceMetadataUrls(endpoint: URL): string[] {
+  return [...new Set([RESOURCE + pathOf(endpoint), RESOURCE])].map(
+    (path) => endpoint.origin + path,
+  );
+}
+
+/** In the order in which a client tries them. */
+export function serverMetadataUrls(issuer: URL): string[] {
+  const path = pathOf(issuer);
+  return [...new Set([OAUTH + path, OPENID + path, path + OPENID])].map(
+    (each) => issuer.origin + each,
+  );
+}
+
+export const isOpenId = (url: string) => url.includes(OPENID);
+export const isResourceMetadata = (url: string) => url.includes(RESOURCE);
+export const isServerMetadata = (url: string) => url.includes(OAUTH) || isOpenId(url);
+
+/** Whether a resource's identifier is the endpoint, or a part of the site that holds it. */
+export function covers(resource: URL, endpoint: URL): boolean {
+  return (
+    resource.origin === endpoint.origin && `${pathOf(endpoint)}/`.startsWith(`${pathOf(resource)}/`)
+  );
+}
