@@ -3,6 +3,7 @@ import { capabilityRules } from "./capabilities.ts";
 import { clientAnswerRules } from "./client-answers.ts";
 import { clientCursorRules } from "./client-cursors.ts";
 import { elicitationRules } from "./elicitation.ts";
+import { changeAnnounced } from "./list-changes.ts";
 import { listRules } from "./lists.ts";
 import { loggingRules } from "./logging.ts";
 import { samplingRules } from "./sampling.ts";
@@ -18,6 +19,7 @@ export const featuresRules: Rule[] = [
   ...toolDefinitionRules,
   ...toolResultRules,
   ...listRules,
+  changeAnnounced,
   ...loggingRules,
   ...samplingRules,
   ...elicitationRules,

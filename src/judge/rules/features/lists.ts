@@ -1,4 +1,4 @@
-/** Lists across their pages, and across time. */
+/** Lists across their pages. */
 import { cachingClauses } from "../../../spec/clauses/features/caching.ts";
 import { paginationClauses } from "../../../spec/clauses/features/pagination.ts";
 import { promptClauses } from "../../../spec/clauses/features/prompts.ts";
@@ -6,13 +6,10 @@ import { resourceClauses } from "../../../spec/clauses/features/resources.ts";
 import { toolClauses } from "../../../spec/clauses/features/tools.ts";
 import type { MessageEvent } from "../../../capture/events.ts";
 import { LISTS } from "../../../spec/lists.ts";
-import { LEGACY } from "../../../spec/revisions.ts";
 import { brief } from "../../../wire/json.ts";
 import type { Breach, Rule } from "../../rule.ts";
-import { Changes } from "./changes.ts";
 import { followPages, type Page } from "./pages.ts";
 import { pointAt } from "./pointing.ts";
-import { announced, declares } from "./reading.ts";
 
 /** Undefined when the page has nothing that the rule is about. */
 type PageTest = (event: MessageEvent, page: Page, previous?: Page) => Breach | false | undefined;
@@ -120,46 +117,4 @@ export const oneScope: Rule = {
   }),
 };
 
-const ANNOUNCED = {
-  tools: toolClauses.changeAnnounced,
-  prompts: promptClauses.changeAnnounced,
-  resources: resourceClauses.changeAnnounced,
-};
-
-export const changeAnnounced: Rule = {
-  id: "lists/change-announced",
-  title: "A change to a list is announced",
-  party: "server",
-  clause: ANNOUNCED.tools,
-  covers: [ANNOUNCED.prompts, ANNOUNCED.resources],
-  // Elsewhere the server may have had no stream on which to say so.
-  transports: ["stdio", "sse"],
-  revisions: LEGACY,
-  fix: "Send the list_changed notification after each change, or do not declare listChanged.",
-  watch(tally) {
-    const pagesIn = followPages();
-    const changes = new Changes(tally);
-    return {
-      message(event) {
-        const changed = announced(event)?.match(/^notifications\/(\w+)\/list_changed$/)?.[1];
-        if (changed) return changes.announced(event, changed);
-        const [page] = pagesIn(event) ?? [];
-        if (
-          !page?.walk.fromStart ||
-          page.next !== undefined ||
-          page.list === LISTS.resourceTemplates
-        )
-          return;
-        const { capability, method } = page.list;
-        if (!declares(event.session.server.capabilities ?? {}, capability, "listChanged")) return;
-        changes.read(event, capability, page.walk.depths.keys(), {
-          message: `${method} changed between two readings, and no list_changed notification came.`,
-          clause: ANNOUNCED[capability],
-        });
-      },
-      finish: () => changes.finish(),
-    };
-  },
-};
-
-export const listRules = [uniqueEntries, cursorAdvances, emptyCursor, oneScope, changeAnnounced];
+export const listRules = [uniqueEntries, cursorAdvances, emptyCursor, oneScope];

@@ -1,5 +1,6 @@
 /** Roots. */
 import { defineClauses } from "../../define.ts";
+import { LEGACY } from "../../revisions.ts";
 
 export const rootClauses = defineClauses("roots", {
   declared: {
@@ -43,6 +44,7 @@ export const rootClauses = defineClauses("roots", {
   capabilityChecked: {
     binds: "server",
     at: "y3ddlj",
+    revisions: LEGACY,
     summary: "A server asks for roots only if the client declares them.",
   },
   respected: {

@@ -27,7 +27,8 @@ export const roundTripClauses = defineClauses("round-trips", {
   },
   onlyDeclared: {
     binds: "server",
-    at: "7nm9ne ybps4r",
+    at: "7nm9ne ybps4r y3ddlj",
+    revisions: ["2026-07-28"],
     summary: "A server asks only for input of a kind that the request's capabilities declare.",
   },
   stateDistrusted: {

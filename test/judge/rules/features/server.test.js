@@ -200,6 +200,28 @@ describe("lists", () => {
   });
 });
 
+describe("a change in the modern era", () => {
+  const _meta = { [META.subscriptionId]: 99 };
+  const filter = { notifications: { toolsListChanged: true } };
+  const listen = (session) => {
+    session.send({ ...session.request("subscriptions/listen", filter), id: 99 });
+    session.receive(notification("notifications/subscriptions/acknowledged", { _meta, ...filter }));
+  };
+  const tell = (session) =>
+    session.receive(notification("notifications/tools/list_changed", { _meta }));
+  const leave = (session) =>
+    session.send(notification("notifications/cancelled", { requestId: 99 }));
+  const [before, after] = [listing(), listing(tool())];
+  const playing = (...steps) => found((session) => steps.forEach((step) => step(session)), MODERN);
+
+  it("is owed only to a client that listens", () => {
+    expect(playing(listen, before, after)).toEqual(["warn lists/change-announced"]);
+    expect(playing(listen, before, tell, after)).toEqual([]);
+    expect(playing(before, listen, after)).toEqual([]);
+    expect(playing(listen, before, leave, after)).toEqual([]);
+  });
+});
+
 describe("logs", () => {
   const asking =
     (level, ...before) =>
