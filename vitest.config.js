@@ -7,6 +7,8 @@ const project = (name, include, exclude = []) => ({
     exclude: ["**/node_modules/**", ...exclude],
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    maxConcurrency: 3,
+    chaiConfig: { truncateThreshold: 0 },
   },
 });
 

@@ -1,16 +1,10 @@
 /** A server's lists, page by page. */
+import { LISTS, type ListName } from "../spec/lists.ts";
 import { arrayAt, isObject, type JsonObject } from "../wire/json.ts";
 import type { Answer } from "./answer.ts";
 import type { Session } from "./session.ts";
 
-/** Each list by the member that holds it, with its method and the capability that declares it. */
-export const LISTS = {
-  tools: { method: "tools/list", capability: "tools" },
-  resources: { method: "resources/list", capability: "resources" },
-  resourceTemplates: { method: "resources/templates/list", capability: "resources" },
-  prompts: { method: "prompts/list", capability: "prompts" },
-} as const;
-export type ListName = keyof typeof LISTS;
+export { LISTS, type ListName };
 
 export const MAX_PAGES = 1000;
 

@@ -42,9 +42,12 @@ export class Pairing {
 
   deliver(answer: Answer, message: Message): void {
     const ids = this.#waiting.get(answer);
-    answer.take(message);
-    if (!ids || !isResponse(message)) return;
-    if (!ids.delete(idKey(message.id))) ids.delete([...ids][0] ?? "");
+    if (!ids || !isResponse(message)) return answer.take(message);
+    const key = idKey(message.id);
+    const own = answer.request?.id;
+    // Another request of the same write has its own response.
+    answer.take(message, own === undefined || key === idKey(own) || !ids.has(key));
+    if (!ids.delete(key)) ids.delete([...ids][0] ?? "");
     if (ids.size === 0) answer.finish();
   }
 

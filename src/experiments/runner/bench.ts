@@ -72,6 +72,7 @@ export class Bench {
 
   /** A server that has gone away since the last control must not get a clean report. */
   async finish(): Promise<void> {
+    await Promise.allSettled(this.#made.values());
     if (!this.#session.wire.dead) await this.mend();
     await this.#session.close();
   }

@@ -1,12 +1,20 @@
 /** The plainest exchange there is. It is the control for everything else. */
-import { gist, aResponse, aResult, assertionOf } from "../../../judge/expectations.ts";
+import { gist, aResponse, aResult, type Expectation } from "../../../judge/expectations.ts";
 import { jsonrpcClauses } from "../../../spec/clauses/protocol/jsonrpc.ts";
 import { lifecycleClauses } from "../../../spec/clauses/protocol/lifecycle.ts";
 import { versioningClauses } from "../../../spec/clauses/protocol/versioning.ts";
 import { ERROR } from "../../../spec/names.ts";
+import { at } from "../../../wire/json.ts";
 import type { Experiment } from "../../experiment.ts";
-import { broken, held, inconclusive } from "../../finding.ts";
+import { broken, inconclusive } from "../../finding.ts";
 import { compare, usualControl } from "../../trial.ts";
+
+const GREETING = ["protocolVersion", "capabilities", "serverInfo"].map((member): Expectation => ({
+  wants: `one with \`${member}\``,
+  holds: ({ response }) => at(response?.value, "result", member) !== undefined,
+  jq: `.response.result.${member} != null`,
+  mark: () => '"result"',
+}));
 
 const handshake: Experiment = {
   id: "lifecycle/handshake",
@@ -19,12 +27,15 @@ const handshake: Experiment = {
   run({ initializeAnswer, session }) {
     const answer = session.greeting ?? initializeAnswer;
     if (answer && session.ready) {
+      const finding = compare({ what: "initialize", expect: GREETING }, answer);
       const message = `The server answered initialize, and agreed on ${session.revision}.`;
-      return Promise.resolve(held(message, { answer, assertion: assertionOf([aResult]) }));
+      return Promise.resolve(finding.kind === "held" ? { ...finding, message } : finding);
     }
     // A server that has not let us in has broken nothing.
     const got = answer ? gist(answer) : "no chance";
-    return Promise.resolve(inconclusive(`It worked in 0 of 1 attempts: we got ${got}.`, { answer }));
+    return Promise.resolve(
+      inconclusive(`It worked in 0 of 1 attempts: we got ${got}.`, { answer }),
+    );
   },
 };
 

@@ -1,4 +1,12 @@
 import type { Fault } from "../../switches.ts";
-import { headerNameCase } from "./header-name-case.ts";
+import { errorFaults } from "./errors.ts";
+import { headerFaults } from "./headers.ts";
+import { sessionFaults } from "./sessions.ts";
+import { variationFaults } from "./variations.ts";
 
-export const coreFaults: Fault[] = [headerNameCase];
+export const coreFaults: Fault[] = [
+  ...variationFaults,
+  ...errorFaults,
+  ...sessionFaults,
+  ...headerFaults,
+];

@@ -1,0 +1,36 @@
+import { check } from "../../src/experiments/check.ts";
+import { startDemo } from "../../src/server/demo/demo.ts";
+import { bin } from "./command.js";
+
+const BROKEN = ["fail", "warn", "advisory"];
+
+/** The results that say that something is wrong. */
+export const complaints = (report) => report.results.filter((r) => BROKEN.includes(r.verdict));
+
+/** "verdict id", sorted, for each complaint. */
+export const verdicts = (report) =>
+  complaints(report)
+    .map((r) => `${r.verdict} ${r.check}`)
+    .sort();
+
+export const resultOf = (report, id) => report.results.find(({ check }) => check === id);
+
+export function demoCommand({ revision, faults = [], freedoms = [], modules = [] } = {}) {
+  const flags = Object.entries({ fault: faults, freedom: freedoms, module: modules }).flatMap(
+    ([flag, names]) => names.flatMap((name) => [`--${flag}`, name]),
+  );
+  const only = revision ? ["--revision", revision] : [];
+  return [process.execPath, bin, "demo", "serve", "--stdio", ...only, ...flags];
+}
+
+/** Checks the demo. `options.target` adds to the target. Over HTTP, switches may be objects. */
+export async function checkDemo(transport, switches = {}, { target, ...options } = {}) {
+  if (transport === "stdio") return check({ command: demoCommand(switches), ...target }, options);
+  const demo = await startDemo(switches);
+  try {
+    const url = transport === "sse" ? new URL("/sse", demo.url).href : demo.url;
+    return await check({ url, ...target }, options);
+  } finally {
+    await demo.close();
+  }
+}
