@@ -51,7 +51,7 @@ function blendSlot(slot: string, sides: HeaderSides, take: Take): Header[] {
     (headers) => headers.filter((line) => slotOf(line) === slot),
   );
   const about = (kind: DifferenceKind, name: string, what: string): Difference => ({
-    key: `${kind} ${slot} ${kind === "header-missing" ? "" : what}`,
+    key: `${kind} ${slot} ${kind === "header-added" ? "" : what}`,
     kind,
     description: `the ${name} header ${what}`,
     subject: slot,

@@ -107,8 +107,8 @@ class Blender {
     const theirs = JSON.parse(raw) as Json;
     if (hand === undefined) {
       const shown = isObject(theirs) ? "" : `, as ${brief(theirs)}`;
-      const identity = isObject(theirs) ? "" : raw;
-      const added = { ...about("member-added", path, `is present${shown}`, identity), within };
+
+      const added = { ...about("member-added", path, `is present${shown}`), within };
       if (!this.take(added)) return undefined;
       if (isObject(theirs)) return this.object({}, value, path, added);
       return this.#spelled(theirs, value, path, "", added);

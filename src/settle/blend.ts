@@ -9,6 +9,7 @@ import { handHeaders, handMessage, type Manner } from "./by-hand.ts";
 import { lineage, type Difference, type Take } from "./difference.ts";
 import type { Script } from "./script.ts";
 import {
+  DISCOVER,
   INITIALIZE,
   INITIALIZED,
   messagesOf,
@@ -42,9 +43,8 @@ export class Blend {
   ) {
     this.#places = placesOf(script, manner);
     const found = new Map<string, Difference>();
-    this.#build((difference) =>
-      Boolean(found.has(difference.key) || found.set(difference.key, difference)),
-    );
+    // Where several steps share a difference, the last of them describes it.
+    this.#build((difference) => Boolean(found.set(difference.key, difference)));
     this.differences = [...found.values()];
   }
 
@@ -149,7 +149,6 @@ function placesOf({ steps, sawStart }: Script, manner: Manner): Place[] {
     const description = `${nameOf(client)} comes first${method || client.verb !== "POST" ? "" : `: ${brief(client.body)}`}`;
     return { client, hand, difference: { ...about, kind: "step-added", description } };
   });
-  if (eraOf(manner.revision) === "modern") return places;
 
   const [opened = -1, confirmed = -1] = anchors;
   const final = steps[last];
@@ -160,6 +159,11 @@ function placesOf({ steps, sawStart }: Script, manner: Manner): Place[] {
     subject: method,
     within,
   });
+  if (eraOf(manner.revision) === "modern") {
+    if (!manner.greets || steps.some((step) => methodOf(step) === DISCOVER)) return places;
+    const hand = handMessage(DISCOVER, idFor(), undefined, manner);
+    return [{ hand, difference: missing(DISCOVER) }, ...places];
+  }
   const unconfirmed =
     confirmed === -1 && (opened !== last || manner.plain) ? missing(INITIALIZED) : undefined;
   if (unconfirmed) {
@@ -183,5 +187,6 @@ function anchorsOf(steps: Step[], manner: Manner): number[] {
   // Only a client that has listed a tool can know which of its arguments to mirror.
   const final = steps.at(-1);
   const tool = final && manner.tools.get(stringAt(subjectOf(final)?.value, "params", "name") ?? "");
-  return annotationsIn(tool?.inputSchema).length > 0 ? [methods.indexOf("tools/list")] : [];
+  const listed = annotationsIn(tool?.inputSchema).length > 0 ? methods.indexOf("tools/list") : -1;
+  return [listed, manner.greets ? methods.indexOf(DISCOVER) : -1];
 }

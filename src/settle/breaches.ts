@@ -1,4 +1,5 @@
 /** What the rules find in a session, placed at the turn where they found it. */
+import type { StdioExchange } from "../capture/exchange.ts";
 import type { CaptureHeader, Frame } from "../capture/frames.ts";
 import { oneResultPerCause } from "../judge/causes.ts";
 import { Judge } from "../judge/engine.ts";
@@ -6,6 +7,8 @@ import type { Party, Result } from "../judge/format/result.ts";
 import { RULES } from "../judge/rules/index.ts";
 import type { Run } from "./play.ts";
 import type { Turn } from "./turns.ts";
+
+const NEAR = 100;
 
 export interface Breach {
   result: Result;
@@ -31,19 +34,28 @@ export function breachesIn(
     onBreach(result, { channel, exchange }) {
       if (result.verdict !== "fail" && result.verdict !== "warn") return;
       const own = byChannel.get(channel) ?? [];
-      const wrote = ({ step, at }: Turn) =>
-        exchange.transport === "stdio" &&
-        at >= exchange.at &&
-        exchange.writes.join("").includes(step.body ?? "");
       found.push({
         result,
-        turn: own.find(wrote) ?? own.findLast(({ at }) => at <= exchange.at) ?? own[0],
+        turn: exchange.transport === "http" ? own[0] : writerOf(exchange, own),
       });
     },
   });
   for (const frame of frames) judge.push(frame);
   judge.finish();
   return found;
+}
+
+/** The lines of one write share their time, so the text decides among them. */
+function writerOf({ at, writes }: StdioExchange, turns: Turn[]): Turn | undefined {
+  let [from, to] = [0, turns.length];
+  while (from < to) {
+    const middle = (from + to) >> 1;
+    if ((turns[middle]?.at ?? at) < at) from = middle + 1;
+    else to = middle;
+  }
+  const text = writes.join("");
+  const near = turns.slice(from, from + NEAR);
+  return near.find(({ step }) => text.includes(step.body ?? "")) ?? turns[from - 1] ?? turns[0];
 }
 
 /** One result for each cause, the gravest first. */

@@ -26,6 +26,10 @@ export interface Manner {
   own: Header[];
   /** A tool gets the client's required arguments, unless all of them or ones made from its schema. */
   arguments?: "all" | "made";
+  /** Headers of the client's that the server may need, such as one that names a tenant. */
+  extra?: Header[];
+  /** In the modern era, `server/discover` comes first. */
+  greets?: boolean;
   /** A plain request takes the place of the failing one. */
   plain?: string;
 }
@@ -85,7 +89,8 @@ export function handMessage(
       ? { protocolVersion: revision, capabilities: {}, clientInfo: IDENTITY }
       : picked(theirs, Object.hasOwn(ESSENTIALS, method) ? (ESSENTIALS[method] ?? []) : []);
   const message: JsonObject = { jsonrpc: "2.0", id, method, params };
-  if (method === "tools/call") message.params = { ...params, arguments: argumentsOf(theirs, manner) };
+  if (method === "tools/call")
+    message.params = { ...params, arguments: argumentsOf(theirs, manner) };
   if (id === undefined)
     return Object.keys(params).length > 0 ? message : { jsonrpc: "2.0", method };
   if (eraOf(revision) === "legacy") return message;
@@ -129,6 +134,7 @@ export function handHeaders(
     if (place === -1) headers.push(line);
     else headers[place] = line;
   }
+  headers.push(...(manner.extra ?? []), ["Connection", "keep-alive"]);
   if (verb === "POST") headers.push(["Content-Length", SLOT.length]);
   return headers.map(([name, value]) => [SPELLINGS[manner.spelling](name), value]);
 }

@@ -2,6 +2,8 @@
 import type { CaptureHeader, Frame } from "../capture/frames.ts";
 import { openCapture } from "../capture/open.ts";
 import type { Redactor } from "../capture/redact.ts";
+import { WitnessError } from "../errors.ts";
+import { MIB } from "../files.ts";
 import { failuresIn, mcpTurns, type Failed } from "./dispute.ts";
 import { TurnReader, type Turn } from "./turns.ts";
 
@@ -18,12 +20,26 @@ export interface CaseFile {
   others: number;
 }
 
+const MOST_BYTES = 400 * MIB;
+/** About what a frame takes besides its text. */
+const FRAME_BYTES = 400;
+
 /** Secrets are replaced on the way in, so nothing later can send or write one. */
 export async function readCaseFile(path: string, redactor: Redactor): Promise<CaseFile> {
   const { header, frames: batches, warnings } = await openCapture(path);
   const reader = new TurnReader();
   const all: Frame[] = [];
+  let held = 0;
   const take = (frame: Frame) => {
+    held +=
+      FRAME_BYTES +
+      (("text" in frame && frame.text) || ("base64" in frame && frame.base64) || "").length;
+    if (held > MOST_BYTES) {
+      throw new WitnessError(
+        `${path} holds more than the ${MOST_BYTES / MIB} MiB of traffic that settle keeps in memory.`,
+        "Record the failing session by itself, or cut the file after the failure.",
+      );
+    }
     all.push(frame);
     reader.push(frame);
   };

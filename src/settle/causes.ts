@@ -32,6 +32,18 @@ const REDUCTION_BUDGET = 600;
 /** The attempts from which the rate of a flaky failure is estimated. */
 const SAMPLE = 20;
 
+/** A server that trips over a second header's case or spelling will trip over the others too. */
+function mended(differences: Difference[], cause: Cause, earlier: Cause[]): Difference[] {
+  const keys = cause.differences.map(({ key }) => key);
+  const kinds = cause.differences
+    .map(({ kind }) => kind)
+    .filter((kind) => ["header-case", "key-order", "spelling"].includes(kind))
+    .filter((kind) => earlier.some((other) => other.differences.some((one) => one.kind === kind)));
+  return differences.filter(
+    (one) => !kinds.includes(one.kind) && !lineage(one).some(({ key }) => keys.includes(key)),
+  );
+}
+
 export class Inquiry {
   /** The client's MUSTs that the real client broke. A blend that breaks another proves nothing. */
   readonly #broken: Set<string>;
@@ -53,11 +65,8 @@ export class Inquiry {
     while (symptom && causes.length < MOST_CAUSES) {
       const cause = await this.#isolate(rest, symptom);
       if (!cause) return causes.length > 0 ? { causes, repaired: false } : undefined;
+      rest = mended(rest, cause, causes);
       causes.push(cause);
-      rest = rest.filter(
-        (one) =>
-          !lineage(one).some(({ key }) => cause.differences.some((mended) => mended.key === key)),
-      );
       const runs = await this.#runs(rest, repeatsFor(cause.attempts), false);
       const failing = runs.find((run) => run.symptom);
       if (failing && !this.#isFair(failing)) return { causes, repaired: false };
@@ -99,7 +108,8 @@ export class Inquiry {
       this.repeat ?? (cheap ? 5 : 3),
       repeats > 1 ? Math.max(SAMPLE, repeats) : 0,
     );
-    const controlAttempts = await this.#tally([], symptom, times, false);
+    // Blaming a difference for what also happens without it is the worse mistake.
+    const controlAttempts = await this.#tally([], symptom, Math.max(times, 2 * repeats), false);
     if (controlAttempts.failed > 0) return undefined;
     // Only the whole deadline shows that an answer is missing, and not just late.
     if (symptom.kind === "silence") await this.replays.run(this.blend.stepsWith(kept));

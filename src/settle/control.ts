@@ -1,5 +1,6 @@
 /** The by-hand exchanges that may serve as the control, the closest to the client's first. */
 import { eraOf, LATEST } from "../spec/revisions.ts";
+import { header } from "../wire/headers.ts";
 import { Blend } from "./blend.ts";
 import { SPELLINGS, type Manner } from "./by-hand.ts";
 import type { Run } from "./play.ts";
@@ -12,13 +13,18 @@ export interface Control {
 }
 
 /** Like the failing request, or, where that fails by hand too, with a plain one in its place. */
-export function mannersFor(usual: Manner, plain: boolean): Manner[] {
+export function mannersFor(script: Script, usual: Manner, plain: boolean): Manner[] {
   const era = eraOf(usual.revision);
+  const extra = (script.steps.at(-1)?.headers ?? []).filter(
+    ([name]) => /^(x-|user-agent$)/i.test(name) && header(usual.own, name) === undefined,
+  );
   const spellings = Object.keys(SPELLINGS) as Manner["spelling"][];
   const changes: Partial<Manner>[] = [
     {},
     ...spellings.map((spelling) => ({ spelling })),
     { revision: LATEST[era] },
+    { greets: era === "modern" },
+    { extra },
   ];
   const closest: Partial<Manner>[] = [{}, { arguments: "all" }, { arguments: "made" }];
   if (!plain) return [...closest, ...changes].map((change) => ({ ...usual, ...change }));

@@ -43,12 +43,16 @@ export function mcpTurns(turns: Turn[]): Turn[] {
 
 /** The exchanges that failed, the likeliest subject of a dispute first. */
 export function failuresIn(turns: Turn[], endsAt: number): Failed[] {
+  const symptoms = new Map(turns.map((turn) => [turn, symptomOf(turn)]));
   const failed = turns.flatMap((turn, index) => {
-    const symptom = symptomOf(turn);
+    const symptom = symptoms.get(turn);
     if (!symptom) return [];
-    const later = turns.slice(index + 1, index + 1 + REACH);
+    const later = turns
+      .slice(index + 1, index + 1 + REACH)
+      .filter((other) => agentOf(other) === agentOf(turn));
+    const working = later.filter((other) => !symptoms.get(other));
     const waitedMs = (turn.endedAt ?? endsAt) - turn.at;
-    if (isOrdinary(turn, symptom, later, waitedMs)) return [];
+    if (isOrdinary(turn, symptom, { later, working, waitedMs })) return [];
     return [{ number: index + 1, turn, symptom, weak: isWeak(turn, symptom, later, waitedMs) }];
   });
   return failed.sort((a, b) => Number(a.weak) - Number(b.weak));
@@ -64,16 +68,22 @@ export function eraOfTurn({ step }: Turn): Era | undefined {
   return header(step.headers, HEADER.session) === undefined ? undefined : "legacy";
 }
 
+/** What the same client did after a failure. */
+interface Sequel {
+  later: Turn[];
+  working: Turn[];
+  waitedMs: number;
+}
+
 /** A refusal that the protocol provides for, and that the client got past. */
-function isOrdinary(turn: Turn, symptom: Symptom, after: Turn[], waitedMs: number): boolean {
+function isOrdinary(turn: Turn, symptom: Symptom, { later, working, waitedMs }: Sequel): boolean {
   const { status = 0, code = 0, kind } = symptom;
-  const later = after.filter((other) => agentOf(other) === agentOf(turn));
-  const working = later.filter((other) => !symptomOf(other));
+
   const method = methodOf(turn.step);
-  const retried = working.some((other) => nameOf(other.step) === nameOf(turn.step));
-  if (kind === "silence" && (turn.step.verb !== "POST" || wasCancelled(turn, later))) {
-    if (waitedMs < LONG_WAIT_MS) return true;
-  }
+  const retried = () => working.some((other) => nameOf(other.step) === nameOf(turn.step));
+  // A stream's headers may wait for its first event, and nobody waits for the answer to a DELETE.
+  if (turn.step.verb !== "POST" && (kind === "silence" || kind === "cut")) return true;
+  if (kind === "silence" && waitedMs < LONG_WAIT_MS && wasCancelled(turn, later)) return true;
   const opens = ({ step }: Turn) => methodOf(step) === INITIALIZE;
   if (method === "server/discover" && later.some(opens)) return true;
   if (eraOfTurn(turn) === "modern" && working.some(opens)) return true;
@@ -86,7 +96,8 @@ function isOrdinary(turn: Turn, symptom: Symptom, after: Turn[], waitedMs: numbe
     if (restart !== -1 && working.length > restart + 1) return true;
   }
   const invitesRetry = [307, 308, 401, 403, 429].includes(status) || MODERN_ERRORS.includes(code);
-  return retried && (invitesRetry || (method === INITIALIZE && status < 500 && kind === "refusal"));
+  const negotiates = method === INITIALIZE && code === ERROR.invalidParams;
+  return (invitesRetry || negotiates) && retried();
 }
 
 function wasCancelled(turn: Turn, later: Turn[]): boolean {

@@ -8,6 +8,7 @@ import type { Manner } from "./by-hand.ts";
 import { Inquiry, type Cause, type Diagnosis } from "./causes.ts";
 import { findControl, mannersFor, speaksOtherEra, type Control } from "./control.ts";
 import { exchangesOf } from "./evidence.ts";
+import type { Run } from "./play.ts";
 import { ruleOnProxy } from "./proxy-live.ts";
 import { Halt, type Replays } from "./replays.ts";
 import { reproduce, type Reproduction } from "./reproduce.ts";
@@ -37,17 +38,17 @@ export interface Hearing {
 export async function hear(hearing: Hearing): Promise<Ruling | undefined> {
   const { replays, script, manner } = hearing;
   // The control goes first, since the client's session may bring the server down.
-  const first = (await findControl(replays, script, mannersFor(manner, false))) as Control;
+  const first = (await findControl(replays, script, mannersFor(script, manner, false))) as Control;
   needsNoCredentials(first);
-  let found: Reproduction | undefined;
   try {
-    found = await reproduce(hearing, first.blend.manner);
+    const found = await reproduce(hearing, first.blend.manner);
     if (hearing.standIn && !sameSymptom(found?.run.symptom, hearing.recorded)) return undefined;
     return found && (await explain(hearing, found));
   } catch (error) {
-    if (!(error instanceof Halt) || !replays.latest?.symptom || first.run.symptom) throw error;
-    if (!["cut", "unreachable"].includes(replays.latest.symptom.kind)) throw error;
-    return broughtDown(hearing, first, found);
+    const last = replays.latest;
+    const gone = error instanceof Halt && error.gone && last?.symptom?.kind === "cut";
+    if (!gone || first.run.symptom) throw error;
+    return broughtDown(last, first);
   }
 }
 
@@ -63,9 +64,11 @@ function needsNoCredentials({ run }: Control): void {
 async function explain(hearing: Hearing, found: Reproduction): Promise<Ruling> {
   const { replays, manner, recorded } = hearing;
   const { script, run } = found;
-  const drift = sameSymptom(run.symptom, recorded) ? [] : ["The replay fails in another way than the file shows, and the ruling is on the replay."];
+  const drift = sameSymptom(run.symptom, recorded)
+    ? []
+    : ["The replay fails in another way than the file shows, and the ruling is on the replay."];
   for (const plain of [false, true]) {
-    const control = await findControl(replays, script, mannersFor(manner, plain));
+    const control = await findControl(replays, script, mannersFor(script, manner, plain));
     if (!control || control.run.symptom) continue;
     const inquiry = new Inquiry(replays, control.blend, hearing.broken, hearing.repeat);
     const diagnosis = await inquiry.diagnose(control.blend.differences, run);
@@ -76,23 +79,56 @@ async function explain(hearing: Hearing, found: Reproduction): Promise<Ruling> {
   return byHandToo(hearing, found);
 }
 
-async function ruleOn({ causes, repaired }: Diagnosis, { manner }: Blend, hearing: Hearing): Promise<Ruling> {
+async function ruleOn(
+  { causes, repaired }: Diagnosis,
+  { manner }: Blend,
+  hearing: Hearing,
+): Promise<Ruling> {
   const rulings: Ruling[] = [];
-  for (const cause of causes) rulings.push(await withProxy(ruleOnCause(cause, manner.revision), cause, hearing));
+  for (const cause of causes) {
+    const ruling = ruleOnCause(cause, manner.revision, hearing.recorded);
+    rulings.push(await withProxy(ruling, cause, hearing));
+  }
   const ruling = joined(rulings);
-  const whole = causes.some(({ differences }) => differences.some(({ kind }) => kind === "request"));
-  if (repaired && !whole) ruling.sentences.push(`With just ${causes.length > 1 ? "these" : "that"} repaired, the client's own session works.`);
-  if (!repaired) ruling.sentences.push("The client's own session still fails once that is repaired, for a cause that was not found.");
+  const whole = causes.some(({ differences }) =>
+    differences.some(({ kind }) => kind === "request"),
+  );
+  if (repaired && !whole)
+    ruling.sentences.push(
+      `With just ${causes.length > 1 ? "these" : "that"} repaired, the client's own session works.`,
+    );
+  if (!repaired)
+    ruling.sentences.push(
+      "The client's own session still fails once that is repaired, for a cause that was not found.",
+    );
   return ruling;
 }
 
 /** What is laid at the server's door may be the doing of something in front of it. */
-async function withProxy(ruling: Ruling, cause: Cause, { behind, manner }: Hearing): Promise<Ruling> {
+async function withProxy(
+  ruling: Ruling,
+  cause: Cause,
+  { behind, manner }: Hearing,
+): Promise<Ruling> {
   if (ruling.party === "client") return ruling;
   if (behind) return ruleOnProxy(ruling, cause, behind, manner.revision);
   const headers = cause.trial.turns.at(-1)?.head?.headers ?? [];
-  const sign = [header(headers, "via"), header(headers, "server")].find((value, at) => value && (at === 0 || /nginx|caddy|envoy|cloudflare|apache|haproxy|traefik|elb|cloudfront|gateway|varnish/i.test(value)));
-  return sign ? { ...ruling, notes: [`The answers pass through a proxy (${sign}), which counts as part of the server here. --upstream tells the two apart.`] } : ruling;
+  const sign = [header(headers, "via"), header(headers, "server")].find(
+    (value, at) =>
+      value &&
+      (at === 0 ||
+        /nginx|caddy|envoy|cloudflare|apache|haproxy|traefik|elb|cloudfront|gateway|varnish/i.test(
+          value,
+        )),
+  );
+  return sign
+    ? {
+        ...ruling,
+        notes: [
+          `The answers pass through a proxy (${sign}), which counts as part of the server here. --upstream tells the two apart.`,
+        ],
+      }
+    : ruling;
 }
 
 async function byHandToo(hearing: Hearing, { script, run: seen }: Reproduction): Promise<Ruling> {
@@ -104,44 +140,95 @@ async function byHandToo(hearing: Hearing, { script, run: seen }: Reproduction):
   const trial = runs.find(({ symptom }) => symptom);
   if (!trial?.symptom) {
     const cause = `The client's session got ${seen.symptom?.text}, but too seldom or too slowly for the cause to be found.`;
-    return { party: "undetermined", sentences: [cause], problem: { cause: "The failure does not reproduce reliably.", next: "Raise --repeat, or --timeout if the server is slow." } };
+    return {
+      party: "undetermined",
+      sentences: [cause],
+      problem: {
+        cause: "The failure does not reproduce reliably.",
+        next: "Raise --repeat, or --timeout if the server is slow.",
+      },
+    };
   }
   const { symptom } = trial;
-  const attempts = { made: runs.length, failed: runs.filter((run) => sameSymptom(run.symptom, symptom)).length };
-  const cause: Cause = { differences: [], minimal: true, symptom, trial, attempts, controlAttempts: attempts };
+  const attempts = {
+    made: runs.length,
+    failed: runs.filter((run) => sameSymptom(run.symptom, symptom)).length,
+  };
+  const cause: Cause = {
+    differences: [],
+    minimal: true,
+    symptom,
+    trial,
+    attempts,
+    controlAttempts: attempts,
+  };
   const shown = { attempts, exhibits: [exhibitOf(cause)] };
   const steady = attempts.failed === attempts.made;
   const atOnce = trial.turns.length === 1 && steady;
   if (atOnce && (await speaksOtherEra(replays, script, manner))) {
-    const other = eraOf(manner.revision) === "legacy" ? "2026-07-28, which has no handshake" : "the revisions that begin with initialize";
-    return { ...shown, party: "none", sentences: [accountOf(cause), `The client speaks ${manner.revision}, and the server only ${other}. No clause obliges either to speak both eras.`] };
+    const other =
+      eraOf(manner.revision) === "legacy"
+        ? "2026-07-28, which has no handshake"
+        : "the revisions that begin with initialize";
+    return {
+      ...shown,
+      party: "none",
+      sentences: [
+        accountOf(cause),
+        `The client speaks ${manner.revision}, and the server only ${other}. No clause obliges either to speak both eras.`,
+      ],
+    };
   }
-  const ruling = ruleOnCause(cause, manner.revision);
+  const ruling = ruleOnCause(cause, manner.revision, recorded);
   // A wrong address or command fails at once as well, and has broken nothing.
-  const convicts = ruling.party === "server" && (!atOnce || (sameSymptom(symptom, recorded) && !["silence", "crash"].includes(symptom.kind)));
+  const convicts =
+    ruling.party === "server" &&
+    (!atOnce || (sameSymptom(symptom, recorded) && !["silence", "crash"].includes(symptom.kind)));
   const open: Ruling = {
     ...shown,
     party: "undetermined",
-    sentences: [accountOf(cause), "So the client is not the cause. With no exchange that works there is no control, and the server cannot be told from what stands in front of it."],
-    problem: { cause: "The by-hand exchange fails too.", next: "Check the address with `mcp-witness check`. If a proxy stands in between, add --upstream with the server's own URL.", stderr: trial.stderr || undefined },
+    sentences: [
+      accountOf(cause),
+      ...(sameSymptom(symptom, seen.symptom)
+        ? ["So nothing that the client does differently is the cause."]
+        : []),
+      "With no exchange that works there is no control, and the server cannot be told from what stands in front of it.",
+    ],
+    problem: {
+      cause: "The by-hand exchange fails too.",
+      next: "Check the address with `mcp-witness check`. If a proxy stands in between, add --upstream with the server's own URL.",
+      stderr: trial.stderr || undefined,
+    },
   };
   return withProxy(convicts ? ruling : open, cause, hearing);
 }
 
 /** The server is gone, so the run that it last met is all the evidence there will be. */
-function broughtDown({ replays, manner }: Hearing, control: Control, found?: Reproduction): Ruling {
-  const trial = replays.latest as NonNullable<Replays["latest"]>;
-  const blend = found ? new Blend(found.script, control.blend.manner) : control.blend;
-  const symptom: Symptom = { kind: "crash", text: "no answer, and the server then stops listening" };
+function broughtDown(trial: Run, { blend, run: control }: Control): Ruling {
+  const symptom: Symptom = {
+    kind: "crash",
+    text: "no answer, and the server then stops listening",
+  };
   const once = { made: 1, failed: 1 };
-  const cause = { differences: [], minimal: false, symptom, trial, attempts: once, control: control.run, controlAttempts: { made: 1, failed: 0 } };
-  const ruling = ruleOnCause(cause, manner.revision);
+  const cause = {
+    differences: [],
+    minimal: false,
+    symptom,
+    trial,
+    attempts: once,
+    control,
+    controlAttempts: { made: 1, failed: 0 },
+  };
+  const ruling = ruleOnCause(cause, blend.manner.revision);
   const message = `The by-hand exchange works, and the client's session gets ${symptom.text}.`;
   const results = ruling.results?.map((result) => ({ ...result, message }));
   return {
     ...ruling,
     results,
     exhibits: [exhibitOf(cause, results?.[0])],
-    sentences: [message, `The cause is among ${plural(blend.differences.length, "difference")}. To find it, run the server under something that starts it again.`],
+    sentences: [
+      message,
+      `The cause is among ${plural(blend.differences.length, "difference")}. To find it, run the server under something that starts it again.`,
+    ],
   };
 }

@@ -24,63 +24,129 @@ export function summaryOf({ number, turn, symptom }: Dispute): string {
   return `In the file, ${nameOf(turn.step)} (exchange ${number}) gets ${symptom.text}.`;
 }
 
-const breaks = ({ party, clause, message }: Result) => `The ${party} breaks a MUST (${clause.document}): ${message}`;
-const fails = (breaches: Breach[]) => distinct(breaches).filter(({ verdict }) => verdict === "fail");
+const breaks = ({ party, clause, message }: Result) =>
+  `The ${party} breaks a MUST (${clause.document}): ${message}`;
+const fails = (breaches: Breach[]) =>
+  distinct(breaches).filter(({ verdict }) => verdict === "fail");
 
 /** No exchange failed, but a client may still have given up on what it was sent. */
 export function withoutFailure({ turns }: CaseFile, breaches: Breach[]): Ruling {
   const results = fails(breaches);
   const calm = `None of the ${plural(turns.length, "exchange")} in the file failed.`;
-  const server = results.find(({ party }) => party === "server");
+  const lastAsked = turns.findLast(({ sent }) => sent.some(({ kind }) => kind === "request"));
+  const final = turns.slice(lastAsked ? turns.indexOf(lastAsked) : 0);
+  const [server] = fails(
+    breaches.filter(
+      ({ result, turn }) => result.party === "server" && turn && final.includes(turn),
+    ),
+  );
   if (server) {
     const exhibits = exhibitsFor(server);
-    return { party: "server", results: [server, ...results.filter((other) => other !== server)], exhibits, sentences: [calm, breaks(server), "A strict client gives up on that."] };
+    return {
+      party: "server",
+      results: [server, ...results],
+      exhibits,
+      sentences: [calm, breaks(server), "The client asks for nothing more after that."],
+    };
   }
-  const tolerated = results.length > 0 ? "The client breaks a MUST, and the server lets it pass." : "No MUST is broken in them.";
+  const tolerated =
+    results.length > 0
+      ? "A MUST is broken, and the other side lets it pass."
+      : "No MUST is broken in them.";
   return { party: "none", results, sentences: [calm, tolerated] };
 }
 
 function exhibitsFor(result: Result): Exhibit[] {
   const { trial = [] } = result.evidence;
   const assertion = assertionOf(result);
-  return assertion === undefined || trial.length === 0 ? [] : [{ trial, expected: "assertion", assertion, tries: 1, result }];
+  return assertion === undefined || trial.length === 0
+    ? []
+    : [{ trial, expected: "assertion", assertion, tries: 1, result }];
 }
 
 /** The client met a 404 for its session, and carried on as if it had not. */
 export function ignoredNotFound({ symptom }: Dispute, breaches: Breach[]): Ruling | undefined {
-  const result = fails(breaches).find(({ clause }) => clause.id === sessionClauses.restartedAfter404.id);
+  const result = fails(breaches).find(
+    ({ clause }) => clause.id === sessionClauses.restartedAfter404.id,
+  );
   if (!result || symptom.status !== 404) return undefined;
-  return { party: "client", results: [result], sentences: ["A server may end a session.", breaks(result)] };
+  return {
+    party: "client",
+    results: [result],
+    sentences: ["A server may end a session.", breaks(result)],
+  };
 }
 
-export function onFile(file: CaseFile, dispute: Dispute, script: Script, breaches: Breach[]): Ruling {
+export function onFile(
+  file: CaseFile,
+  dispute: Dispute,
+  script: Script,
+  breaches: Breach[],
+): Ruling {
   const { session, turn, symptom } = dispute;
-  const served = (other: Turn | undefined) => other?.responses[0]?.message.kind === "result" && !symptomOf(other);
-  const tolerated = new Set(breaches.filter((breach) => served(breach.turn)).map(({ result }) => result.check));
+  const served = (other: Turn | undefined) =>
+    other?.responses[0]?.message.kind === "result" && !symptomOf(other);
+  const tolerated = new Set(
+    breaches.filter((breach) => served(breach.turn)).map(({ result }) => result.check),
+  );
   const here = breaches.filter((breach) => breach.turn && session.includes(breach.turn));
-  const client = fails(here.filter(({ result }) => result.party === "client" && !tolerated.has(result.check)));
+  const client = fails(
+    here.filter(({ result }) => result.party === "client" && !tolerated.has(result.check)),
+  );
   // A refusal may be badly worded and still be right, so its form decides nothing.
-  const server = symptom.kind === "refusal" && turn.step.verb !== "GET" ? [] : fails(here.filter((breach) => breach.result.party === "server" && breach.turn === turn));
+  const server =
+    symptom.kind === "refusal" && turn.step.verb !== "GET"
+      ? []
+      : fails(here.filter((breach) => breach.result.party === "server" && breach.turn === turn));
   const results = [...client, ...server];
   const [first] = results;
 
-  const tools = byName(file.turns.flatMap(({ responses }) => arrayAt(responses[0]?.message.value, "result", "tools")).filter(isObject));
+  const tools = byName(
+    file.turns
+      .flatMap(({ responses }) => arrayAt(responses[0]?.message.value, "result", "tools"))
+      .filter(isObject),
+  );
   const blend = new Blend(script, { revision: script.revision, spelling: "usual", tools, own: [] });
-  const suspects = blend.differences.filter(({ within, kind }) => !within && !(kind === "header-case" && file.header.blind.includes("header-case")));
-  const harmless = session.filter((other) => other === turn || barredIn(other.step, { tools, allowed: [] }).length === 0);
+  const suspects = blend.differences.filter(
+    ({ within, kind }) =>
+      !within && !(kind === "header-case" && file.header.blind.includes("header-case")),
+  );
+  const harmless = session.filter(
+    (other) => other === turn || barredIn(other.step, { tools, allowed: [] }).length === 0,
+  );
   const expected = expectedOf(turn.step);
-  const exhibit = { trial: exchangesOf(harmless), expected, assertion: assertionFor(expected, turn.step), tries: 1, result: first };
+  const exhibit = {
+    trial: exchangesOf(harmless),
+    expected,
+    assertion: assertionFor(expected, turn.step),
+    tries: 1,
+    result: first,
+  };
   const writes = barredIn(turn.step, { tools, allowed: [] }).length > 0;
   const common = {
     exhibits: writes ? [] : [exhibit],
     liveRunWouldAdd: `With --against URL or -- COMMAND, replays would show which of the ${plural(blend.differences.length, "difference")} from the by-hand exchange cause the failure, and whether it goes away once they are repaired.`,
-    notes: writes ? ["The failing request may write, so the bundle holds no script that sends it."] : [],
+    notes: writes
+      ? ["The failing request may write, so the bundle holds no script that sends it."]
+      : [],
   };
   if (first) {
-    const differences = results.map(({ message, party, clause }) => ({ description: message, party, clause }));
-    const caveat = first.party === "client" ? ["The file cannot show that this is why the server refuses."] : [];
+    const differences = results.map(({ message, party, clause }) => ({
+      description: message,
+      party,
+      clause,
+    }));
+    const caveat =
+      first.party === "client" ? ["The file cannot show that this is why the server refuses."] : [];
     const also = first.party === "client" && server.length > 0 ? (["server"] as const) : [];
-    return { ...common, party: first.party, also: [...also], results, differences, sentences: [...results.map(breaks), ...caveat] };
+    return {
+      ...common,
+      party: first.party,
+      also: [...also],
+      results,
+      differences,
+      sentences: [...results.map(breaks), ...caveat],
+    };
   }
   const ignored = ignoredNotFound(dispute, breaches);
   if (ignored) return { ...common, ...ignored };
@@ -88,13 +154,22 @@ export function onFile(file: CaseFile, dispute: Dispute, script: Script, breache
     ...common,
     party: "undetermined",
     differences: likeliest(suspects).map(({ description }) => ({ description })),
-    sentences: ["No broken MUST in the file explains that.", ...(suspects.length > 0 ? ["The differences from the by-hand exchange are suspects, none of them tested."] : [])].map(capitalized),
-    problem: { cause: "The file alone does not settle it.", next: "Add --against URL, or -- followed by the server's command." },
+    sentences: [
+      "No broken MUST in the file explains that.",
+      ...(suspects.length > 0
+        ? ["The differences from the by-hand exchange are suspects, none of them tested."]
+        : []),
+    ].map(capitalized),
+    problem: {
+      cause: "The file alone does not settle it.",
+      next: "Add --against URL, or -- followed by the server's command.",
+    },
   };
 }
 
 /** What concerns MCP itself comes before what every HTTP client adds. */
 function likeliest(suspects: Difference[]): Difference[] {
-  const common = ({ kind, subject = "" }: Difference) => Number(/^(header-|key-order)/.test(kind) && !subject.startsWith("mcp-"));
+  const common = ({ kind, subject = "" }: Difference) =>
+    Number(/^(header-|key-order)/.test(kind) && !subject.startsWith("mcp-"));
   return suspects.toSorted((a, b) => common(a) - common(b)).slice(0, SUSPECTS_SHOWN);
 }

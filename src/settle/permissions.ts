@@ -15,7 +15,7 @@ import { ERROR, META, MODERN_ERRORS } from "../spec/names.ts";
 import { eraOf, type Revision } from "../spec/revisions.ts";
 import { header, headerValues } from "../wire/headers.ts";
 import type { Cause } from "./causes.ts";
-import { settleChecks } from "./checks.ts";
+import { settleChecks } from "../judge/settle-checks.ts";
 import type { Difference } from "./difference.ts";
 import { INITIALIZE, INITIALIZED, methodOf } from "./step.ts";
 import type { Symptom } from "./symptom.ts";
@@ -37,17 +37,26 @@ export type Standing =
   | { kind: "silent" };
 
 const SILENT: Standing = { kind: "silent" };
-const served = (atMost?: Ceiling, clause?: Clause): Permitted => ({ kind: "permitted", check: settleChecks.served, atMost, clause });
+const served = (atMost?: Ceiling, clause?: Clause): Permitted => ({
+  kind: "permitted",
+  check: settleChecks.served,
+  atMost,
+  clause,
+});
 const refusable = (why: string, clause?: Clause): Standing => ({ kind: "refusable", why, clause });
 
 /** Headers that ask something of a server, which it is free to turn down. */
-const DEMANDING = /^(content-encoding|expect|upgrade|range|te|if-.*|last-event-id|content-(md5|digest|range))$/;
+const DEMANDING =
+  /^(content-encoding|expect|upgrade|range|te|if-.*|last-event-id|content-(md5|digest|range))$/;
 /** Headers by which servers decide whom to serve. */
 const IDENTIFYING = /^(user-agent|referer|from|forwarded|x-forwarded-.*|x-real-ip|sec-.*)$/;
 
 /** The check that rests on a clause, so that `explain` and the ledger know the result. */
 function checkOn(clause: Clause, party: Party, revision: Revision): Check | undefined {
-  return CHECKS.find((check) => check.party === party && [check.clause].flat().includes(clause) && appliesTo(check, revision));
+  return CHECKS.find(
+    (check) =>
+      check.party === party && [check.clause].flat().includes(clause) && appliesTo(check, revision),
+  );
 }
 
 export function variation(id: string, revision: Revision): Permitted {
@@ -58,7 +67,8 @@ export function variation(id: string, revision: Revision): Permitted {
 export function standingOf(difference: Difference, cause: Cause, revision: Revision): Standing {
   const varied = (id: string) => variation(id, revision);
   const { status, code } = cause.symptom;
-  if ([413, 414, 431].includes(status ?? 0)) return refusable("A server may limit the size of a request.");
+  if ([413, 414, 431].includes(status ?? 0))
+    return refusable("A server may limit the size of a request.");
   switch (difference.kind) {
     case "header-case":
       return varied("http/header-name-case");
@@ -80,19 +90,31 @@ export function standingOf(difference: Difference, cause: Cause, revision: Revis
     case "member-value":
       return ofMember(difference, cause.symptom, revision);
     case "body":
-      return jsonrpcClauses.batchesReceived.sources[revision] && cause.trial.turns.at(-1)?.sent.length
+      return jsonrpcClauses.batchesReceived.sources[revision] &&
+        cause.trial.turns.at(-1)?.sent.length
         ? onClause(jsonrpcClauses.batchesReceived, revision)
         : SILENT;
     case "step-added":
       return ofAddedStep(difference, cause.symptom, revision);
     case "step-missing": {
-      if (eraOf(revision) === "modern") return SILENT;
-      const clause = difference.subject === INITIALIZED ? lifecycleClauses.initializedSent : lifecycleClauses.initializeFirst;
-      return { kind: "owed", check: checkOn(clause, "client", revision) ?? settleChecks.opened, clause };
+      if (eraOf(revision) === "modern")
+        return onClause(versioningClauses.discoverNotNeeded, revision);
+      const clause =
+        difference.subject === INITIALIZED
+          ? lifecycleClauses.initializedSent
+          : lifecycleClauses.initializeFirst;
+      return {
+        kind: "owed",
+        check: checkOn(clause, "client", revision) ?? settleChecks.opened,
+        clause,
+      };
     }
     case "pause":
       return status === 404 && code !== ERROR.methodNotFound
-        ? refusable("A server may end a session at any time, and says so with 404.", sessionClauses.mayEnd)
+        ? refusable(
+            "A server may end a session at any time, and says so with 404.",
+            sessionClauses.mayEnd,
+          )
         : varied("lifecycle/pause");
     case "split-write":
       return varied("stdio/split-message");
@@ -108,28 +130,50 @@ export function standingOf(difference: Difference, cause: Cause, revision: Revis
 }
 
 function onClause(clause: Clause, revision: Revision, atMost?: Ceiling): Permitted {
-  return { kind: "permitted", check: checkOn(clause, "server", revision) ?? settleChecks.served, clause, atMost };
+  return {
+    kind: "permitted",
+    check: checkOn(clause, "server", revision) ?? settleChecks.served,
+    clause,
+    atMost,
+  };
 }
 
-function ofHeader({ kind, subject = "" }: Difference, { symptom, trial }: Cause, revision: Revision): Standing {
+function ofHeader(
+  { kind, subject = "" }: Difference,
+  { symptom, trial }: Cause,
+  revision: Revision,
+): Standing {
   const guards = symptom.status === 401 || symptom.status === 403;
-  if (subject === "origin") return refusable("A server has to check `Origin`, and chooses which to allow.", httpClauses.originValidated);
-  if (subject === "authorization" && kind === "header-missing") return refusable("The server needs credentials, and the client sent none.");
+  if (subject === "origin")
+    return refusable(
+      "A server has to check `Origin`, and chooses which to allow.",
+      httpClauses.originValidated,
+    );
+  if (subject === "authorization" && kind === "header-missing")
+    return refusable("The server needs credentials, and the client sent none.");
   if (subject === "mcp-protocol-version" && kind !== "header-missing" && symptom.status === 400) {
-    return refusable("A server refuses a version that it does not speak.", httpClauses.versionHeaderRefused);
+    return refusable(
+      "A server refuses a version that it does not speak.",
+      httpClauses.versionHeaderRefused,
+    );
   }
   if (kind === "header-added") {
-    if (guards && IDENTIFYING.test(subject)) return refusable("A server may choose whom it serves.");
-    return DEMANDING.test(subject) || subject === "mcp-session-id" ? SILENT : variation("http/unknown-header", revision);
+    if (guards && IDENTIFYING.test(subject))
+      return refusable("A server may choose whom it serves.");
+    return DEMANDING.test(subject) || subject === "mcp-session-id"
+      ? SILENT
+      : variation("http/unknown-header", revision);
   }
   if (kind === "header-missing") return SILENT;
   const { headers = [] } = trial.turns.at(-1)?.step ?? {};
   if (subject === "accept") return variation("http/accept-list", revision);
-  if (subject === "authorization") return served("warn");
+  if (subject === "authorization" || subject === "connection") return served("warn");
   const type = header(headers, "content-type") ?? "";
   if (subject !== "content-type" || headerValues(headers, subject).length > 1) return SILENT;
   if (/^application\/json\s*;/.test(type)) return variation("http/content-type-charset", revision);
-  return /^application\/json\s*(;|$)/i.test(type) ? variation("http/content-type-case", revision) : SILENT;
+  return /^application\/json\s*(;|$)/i.test(type)
+    ? variation("http/content-type-case", revision)
+    : SILENT;
 }
 
 function ofMember({ kind, path = [] }: Difference, symptom: Symptom, revision: Revision): Standing {
@@ -137,30 +181,53 @@ function ofMember({ kind, path = [] }: Difference, symptom: Symptom, revision: R
   const named = member === "_meta" ? key : member;
   if (top !== "params") return SILENT;
   if (named === "protocolVersion") {
-    return onClause(lifecycleClauses.versionOffered, revision, symptom.code === undefined ? undefined : "warn");
+    return onClause(
+      lifecycleClauses.versionOffered,
+      revision,
+      symptom.code === undefined ? undefined : "warn",
+    );
   }
   if (named === META.version) {
     return symptom.code === ERROR.unsupportedVersion
-      ? refusable("The server does not speak that version, and lists those that it does.", versioningClauses.unsupportedVersion)
+      ? refusable(
+          "The server does not speak that version, and lists those that it does.",
+          versioningClauses.unsupportedVersion,
+        )
       : SILENT;
   }
   if (member === "arguments") return ofContent(symptom);
   if (kind === "member-missing") {
     if (path.length === 1) return variation("jsonrpc/params-optional", revision);
-    return named === META.clientInfo && path.length === 3 ? variation("meta/client-info-optional", revision) : SILENT;
+    return named === META.clientInfo && path.length === 3
+      ? variation("meta/client-info-optional", revision)
+      : SILENT;
   }
-  if (named === "capabilities" || named === META.clientCapabilities) return variation("lifecycle/unknown-capability", revision);
+  if (named === "capabilities" || named === META.clientCapabilities)
+    return variation("lifecycle/unknown-capability", revision);
   if (named === "clientInfo" || named === META.clientInfo) {
-    return kind === "member-value" ? served("warn", metaClauses.identityNotActedOn) : variation("jsonrpc/unknown-param", revision);
+    return kind === "member-value"
+      ? served("warn", metaClauses.identityNotActedOn)
+      : variation("jsonrpc/unknown-param", revision);
   }
-  if (member === "_meta") return kind === "member-added" && named !== META.logLevel ? variation("meta/vendor-key", revision) : SILENT;
+  if (member === "_meta")
+    return kind === "member-added" && named !== META.logLevel
+      ? variation("meta/vendor-key", revision)
+      : SILENT;
   const isHandle = ["cursor", "requestState", "inputResponses", "task"].includes(String(member));
-  return kind === "member-added" && !isHandle ? variation("jsonrpc/unknown-param", revision) : ofContent(symptom);
+  return kind === "member-added" && !isHandle
+    ? variation("jsonrpc/unknown-param", revision)
+    : ofContent(symptom);
 }
 
 /** What a request asks for is the server's to grant or refuse. */
 function ofContent({ code }: Symptom): Standing {
-  const proper: number[] = [ERROR.invalidParams, ERROR.methodNotFound, ERROR.resourceNotFound, ERROR.urlElicitationRequired, ...MODERN_ERRORS];
+  const proper: number[] = [
+    ERROR.invalidParams,
+    ERROR.methodNotFound,
+    ERROR.resourceNotFound,
+    ERROR.urlElicitationRequired,
+    ...MODERN_ERRORS,
+  ];
   return proper.includes(code ?? 0)
     ? refusable("The server turns down what is asked for with the error that is meant for that.")
     : SILENT;
@@ -169,8 +236,10 @@ function ofContent({ code }: Symptom): Standing {
 function ofRequest({ trial, symptom, differences }: Cause, revision: Revision): Standing {
   const step = trial.turns.at(-1)?.step;
   const method = step && methodOf(step);
-  if (step?.verb === "GET" && eraOf(revision) === "legacy") return onClause(httpClauses.getStreamOr405, revision);
-  if (method === "ping" && eraOf(revision) === "legacy") return onClause(lifecycleClauses.pingAnswered, revision);
+  if (step?.verb === "GET" && eraOf(revision) === "legacy")
+    return onClause(httpClauses.getStreamOr405, revision);
+  if (method === "ping" && eraOf(revision) === "legacy")
+    return onClause(lifecycleClauses.pingAnswered, revision);
   if (method === INITIALIZE) return SILENT;
   // Among other differences, the request is only where they show.
   return differences.length > 1 ? served() : ofContent(symptom);

@@ -10,7 +10,11 @@ import type { Step } from "./step.ts";
 
 /** No more replays can be made. */
 export class Halt extends Error {
-  constructor(readonly problem: Problem) {
+  constructor(
+    readonly problem: Problem,
+    /** The server no longer takes connections. */
+    readonly gone = false,
+  ) {
     super(problem.cause);
   }
 }
@@ -92,7 +96,8 @@ export class Replays {
         await sleep(REVIVAL.everyMs, signal);
       } else {
         const cause = `The replay stopped: ${failure.detail}.`;
-        throw new Halt({ cause, next: nextStepFor(failure), stderr: run.stderr || undefined });
+        const problem = { cause, next: nextStepFor(failure), stderr: run.stderr || undefined };
+        throw new Halt(problem, failure.kind === "refused");
       }
     }
   }

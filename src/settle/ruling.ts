@@ -38,18 +38,42 @@ export function isParty(party: Ruling["party"]): party is Party {
 }
 
 export function capitalized(text: string): string {
-  return text.replace(/^the /, "The ").replace(/^(a|by|what|there|lines|with) /, (word) => word.replace(/^./, (first) => first.toUpperCase()));
+  return text
+    .replace(/^the /, "The ")
+    .replace(/^(a|by|what|there|lines|with) /, (word) =>
+      word.replace(/^./, (first) => first.toUpperCase()),
+    );
 }
 
 /** The rulings on several causes as one. The first party at fault leads. */
-export function joined(rulings: Ruling[]): Ruling {
-  const [party, ...also] = new Set(rulings.flatMap((one) => [one.party, ...(one.also ?? [])]).filter(isParty));
-  const lead = rulings.find((one) => one.party === party) ?? rulings.find((one) => one.party === "undetermined") ?? rulings[0];
-  const ordered = [...rulings.filter((one) => one === lead), ...rulings.filter((one) => one !== lead)];
+export function joined(all: Ruling[]): Ruling {
+  const faultOf = ({ party, results }: Ruling) => results?.[0]?.check ?? party;
+  const rulings = all.filter((one) => all.find((other) => faultOf(other) === faultOf(one)) === one);
+  const alike = all
+    .filter((one) => !rulings.includes(one))
+    .map(({ differences = [] }) => differences.map(({ description }) => description).join(" and "))
+    .map((when) => `The same fault shows when ${when}.`);
+  const [party, ...also] = new Set(
+    rulings.flatMap((one) => [one.party, ...(one.also ?? [])]).filter(isParty),
+  );
+  const lead =
+    rulings.find((one) => one.party === party) ??
+    rulings.find((one) => one.party === "undetermined") ??
+    rulings[0];
+  const ordered = [
+    ...rulings.filter((one) => one === lead),
+    ...rulings.filter((one) => one !== lead),
+  ];
   return {
     party: party ?? lead?.party ?? "undetermined",
     also,
-    sentences: rulings.flatMap(({ sentences }, at) => (at === 0 ? sentences : ["With that repaired, the session fails for a further cause.", ...sentences])),
+    sentences: rulings
+      .flatMap(({ sentences }, at) =>
+        at === 0
+          ? sentences
+          : ["With that repaired, the session fails for a further cause.", ...sentences],
+      )
+      .concat(alike),
     differences: rulings.flatMap(({ differences = [] }) => differences),
     results: ordered.flatMap(({ results = [] }) => results),
     attempts: lead?.attempts,

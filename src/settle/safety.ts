@@ -2,7 +2,7 @@
 import { applyEdits, modify } from "jsonc-parser";
 import { HEADER } from "../spec/names.ts";
 import { headerValues, sameName, type Header } from "../wire/headers.ts";
-import { at, isObject, parseJson, type JsonObject } from "../wire/json.ts";
+import { isObject, parseJson, type JsonObject } from "../wire/json.ts";
 import { decodeValue } from "../wire/mirrored.ts";
 import { isReadOnly } from "./by-hand.ts";
 import type { Script } from "./script.ts";
@@ -56,13 +56,21 @@ function readingsOf(step: Step): { methods: string[]; names: string[] } {
     all.flatMap((one) =>
       one === undefined ? [] : typeof one === "string" ? one : JSON.stringify(one),
     );
-  const calls = values.filter(({ method }) => method === "tools/call");
+  const calls = values.filter((value) => membersOf(value, "method").includes("tools/call"));
+  const params = calls.flatMap((call) => membersOf(call, "params"));
   return {
-    methods: texts(values.map(({ method }) => method)),
+    methods: texts(values.flatMap((value) => membersOf(value, "method"))),
     names: texts(
-      calls.map(({ params }) => (Array.isArray(params) ? params[0] : at(params, "name"))),
+      params.flatMap((one) => (Array.isArray(one) ? one.slice(0, 1) : membersOf(one, "name"))),
     ),
   };
+}
+
+/** Some parsers match keys without regard to case. */
+function membersOf(value: unknown, name: string): unknown[] {
+  return Object.entries(isObject(value) ? value : {}).flatMap(([key, member]) =>
+    key.toLowerCase() === name ? [member] : [],
+  );
 }
 
 function unescapeLetter(escape: string, hex: string): string {

@@ -57,7 +57,8 @@ export function scriptOf(
   // A server that keeps no session looks the same at every point of one, and only a refusal tells.
   const sawStart = Boolean(opener) || !http || known.id === undefined;
   const shows = (name: string) => {
-    if (["host", "content-length"].includes(name) || blind.includes("headers")) return false;
+    if (["host", "content-length", "connection"].includes(name) || blind.includes("headers"))
+      return false;
     if (header(own, name) === undefined) return true;
     return name === "authorization" && symptom.status === 401 && !blind.includes("credentials");
   };

@@ -44,11 +44,16 @@ export const SLOT = {
 /** The wait for an answer that may well not come, and that the session can do without. */
 export const BRIEF_WAIT_MS = 250;
 
+export const DISCOVER = "server/discover";
 export const INITIALIZE = "initialize";
 export const INITIALIZED = "notifications/initialized";
 
-export function messagesOf({ body }: Step): Message[] {
-  return body === undefined ? [] : messagesIn(body);
+const parsed = new WeakMap<Step, Message[]>();
+
+export function messagesOf(step: Step): Message[] {
+  const messages = parsed.get(step) ?? (step.body === undefined ? [] : messagesIn(step.body));
+  parsed.set(step, messages);
+  return messages;
 }
 
 export function requestsOf(step: Step): Request[] {
