@@ -11,7 +11,6 @@ import { resourceClauses } from "../../../spec/clauses/features/resources.ts";
 import { toolClauses } from "../../../spec/clauses/features/tools.ts";
 import { LISTS, type ListName } from "../../../spec/lists.ts";
 import { ERROR } from "../../../spec/names.ts";
-import { revisionsWith } from "../../../spec/revisions.ts";
 import { stringAt } from "../../../wire/json.ts";
 import type { Experiment, Lab } from "../../experiment.ts";
 import { broken, held, inconclusive, skipped, type Finding } from "../../finding.ts";
@@ -128,7 +127,6 @@ const completing: Experiment = {
   title: "Declared completions are answered",
   party: "server",
   clause: completionClauses.offered,
-  revisions: revisionsWith("completionsCapability"),
   fix: "Implement completion/complete (no values is an answer), or do not declare completions.",
   single: true,
   unless: unlessDeclared("completions"),

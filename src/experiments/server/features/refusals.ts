@@ -7,6 +7,7 @@ import { loggingClauses } from "../../../spec/clauses/features/logging.ts";
 import { promptClauses } from "../../../spec/clauses/features/prompts.ts";
 import { resourceClauses } from "../../../spec/clauses/features/resources.ts";
 import { ERROR, META } from "../../../spec/names.ts";
+import { has } from "../../../spec/revisions.ts";
 import { arrayAt, brief, stringAt, type JsonObject } from "../../../wire/json.ts";
 import type { Experiment, Lab } from "../../experiment.ts";
 import { inconclusive, skipped, Stop, working } from "../../finding.ts";
@@ -137,6 +138,8 @@ async function completionControl(lab: Lab): Promise<Answer> {
   const answers = await completions(lab);
   const control = answers.find(({ ok }) => ok) ?? answers[0];
   if (!control) throw new Stop(skipped("No prompt or template has anything to complete."));
+  if (control.code === ERROR.methodNotFound)
+    throw new Stop(skipped("The server completes nothing."));
   return control;
 }
 
@@ -164,10 +167,11 @@ const incompleteCompletion = trial({
   id: "completion/missing-argument",
   title: "An incomplete completion gets -32602",
   party: "server",
-  clause: completionClauses.missingArgumentRefused,
-  covers: [completionClauses.inputsValidated],
+  clause: [completionClauses.missingArgumentRefused, completionClauses.inputsValidated],
+  atMost: "warn",
   fix: "Check params against the schema, and answer with error -32602.",
-  unless: unlessDeclared("completions"),
+  unless: (lab) =>
+    has(lab.revision, "completionsCapability") && unlessDeclared("completions")?.(lab),
   what: "A completion without params.argument",
   control: (_, lab) => completionControl(lab),
   async trial(session, step, lab) {

@@ -16,20 +16,35 @@ export interface ToolFlaw extends Pick<Breach, "atMost" | "clause" | "fix"> {
 /** Undefined when the tool has nothing that the rule is about, and false when that is in order. */
 export type ToolTest = (tool: JsonObject, revision: Revision) => ToolFlaw | false | undefined;
 
+/** The text of the tools, which is quick to compare. A long list often comes again unchanged. */
+function spellingOf({ text, batch }: MessageEvent): string | undefined {
+  const start = text.indexOf('"tools"');
+  return batch || start < 0 ? undefined : text.slice(start, text.lastIndexOf("]"));
+}
+
 export function eachTool(test: ToolTest): Rule["watch"] {
-  return (tally) => ({
-    message(event) {
-      const result = resultFor(event, "tools/list");
-      const { revision } = event;
-      if (!result || !revision) return;
-      const outcomes = arrayAt(result, "tools").map((tool) =>
-        isObject(tool) ? test(tool, revision) : undefined,
-      );
-      if (outcomes.some((outcome) => outcome !== undefined)) {
-        tally.saw(event, firstBreach(event, result, outcomes));
-      }
-    },
-  });
+  return (tally) => {
+    const latest = new Map<Revision, { spelling?: string; outcomes: ReturnType<ToolTest>[] }>();
+    return {
+      message(event) {
+        const result = resultFor(event, "tools/list");
+        const { revision } = event;
+        if (!result || !revision) return;
+        const spelling = spellingOf(event);
+        const last = latest.get(revision);
+        const outcomes =
+          spelling && spelling === last?.spelling
+            ? last.outcomes
+            : arrayAt(result, "tools").map((tool) =>
+                isObject(tool) ? test(tool, revision) : undefined,
+              );
+        latest.set(revision, { spelling, outcomes });
+        if (outcomes.some((outcome) => outcome !== undefined)) {
+          tally.saw(event, firstBreach(event, result, outcomes));
+        }
+      },
+    };
+  };
 }
 
 function firstBreach(

@@ -1,5 +1,6 @@
 /** Completion of arguments. */
 import { defineClauses } from "../../define.ts";
+import { revisionsWith } from "../../revisions.ts";
 
 export const completionClauses = defineClauses("completion", {
   declared: {
@@ -10,6 +11,7 @@ export const completionClauses = defineClauses("completion", {
   offered: {
     binds: "server",
     at: "oattd6",
+    revisions: revisionsWith("completionsCapability"),
     level: "SHOULD",
     summary: "A client can ask for completions from a server that declares them.",
   },
