@@ -12,12 +12,10 @@ import type { Flaw, Inspection } from "../../../spec/shapes/inspect.ts";
 import { inspectError, inspectParams, inspectResult } from "../../../spec/shapes/messages.ts";
 import type { Topic } from "../../../spec/shapes/shape.ts";
 import { formatPath, isObject, type JsonPath } from "../../../wire/json.ts";
-import type { Message } from "../../../wire/jsonrpc.ts";
 import type { Breach, Rule } from "../../rule.ts";
 import { mismatch, nameOf, pointAt } from "./pointing.ts";
 
 const PART = { request: "params", notification: "params", result: "result", error: "error" };
-const inspections = new WeakMap<Message, Inspection | null>();
 
 function inspectAs({ from, message, answers }: MessageEvent, revision: Revision) {
   if (message.kind === "error") {
@@ -41,12 +39,12 @@ function inspectEvent(event: MessageEvent): Inspection | undefined {
   return LEGACY.map((revision) => inspectAs(event, revision)).find(isFlawless) ?? likeliest;
 }
 
+/** Every rule hears an event before any hears the next, so one entry is all the cache needs. */
+let latest: { event: MessageEvent; inspection: Inspection | undefined } | undefined;
+
 export function inspectionOf(event: MessageEvent): Inspection | undefined {
-  let inspection = inspections.get(event.message);
-  if (inspection === undefined) {
-    inspections.set(event.message, (inspection = inspectEvent(event) ?? null));
-  }
-  return inspection ?? undefined;
+  if (latest?.event !== event) latest = { event, inspection: inspectEvent(event) };
+  return latest.inspection;
 }
 
 export function breachFor(event: MessageEvent, flaw: Flaw): Breach {
