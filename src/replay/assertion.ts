@@ -1,4 +1,5 @@
 /** Decides whether a fixture's answers are the right ones. */
+import { basename } from "node:path";
 import type { Exchange } from "../capture/exchange.ts";
 import { WitnessError } from "../errors.ts";
 import { at, brief } from "../wire/json.ts";
@@ -29,15 +30,16 @@ export async function assertFilter(filter: Filter, answers: Answer[], jq: Jq): P
       "Look for a loop in the filter. If it is only slow, raise --timeout.",
     );
   }
+  const name = basename(filter.path);
   const got = `The last request got ${describe(last)}`;
   if (outcome.kind !== "outputs") {
-    throw new Stop("fail", `${got}, and the filter stopped: ${outcome.message.slice(0, 300)}`);
+    throw new Stop("fail", `${got}, and ${name} stopped: ${outcome.message.slice(0, 300)}`);
   }
   const { lines } = outcome;
   const wrong = lines.findIndex((line) => line === "false" || line === "null");
-  if (lines.length === 0) throw new Stop("fail", `${got}, for which the filter yields nothing.`);
+  if (lines.length === 0) throw new Stop("fail", `${got}, for which ${name} yields nothing.`);
   if (wrong === -1) return;
-  const which = lines.length > 1 ? `output ${wrong + 1} of the filter` : "the filter";
+  const which = lines.length > 1 ? `output ${wrong + 1} of ${name}` : name;
   throw new Stop("fail", `${got}, for which ${which} is ${lines[wrong]}.`);
 }
 

@@ -61,6 +61,7 @@ export function applyDirective(
       );
     case "check":
     case "revision":
+    case "summary":
       about[name] = value;
       break;
     case "clause": {

@@ -41,6 +41,8 @@ export interface About {
   check?: string;
   revision?: string;
   clause?: { level: "MUST" | "SHOULD" | "MAY"; url: string; document: string };
+  /** The clause in a few words. */
+  summary?: string;
   party?: "server" | "intermediary";
   severity?: "fail" | "warn" | "advisory";
   transport?: "http" | "stdio";

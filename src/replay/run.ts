@@ -99,7 +99,7 @@ function resultOf(
   exchanges: Exchange[],
 ): Result {
   const wrong = !["pass", "skip", "inconclusive"].includes(verdict);
-  const summary = filter ? `${filter.path} holds.` : "Every request succeeds.";
+  const summary = about.summary ?? (filter ? `${filter.path} holds.` : "Every request succeeds.");
   const own = { level: "MUST" as const, url: "", document: path };
   return {
     check: `fixture/${name}`,

@@ -79,7 +79,9 @@ function reference({ expression, line }: Placeholder, from: Step, file: HttpFile
     throw new LineError(
       line,
       `{{${expression}}} has no value.`,
-      `Define it with "@${expression} = …", or give --var ${expression}=VALUE or --environment NAME.`,
+      expression === "url"
+        ? "Name the server with --against URL, or after --."
+        : `Define it with "@${expression} = …", or give --var ${expression}=VALUE or --environment NAME.`,
     );
   }
   const step = file.steps

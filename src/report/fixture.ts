@@ -43,11 +43,10 @@ export function fixtureOf(
 
 const readsHttp = (assertion: string) => /\.(status|headers)\b/.test(assertion);
 
-function describe({ title, message, verdict, clause }: FixtureSubject): string[] {
+function describe({ title, message, verdict }: FixtureSubject): string[] {
   return [
     title && comment("Expected", title),
     message && verdict !== "pass" && comment("Seen", message),
-    clause && comment("In short", clause.summary),
     "# Run it with: mcp-witness replay FILE, and --against URL or -- COMMAND",
   ].filter((line) => typeof line === "string" && line !== "") as string[];
 }
@@ -59,6 +58,7 @@ function directives(subject: FixtureSubject, transport: string | undefined): str
     check,
     revision,
     clause: clause && `${clause.level} ${clause.url} ${clause.document}`,
+    summary: clause?.summary,
     party: party === "intermediary" ? party : undefined,
     severity: verdict === "warn" || verdict === "advisory" ? verdict : undefined,
     transport,
