@@ -2,6 +2,7 @@ import type { Activity } from "../../experiment.ts";
 import { batchReceived } from "./batches.ts";
 import { strayCancellation } from "./cancellation.ts";
 import { closedAfterAnswer, exitsOnEof } from "./endings.ts";
+import { extraResponseIgnored, responsesValidated, stateDistrusted } from "./round-trips.ts";
 import { anyRequestFirst, cursorPortable } from "./statelessness.ts";
 import { streams } from "./streams.ts";
 import { listenServed } from "./subscriptions.ts";
@@ -13,6 +14,9 @@ export const protocolActivities: Activity[] = [
   anyRequestFirst,
   cursorPortable,
   exitsOnEof,
+  extraResponseIgnored,
+  responsesValidated,
+  stateDistrusted,
   strayCancellation,
   batchReceived,
 ];

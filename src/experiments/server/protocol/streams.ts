@@ -5,11 +5,13 @@ import type { Session } from "../../../client/session.ts";
 import { HEADER } from "../../../spec/names.ts";
 import { revisionsWith } from "../../../spec/revisions.ts";
 import { readSse } from "../../../wire/sse.ts";
-import type { Tour } from "../../experiment.ts";
+import type { Lab, Tour } from "../../experiment.ts";
+import { callEach, calls, succeeded } from "../features/samples.ts";
 
 /** A server that holds a GET's headers back until its first event must not hold us up. */
 const HEADERS_WAIT_MS = 250;
 const REPLAY_WAIT_MS = 100;
+const BRISK_MS = 1000;
 
 function firstEventId(answer: Answer): string | undefined {
   if (!answer.call?.isStream) return undefined;
@@ -21,6 +23,19 @@ async function resume(session: Session, lastEventId: string, waitMs: number): Pr
   const resumed = await session.http("GET", { edit, timeoutMs: HEADERS_WAIT_MS });
   await session.request(session.usual);
   await resumed.until(() => resumed.over, waitMs);
+}
+
+/** Shows where progress goes when there is a GET stream for it to go astray on. */
+async function callWhileListening(lab: Lab, session: Session): Promise<void> {
+  const silent = (await calls(lab)).filter(({ callable, answer }) => {
+    const reported = answer.messages.some(({ value }) => value.method === "notifications/progress");
+    return callable.readOnly && succeeded(answer) && !reported && answer.tookMs < BRISK_MS;
+  });
+  await callEach(
+    lab,
+    session,
+    silent.map(({ callable }) => callable),
+  );
 }
 
 export const streams: Tour = {
@@ -36,6 +51,8 @@ export const streams: Tour = {
     await Promise.all(gets.map((get) => get.until(() => get.status, waitMs)));
     const first = await session.request(session.usual);
     await session.request(session.usual);
+    if (!lab.options.quick && gets.some(({ call }) => call?.isStream))
+      await callWhileListening(lab, session);
     // Some servers allow one GET at a time, resumed or not.
     for (const get of gets) get.close();
     const lastEventId = firstEventId(first);

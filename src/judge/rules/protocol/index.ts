@@ -13,6 +13,7 @@ import {
   sessionIdUnguessable,
   singleHeaders,
 } from "./http-headers.ts";
+import { usableIcons } from "./icons.ts";
 import { noBlankLines, oneLine, onlyMessages, utf8 } from "./lines.ts";
 import { extensionKeys, keyFormat, serverInfo, traceContext } from "./meta.ts";
 import { errorCodes, missingCapabilityError, resultType } from "./outcomes.ts";
@@ -51,6 +52,7 @@ export const protocolRules: readonly Rule[] = [
   serverInfo,
   missingCapabilityError,
   noBlankLines,
+  usableIcons,
   answerType,
   singleHeaders,
   allowOn405,

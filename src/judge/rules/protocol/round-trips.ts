@@ -103,6 +103,7 @@ export const inputRequiredForm: Rule = {
   clause: clauses.onlySupportedMethods,
   covers: [clauses.notEmpty, clauses.requestKinds, clauses.keysUnique],
   fix: "Give the result a requestState, or inputRequests that map distinct keys to elicitation, sampling or roots requests.",
+  explainedBy: ["shape/server-messages"],
   watch: whenAsking(formBreach),
 };
 

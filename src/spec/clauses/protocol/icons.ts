@@ -18,6 +18,14 @@ export const iconClauses = defineClauses("icons", {
     binds: "client",
     at: "ucniyn 2dhlk3",
     summary: "A client takes only icons whose URI is https or `data:`.",
+    unseen: "Icons are fetched and decoded outside the MCP traffic.",
+  },
+  safeSchemeOffered: {
+    binds: "server",
+    at: "ucniyn",
+    level: "MAY",
+    summary:
+      "Clients take only https and `data:` icons, so any other that a server offers goes unseen.",
   },
   fetchedWithCare: {
     binds: "client",

@@ -1,4 +1,4 @@
-import { LEGACY, MODERN, revisionsWith } from "../../../../spec/revisions.ts";
+import { eraOf, LEGACY, MODERN, revisionsWith } from "../../../../spec/revisions.ts";
 import type { JsonObject } from "../../../../wire/json.ts";
 import type { Context, Layer } from "../../../kit/layer.ts";
 import type { Fault } from "../../switches.ts";
@@ -13,6 +13,9 @@ export const ON_HTTP = { transports: ["http"] } as const;
 export const IN_LEGACY = { revisions: LEGACY };
 export const IN_MODERN = { revisions: MODERN };
 export const IN_SESSIONS = { ...ON_HTTP, revisions: revisionsWith("sessions") };
+
+export const inModern = ({ revision }: Context) =>
+  revision !== undefined && eraOf(revision) === "modern";
 
 /** Every request is answered with a stream. */
 export const STREAMING: Pick<Layer, "setup"> = {

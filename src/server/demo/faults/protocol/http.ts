@@ -4,7 +4,7 @@ import { header, mediaType, withHeader, withoutHeader } from "../../../../wire/h
 import type { HttpRequest, Layer } from "../../../kit/layer.ts";
 import type { Fault } from "../../switches.ts";
 import { editAnswer, emptyAnswer, intercept, messageIn, setHeader } from "../../wrap.ts";
-import { fault, IN_MODERN, IN_SESSIONS, ON_HTTP } from "./fault.ts";
+import { fault, IN_SESSIONS, ON_HTTP } from "./fault.ts";
 
 const asks = (request: HttpRequest, method: string) => messageIn(request)?.value.method === method;
 
@@ -56,11 +56,9 @@ export const httpFaults: Fault[] = [
   ),
   fault(
     "http/allow-on-405",
-    "Sends 405 without Allow.",
-    ON_HTTP,
-    IN_MODERN,
-    { setup: ({ http }) => void (http.getStream = false) },
-    editAnswer((answer) => (answer.headers = withoutHeader(answer.headers, "Allow"))),
+    "Turns down DELETE with a 405 that has no Allow.",
+    IN_SESSIONS,
+    intercept(({ method }) => method === "DELETE" && emptyAnswer(405)),
   ),
   fault(
     "http/no-redirect",

@@ -1,8 +1,7 @@
 /** Faults in messages, whatever carries them. */
 import { ERROR, META } from "../../../../spec/names.ts";
-import { eraOf, revisionsWith, span } from "../../../../spec/revisions.ts";
+import { revisionsWith, span } from "../../../../spec/revisions.ts";
 import { objectAt } from "../../../../wire/json.ts";
-import type { Context } from "../../../kit/layer.ts";
 import type { Fault } from "../../switches.ts";
 import {
   editCapabilities,
@@ -13,10 +12,9 @@ import {
   onMethod,
   RpcError,
 } from "../../wrap.ts";
-import { atResponse, fault, IN_LEGACY, IN_MODERN, ON_HTTP, ON_STDIO } from "./fault.ts";
+import { atResponse, fault, IN_LEGACY, IN_MODERN, inModern, ON_HTTP, ON_STDIO } from "./fault.ts";
 
 const LIST = "prompts/list";
-const inModern = ({ revision }: Context) => revision !== undefined && eraOf(revision) === "modern";
 const ping = (id: string) => ({ jsonrpc: "2.0", id, method: "ping" });
 
 const addMeta = (key: string, value: string) =>
@@ -26,7 +24,7 @@ export const messageFaults: Fault[] = [
   fault(
     "jsonrpc/envelope",
     `Sends "error": null beside the result of ${LIST}.`,
-    atResponse(LIST, (response) => [{ ...response, error: null }]),
+    atResponse(LIST, (response) => [{ error: null, ...response }]),
   ),
   fault(
     "jsonrpc/id-echoed",
@@ -95,13 +93,13 @@ export const messageFaults: Fault[] = [
   ),
   fault(
     "lifecycle/server-waits",
-    "Asks for the client's roots before it answers initialize.",
+    "Sends a request of its own before it answers initialize.",
     IN_LEGACY,
     ON_STDIO,
     atResponse("initialize", (response) =>
       response.result === undefined
         ? undefined
-        : [{ jsonrpc: "2.0", id: "early", method: "roots/list" }, response],
+        : [{ jsonrpc: "2.0", id: "early", method: "com.example/hello" }, response],
     ),
   ),
   fault(
@@ -201,5 +199,13 @@ export const messageFaults: Fault[] = [
         return next(message);
       },
     },
+  ),
+  fault(
+    "icons/usable-scheme",
+    "Gives a prompt an icon at a file: URI.",
+    { revisions: span("2025-11-25") },
+    editResult(LIST, (result) =>
+      Object.assign(objectAt(result, "prompts", 0) ?? {}, { icons: [{ src: "file:///icon.png" }] }),
+    ),
   ),
 ];

@@ -15,7 +15,7 @@ import {
   resultResponse,
   RpcError,
 } from "../../wrap.ts";
-import { atResponse, fault, IN_LEGACY, IN_MODERN, ON_HTTP, ON_STDIO } from "./fault.ts";
+import { atResponse, fault, IN_LEGACY, IN_MODERN, inModern, ON_HTTP, ON_STDIO } from "./fault.ts";
 
 const LISTEN = "subscriptions/listen";
 const ACKNOWLEDGED = "notifications/subscriptions/acknowledged";
@@ -44,13 +44,11 @@ function deafToCancellation(): Layer {
     }),
     ...atResponse("server/discover", (response) => [
       response,
-      ...cancelled
-        .slice(-1)
-        .map((id) =>
-          notification("notifications/tools/list_changed", {
-            _meta: { [META.subscriptionId]: id },
-          }),
-        ),
+      ...cancelled.slice(-1).map((id) =>
+        notification("notifications/tools/list_changed", {
+          _meta: { [META.subscriptionId]: id },
+        }),
+      ),
     ]),
   };
 }
@@ -67,23 +65,18 @@ export const patternFaults: Fault[] = [
     "Reports progress under a token of its own.",
     editParams(PROGRESS, (params) => (params.progressToken = "export")),
   ),
-  fault(
-    "progress/increases",
-    "Reports the same progress at every step.",
-    editParams(PROGRESS, (params) => (params.progress = 1)),
-  ),
+  fault("progress/increases", "Reports each step of its progress twice.", {
+    outgoing: (message) => (message.method === PROGRESS ? [message, message] : undefined),
+  }),
   fault(
     "progress/own-tokens",
-    "Pings the client with a progress token that is an object.",
+    "Sends two pings at once that have one progress token.",
     IN_LEGACY,
-    atResponse("prompts/list", (response, { session }) => {
-      const ping = {
-        jsonrpc: "2.0",
-        id: randomUUID(),
-        method: "ping",
-        params: { _meta: { progressToken: {} } },
-      };
-      return objectAt(response, "result")?.resultType || !session ? undefined : [ping, response];
+    ON_STDIO,
+    atResponse("prompts/list", (response, context) => {
+      const params = { _meta: { progressToken: "same" } };
+      const ping = () => ({ jsonrpc: "2.0", id: randomUUID(), method: "ping", params });
+      return inModern(context) ? undefined : [ping(), ping(), response];
     }),
   ),
   fault(
@@ -136,10 +129,11 @@ export const patternFaults: Fault[] = [
   ),
   fault(
     "round-trips/input-required-form",
-    "Asks for input with a request of its own invention.",
+    "Says that it needs input, but not which.",
     IN_MODERN,
     editResult("tools/call", (result) => {
-      if (result.inputRequests) result.inputRequests = { postcode: { method: "postcode/ask" } };
+      delete result.inputRequests;
+      delete result.requestState;
     }),
   ),
   fault(

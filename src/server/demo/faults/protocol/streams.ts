@@ -133,6 +133,7 @@ export const streamFaults: Fault[] = [
     ),
   ),
   fault("streams/get-unrelated", "Sends progress on the GET stream.", IN_SESSIONS, {
+    needs: { quick: false },
     outgoing(message, { server, session, request }) {
       if (message.method !== "notifications/progress" || !request || !session) return undefined;
       server.push(session, message);
