@@ -1,5 +1,9 @@
 /** Exchanges over stdio as lines piped to the server's command. */
 import type { StdioExchange } from "../../capture/exchange.ts";
+import { META } from "../../spec/names.ts";
+import { isRevision } from "../../spec/revisions.ts";
+import { objectAt } from "../../wire/json.ts";
+import { messagesIn } from "../../wire/jsonrpc.ts";
 import { commandLines, printf, sleep } from "../shell.ts";
 import type { Variables } from "./variables.ts";
 
@@ -14,6 +18,7 @@ export interface PipeContext {
 const ANSWER = /"(result|error)"/;
 const START_TENTHS = 450;
 const ANSWER_TENTHS = 100;
+const START_MS = 3000;
 const SILENCE_MS = 2000;
 const BETWEEN_WRITES_MS = 100;
 
@@ -33,6 +38,27 @@ function writeLines(text: string, variables: Variables): string[] {
   return commandLines([...printf(variables.inJson(text)), ...joined]);
 }
 
+/**
+ * A split write, a pause or a silence shows nothing until the server reads its input. The modern
+ * era has no handshake that would prove it does, so we ask for `server/discover` first.
+ */
+function warmedUp(exchanges: readonly StdioExchange[]): readonly StdioExchange[] {
+  const [first, ...rest] = exchanges;
+  if (!first) return exchanges;
+  const answered = first.lines.some((line) => ANSWER.test(line));
+  if (answered && first.writes.length <= 1 && !first.pauseMs) return exchanges;
+  const metas = exchanges
+    .flatMap(({ writes }) => writes.join("").split("\n").flatMap(messagesIn))
+    .map(({ value }) => objectAt(value, "params", "_meta"));
+  const version = metas.map((meta) => meta?.[META.version]).find(isRevision);
+  const opens = /"(initialize|server\/discover)"/.test(first.writes.join(""));
+  if (opens || !version) return [{ ...first, pauseMs: (first.pauseMs ?? 0) + START_MS }, ...rest];
+  const _meta = { [META.version]: version, [META.clientCapabilities]: {} };
+  const request = { jsonrpc: "2.0", id: "ready", method: "server/discover", params: { _meta } };
+  const writes = [`${JSON.stringify(request)}\n`];
+  return [{ transport: "stdio", at: 0, writes, lines: ['"result"'] }, ...exchanges];
+}
+
 function stepLines(exchanges: readonly StdioExchange[], variables: Variables, out: string) {
   let answers = 0;
   return exchanges.flatMap((exchange, index) => {
@@ -47,7 +73,9 @@ function stepLines(exchanges: readonly StdioExchange[], variables: Variables, ou
     const got = exchange.lines.filter((line) => ANSWER.test(line)).length;
     answers += got;
     if (got > 0) lines.push(`answers ${answers} ${patience}`);
-    else if (index === exchanges.length - 1) lines.push(...sleep(SILENCE_MS));
+    // What is no answer has no moment at which it is due, so all we can do is listen for a while.
+    if (index === exchanges.length - 1 && (got === 0 || got < exchange.lines.length))
+      lines.push(...sleep(SILENCE_MS));
     for (const { variable, filter } of variables.carry(exchange, exchanges.slice(index + 1))) {
       lines.push(...commandLines([`${variable}=$(cat ${out} |`, `${filter})`]));
     }
@@ -68,7 +96,7 @@ export function pipeLines(exchanges: readonly StdioExchange[], context: PipeCont
     ...commandLines([...launch, `<${input} >${out} &`]),
     "SERVER=$!",
     "(",
-    ...stepLines(exchanges, variables, out).map((line) => `  ${line}`),
+    ...stepLines(warmedUp(exchanges), variables, out).map((line) => `  ${line}`),
     `) >${input}`,
     `kill "$SERVER" 2>/dev/null; ${saveIn ? `rm ${input}` : `cat ${out}; rm -r "$DIR"`}`,
   ];

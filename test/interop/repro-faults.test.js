@@ -1,0 +1,66 @@
+// The repro of a real failure shows the fault again, and shows it gone once it is mended.
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { check } from "../../src/experiments/check.ts";
+import { reproOf } from "../../src/report/repro.ts";
+import { startDemo } from "../../src/server/demo/demo.ts";
+import { bin, root, run } from "../support/command.js";
+
+async function faultIn(target, id) {
+  const report = await check(target, { only: [id] });
+  const found = report.results.find(({ check, evidence }) => check === id && evidence.repro);
+  const sh = async (script, args = []) =>
+    (await run("sh", ["-c", script, "repro", ...args])).stdout;
+  return {
+    again: await sh(found.evidence.repro),
+    against: (...args) =>
+      sh(reproOf(found.evidence.trial, report.target, { arguments: true }), args),
+  };
+}
+
+async function demo(options) {
+  const started = await startDemo(options);
+  onTestFinished(started.close);
+  return started.url;
+}
+
+test.each([
+  ["http/header-name-case", "2025-11-25", /^HTTP\/1.1 404/],
+  ["content/base64", "2026-07-28", /"data":"data:image/],
+  ["content/base64", "2024-11-05", /"data":"data:image/],
+  ["http/chunked-body", "2025-11-25", /^HTTP\/1.1 4/],
+  ["http/header-order", "2026-07-28", /^HTTP\/1.1 4/],
+  ["http/get-stream-first", "2025-11-25", /^HTTP\/1.1 4/],
+  ["lifecycle/pause", "2025-11-25", /^HTTP\/1.1 400/],
+  ["sessions/ended-gets-404", "2025-11-25", /^HTTP\/1.1 400/],
+])("%s over HTTP in %s", async (id, revision, symptom) => {
+  const { again, against } = await faultIn(await demo({ revision, faults: [id] }), id);
+  expect(again).toMatch(symptom);
+  const mended = await against(await demo({ revision }));
+  expect(mended).toMatch(/^HTTP\/1.1 \d/);
+  expect(mended).not.toMatch(symptom);
+});
+
+test.each([
+  ["content/base64", /"data":"data:image/],
+  ["stdio/split-message", /^(?![^]*"tools":\[)/],
+  ["stdio/joined-messages", /^(?![^]*"tools":\[[^]*"tools":\[)/],
+  ["jsonrpc/unknown-method", /-32603/],
+])("%s over stdio", async (id, symptom) => {
+  const clean = [process.execPath, bin, "demo", "serve", "--stdio"];
+  const { again, against } = await faultIn({ command: [...clean, "--fault", id] }, id);
+  expect(again).toMatch(symptom);
+  const mended = await against(...clean);
+  expect(mended).toContain('"jsonrpc":"2.0"');
+  expect(mended).not.toMatch(symptom);
+});
+
+const everything = join(root, "node_modules/@modelcontextprotocol/server-everything/dist/index.js");
+
+test("server-everything over stdio answers an unknown log level with -32603", async () => {
+  const { again } = await faultIn(
+    { command: [process.execPath, everything] },
+    "logging/invalid-level",
+  );
+  expect(again).toContain('"code":-32603');
+});
