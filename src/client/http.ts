@@ -111,6 +111,8 @@ function transmit(call: HttpCall, route: Route, request: HttpRequest, url: URL):
   if (call.over) return;
   const { method, headers, body, lookup } = request;
   const outgoing = route.request(url, method, headers, lookup && { lookup });
+  // Node would use the connection again if the answer says keep-alive, whatever the request said.
+  if (/\bclose\b/i.test(header(headers, "connection") ?? "")) outgoing.shouldKeepAlive = false;
   const connected = watchConnection(outgoing);
   const byProxy = (what: string): Failure => ({
     kind: "proxy",

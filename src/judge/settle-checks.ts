@@ -1,7 +1,6 @@
 /** What only a dispute can show. Every other ruling names a check that `check` or `judge` has too. */
 import type { Check } from "./check.ts";
 import { jsonrpcClauses } from "../spec/clauses/protocol/jsonrpc.ts";
-import { lifecycleClauses } from "../spec/clauses/protocol/lifecycle.ts";
 import { rfcClauses } from "../spec/clauses/protocol/rfc.ts";
 
 export const settleChecks = {
@@ -11,13 +10,6 @@ export const settleChecks = {
     party: "server",
     clause: jsonrpcClauses.requestsAnswered,
     fix: "Find this request in the server's log, and handle it as the by-hand one is handled.",
-  },
-  opened: {
-    id: "settle/handshake-sent",
-    title: "A session begins with the handshake",
-    party: "client",
-    clause: lifecycleClauses.initializeFirst,
-    fix: "Send `initialize`, then `notifications/initialized`, and only then other requests.",
   },
   forwarded: {
     id: "settle/headers-forwarded",

@@ -115,7 +115,7 @@ class Blender {
     }
     if (isObject(hand) && isObject(theirs)) return this.object(hand, value, path);
     if (JSON.stringify(hand) === JSON.stringify(theirs)) return this.#spelled(hand, value, path);
-    if (formatPath(path) === ".id") return this.#id(hand, theirs, raw);
+    if (formatPath(path) === ".id" && typeof hand === "number") return this.#id(hand, theirs, raw);
     const changed = about("member-value", path, `is ${brief(theirs)}, not ${brief(hand)}`, raw);
     return this.take(changed)
       ? this.#spelled(theirs, value, path, "", changed)

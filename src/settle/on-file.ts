@@ -61,7 +61,7 @@ function exhibitsFor(result: Result): Exhibit[] {
   const assertion = assertionOf(result);
   return assertion === undefined || trial.length === 0
     ? []
-    : [{ trial, expected: "assertion", assertion, tries: 1, result }];
+    : [{ trial, expected: "unmarked", assertion, tries: 1, result }];
 }
 
 /** The client met a 404 for its session, and carried on as if it had not. */

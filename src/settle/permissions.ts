@@ -103,11 +103,7 @@ export function standingOf(difference: Difference, cause: Cause, revision: Revis
         difference.subject === INITIALIZED
           ? lifecycleClauses.initializedSent
           : lifecycleClauses.initializeFirst;
-      return {
-        kind: "owed",
-        check: checkOn(clause, "client", revision) ?? settleChecks.opened,
-        clause,
-      };
+      return owed(clause, revision);
     }
     case "pause":
       return status === 404 && code !== ERROR.methodNotFound
@@ -127,6 +123,11 @@ export function standingOf(difference: Difference, cause: Cause, revision: Revis
     case "member-repeated":
       return SILENT;
   }
+}
+
+function owed(clause: Clause, revision: Revision): Standing {
+  const check = checkOn(clause, "client", revision);
+  return check ? { kind: "owed", check, clause } : SILENT;
 }
 
 function onClause(clause: Clause, revision: Revision, atMost?: Ceiling): Permitted {
@@ -157,6 +158,8 @@ function ofHeader(
       httpClauses.versionHeaderRefused,
     );
   }
+  if (subject === "mcp-session-id" && kind !== "header-added")
+    return owed(sessionClauses.idSent, revision);
   if (kind === "header-added") {
     if (guards && IDENTIFYING.test(subject))
       return refusable("A server may choose whom it serves.");

@@ -8,7 +8,7 @@ import type { JsonObject } from "../wire/json.ts";
 import type { Request } from "../wire/jsonrpc.ts";
 import { HttpPlayer } from "./play-http.ts";
 import { StdioPlayer } from "./play-stdio.ts";
-import { INITIALIZE, methodOf, type Step } from "./step.ts";
+import { INITIALIZE, methodOf, nameOf, type Step } from "./step.ts";
 import { symptomOf, type Symptom } from "./symptom.ts";
 import { TurnReader, type Turn } from "./turns.ts";
 
@@ -72,7 +72,7 @@ export async function play(steps: Step[], target: Target, patience: Patience): P
 function outcome(turns: Turn[], steps: Step[], failure?: Failure): Pick<Run, "turns" | "symptom"> {
   const opener = turns.findLast(({ step }) => methodOf(step) === INITIALIZE);
   const fatal = turns.find((turn) => turn.crash ?? turn.ending === "unsent");
-  const last = fatal ?? (opener && symptomOf(opener) ? opener : turns.at(-1));
+  const last = fatal ?? (opener && symptomOf(opener) ? opener : decidingTurn(turns, steps));
   if (
     failure?.kind === "exited" &&
     !fatal &&
@@ -83,11 +83,24 @@ function outcome(turns: Turn[], steps: Step[], failure?: Failure): Pick<Run, "tu
   if (!last || failure?.unsent)
     return { turns, symptom: { kind: "unreachable", text: "no connection" } };
   const symptom = symptomOf(last);
-  const inHandshake = last !== turns.at(-1) && !fatal;
+  const inHandshake = last === opener && last !== turns.at(-1) && !fatal;
   return {
     turns: turns.slice(0, turns.indexOf(last) + 1),
     symptom: symptom && { ...symptom, inHandshake },
   };
+}
+
+/** A failure that comes now and then may strike an earlier request of the same kind this time. */
+function decidingTurn(turns: Turn[], steps: Step[]): Turn | undefined {
+  const last = turns.at(-1);
+  if (!last || symptomOf(last) || turns.length !== steps.length) return last;
+  const alike = (turn: Turn, at: number) =>
+    !steps[at]?.failed && nameOf(turn.step) === nameOf(last.step);
+  return (
+    turns.find(
+      (turn, at) => alike(turn, at) && (symptomOf(turn)?.kind ?? "silence") !== "silence",
+    ) ?? last
+  );
 }
 
 /** A replay has no user to ask and no model to sample, so it grants nothing. */

@@ -7,7 +7,7 @@ import type { CaseFile } from "./case-file.ts";
 import { settleChecks } from "../judge/settle-checks.ts";
 import type { Dispute } from "./dispute.ts";
 import { exchangesOf } from "./evidence.ts";
-import { answerChanges, requestChanges, type Change } from "./proxy-changes.ts";
+import { answerChanges, lossExhibit, requestChanges, type Change } from "./proxy-changes.ts";
 import type { Ruling } from "./ruling.ts";
 import { nameOf } from "./step.ts";
 import type { Turn } from "./turns.ts";
@@ -79,7 +79,9 @@ export function compareSides(
     atMost,
     evidence: { trial: exchangesOf(session) },
   });
+  const loss = lossExhibit(changes, session, result);
   return {
+    exhibits: loss && [loss],
     party: "intermediary",
     sentences: [`The capture from behind the proxy shows what it changed. ${message}`],
     differences: changes.map(({ description }) => ({

@@ -7,7 +7,7 @@ import { settleChecks } from "../judge/settle-checks.ts";
 import type { Difference } from "./difference.ts";
 import { evidenceOf, exchangesOf } from "./evidence.ts";
 import { variation } from "./permissions.ts";
-import { answerChanges, type Change } from "./proxy-changes.ts";
+import { answerChanges, lossExhibit, type Change } from "./proxy-changes.ts";
 import type { Replays } from "./replays.ts";
 import { accountOf, exhibitOf } from "./rule-on-cause.ts";
 import type { Ruling } from "./ruling.ts";
@@ -147,6 +147,6 @@ export async function ruleOnProxy(
       differences.length > 0 ? differences : [blamed("the exchange goes through the proxy")],
     results: [result],
     attempts,
-    exhibits: [exhibitOf(cause, result)],
+    exhibits: [lossExhibit(changes, trial.turns, result) ?? exhibitOf(cause, result)],
   };
 }

@@ -161,7 +161,7 @@ function clientResults(cause: Cause, standings: Standing[], revision: Revision):
   }));
   const owed = standings.find((standing) => standing.kind === "owed");
   if (!owed || results[0]?.verdict === "fail") return results;
-  const message = `${cause.differences[standings.indexOf(owed)]?.description}.`;
+  const message = capitalized(`${cause.differences[standings.indexOf(owed)]?.description}.`);
   return [
     resultOf(owed.check, revision, { kind: "broken", message, clause: owed.clause, ...shown }),
     ...results,

@@ -9,8 +9,8 @@ import type { Expected } from "./evidence.ts";
 export interface Exhibit {
   trial: Exchange[];
   control?: Exchange[];
-  /** Where only the assertion can tell, the script needs jq. */
-  expected: Expected | "assertion";
+  /** `unmarked` is an answer without the bytes that a rule marked in this one. */
+  expected: Expected | { header: string } | "unmarked";
   /** The error that it gets now, which is no mended answer. */
   refused?: number;
   assertion: string;

@@ -3,7 +3,7 @@ import type { CaptureHeader } from "../capture/frames.ts";
 import { PLACEHOLDER } from "../capture/redact.ts";
 import { HEADER } from "../spec/names.ts";
 import { eraOf, isRevision, LATEST, type Revision } from "../spec/revisions.ts";
-import { header, isFieldValue, isToken, type Header } from "../wire/headers.ts";
+import { header, isFieldValue, isToken, sameName, type Header } from "../wire/headers.ts";
 import { objectAt, stringAt } from "../wire/json.ts";
 import { splitCredential } from "./by-hand.ts";
 import { eraOfTurn, issuedBy, type Dispute } from "./dispute.ts";
@@ -16,6 +16,7 @@ import {
   versionInBody,
   type Step,
 } from "./step.ts";
+import { symptomOf } from "./symptom.ts";
 import { isWaiting, type Turn } from "./turns.ts";
 
 export interface Script {
@@ -43,15 +44,15 @@ export function scriptOf(
 ): Script {
   const { session, turn, symptom } = dispute;
   const opener = session.findLast(({ step }) => methodOf(step) === INITIALIZE);
-  const agreed = stringAt(opener?.responses[0]?.message.value, "result", "protocolVersion");
-  const known = {
-    own,
-    agreed,
-    id: opener ? issuedBy(opener) : header(turn.step.headers, HEADER.session),
-  };
+  const id = opener ? issuedBy(opener) : header(turn.step.headers, HEADER.session);
+  const agreed = opener
+    ? stringAt(opener.responses[0]?.message.value, "result", "protocolVersion")
+    : [header(turn.step.headers, HEADER.version)].find((named) => id && isRevision(named));
+  const known = { own, agreed, id };
   const steps = session.map((each, index): Step => {
     const headers = each.step.headers.flatMap((line) => freed(line, known));
-    return { ...each.step, headers, ...timingOf(each, session.slice(0, index)) };
+    const failed = symptomOf(each) !== undefined;
+    return { ...each.step, headers, failed, ...timingOf(each, session.slice(0, index)) };
   });
   const http = turn.url !== undefined;
   // A server that keeps no session looks the same at every point of one, and only a refusal tells.
@@ -59,6 +60,8 @@ export function scriptOf(
   const shows = (name: string) => {
     if (["host", "content-length", "connection"].includes(name) || blind.includes("headers"))
       return false;
+    // A client that was given no session id has left none out.
+    if (sameName(name, HEADER.session)) return id !== undefined;
     if (header(own, name) === undefined) return true;
     return name === "authorization" && symptom.status === 401 && !blind.includes("credentials");
   };

@@ -24,13 +24,21 @@ export async function settle(file: string, options: SettleOptions = {}): Promise
   const startedAt = new Date();
   const { against, upstream, out } = options;
   if (typeof upstream === "object" && !(against && isHttp(against))) {
-    throw new WitnessError("An --upstream URL is compared with the proxy's, and there is none.", "Add --against with the URL of the proxy.");
+    throw new WitnessError(
+      "An --upstream URL is compared with the proxy's, and there is none.",
+      "Add --against with the URL of the proxy.",
+    );
   }
-  const secrets = [against, upstream].flatMap((target) => (typeof target === "object" ? secretsOf(target) : []));
+  const secrets = [against, upstream].flatMap((target) =>
+    typeof target === "object" ? secretsOf(target) : [],
+  );
   const redactor = new Redactor(secrets);
   const caseFile = await readCaseFile(file, redactor);
   const behind = typeof upstream === "string" ? await readCaseFile(upstream, redactor) : undefined;
-  const breaches = breachesIn(caseFile.header, caseFile.frames, caseFile.turns, ["client", "server"]);
+  const breaches = breachesIn(caseFile.header, caseFile.frames, caseFile.turns, [
+    "client",
+    "server",
+  ]);
   const dispute = disputeIn(caseFile.turns, caseFile.failures, options.exchange);
   const court = dispute && against && new Court(against, dispute, options);
 
@@ -42,18 +50,31 @@ export async function settle(file: string, options: SettleOptions = {}): Promise
         : withoutFailure(caseFile, breaches);
   const bare = reportOf({ caseFile, dispute, ruling, breaches, court, startedAt, out });
   const report = withRepros(withQuotes(redactor.value(bare), options.specDir));
-  if (out !== undefined) writeBundle(out, { report, caseFile, dispute, exhibits: redactor.value(ruling.exhibits ?? []) });
+  if (out !== undefined)
+    writeBundle(out, {
+      report,
+      caseFile,
+      dispute,
+      exhibits: redactor.value(ruling.exhibits ?? []),
+    });
   return report;
 }
 
 function secretsOf(target: Target): string[] {
-  return isHttp(target) ? secretsIn([...headersOf(target), ...ownHeaders(target)], target.url) : secretsIn([], "", target.env);
+  return isHttp(target)
+    ? secretsIn([...headersOf(target), ...ownHeaders(target)], target.url)
+    : secretsIn([], "", target.env);
 }
 
 function nothingToSettle({ path, others }: CaseFile): Ruling {
   const cause = `There is no MCP traffic here: ${path} holds ${plural(others, "other HTTP exchange")}.`;
-  const next = "Capture the failing session with `mcp-witness record`, or export the HAR again once it has failed.";
-  return { party: "undetermined", sentences: ["There is nothing to rule on."], problem: { cause, next } };
+  const next =
+    "Capture the failing session with `mcp-witness record`, or export the HAR again once it has failed.";
+  return {
+    party: "undetermined",
+    sentences: ["There is nothing to rule on."],
+    problem: { cause, next },
+  };
 }
 
 interface Case {
@@ -64,21 +85,44 @@ interface Case {
   court?: Court;
 }
 
-async function decide({ caseFile, behind, dispute, breaches, court }: Case, options: SettleOptions): Promise<Ruling> {
+async function decide(
+  { caseFile, behind, dispute, breaches, court }: Case,
+  options: SettleOptions,
+): Promise<Ruling> {
   const script = scriptOf(dispute, caseFile.header, court?.own ?? [], options.maxPauseMs);
   const filed = onFile(caseFile, dispute, script, breaches);
   const proxy = behind && compareSides(caseFile, dispute, behind, script.revision);
-  const opening = [summaryOf(dispute), ...(behind && !proxy ? ["The capture from behind the proxy shows that it changed nothing that matters."] : [])];
-  const told = (ruling: Ruling): Ruling => ({ ...ruling, sentences: [...opening, ...ruling.sentences] });
+  const opening = [
+    summaryOf(dispute),
+    ...(behind && !proxy
+      ? ["The capture from behind the proxy shows that it changed nothing that matters."]
+      : []),
+  ];
+  const told = (ruling: Ruling): Ruling => ({
+    ...ruling,
+    sentences: [...opening, ...ruling.sentences],
+  });
   if (!court && !proxy) return told(filed);
 
   const heard = await court?.hear(caseFile, script, breaches, filed);
   // What the proxy changed is no fault of its own where the client's request was wrong to begin with.
   if (proxy && !(heard?.party === "client" && heard.attempts)) {
-    const exhibits = (heard?.exhibits ?? filed.exhibits)?.map((exhibit) => ({ ...exhibit, result: proxy.results?.[0] }));
+    const exhibits = (proxy.exhibits ?? heard?.exhibits ?? filed.exhibits)?.map((exhibit) => ({
+      ...exhibit,
+      result: proxy.results?.[0],
+    }));
     return told({ ...proxy, exhibits, attempts: heard?.attempts });
   }
   const ruling = heard ?? filed;
   const ignored = ruling.party === "server" ? undefined : ignoredNotFound(dispute, breaches);
-  return told(ignored && ruling.party !== "client" ? { ...ruling, ...ignored, problem: undefined, sentences: [...ruling.sentences.slice(0, 1), ...ignored.sentences] } : ruling);
+  return told(
+    ignored && ruling.party !== "client"
+      ? {
+          ...ruling,
+          ...ignored,
+          problem: undefined,
+          sentences: [...ruling.sentences.slice(0, 1), ...ignored.sentences],
+        }
+      : ruling,
+  );
 }

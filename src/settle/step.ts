@@ -16,6 +16,8 @@ export interface Step {
   early: boolean;
   /** It got no answer when it was recorded, so a replay does not wait long for one. */
   hopeless?: boolean;
+  /** It failed when it was recorded. */
+  failed?: boolean;
   line?: Framing;
 }
 

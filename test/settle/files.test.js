@@ -24,9 +24,9 @@ async function shopWith(quirk) {
 }
 
 async function asHar(capture, edit = () => {}) {
-  const har = toHar(await readCapture(capture));
-  har.log.creator.name = "a browser";
-  edit(har.log.entries);
+  const { entries } = toHar(await readCapture(capture)).log;
+  const har = { log: { version: "1.2", creator: { name: "a browser", version: "1" }, entries } };
+  edit(entries);
   const path = join(scratch(), "session.har");
   writeFileSync(path, `\uFEFF${JSON.stringify(har, null, 2).replaceAll("\n", "\r\n")}`);
   return path;

@@ -143,7 +143,7 @@ test("a flaky failure is reduced with repeats, and counted", async () => {
 test("a failure that strikes everyone now and then is not laid on a difference", async () => {
   const quirk = every(4, ({ message }) => message.method === "tools/list" && PAGE);
   const ruling = await ruled({ quirk, client: { steps: often(3), habit: lowerSession } });
-  expect(ruling.party).toBe("server");
+  expect(ruling.party, ruling.ruling).toBe("server");
   expect(described(ruling).join()).not.toMatch(/header|id|keys/);
   expect(ruling.attempts.failed).toBeLessThan(ruling.attempts.made);
 });
