@@ -9,7 +9,7 @@ import { isBusy, reach, waitAfter } from "../reach.ts";
 import type { Pacing, Reached, ReachOptions, Unreached } from "../reach.ts";
 import type { Session } from "../session.ts";
 import type { Target } from "../target.ts";
-import { fateOf, troubleOf } from "./fate.ts";
+import { fateOf, showsSessionGone, troubleOf } from "./fate.ts";
 import { inputMessage, unansweredMessage, uncertainMessage } from "./outcome.ts";
 import type { CallAttempt, CallOutcome } from "./outcome.ts";
 import { declares, safetyOf, toolsToCheckWith, type Safety } from "./safety.ts";
@@ -144,9 +144,8 @@ export class Caller {
   }
 
   /** Lets go of a session that a failed request shows to be gone. Other calls may still use one that is not. */
-  async #review(session: Session, { status }: Answer): Promise<boolean> {
-    const gone =
-      session.wire.dead || (session.id !== undefined && (status === 404 || status === 400));
+  async #review(session: Session, answer: Answer): Promise<boolean> {
+    const gone = session.wire.dead || showsSessionGone(answer, session);
     const reached = await this.#reaching;
     if (gone && reached && "session" in reached && reached.session === session) await this.close();
     return gone;
@@ -183,10 +182,15 @@ export class Caller {
     }
     const id = ++this.#lastId;
     const answer = await sendCall(session, job, id, this.options);
-    const fate = fateOf(answer, session.id !== undefined);
+    const fate = fateOf(answer, session);
     if (fate === "answered") return { attempt: { id, fate }, answer };
-    const attempt = { id, fate, detail: troubleOf(answer) };
-    await this.#review(session, answer);
+    const gone = await this.#review(session, answer);
+    // A 400 may only mean that the session is gone, and then a new one can take the call.
+    const attempt = {
+      id,
+      fate: gone && fate === "refused" ? "deferred" : fate,
+      detail: troubleOf(answer),
+    } as const;
     return { attempt, askedMs: retryAfterMs(answer.headers, Date.now()) };
   }
 }

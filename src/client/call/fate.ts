@@ -3,6 +3,7 @@ import { gist } from "../../judge/expectations.ts";
 import { idKey } from "../../wire/jsonrpc.ts";
 import type { Answer } from "../answer.ts";
 import { isBusy } from "../reach.ts";
+import type { Session } from "../session.ts";
 
 export type Fate =
   /** The server gave its result or its error. */
@@ -16,10 +17,20 @@ export type Fate =
   /** It left, and may or may not have been carried out. */
   | "broken";
 
-export function fateOf(answer: Answer, inSession: boolean): Fate {
+/** Whether the server keeps a session for us, which it may have forgotten. */
+function isStateful({ id, transport }: Session): boolean {
+  return id !== undefined || transport === "sse";
+}
+
+/** Many servers give 400, not 404, for a session that they have forgotten. */
+export function showsSessionGone({ status }: Answer, session: Session): boolean {
+  return isStateful(session) && (status === 404 || status === 400);
+}
+
+export function fateOf(answer: Answer, session: Session): Fate {
   const { status, response, failure, request } = answer;
   if (response?.kind === "result") return "answered";
-  if (status === 429 || (status === 404 && inSession)) return "deferred";
+  if (status === 429 || (status === 404 && isStateful(session))) return "deferred";
   // A gateway also gives these when the server behind it died half way.
   if (isBusy(status)) return "broken";
   if (status === 401 || status === 403) return "refused";

@@ -5,7 +5,7 @@ import { arrayAt, at, stringAt } from "../../wire/json.ts";
 import type { Message } from "../../wire/jsonrpc.ts";
 import type { SseItem } from "../../wire/sse.ts";
 import type { Answer } from "../answer.ts";
-import { fateOf, troubleOf } from "../call/fate.ts";
+import { fateOf, showsSessionGone, troubleOf } from "../call/fate.ts";
 import { Changing } from "../link.ts";
 import type { Session } from "../session.ts";
 import { PipedWire } from "../wires/piped.ts";
@@ -94,11 +94,8 @@ export class Subscription extends Changing {
 
   /** Whether the server itself answered. If it did not, the subscription is lost. */
   accepts(answer: Answer): boolean {
-    const inSession = this.session.id !== undefined;
-    // Many servers give 400, not 404, for a session that they have forgotten.
-    if (fateOf(answer, inSession) === "answered" && !(inSession && answer.status === 400))
-      return true;
-    const gone = inSession && (answer.status === 404 || answer.status === 400);
+    const gone = showsSessionGone(answer, this.session);
+    if (!gone && fateOf(answer, this.session) === "answered") return true;
     const askedMs = retryAfterMs(answer.headers, Date.now());
     const keep = answer.status === undefined && this.session.transport === "http";
     this.lose(gone ? "the session is gone" : troubleOf(answer), keep, askedMs);

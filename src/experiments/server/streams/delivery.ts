@@ -10,7 +10,7 @@ import { at, stringAt, type JsonObject } from "../../../wire/json.ts";
 import type { Experiment, Lab } from "../../experiment.ts";
 import { broken, held, inconclusive, skipped, type Finding } from "../../finding.ts";
 import type { Callable } from "../../safe-calls.ts";
-import { asRealClientsDo, intermediaryIn, onEachPath, unlessAsked, type Paths } from "./paths.ts";
+import { asRealClientsDo, onEachPath, type Paths } from "./paths.ts";
 import { Stopwatch } from "./stopwatch.ts";
 
 const RUN_MS = 1500;
@@ -41,7 +41,10 @@ export const delivery: Experiment = {
   timed: true,
   last: true,
   single: true,
-  unless: unlessAsked,
+  unless: ({ options }) =>
+    !options.streams &&
+    options.direct === undefined &&
+    skipped("It waits on a slow call.", "--streams"),
   async run(lab) {
     const tool = pacedTool(lab, lab.calls.callable((await lab.list("tools")).items));
     if (lab.options.calls === false) return lab.calls.none();
@@ -114,7 +117,7 @@ const cameTogether = ({ events: [first = 0], endAt }: Run) => first > endAt * 0.
 const timesOf = ({ events, endAt }: Run) =>
   `first event after ${durationText(events[0] ?? 0)}, result after ${durationText(endAt)}`;
 
-function verdictOn(tool: string, { given, direct }: Paths<Run>): Finding {
+function verdictOn(tool: string, { given, direct, proxy }: Paths<Run>): Finding {
   const { answer, events } = given;
   if (!answer.ok) return inconclusive(`The call to ${tool} got ${gist(answer)}.`, { answer });
   if (direct && !direct.answer.ok) {
@@ -138,7 +141,6 @@ function verdictOn(tool: string, { given, direct }: Paths<Run>): Finding {
       answer: direct.answer,
     });
   }
-  const proxy = intermediaryIn(answer, direct?.answer);
   const coding = header(answer.headers, "content-encoding");
   const packed = coding ? ` The stream came compressed (${coding}).` : "";
   if (!proxy)

@@ -9,7 +9,7 @@ import { ERROR } from "../../../spec/names.ts";
 import { at } from "../../../wire/json.ts";
 import type { Experiment, Lab } from "../../experiment.ts";
 import { broken, held, inconclusive, skipped, Stop, type Finding } from "../../finding.ts";
-import { asRealClientsDo, intermediaryIn, onEachPath, type Paths } from "./paths.ts";
+import { asRealClientsDo, onEachPath, type Paths } from "./paths.ts";
 import { Stopwatch } from "./stopwatch.ts";
 
 interface Wait {
@@ -90,7 +90,7 @@ function storyOf(wait: Wait, idleMs: number): string {
     : `no headers within ${durationText(idleMs)}`;
 }
 
-function verdictOn({ given, direct }: Paths<Wait>, idleMs: number): Finding {
+function verdictOn({ given, direct, proxy }: Paths<Wait>, idleMs: number): Finding {
   const { answer, opened, endAt, silentMs } = given;
   // A proxy that gets no headers in time answers for the server.
   const timedOut = [502, 504, 524].includes(answer.status ?? 0) && (endAt ?? 0) >= 500;
@@ -101,7 +101,6 @@ function verdictOn({ given, direct }: Paths<Wait>, idleMs: number): Finding {
   const swallowed = given.keepAlives.length === 0 && (direct?.keepAlives.length ?? 0) > 1;
   if (opened && endAt === undefined && !swallowed) return held(`${story}.`);
 
-  const proxy = intermediaryIn(answer, direct?.answer);
   const directIsBetter = direct?.opened && (direct.endAt ?? Infinity) > (endAt ?? 0) * 1.5;
   const what =
     endAt !== undefined || opened

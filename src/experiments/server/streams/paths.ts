@@ -6,21 +6,17 @@ import type { Session } from "../../../client/session.ts";
 import { gist } from "../../../judge/expectations.ts";
 import { header, headerValues } from "../../../wire/headers.ts";
 import type { Lab } from "../../experiment.ts";
-import { inconclusive, skipped, Stop, type Finding } from "../../finding.ts";
+import { inconclusive, Stop } from "../../finding.ts";
 
 /** Real clients accept compression, and a proxy that compresses a stream often holds it back. */
 export const asRealClientsDo = setHeader("Accept-Encoding", "gzip");
-
-export function unlessAsked({ options }: Lab): Finding | false {
-  const asked =
-    options.streams === true || options.direct !== undefined || options.idleMs !== undefined;
-  return !asked && skipped("It waits on streams.", "--streams");
-}
 
 export interface Paths<T> {
   given: T;
   /** With `--direct`. */
   direct?: T;
+  /** Known from the greetings, since a stream that is held back may bring no headers at all. */
+  proxy: Intermediary | undefined;
 }
 
 /** Makes the same measurement on each path, at the same time. */
@@ -30,7 +26,9 @@ export async function onEachPath<T>(
 ): Promise<Paths<T>> {
   const { direct: url, signal, timeoutMs } = lab.options;
   const session = ready(await lab.open(), "The server");
-  if (url === undefined) return { given: await measure(session, lab.revision) };
+  if (url === undefined) {
+    return { given: await measure(session, lab.revision), proxy: intermediaryIn(session.greeting) };
+  }
   // Its traffic is only the control, so it stays out of what the rules judge.
   const dialer = new Dialer({ ...lab.target, url }, { signal, timeoutMs });
   try {
@@ -39,7 +37,7 @@ export async function onEachPath<T>(
       measure(session, `${lab.revision}, proxied`),
       measure(other, `${lab.revision}, direct`),
     ]);
-    return { given, direct };
+    return { given, direct, proxy: intermediaryIn(session.greeting, other.greeting) };
   } finally {
     await dialer.close();
   }
@@ -80,14 +78,14 @@ const KNOWN: [RegExp, Intermediary][] = [
 ];
 
 /** What names itself in the answer on the given path, and not on the direct one. */
-export function intermediaryIn(given: Answer, direct?: Answer): Intermediary | undefined {
+function intermediaryIn(given?: Answer, direct?: Answer): Intermediary | undefined {
   const marks = (answer?: Answer) =>
     ["server", "via"].flatMap((name) => headerValues(answer?.headers ?? [], name));
   const added = marks(given).filter((mark) => !marks(direct).includes(mark));
   const known = KNOWN.find(([pattern]) => added.some((mark) => pattern.test(mark)));
   if (known) return known[1];
   // Without a control, `Server` may be the server's own. Only a proxy writes `Via`.
-  const mark = direct ? added[0] : header(given.headers, "via");
+  const mark = direct ? added[0] : header(given?.headers ?? [], "via");
   if (!direct && mark === undefined) return undefined;
   return {
     name:
