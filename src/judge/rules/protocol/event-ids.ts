@@ -4,6 +4,7 @@ import type { Exchange } from "../../../capture/exchange.ts";
 import { Recent } from "../../../capture/recent.ts";
 import { streamClauses as clauses } from "../../../spec/clauses/protocol/streams.ts";
 import { brief } from "../../../wire/json.ts";
+import { messagesIn } from "../../../wire/jsonrpc.ts";
 import type { Rule, Tally, Watcher } from "../../rule.ts";
 import { keyIn, REMEMBERED, resumedAfter } from "./reading.ts";
 
@@ -62,6 +63,12 @@ export const eventIdsUnique: Rule = {
     }),
 };
 
+/** As a JSON array. */
+function requestIdsIn(exchange: Exchange): string {
+  const body = exchange.transport === "http" ? exchange.request.body : undefined;
+  return JSON.stringify(messagesIn(body ?? "").map(({ value }) => value.id));
+}
+
 export const replayOwnStream: Rule = {
   id: "streams/replay-own-stream",
   title: "A resumed stream replays only its own events",
@@ -80,6 +87,7 @@ export const replayOwnStream: Rule = {
             message: `A resumed stream replayed the event ${brief(id)}, which another stream had carried.`,
             marks: [`id: ${id}`],
             after: [{ exchange: stream }, { exchange: earlier }],
+            assertion: `all(.messages[]; has("method") or (.id | IN(${requestIdsIn(stream)}[])))`,
           },
       );
     }),

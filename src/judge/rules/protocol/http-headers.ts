@@ -115,7 +115,7 @@ export const sessionIdExposed: Rule = {
           "The server allows requests from web pages, but CORS hides the session id from them, so their second request fails.",
         marks: allowed,
         assertion:
-          '.headers["access-control-expose-headers"] // "" | test("mcp-session-id|\\\\*"; "i")',
+          '.headers["access-control-allow-origin"] == null or (.headers["access-control-expose-headers"] // "" | test("mcp-session-id|[*]"; "i"))',
       }
     );
   }),

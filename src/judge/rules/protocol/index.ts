@@ -13,6 +13,7 @@ import {
   sessionIdUnguessable,
   singleHeaders,
 } from "./http-headers.ts";
+import { endpointEvent } from "./endpoint.ts";
 import { usableIcons } from "./icons.ts";
 import { noBlankLines, oneLine, onlyMessages, utf8 } from "./lines.ts";
 import { extensionKeys, keyFormat, serverInfo, traceContext } from "./meta.ts";
@@ -72,6 +73,7 @@ export const protocolRules: readonly Rule[] = [
   noBroadcast,
   eventIdsUnique,
   replayOwnStream,
+  endpointEvent,
   serverOnlyListen,
   silenceAfter,
   acknowledgedFirst,

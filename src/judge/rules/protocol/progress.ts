@@ -162,6 +162,8 @@ export const tokensSound = (side: Side): Rule => ({
               message: `Two requests that are under way have the progress token ${brief(token)}.`,
               clause: clauses.tokenUnique,
               atMost: certain ? undefined : "warn",
+              assertion:
+                "[.answers[].messages[].params._meta.progressToken // empty] | length == (unique | length)",
               marks,
             },
         );

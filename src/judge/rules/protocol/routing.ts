@@ -39,6 +39,7 @@ export const noResponseOnGet: Rule = {
           message: `The response with the id ${brief(message.id)} came on the GET stream.`,
           marks: [event.text],
           after: askedIn && [{ exchange: askedIn }],
+          assertion: 'all(.messages[]; has("method"))',
         },
       );
     },
@@ -69,6 +70,7 @@ export const getUnrelated: Rule = {
             message: "Progress on a request that was under way came on the GET stream.",
             marks: [event.text],
             after: [{ exchange: asked }],
+            assertion: noMessage('.method == "notifications/progress"'),
           },
         );
       },
@@ -140,6 +142,7 @@ function broadcastBreach(event: MessageEvent, earlier: MessageEvent | undefined)
     atMost: kind === "notification" ? "warn" : undefined,
     marks: [event.text],
     after: [earlier],
+    assertion: `[.answers[].messages[] | select(. == ${JSON.stringify(event.message.value)})] | length < 2`,
   };
 }
 

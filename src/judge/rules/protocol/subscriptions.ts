@@ -209,7 +209,6 @@ export const closedGracefully: Rule = {
         tally.saw(event, {
           message:
             "The server closed a subscription's stream without answering the listen request.",
-          assertion: ".response != null",
         });
       },
       // The notification may follow the result.

@@ -171,4 +171,10 @@ export const streamFaults: Fault[] = [
       fresh: replayAll,
     },
   ),
+  fault(
+    "streams/endpoint-event",
+    "Leaves a space unencoded in the URI of its endpoint event.",
+    { transports: ["sse"], revisions: ["2024-11-05"] },
+    editEvents((event) => event.replace(/^data: \/.*/m, "$&&from=orders server")),
+  ),
 ];
