@@ -16,6 +16,7 @@ export const SERVER_HABITS = {
   sessions: "session ids",
 } as const;
 
+const METHOD_FIRST = /^method,(params,)?jsonrpc,id$/;
 const SDKS = { typescript: "official TypeScript SDK", python: "official Python SDK" };
 
 const present = (habits: Record<string, unknown>) =>
@@ -65,8 +66,9 @@ export function clientHabitsIn(exchanges: readonly Exchange[]): Set<string> {
 
 interface Seen {
   habits: Set<string>;
-  /** The order of the members in its first request and its first result. */
-  request?: string;
+  /** It has sent a request whose members stand in the order of the official SDKs. */
+  methodFirst?: boolean;
+  /** The order of the members in its first result. */
   result?: string;
   /** Its HTTP library, or a trait of its first result. */
   runtime?: "python" | "fetch";
@@ -106,7 +108,8 @@ export class Habits {
   #message({ from, message }: MessageEvent): void {
     const seen = this.#seen[from];
     for (const habit of messageHabits(message)) seen.habits.add(habit);
-    if (message.kind === "request") seen.request ??= Object.keys(message.value).join();
+    if (message.kind === "request")
+      seen.methodFirst ||= METHOD_FIRST.test(Object.keys(message.value).join());
     if (message.kind !== "result") return;
     seen.result ??= Object.keys(message.value).join();
     if (at(message.result, "nextCursor")) seen.habits.add(SERVER_HABITS.pages);
@@ -116,15 +119,14 @@ export class Habits {
 }
 
 /** Only an order of members that nobody writes by hand counts, so an unknown SDK stays unnamed. */
-function sdkOf(side: Side, { request = "", result, runtime }: Seen): string | undefined {
+function sdkOf(side: Side, { methodFirst, result, runtime }: Seen): string | undefined {
   const resultFirst = result === "result,jsonrpc,id";
   const resultLast = result === "jsonrpc,id,result";
   if (side === "server") {
     if (resultFirst) return SDKS.typescript;
     return resultLast && runtime === "python" ? SDKS.python : undefined;
   }
-  if (!/^method,(params,)?jsonrpc,id$/.test(request))
-    return resultFirst ? SDKS.typescript : undefined;
+  if (!methodFirst) return resultFirst ? SDKS.typescript : undefined;
   if (resultFirst || runtime === "fetch") return SDKS.typescript;
   return resultLast || runtime === "python" ? SDKS.python : undefined;
 }

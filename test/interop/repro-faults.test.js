@@ -8,7 +8,7 @@ import { bin, root, run } from "../support/command.js";
 
 async function faultIn(target, id) {
   const report = await check(target, { only: [id] });
-  const found = report.results.find(({ check, evidence }) => check === id && evidence.repro);
+  const found = report.results.find(({ check, fix }) => check === id && fix);
   const sh = async (script, args = []) =>
     (await run("sh", ["-c", script, "repro", ...args])).stdout;
   return {

@@ -145,6 +145,22 @@ describe("a pair", () => {
     ).toEqual([]);
   });
 
+  test("will fail where the client cannot read the server's kind of answer", () => {
+    const results = [result("client/reads-sse-answers", "fail", { party: "client" })];
+    const client = probed("a", "yes", {}, { results });
+    const server = (habit) => checked([], { habits: [habit] });
+    expect(troubles(client, server("answers as SSE"))).toEqual([
+      "will fail client/reads-sse-answers",
+    ]);
+    expect(troubles(client, server("answers as JSON"))).toEqual([]);
+  });
+
+  test("is in doubt without a common revision or transport", () => {
+    const old = (transport) => checked([], { revisions: ["2024-11-05"], transport });
+    expect(troubles(probed("a", "yes"), old("stdio"))).toEqual(["unknown"]);
+    expect(troubles(probed("a", "yes"), old("sse"))).toEqual(["may fail"]);
+  });
+
   test("may fail where the server does what the client overlooks", () => {
     const announcing = checked([], { capabilities: { tools: { listChanged: true } } });
     expect(troubles(probed("a", "no"), announcing)).toEqual([`may fail ${CHANGED}`]);

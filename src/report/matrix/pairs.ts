@@ -1,33 +1,13 @@
 /** Where a client and a server will fail together, as far as their reports show. */
 import type { Result } from "../../judge/format/result.ts";
-import { clientHabitsIn, SERVER_HABITS } from "../../judge/habits.ts";
+import { clientHabitsIn } from "../../judge/habits.ts";
 import { eraOf, isRevision, type Era } from "../../spec/revisions.ts";
-import { at } from "../../wire/json.ts";
 import { groupBy, isFault } from "../outline.ts";
 import type { Column } from "./columns.ts";
+import { DEMANDS, type Traits } from "./demands.ts";
 import type { Pair } from "./format.ts";
 
 type Trouble = Pair["troubles"][number];
-
-/** What a client must bear, by its check, and whether a server does that. */
-const DEMANDS: Record<string, (server: Traits) => string | false | undefined> = {
-  "client/tools-list-changed": announces("tools"),
-};
-
-interface Traits {
-  habits: Set<string>;
-  capabilities: unknown[];
-  eras: Era[];
-}
-
-function announces(list: string) {
-  return ({ capabilities }: Traits) =>
-    capabilities.some((declared) => at(declared, list, "listChanged") === true) &&
-    `announces changes to its ${list}`;
-}
-
-export const uses = (habit: keyof typeof SERVER_HABITS) => (server: Traits) =>
-  server.habits.has(SERVER_HABITS[habit]) && `uses ${SERVER_HABITS[habit]}`;
 
 const erasIn = (revisions: readonly string[]) => [
   ...new Set(revisions.filter(isRevision).map(eraOf)),
@@ -51,8 +31,7 @@ function faultsOf({ sightings }: Column, eras?: readonly Era[]): Result[] {
   );
 }
 
-function eraTrouble(client: Column, server: Column, shared: readonly Era[]): Trouble[] {
-  if (shared.length > 0) return [];
+function eraTrouble(client: Column, server: Column): Trouble[] {
   const silent = [client, server].find(({ subject }) => erasIn(subject.revisions).length === 0);
   if (silent) {
     const message = `The ${silent.subject.role}'s report shows no revision, so the era is not known.`;
@@ -76,17 +55,22 @@ function refusedHabits(fault: Result, client: Traits): Trouble[] {
   return [{ outlook: failed < made ? "may fail" : "will fail", message, checks: [fault.check] }];
 }
 
-function unmetDemand(fault: Result, server: Traits): Trouble[] {
-  const does = Object.hasOwn(DEMANDS, fault.check) && DEMANDS[fault.check]?.(server);
-  if (!does) return [];
-  const message = `The server ${does}, which the client does not handle. ${fault.message}`;
-  return [
-    {
-      outlook: fault.verdict === "fail" ? "will fail" : "may fail",
-      message,
-      checks: [fault.check],
-    },
-  ];
+function unmetDemand({ check, message }: Result, server: Traits): Trouble[] {
+  const demand = DEMANDS.get(check);
+  const does = demand?.made(server);
+  if (!demand || !does) return [];
+  const outlook = demand.always ? "will fail" : "may fail";
+  return [{ outlook, message: `The server ${does}. ${message}`, checks: [check] }];
+}
+
+function wireTrouble({ subject: client }: Column, { subject: server }: Column): Trouble[] {
+  if (server.transport === "sse" && client.transport === "http") {
+    const message = "The server has only HTTP+SSE, and the client was seen to use Streamable HTTP.";
+    return [{ outlook: "may fail", message, checks: [] }];
+  }
+  if (client.revisions.some((revision) => server.revisions.includes(revision))) return [];
+  const message = `They were seen in no common revision (${client.revisions.join(", ")} and ${server.revisions.join(", ")}), so one has to offer an older one.`;
+  return [{ outlook: "unknown", message, checks: [] }];
 }
 
 /** A broken MUST that we cannot tie to the other side is still a risk. */
@@ -114,16 +98,22 @@ function incomplete({ subject: { role, problem } }: Column): Trouble[] {
 export function pairOf(client: Column, server: Column): Pair {
   const [ours, theirs] = [traitsOf(client), traitsOf(server)];
   const eras = ours.eras.filter((era) => theirs.eras.includes(era));
-  const [clientFaults, serverFaults] = [faultsOf(client, eras), faultsOf(server, eras)];
+  // A client that has both eras opens with the modern one.
+  const used = eras.length > 1 ? (["modern"] as const) : eras;
+  const serverFaults = faultsOf(server, used);
   const tied = [
     ...serverFaults.flatMap((fault) => refusedHabits(fault, ours)),
-    ...clientFaults.flatMap((fault) => unmetDemand(fault, theirs)),
+    ...(eras.length > 0 ? faultsOf(client) : []).flatMap((fault) => unmetDemand(fault, theirs)),
   ];
   const troubles = [
-    ...eraTrouble(client, server, eras),
+    ...(eras.length > 0 ? wireTrouble : eraTrouble)(client, server),
     ...tied,
     ...otherFailures("server", serverFaults, tied),
-    ...otherFailures("client", clientFaults, tied),
+    ...otherFailures(
+      "client",
+      faultsOf(client, used).filter(({ check }) => !DEMANDS.has(check)),
+      tied,
+    ),
     ...[client, server].flatMap(incomplete),
   ];
   return { client: client.subject.key, server: server.subject.key, eras, troubles };

@@ -67,6 +67,7 @@ export function pairTitle({ subjects }: Matrix, { client, server }: Pair): strin
 }
 
 export function pairText({ eras, troubles }: Pair): string {
-  const shared = eras.length > 0 ? `They share the ${eras.join(" and the ")} era.` : "";
+  const spoken = eras.length > 1 ? "both eras, and will use the modern one" : `the ${eras[0]} era`;
+  const shared = eras.length > 0 ? `They share ${spoken}.` : "";
   return `${shared} ${troubles.length === 0 ? "Nothing in the two reports points to a failure." : ""}`.trim();
 }
