@@ -4,12 +4,10 @@ import { Dialer } from "../client/dialer.ts";
 import { ABORTED, nextStepFor } from "../client/failure.ts";
 import type { Contact } from "../client/greeting.ts";
 import type { Target } from "../client/target.ts";
-import { oneResultPerCause } from "../judge/causes.ts";
 import type { Report } from "../judge/format/report.ts";
 import { makeReport } from "../judge/summary.ts";
 import { withRepros } from "../report/repro.ts";
 import { REVISIONS } from "../spec/revisions.ts";
-import { CHECKS } from "./catalogue.ts";
 import type { CheckOptions } from "./options.ts";
 import { peerOf, problemIn, reachOf, subjectOf } from "./runner/account.ts";
 import { Bench, type Run } from "./runner/bench.ts";
@@ -57,7 +55,7 @@ export async function check(given: Target | string, asked: CheckOptions = {}): P
 
   const { results: judged, writeError } = recording.finish();
   if (writeError) run.notes.add(`The capture is incomplete. ${writeError.message}`);
-  const results = oneResultPerCause(plan.results(judged, recording.answered), CHECKS);
+  const results = plan.results(judged, recording.answered);
   const interrupted = { cause: "The run was interrupted.", next: nextStepFor(ABORTED) };
   const server = peerOf(contacts);
   const report = makeReport({

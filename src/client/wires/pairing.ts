@@ -10,6 +10,12 @@ export class Pairing {
   readonly #waiting = new Map<Answer, Set<string>>();
   /** Ids that nobody waits for any more, so that a second or late response misleads no other step. */
   readonly #spent = new Set<string>();
+  /** Notifications since the last true response. A faulty server answers each with an error. */
+  #notifications = 0;
+
+  notified(): void {
+    this.#notifications++;
+  }
 
   /** `sent` is the text that went out, which may hold several requests, or none that can be read. */
   expect(answer: Answer, sent: string): void {
@@ -17,7 +23,10 @@ export class Pairing {
     const ids = messages.flatMap((message) =>
       message.kind === "request" ? [idKey(message.id)] : [],
     );
-    if (messages.length > 0 && ids.length === 0) return answer.finish();
+    if (messages.length > 0 && ids.length === 0) {
+      this.notified();
+      return answer.finish();
+    }
     this.#waiting.set(answer, new Set(ids));
     answer.onChange(() => {
       if (!answer.over || !this.#waiting.delete(answer)) return;
@@ -35,7 +44,15 @@ export class Pairing {
   ownerOf(message: Message): Answer | undefined {
     if (!isResponse(message)) return this.#concerned(message) ?? this.latest;
     const key = idKey(message.id);
-    for (const [answer, ids] of this.#waiting) if (ids.has(key)) return answer;
+    for (const [answer, ids] of this.#waiting) {
+      if (!ids.has(key)) continue;
+      this.#notifications = 0;
+      return answer;
+    }
+    if ((message.id ?? null) === null && this.#notifications > 0) {
+      this.#notifications--;
+      return undefined;
+    }
     // A server that mangles ids has still answered, and the rules say what is wrong with it.
     return this.#spent.has(key) ? undefined : this.#candidates()[0];
   }

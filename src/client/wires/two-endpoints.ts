@@ -67,6 +67,7 @@ export class TwoEndpointWire implements Wire {
     const answer = new Answer(draft.message, call.exchange, options, call);
     const asks = draft.text !== undefined || (draft.message?.method && "id" in draft.message);
     if (asks) this.#pairing.expect(answer, textOf(draft)?.toString() ?? "");
+    else this.#pairing.notified();
     const posted = () => {
       if (!call.over) return;
       const accepted = !call.failure && (call.status ?? 0) < 300;

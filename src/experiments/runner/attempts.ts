@@ -1,4 +1,5 @@
 /** Runs one experiment as often as it takes to believe the result. */
+import type { Exchange } from "../../capture/exchange.ts";
 import { problemOf } from "../../client/problem.ts";
 import { PipedWire } from "../../client/wires/piped.ts";
 import { messageOf } from "../../errors.ts";
@@ -16,6 +17,8 @@ export interface Tried {
   result: Result;
   /** It failed only now and then, and in a way that any request of a flaky server might. */
   transient: boolean;
+  /** The steps in which it failed. */
+  failedIn?: Exchange[];
 }
 
 export async function tryExperiment(bench: Bench, experiment: Experiment): Promise<Tried> {
@@ -33,6 +36,7 @@ export async function tryExperiment(bench: Bench, experiment: Experiment): Promi
   const result = resultOf(experiment, bench.revision, outcomeOf(findings));
   return {
     result: { ...result, party: breaches[0]?.party ?? result.party },
+    failedIn: breaches.flatMap(({ answer }) => answer?.exchange ?? []),
     transient:
       findings.some(({ kind }) => kind === "held") &&
       breaches.length > 0 &&

@@ -1,4 +1,5 @@
 /** What a run is to do, and the results that it has so far. */
+import { oneResultPerCause } from "../../judge/causes.ts";
 import { appliesTo, resultOf } from "../../judge/check.ts";
 import type { Result } from "../../judge/format/result.ts";
 import { refusalIn } from "../../judge/refusals.ts";
@@ -11,6 +12,7 @@ import { byHand, greetings } from "../server/core/by-hand.ts";
 import { ACTIVITIES } from "../server/index.ts";
 import { takeTour, tryExperiment, type Tried } from "./attempts.ts";
 import type { Bench, Run } from "./bench.ts";
+import { withOverlaps } from "./overlaps.ts";
 import { schedule, suits } from "./schedule.ts";
 import { select, type Selection } from "./selection.ts";
 
@@ -57,7 +59,9 @@ export class Plan {
   results(judged: Result[], answered: boolean): Result[] {
     const { named, skipped } = this.#selection;
     const seesRefusals = new Set(this.rules.filter((r) => r.seesRefusals).map(({ id }) => id));
-    const flaky = this.#tried.some(({ result }) => result.check === byHand.id && result.attempts.failed);
+    const flaky = this.#tried.some(
+      ({ result }) => result.check === byHand.id && result.attempts.failed,
+    );
     const tried = this.#tried.map(({ result, transient }) =>
       transient && result.check !== byHand.id && (flaky || this.options.repeat === undefined)
         ? unsure(result)
@@ -66,10 +70,11 @@ export class Plan {
     const ruled = judged.filter(
       ({ check, verdict }) => answered || (seesRefusals.has(check) && verdict !== "skip"),
     );
-    return [...tried, ...ruled]
+    const all = [...tried, ...ruled]
       .filter(({ check }) => named(check))
       .map((result) => (skipped(result.check) ? leftOut(result) : result))
       .sort((a, b) => a.check.localeCompare(b.check, "en") || (a.revision < b.revision ? 1 : -1));
+    return oneResultPerCause(all, withOverlaps(this.#tried, ruled));
   }
 
   notes({ dialer }: Run): string[] {
