@@ -1,0 +1,119 @@
+/** What HTTP itself leaves to a server. */
+import { Readable } from "node:stream";
+import { promisify } from "node:util";
+import { gzip } from "node:zlib";
+import { rfcClauses } from "../../../spec/clauses/protocol/rfc.ts";
+import { MEDIA } from "../../../spec/names.ts";
+import { header, mediaType, withHeader, type Header } from "../../../wire/headers.ts";
+import type { Layer } from "../../kit/layer.ts";
+import type { Freedom } from "../switches.ts";
+import { editAnswer, emptyAnswer, isStream, messageIn, refusal, setHeader } from "../wrap.ts";
+
+const overHttp = (name: string, summary: string, rest: Partial<Freedom>): Freedom => ({
+  name: `http/${name}`,
+  summary,
+  transports: ["http", "sse"],
+  ...rest,
+});
+
+const editHeaders = (edit: (headers: Header[]) => Header[]): Layer =>
+  editAnswer((answer) => (answer.headers = edit(answer.headers)));
+
+export const spellNames = (spell: (name: string) => string) =>
+  editHeaders((headers) => headers.map(([name, value]) => [spell(name), value]));
+
+const editType = (edit: (type: string) => string) =>
+  editHeaders((headers) => {
+    const type = mediaType(headers);
+    return type === undefined ? headers : withHeader(headers, "Content-Type", edit(type));
+  });
+
+const THROTTLED_EVERY = 40;
+
+export const httpFreedoms: Freedom[] = [
+  overHttp("lower-case-names", "Writes header names in lower case.", {
+    ...spellNames((name) => name.toLowerCase()),
+  }),
+  overHttp("upper-case-names", "Writes header names in upper case.", {
+    ...spellNames((name) => name.toUpperCase()),
+  }),
+  overHttp("more-headers", "Reverses the order of its headers, and adds some of its own.", {
+    ...editHeaders((headers) => [
+      ["Set-Cookie", "lane=1"],
+      ["Set-Cookie", "shift=2"],
+      ["X-Empty", ""],
+      ...headers.toReversed(),
+    ]),
+  }),
+  overHttp("charset", "Adds a charset to each media type.", {
+    ...editType((type) => `${type} ; charset="UTF-8"`),
+  }),
+  overHttp("media-type-case", "Writes media types with capitals.", {
+    ...editType((type) => type.replace(/\b\w/g, (letter) => letter.toUpperCase())),
+  }),
+  overHttp("chunked", "Sends each body in chunks of 61 bytes, which split characters too.", {
+    ...editAnswer((answer) => {
+      const { body } = answer;
+      if (body === undefined) return;
+      answer.body = (async function* () {
+        for await (const piece of isStream(body) ? body : [body]) {
+          const bytes = Buffer.from(piece);
+          for (let at = 0; at < bytes.length; at += 61) yield bytes.subarray(at, at + 61);
+        }
+      })();
+    }),
+  }),
+  overHttp("chunked-202", "Sends the empty body of a 202 as a last chunk, with no length.", {
+    ...editAnswer((answer) => answer.status === 202 && (answer.body = Readable.from([]))),
+  }),
+  overHttp("typed-202", "Gives the empty body of a 202 a media type.", {
+    ...editAnswer(
+      (answer) => answer.status === 202 && answer.headers.push(["Content-Type", MEDIA.json]),
+    ),
+  }),
+  overHttp("connection-close", "Closes the connection after each answer.", {
+    ...editHeaders((headers) => [...headers, ["Connection", "close"]]),
+  }),
+  overHttp("gzip", "Compresses JSON answers, unless Accept-Encoding rules that out.", {
+    ...editAnswer(async (answer, request) => {
+      const accepted = header(request.headers, "accept-encoding") ?? "*";
+      if (typeof answer.body !== "string" || !/gzip|\*/.test(accepted)) return;
+      answer.body = await promisify(gzip)(answer.body);
+      answer.headers.push(["Content-Encoding", "gzip"]);
+    }),
+  }),
+  overHttp("reason-phrase", "Puts words of its own after each status code.", {
+    ...editAnswer((answer) => (answer.statusText = "As You Wish")),
+  }),
+  overHttp("bare-refusals", "Leaves the body out of each refusal that needs none.", {
+    ...editAnswer((answer) => {
+      if (![403, 406, 415].includes(answer.status)) return;
+      Object.assign(answer, emptyAnswer(answer.status));
+    }),
+  }),
+  overHttp("strict-accept", "Refuses a POST with 406 unless Accept names both media types.", {
+    transports: ["http"],
+    http(request, next) {
+      const accept = request.headers.filter(([name]) => /^accept$/i.test(name)).join();
+      const both = Object.values(MEDIA).every((type) => accept.toLowerCase().includes(type));
+      const checked = request.method === "POST" && request.url.pathname === "/mcp";
+      return checked && !both ? refusal(request, 406, "Accept both types.") : next(request);
+    },
+  }),
+  overHttp("no-origins", "Refuses every request that has an Origin, even its own.", {
+    http: (request, next) =>
+      header(request.headers, "origin") === undefined ? next(request) : emptyAnswer(403),
+  }),
+  overHttp("throttles", `Answers every ${THROTTLED_EVERY}th request with 429 and Retry-After.`, {
+    permittedBy: [rfcClauses.tooManyRequests, rfcClauses.retryAfter],
+    fresh() {
+      let count = 0;
+      return {
+        http: (request, next) =>
+          messageIn(request)?.kind === "request" && ++count % THROTTLED_EVERY === 0
+            ? setHeader(emptyAnswer(429), "Retry-After", "1")
+            : next(request),
+      };
+    },
+  }),
+];
