@@ -110,7 +110,9 @@ export const transportFreedoms: Freedom[] = [
       answer.body = (async function* () {
         for await (const event of body) {
           yield event;
-          if (/^id: .*\ndata: \n\n$/.test(event.toString())) return yield "retry: 20\n\n";
+          if (!/^id: .*\ndata: \n\n$/.test(event.toString())) continue;
+          yield "retry: 20\n\n";
+          return;
         }
       })();
     }),
