@@ -47,3 +47,11 @@ export type { CallAttempt, CallOutcome } from "./client/call/outcome.ts";
 export { Watcher, type WatcherOptions } from "./client/watch/watcher.ts";
 export type { WatchCounts, WatchEvent } from "./client/watch/events.ts";
 export { stageRebinding, type RebindingStage, type Visit } from "./server/demo/rebinding/stage.ts";
+export {
+  probeClient,
+  startProbe,
+  type ClientCommand,
+  type Probe,
+  type ProbeClientOptions,
+  type StartProbeOptions,
+} from "./experiments/client/index.ts";

@@ -1,6 +1,6 @@
 import { META } from "../../spec/names.ts";
-import type { Revision, Transport } from "../../spec/revisions.ts";
-import { eraOf } from "../../spec/revisions.ts";
+import { eraOf, type Revision, type Transport } from "../../spec/revisions.ts";
+import { LOG_LEVELS as LEVELS } from "../../spec/shapes/common.ts";
 import { at, stringAt, type Json, type JsonObject } from "../../wire/json.ts";
 import type { Context } from "./layer.ts";
 import { isId, notification } from "./rpc.ts";
@@ -37,16 +37,7 @@ export function progress(call: Call, report: { progress: number } & JsonObject):
   if (isId(progressToken)) call.notify("notifications/progress", { progressToken, ...report });
 }
 
-export const LOG_LEVELS: readonly unknown[] = [
-  "debug",
-  "info",
-  "notice",
-  "warning",
-  "error",
-  "critical",
-  "alert",
-  "emergency",
-];
+export const LOG_LEVELS: readonly unknown[] = LEVELS;
 
 /** Sends a log message, if the client asked for those of its level. */
 export function log(call: Call, level: string, data: Json): void {

@@ -26,7 +26,10 @@ export class InputRequired extends Error {
 /** Thrown when a legacy client cannot or does not answer. A tool reports it as its own error. */
 export class NoInput extends Error {}
 
-export function canAsk({ client, revision }: Call, method: InputMethod): boolean {
+export function canAsk(
+  { client, revision }: Pick<Call, "client" | "revision">,
+  method: InputMethod,
+): boolean {
   const declared = objectAt(client.capabilities, CAPABILITIES[method]);
   if (!declared || method !== "elicitation/create") return declared !== undefined;
   // We ask with forms, which a client that names only the URL mode does not show.

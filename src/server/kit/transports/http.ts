@@ -15,7 +15,7 @@ import { entryPath, siteOf, type Site } from "./site.ts";
 export interface HttpOptions extends Allowed {
   port?: number;
   /** Where the traffic is recorded. */
-  tape?: Tape;
+  tape?: Pick<Tape, "open">;
 }
 
 /** Thrown from an `http` hook or a stream, it cuts the connection. */
@@ -34,7 +34,7 @@ const connections = new WeakMap<object, number>();
 let connectionCount = 0;
 
 async function exchange(
-  { server, site, tape }: { server: Server; site: Site; tape?: Tape },
+  { server, site, tape }: { server: Server; site: Site; tape?: Pick<Tape, "open"> },
   incoming: IncomingMessage,
   outgoing: ServerResponse,
 ): Promise<void> {

@@ -1,0 +1,60 @@
+/** Notices a client that repeats one request without end. */
+import { createHash } from "node:crypto";
+import { brief } from "../../wire/json.ts";
+import type { Request } from "../../wire/jsonrpc.ts";
+import { no, pending, seconds, yes, type Reading } from "./reading.ts";
+import type { Stage } from "./stage.ts";
+
+/** Lists and pings may be polled, so only a much faster rate makes a loop of them. */
+const POLLED = /\/list$|^ping$|^resources\/read$/;
+const LIMITS = { polled: { times: 40, ms: 4000 }, other: { times: 10, ms: 30_000 } };
+const KEPT_KINDS = 1000;
+export const AT_REST_MS = 2000;
+
+export class Loops {
+  found: { method: string; name?: string; times: number; ms: number } | undefined;
+  readonly #times = new Map<string, number[]>();
+  #workedAt = 0;
+
+  /** The time since the last request that was no poll. */
+  get restedMs(): number {
+    return performance.now() - this.#workedAt;
+  }
+
+  saw({ method, params = {} }: Request, at: number): void {
+    if (method === "completion/complete") return;
+    if (!POLLED.test(method)) this.#workedAt = performance.now();
+    const essence = JSON.stringify([
+      method,
+      params.name,
+      params.uri,
+      params.arguments,
+      params.cursor,
+    ]);
+    const key = createHash("sha1").update(essence).digest("base64");
+    if (!this.#times.has(key) && this.#times.size >= KEPT_KINDS) this.#times.clear();
+    const limit = POLLED.test(method) ? LIMITS.polled : LIMITS.other;
+    const times = [...(this.#times.get(key) ?? []), at].slice(-limit.times);
+    this.#times.set(key, times);
+    const ms = at - (times[0] ?? at);
+    if (times.length < limit.times || ms > limit.ms) return;
+    const name = typeof params.name === "string" ? params.name : undefined;
+    this.found ??= { method, name, times: times.length, ms };
+  }
+}
+
+export function loopReading(stage: Stage): Reading {
+  const { found } = stage.loops;
+  if (found) {
+    const { method, name, times, ms } = found;
+    const what = name === undefined ? brief(method) : `${brief(method)} of ${brief(name)}`;
+    return no(`The client is looping: it sent the same ${what} ${times} times in ${seconds(ms)}.`, {
+      evidence: stage.evidence(/./, ({ message }) => message.value.method === method),
+      measures: { repeats: times, withinMs: Math.round(ms) },
+    });
+  }
+  const rested = stage.ending === "left" || stage.ending === "done";
+  return rested || (stage.ending === "stopped" && stage.restedAtEndMs >= AT_REST_MS)
+    ? yes("The client came to rest, and repeated no request without end.")
+    : pending("The client had not come to rest.");
+}

@@ -1,0 +1,30 @@
+import type { Layer } from "../../server/kit/layer.ts";
+import type { ClientCheck } from "./checks.ts";
+import type { Reading } from "./reading.ts";
+import type { Stage } from "./stage.ts";
+import type { Visit } from "./visit.ts";
+
+/** Finds the latest run of another scenario, to compare with. By hand there is none. */
+export type Others = (scenario: string) => Stage | undefined;
+
+/** One way for the server to behave, for the length of one run of the client. */
+export interface Scenario {
+  name: string;
+  /** What the server does, in a sentence. */
+  summary: string;
+  layers(stage: Stage): Layer[];
+  httpOnly?: boolean;
+  /** The experiments to run on each connection. They note their readings on the visit. */
+  visit?(visit: Visit): Promise<void>;
+  /** The check that `read` decides. */
+  check?: ClientCheck;
+  read?(stage: Stage, others: Others): Reading | undefined;
+  /** Why a scripted client need not run it, given what its first runs showed. */
+  needless?(others: Others): string | false;
+  /** Whether a scripted client has shown all that there is to see. */
+  done(stage: Stage, others: Others): boolean;
+  /** A breach rests on something that did not happen, so it counts only if it repeats. */
+  confirmed?: boolean;
+  /** Nothing in it cuts a client short, so the rules may judge what the client left undone. */
+  judgedToTheEnd?: boolean;
+}
