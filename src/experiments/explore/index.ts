@@ -1,3 +1,4 @@
 import type { Activity } from "../experiment.ts";
+import { combinations } from "./combinations.ts";
 
-export const exploreActivities: Activity[] = [];
+export const exploreActivities: Activity[] = [combinations];

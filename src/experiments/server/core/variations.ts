@@ -12,7 +12,7 @@ import { broken, held, skipped, Stop, working, type Finding } from "../../findin
 import { patiently, usualControl } from "../../trial.ts";
 
 /** Some servers hold a stream's headers back until its first event. */
-const STREAM_HEAD_MS = 300;
+export const STREAM_HEAD_MS = 300;
 const PLAIN: Form = { name: "nothing changed", edit: () => {} };
 
 /** The forms that a session has used up. */
@@ -28,19 +28,20 @@ async function tryVariation(lab: Lab, variation: Variation, own: boolean): Promi
     if (worked(answer)) continue;
     // The plain handshake of the shared session saves a launch.
     const control = await working(own && !lab.roomy ? lab.byHand : controlAfter(lab, send));
-    const narrowed = variation.id === "http/header-name-case" && (await oneHeader(send, answer, form));
+    const narrowed =
+      variation.id === "http/header-name-case" && (await oneHeader(send, answer, form));
     return breach(narrowed || { form, answer }, control, variation);
   }
   const names = forms.map(({ name }) => name).join("; ");
   return held(`It works with ${names}.`, { answer: last, assertion: assertionFor(last) });
 }
 
-function worked(answer: Answer): boolean {
+export function worked(answer: Answer): boolean {
   if (!answer.request || !("id" in answer.request)) return (answer.status ?? 0) < 400;
   return answer.ok && idKey(answer.response?.id) === idKey(answer.request.id);
 }
 
-function assertionFor(answer: Answer | undefined): string {
+export function assertionFor(answer: Answer | undefined): string {
   const id = answer?.request?.id;
   if (id === undefined) return ".status < 400";
   return `${aResult.jq} and .response.id == ${JSON.stringify(id)}`;
@@ -141,10 +142,8 @@ function breach({ form, answer, name }: Failed, control: Answer, variation: Vari
   });
 }
 
-export const variationExperiments = VARIATIONS.map(
-  (variation): Experiment => ({
-    ...variation,
-    session: variation.handshake ? "own-handshake" : "shared",
-    run: (lab) => tryVariation(lab, variation, lab.era === "legacy" && !!variation.handshake),
-  }),
-);
+export const variationExperiments = VARIATIONS.map((variation): Experiment => ({
+  ...variation,
+  session: variation.handshake ? "own-handshake" : "shared",
+  run: (lab) => tryVariation(lab, variation, lab.era === "legacy" && !!variation.handshake),
+}));
