@@ -49,6 +49,9 @@ async function tripOf(lab: Lab): Promise<Trip> {
   throw new Stop(lab.calls.none("tool that asks for input and"));
 }
 
+const NO_CRASH = `.response != null and (.status // 0) < 500 and .response.error.code != ${ERROR.internal}`;
+const NOTICED = '(.response.result | .resultType != "complete" or .isError == true)';
+
 const isCrash = (answer: Answer) =>
   !answer.response || (answer.status ?? 0) >= 500 || answer.code === ERROR.internal;
 
@@ -96,7 +99,7 @@ export const responsesValidated: Experiment = {
     // To ask again, or to report a tool error, is to have noticed.
     const accepted = answer.result?.resultType === "complete" && !answer.result.isError;
     return isCrash(answer) || accepted
-      ? broken(message, { answer, marks: ['"malformed"'] })
+      ? broken(message, { answer, marks: ['"malformed"'], assertion: `${NO_CRASH} and ${NOTICED}` })
       : held(message);
   },
 };
@@ -116,7 +119,8 @@ export const stateDistrusted: Experiment = {
     const requestState = "not-the-state-that-was-sent";
     const answer = await retry({ ...proper, requestState });
     const message = `A retry with another requestState got ${gist(answer)}.`;
-    if (isCrash(answer)) return broken(message, { answer, marks: [requestState] });
+    if (isCrash(answer))
+      return broken(message, { answer, marks: [requestState], assertion: NO_CRASH });
     const noticed = answer.result?.resultType !== "complete" || answer.result.isError;
     return noticed
       ? held(message)

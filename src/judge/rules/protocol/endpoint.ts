@@ -32,6 +32,7 @@ export const endpointEvent: Rule = {
             ? `The endpoint event holds ${brief(item.data)}, which is not a URI.`
             : "A message came before the endpoint event.",
           marks: [item.data],
+          assertion: '.body | test("event: ?endpoint\\\\s+data: ?[^\\\\s{]+\\r?\\n")',
         });
       },
     };

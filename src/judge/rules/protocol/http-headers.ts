@@ -93,7 +93,13 @@ export const sessionIdUnguessable: Rule = {
       if (!id || header(event.exchange.request.headers, HEADER.session) === id) return undefined;
       const message = guessability(id, issued.get(id) === true);
       issued.set(id, true);
-      return message !== undefined && { message, marks: linesOf(headers, HEADER.session) };
+      const assertion =
+        id.length < SHORTEST_RANDOM_ID
+          ? `.headers["mcp-session-id"] | length >= ${SHORTEST_RANDOM_ID}`
+          : undefined;
+      return (
+        message !== undefined && { message, marks: linesOf(headers, HEADER.session), assertion }
+      );
     })(tally);
   },
 };

@@ -107,7 +107,10 @@ export const noBlankLines: Rule = {
       if (event.from !== "server") return;
       tally.saw(
         event,
-        event.line.kind === "blank" && { message: "The server wrote a blank line to stdout." },
+        event.line.kind === "blank" && {
+          message: "The server wrote a blank line to stdout.",
+          assertion: 'all(.answers[].body | split("\\n")[]; test("\\\\S"))',
+        },
       );
     },
   }),

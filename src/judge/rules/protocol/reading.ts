@@ -67,7 +67,7 @@ export function member(name: string, value: Json | undefined): string[] {
   return value === undefined ? [] : [`${JSON.stringify(name)}:${JSON.stringify(value)}`];
 }
 
-/** A jq filter that is true when no message of the answer meets the condition. */
+/** A jq filter that is true when no message of any step meets the condition. */
 export function noMessage(condition: string): string {
-  return `all(.messages[]; (${condition}) | not)`;
+  return `all(.answers[].messages[]; (${condition}) | not)`;
 }

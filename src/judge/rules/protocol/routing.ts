@@ -21,6 +21,12 @@ import {
 const onFreshGet = (event: MessageEvent) =>
   event.from === "server" && isGetStream(event) && resumedAfter(event.exchange) === undefined;
 
+/** A repro has to open the GET stream first, and end with the POST that the message is about. */
+const provokedBy = (event: MessageEvent, post: Exchange | undefined): MessageEvent => ({
+  ...event,
+  exchange: post ?? event.exchange,
+});
+
 export const noResponseOnGet: Rule = {
   id: "streams/no-response-on-get",
   title: "The GET stream carries no response",
@@ -34,12 +40,12 @@ export const noResponseOnGet: Rule = {
       if (!onFreshGet(event) || tally.capture.blind.includes("headers")) return;
       const { message, askedIn } = event;
       tally.saw(
-        event,
+        provokedBy(event, askedIn),
         isResponse(message) && {
           message: `The response with the id ${brief(message.id)} came on the GET stream.`,
           marks: [event.text],
-          after: askedIn && [{ exchange: askedIn }],
-          assertion: 'all(.messages[]; has("method"))',
+          after: [event],
+          assertion: `all(.answers[${askedIn ? -2 : -1}].messages[]; has("method"))`,
         },
       );
     },
@@ -65,12 +71,12 @@ export const getUnrelated: Rule = {
         const isProgress = message.method === "notifications/progress";
         const asked = isProgress && running.get(keyIn(event, message.params?.progressToken));
         tally.saw(
-          event,
+          provokedBy(event, asked || undefined),
           asked && {
             message: "Progress on a request that was under way came on the GET stream.",
             marks: [event.text],
-            after: [{ exchange: asked }],
-            assertion: noMessage('.method == "notifications/progress"'),
+            after: [event],
+            assertion: 'all(.answers[-2].messages[]; .method != "notifications/progress")',
           },
         );
       },
