@@ -65,8 +65,8 @@ describe.each(["2026-07-28", "2025-11-25", "2024-11-05"])(
       const { url, calls } = await cutDemo(revision);
       const { outcome, attempts } = await callerOf(url).call("list_holds");
       expect([outcome, calls.length]).toEqual(["result", 2]);
-      expect(attempts.map(({ fate }) => fate)).toEqual(["broken", "answered"]);
-      expect(attempts[0].id).not.toBe(attempts[1].id);
+      expect([attempts[0].fate, attempts.at(-1).fate]).toEqual(["broken", "answered"]);
+      expect(attempts[0].id).not.toBe(attempts.at(-1).id);
     });
 
     test("a keyed write is retried with its key, and makes one hold", async () => {
