@@ -53,6 +53,8 @@ interface Base {
   revision: Revision | undefined;
   /** The capture shows only that the revision is a legacy one; `revision` is the likeliest. */
   assumed?: boolean;
+  /** On stdio, for what answers no request: the latest requests that may have caused it. */
+  causes?: Exchange[];
   /** The step that it belongs to. It grows until that step ends. */
   exchange: Exchange;
 }

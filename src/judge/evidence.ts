@@ -18,7 +18,11 @@ export function evidenceOf(event: TranscriptEvent, breach: Breach): () => Eviden
     0,
     event.type === "login" ? 0 : within === -1 ? undefined : within,
   );
-  const earlier = new Set([...opening, ...after.map((other) => other.exchange)]);
+  const earlier = new Set([
+    ...opening,
+    ...(event.causes ?? []),
+    ...after.map((other) => other.exchange),
+  ]);
   earlier.delete(exchange);
   const steps = [...earlier].sort((a, b) => a.at - b.at);
   const deciding = serverText(event);

@@ -18,6 +18,9 @@ import type { Peer } from "./peer.ts";
 import { Pending, type Asked } from "./pending.ts";
 
 const MAX_LINES_IN_STEP = 100;
+const MAX_CAUSES = 8;
+/** How long after its response a request may still be the cause of a line. */
+const AFTERMATH_MS = 250;
 
 /** Follows one server process. */
 export class Process implements Follower {
@@ -32,6 +35,7 @@ export class Process implements Follower {
   #step: StdioExchange | undefined;
   /** What the server wrote before the client's first line, which shows the era. */
   #early: Line[] = [];
+  readonly #latest: { exchange: StdioExchange; answeredAt: number }[] = [];
   #at = 0;
   #channel = 0;
   #afterEof = false;
@@ -91,6 +95,9 @@ export class Process implements Follower {
       lines: [],
     };
     this.#step = exchange;
+    const asks = messages.some(({ kind }) => kind === "request");
+    if (asks && this.#latest.push({ exchange, answeredAt: Infinity }) > MAX_CAUSES)
+      this.#latest.shift();
     const foreign = session.era === "modern" && isForeign(messages[0]);
     for (const message of messages) conversation.noteClient(message, exchange);
     conversation.fromClient(
@@ -153,6 +160,7 @@ export class Process implements Follower {
     else exchange.omitted = (exchange.omitted ?? 0) + text.length + 1;
 
     const [now, channel] = [this.#at, this.#channel];
+    const causes = this.#causesOf(first);
     const foreign =
       first !== undefined &&
       session.era === "modern" &&
@@ -169,6 +177,7 @@ export class Process implements Follower {
         revision: undefined,
         exchange,
         from: "server",
+        causes,
         line,
       },
       foreign,
@@ -184,6 +193,7 @@ export class Process implements Follower {
           revision: undefined,
           exchange,
           from: "server",
+          causes,
           message,
           text,
           batch,
@@ -194,6 +204,15 @@ export class Process implements Follower {
       );
     });
     if (first) conversation.settle();
+  }
+
+  #causesOf(answered: Asked | undefined): StdioExchange[] | undefined {
+    const step = this.#latest.find(({ exchange }) => exchange === answered?.exchange);
+    if (step) step.answeredAt = this.#at;
+    if (answered) return undefined;
+    return this.#latest
+      .filter(({ exchange, answeredAt }) => this.#at - answeredAt < AFTERMATH_MS)
+      .map(({ exchange }) => exchange);
   }
 
   #exit({ code, signal, channel }: FrameOf<"exit">): void {

@@ -12,8 +12,8 @@ export interface Switch extends Layer {
   revisions?: readonly Revision[];
   /** Modules that it switches on. */
   modules?: readonly Module[];
-  /** The headers that a client needs to get in, once it is on. */
-  credentials?: Record<string, string>;
+  /** The options of `check()` under which it shows; `target` adds to the target. */
+  needs?: Record<string, unknown>;
   /** Further hooks, made anew for each server, so that they can keep state. */
   fresh?(): Layer;
 }
@@ -24,8 +24,6 @@ export type Module = Switch;
 export interface Fault extends Switch {
   /** The checks that report it. */
   trips: readonly string[];
-  /** The options of `check()` that those checks want. */
-  needs?: Record<string, unknown>;
 }
 
 /** Something that a server may do, and that must draw no failure. */

@@ -1,3 +1,10 @@
 import type { Activity } from "../../experiment.ts";
+import { burst } from "./burst.ts";
+import * as issuer from "./issuer.ts";
+import * as refusals from "./refusals.ts";
+import * as resource from "./resource.ts";
 
-export const authActivities: Activity[] = [];
+export const authActivities: Activity[] = [
+  ...[refusals, resource, issuer].flatMap((file) => Object.values<Activity>(file)),
+  burst,
+];

@@ -1,3 +1,9 @@
+import { revisionsWith } from "../../../spec/revisions.ts";
 import type { Activity } from "../../experiment.ts";
+import { tourTasks } from "./lifetime.ts";
+import * as trials from "./trials.ts";
 
-export const tasksActivities: Activity[] = [];
+export const tasksActivities: Activity[] = [
+  { tour: "tasks", revisions: revisionsWith("tasks"), run: tourTasks },
+  ...Object.values(trials),
+];

@@ -34,6 +34,7 @@ export const challenge: Rule = {
   title: "A 401 says how to authenticate",
   party: "server",
   clause: discoveryClauses.challengeSent,
+  seesRefusals: true,
   transports: ["http", "sse"],
   fix: 'Send WWW-Authenticate: Bearer resource_metadata="…" with each 401.',
   watch: on401((headers) => {
@@ -57,6 +58,7 @@ export const challengeUntouched: Rule = {
   title: "A gateway leaves WWW-Authenticate alone",
   party: "intermediary",
   clause: discoveryClauses.challengeUntouched,
+  seesRefusals: true,
   transports: ["http", "sse"],
   fix: "Have the gateway pass WWW-Authenticate through under its own name, or produce the 401 in the gateway itself.",
   watch: on401((headers) => {

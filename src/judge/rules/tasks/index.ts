@@ -3,10 +3,19 @@ import { asked, cancelledByRequest, cursors, polling } from "./asking.ts";
 import { cancellation, progressStops, related, results, statuses } from "./course.ts";
 import { created, fields, ids } from "./creation.ts";
 
-const running = [created, ids, fields, statuses, cancellation, results, related, progressStops];
-const asking = [asked, cancelledByRequest, polling, cursors];
+const ofBothSides = [
+  created,
+  ids,
+  fields,
+  statuses,
+  cancellation,
+  results,
+  related,
+  progressStops,
+  asked,
+];
 
-export const tasksRules: Rule[] = [...running, ...asking].flatMap((make) => [
-  make("server"),
-  make("client"),
-]);
+export const tasksRules: Rule[] = [
+  ...ofBothSides.flatMap((make) => [make("server"), make("client")]),
+  ...[cancelledByRequest, polling, cursors].map((make) => make("client")),
+];

@@ -1,3 +1,6 @@
 import type { Module } from "../switches.ts";
+import { oauth } from "./oauth.ts";
+import { tasks } from "./tasks.ts";
+import { throttle } from "./throttle.ts";
 
-export const MODULES: readonly Module[] = [];
+export const MODULES: readonly Module[] = [oauth, tasks, throttle];

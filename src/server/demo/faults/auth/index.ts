@@ -1,3 +1,181 @@
+import { HEADER } from "../../../../spec/names.ts";
+import { MODERN, revisionsWith, span } from "../../../../spec/revisions.ts";
+import { header } from "../../../../wire/headers.ts";
+import {
+  editChallenge,
+  editDocument,
+  hide,
+  LOGGED_IN,
+  oauth,
+  RESOURCE_METADATA,
+  SERVER_METADATA,
+  TOKEN,
+  withoutPointer,
+} from "../../modules/oauth.ts";
+import { throttle } from "../../modules/throttle.ts";
 import type { Fault } from "../../switches.ts";
+import { editAnswer, emptyAnswer, intercept, messageIn, setHeader } from "../../wrap.ts";
 
-export const authFaults: Fault[] = [];
+/** `name` is the check that it trips, with a variant after a colon. */
+function fault(name: string, summary: string, hooks: Partial<Fault>): Fault {
+  const [check = name, variant] = name.split(":");
+  return {
+    name: variant ? `${check}-${variant}` : check,
+    summary,
+    trips: [check],
+    transports: ["http"],
+    revisions: revisionsWith("protectedResourceMetadata"),
+    modules: [oauth],
+    needs: LOGGED_IN,
+    ...hooks,
+  };
+}
+
+const FROM_NOVEMBER = span("2025-11-25");
+const inResource = editDocument.bind(null, RESOURCE_METADATA);
+const inServer = editDocument.bind(null, SERVER_METADATA);
+const throttling = { modules: [throttle], revisions: span("2025-03-26"), needs: { burst: 150 } };
+
+export const authFaults: Fault[] = [
+  fault(
+    "auth/challenge",
+    "Sends its 401 with no WWW-Authenticate.",
+    editChallenge(() => undefined),
+  ),
+  fault(
+    "auth/challenge-untouched",
+    "Renames WWW-Authenticate, as some gateways do.",
+    editAnswer((answer) => {
+      answer.headers = answer.headers.map(([name, value]) => [
+        name.replace(/^WWW-/, "X-Remapped-WWW-"),
+        value,
+      ]);
+    }),
+  ),
+  fault(
+    "auth/status-401",
+    "Answers 403 where a token is missing or wrong.",
+    editAnswer((answer) => {
+      if (answer.status === 401) answer.status = 403;
+    }),
+  ),
+  fault("auth/junk-token", "Takes any token at all.", {
+    http: (request, next) =>
+      next(
+        header(request.headers, "authorization")
+          ? setHeader(request, "Authorization", TOKEN)
+          : request,
+      ),
+  }),
+  fault(
+    "auth/junk-token:500",
+    "Answers 500 to a token that it cannot verify.",
+    editAnswer((answer, request) => {
+      if (answer.status === 401 && header(request.headers, "authorization")) answer.status = 500;
+    }),
+  ),
+  fault("auth/every-request", "Wants no token from a request that has a session id.", {
+    revisions: revisionsWith("sessions"),
+    http: (request, next) =>
+      next(
+        header(request.headers, HEADER.session)
+          ? setHeader(request, "Authorization", TOKEN)
+          : request,
+      ),
+  }),
+  fault(
+    "auth/insufficient-scope",
+    "Refuses prompts/get for its scope, and does not say which is needed.",
+    {
+      revisions: FROM_NOVEMBER,
+      ...intercept(
+        (request) =>
+          messageIn(request)?.value.method === "prompts/get" &&
+          emptyAnswer(403, [["WWW-Authenticate", 'Bearer error="insufficient_scope"']]),
+      ),
+    },
+  ),
+  fault("auth/oauth", "Wants a token, and publishes no way to get one.", {
+    ...hide(/^\/\.well-known\//),
+    fresh: () => editChallenge(() => "Bearer"),
+  }),
+  fault(
+    "auth/resource-metadata",
+    "Points to metadata that it does not serve.",
+    hide(/oauth-protected-resource/),
+  ),
+  fault(
+    "auth/resource-metadata:unnamed",
+    "Leaves resource_metadata out of the challenge, which 2025-06-18 requires.",
+    {
+      revisions: ["2025-06-18"],
+      setup: (definition) => void (definition.revisions = ["2025-06-18"]),
+      ...editChallenge(withoutPointer),
+    },
+  ),
+  fault(
+    "auth/metadata-locations",
+    "Has its metadata at one well-known URL, and does not point to it.",
+    {
+      revisions: FROM_NOVEMBER,
+      ...hide(/oauth-protected-resource\/./),
+      fresh: () => editChallenge(withoutPointer),
+    },
+  ),
+  fault(
+    "auth/resource-matches",
+    "Names another endpoint as the resource.",
+    inResource((document) => (document.resource = `${document.resource as string}/v2`)),
+  ),
+  fault(
+    "auth/authorization-servers",
+    "Lists no authorization server.",
+    inResource((document) => (document.authorization_servers = [])),
+  ),
+  fault("auth/challenge-scope", "Names no scope in its challenge.", {
+    revisions: FROM_NOVEMBER,
+    ...editChallenge((challenge) => challenge.replace(/, scope=.*/, "")),
+  }),
+  fault("auth/no-offline-access", "Lists offline_access as a scope of its own.", {
+    revisions: MODERN,
+    ...inResource((document) => (document.scopes_supported = ["offline_access"])),
+  }),
+  fault(
+    "auth/server-metadata",
+    "Names an authorization server that has no metadata.",
+    hide(/oauth-authorization-server/),
+  ),
+  fault(
+    "auth/issuer-matches",
+    "Has another issuer in the metadata than the one listed.",
+    inServer((document) => (document.issuer = `${document.issuer as string}/tenant`)),
+  ),
+  fault(
+    "auth/https",
+    "Publishes a token endpoint on plain http.",
+    inServer((document) => (document.token_endpoint = "http://login.invalid/token")),
+  ),
+  fault("auth/pkce", "Lists no PKCE method.", {
+    revisions: FROM_NOVEMBER,
+    ...inServer((document) => delete document.code_challenge_methods_supported),
+  }),
+  fault(
+    "auth/client-registration",
+    "Offers clients no way to register.",
+    inServer((document) => {
+      delete document.registration_endpoint;
+      delete document.client_id_metadata_document_supported;
+    }),
+  ),
+  fault("http/throttling", "Answers 500 when it has had too many requests.", {
+    ...throttling,
+    ...editAnswer((answer) => {
+      if (answer.status === 429)
+        Object.assign(answer, setHeader(answer, "Retry-After", undefined), { status: 500 });
+    }),
+  }),
+  fault("http/throttling:no-retry-after", "Throttles without saying for how long.", {
+    ...throttling,
+    ...editAnswer((answer) => Object.assign(answer, setHeader(answer, "Retry-After", undefined))),
+  }),
+];
