@@ -6,10 +6,11 @@ import { promptClauses } from "../../../spec/clauses/features/prompts.ts";
 import { resourceClauses } from "../../../spec/clauses/features/resources.ts";
 import { toolClauses } from "../../../spec/clauses/features/tools.ts";
 import { lifecycleClauses } from "../../../spec/clauses/protocol/lifecycle.ts";
-import { arrayAt, brief, stringAt, type JsonPath } from "../../../wire/json.ts";
+import { arrayAt, brief, formatPath, stringAt, type JsonPath } from "../../../wire/json.ts";
 import type { Rule } from "../../rule.ts";
+import { eachUse } from "./declarations.ts";
 import { pointAt } from "./pointing.ts";
-import { announced, declares, resultFor } from "./reading.ts";
+import { announced, resultFor } from "./reading.ts";
 
 /** By method: the capability, its clause, and the array whose entries show that the feature exists. */
 const FEATURES = new Map<string | undefined, [string, Clause, JsonPath]>([
@@ -34,24 +35,20 @@ export const featuresDeclared: Rule = {
     completionClauses.declared,
   ],
   fix: "Add the feature to the server's capabilities. A conforming client never asks for one that is missing there.",
-  watch: (tally) => ({
-    message(event) {
-      const { answers, session, revision } = event;
-      const feature = FEATURES.get(answers?.method);
-      const { capabilities } = session.server;
-      if (!feature || !answers || !capabilities || !revision) return;
-      const [name, clause, entries] = feature;
-      const offered = arrayAt(resultFor(event, answers.method), ...entries).length;
-      if (offered === 0 || !clause.sources[revision]) return;
-      tally.saw(
-        event,
-        !declares(capabilities, name) && {
-          message: `The server answers ${answers.method} with entries, but its capabilities lack ${name}.`,
-          marks: [JSON.stringify(entries.at(-1))],
-          clause,
-        },
-      );
-    },
+  watch: eachUse((event) => {
+    const { answers, revision } = event;
+    const feature = FEATURES.get(answers?.method);
+    if (!feature || !answers || !revision) return undefined;
+    const [name, clause, entries] = feature;
+    const offered = arrayAt(resultFor(event, answers.method), ...entries).length;
+    if (offered === 0 || !clause.sources[revision]) return undefined;
+    const breach = () => ({
+      message: `The server answers ${answers.method} with entries, but its capabilities lack ${name}.`,
+      marks: [JSON.stringify(entries.at(-1))],
+      assertion: `${formatPath(["response", "result", ...entries])} | length == 0`,
+      clause,
+    });
+    return { needs: [name], breach };
   }),
 };
 
@@ -68,20 +65,12 @@ export const notificationsDeclared: Rule = {
   party: "server",
   clause: lifecycleClauses.capabilitiesRespected,
   fix: "Set listChanged or subscribe to true in that capability, or do not send the notification.",
-  watch: (tally) => ({
-    message(event) {
-      const method = announced(event);
-      const needed = NOTIFICATIONS.get(method);
-      const { capabilities } = event.session.server;
-      if (!needed || !capabilities) return;
-      tally.saw(
-        event,
-        !declares(capabilities, ...needed) && {
-          ...pointAt(event, ["method"]),
-          message: `The server sent ${method}, but did not declare ${needed.join(".")}.`,
-        },
-      );
-    },
+  watch: eachUse((event) => {
+    const method = announced(event);
+    const needs = NOTIFICATIONS.get(method);
+    if (!needs) return undefined;
+    const message = `The server sent ${method}, but did not declare ${needs.join(".")}.`;
+    return { needs, breach: () => ({ ...pointAt(event, ["method"]), message }) };
   }),
 };
 

@@ -69,8 +69,8 @@ export const urlHttps: Rule = {
     if (!url || isLoopback(url.hostname)) return undefined;
     return (
       url.protocol !== "https:" && {
-        ...pointAt(event, [...path, "url"]),
-        message: `The user is sent to a URL with the scheme ${url.protocol}`.replace(/:$/, "."),
+        ...pointAt(event, [...path, "url"], 'test("^https:"; "i") | not'),
+        message: `The user is sent to a URL with the scheme ${url.protocol.slice(0, -1)}.`,
       }
     );
   }),
@@ -87,8 +87,11 @@ export const urlWithoutSecrets: Rule = {
     if (!url) return undefined;
     const parameter = [...url.searchParams.keys()].find(suggestsSecret);
     if (!url.password && parameter === undefined) return false;
+    const flaw = url.password
+      ? 'test("//[^/@]*:[^/@]*@")'
+      : `contains(${JSON.stringify(`${parameter}=`)})`;
     return {
-      ...pointAt(event, [...path, "url"]),
+      ...pointAt(event, [...path, "url"], flaw),
       message: url.password
         ? "The URL holds a password."
         : `The URL has the parameter ${brief(parameter)}, which by its name is a credential.`,

@@ -4,11 +4,12 @@ import { loggingClauses } from "../../../spec/clauses/features/logging.ts";
 import { metaClauses } from "../../../spec/clauses/protocol/meta.ts";
 import { META } from "../../../spec/names.ts";
 import { LOG_LEVELS } from "../../../spec/shapes/common.ts";
-import { at, brief, stringAt, type Json } from "../../../wire/json.ts";
+import { at, brief, type Json } from "../../../wire/json.ts";
 import { idKey, type Request } from "../../../wire/jsonrpc.ts";
 import type { Rule } from "../../rule.ts";
+import { eachUse } from "./declarations.ts";
 import { pointAt } from "./pointing.ts";
-import { announced, authorizationIn, declares } from "./reading.ts";
+import { announced, authorizationIn } from "./reading.ts";
 
 const isLog = (event: MessageEvent) => announced(event) === "notifications/message";
 const rank = (level: Json | undefined) => LOG_LEVELS.indexOf(level as string);
@@ -46,18 +47,10 @@ export const loggingDeclared: Rule = {
   party: "server",
   clause: loggingClauses.declared,
   fix: 'Add "logging": {} to the capabilities, or write the log to stderr.',
-  watch: (tally) => ({
-    message(event) {
-      const { capabilities } = event.session.server;
-      if (!isLog(event) || !capabilities) return;
-      tally.saw(
-        event,
-        !declares(capabilities, "logging") && {
-          ...pointAt(event, ["method"]),
-          message: "The server sent a log message, but its capabilities lack logging.",
-        },
-      );
-    },
+  watch: eachUse((event) => {
+    if (!isLog(event)) return undefined;
+    const message = "The server sent a log message, but its capabilities lack logging.";
+    return { needs: ["logging"], breach: () => ({ ...pointAt(event, ["method"]), message }) };
   }),
 };
 
@@ -157,18 +150,17 @@ export const noCredentials: Rule = {
       if (!isLog(event)) return;
       const token = authorizationIn(event.exchange)?.split(" ").at(-1) ?? "";
       if (token.length < SHORTEST_TOKEN) return;
-      const logger = stringAt(event.message.value, "params", "logger");
-      tally.saw(
-        event,
-        event.text
-          .split(token)
-          .slice(1)
-          .some((rest) => !/^\w/.test(rest)) && {
-          message: `A log message${logger ? ` from ${brief(logger)}` : ""} holds the token of the Authorization header.`,
-          path: ".params.data",
-          marks: [token],
-        },
-      );
+      const parts = JSON.stringify(at(event.message.value, "params") ?? null).split(token);
+      const place = parts.findIndex((rest, index) => index > 0 && !/^\w/.test(rest));
+      if (place < 0) return tally.saw(event);
+      // A fixture holds no token, so it looks for anything like one in the same place.
+      const before = JSON.stringify(parts[place - 1]?.slice(-24));
+      const flaw = `tojson | split(${before})[1:] | any(test("^[A-Za-z0-9._~+/=-]{${SHORTEST_TOKEN}}"))`;
+      tally.saw(event, {
+        ...pointAt(event, ["params"], flaw),
+        message: "A log message holds the token of the Authorization header.",
+        marks: [token],
+      });
     },
   }),
 };

@@ -6,13 +6,20 @@ import type { Breach } from "../../rule.ts";
 
 const LONGEST_MARK = 200;
 
-/** The value at `path`, which starts at the top of the message, has to change. */
-export function pointAt(event: MessageEvent, path: JsonPath): Omit<Breach, "message"> {
+/**
+ * The value at `path`, which starts at the top of the message, has to change. For a value that
+ * differs from run to run, `flaw` is a jq test of what is wrong with it.
+ */
+export function pointAt(
+  event: MessageEvent,
+  path: JsonPath,
+  flaw?: string,
+): Omit<Breach, "message"> {
   const mark = markFor(event, path);
   return {
     path: formatPath(path),
     marks: mark === undefined ? [] : [mark],
-    assertion: event.from === "server" ? assertionFor(event, path) : undefined,
+    assertion: event.from === "server" ? assertionFor(event, path, flaw) : undefined,
   };
 }
 
@@ -39,8 +46,10 @@ function markFor({ message, text }: MessageEvent, path: JsonPath): string | unde
   );
 }
 
-function assertionFor({ message }: MessageEvent, path: JsonPath): string {
-  const still = stillThere(at(message.value, ...path), path);
+function assertionFor({ message }: MessageEvent, path: JsonPath, flaw?: string): string {
+  const still = flaw
+    ? `(try (${formatPath(path)} | ${flaw}) catch false)`
+    : stillThere(at(message.value, ...path), path);
   if (isResponse(message)) return `.response | . != null and (${still} | not)`;
   return `.messages | any(.method == ${JSON.stringify(message.method)} and ${still}) | not`;
 }

@@ -14,8 +14,9 @@ import {
 } from "../../../wire/json.ts";
 import { conformance } from "../../json-schema/conformance.ts";
 import type { Breach, Rule } from "../../rule.ts";
+import { eachUse } from "./declarations.ts";
 import { pointAt } from "./pointing.ts";
-import { announced, declares, resultFor } from "./reading.ts";
+import { announced, resultFor } from "./reading.ts";
 
 const STRUCTURED = ["result", "structuredContent"];
 const toolIn = (event: MessageEvent) => stringAt(event.answers?.params, "name") ?? "";
@@ -114,23 +115,17 @@ export const embeddedResources: Rule = {
   clause: toolClauses.embeddingDeclared,
   fix: "Declare and implement the resources capability, or return the data as text.",
   explainedBy: ["capabilities/features-declared"],
-  watch: (tally) => ({
-    message(event) {
-      const result = resultFor(event, "tools/call");
-      const { capabilities } = event.session.server;
-      if (!result || !capabilities) return;
-      const index = arrayAt(result, "content").findIndex(
-        (block) => at(block, "type") === "resource",
-      );
-      if (index < 0) return;
-      tally.saw(
-        event,
-        !declares(capabilities, "resources") && {
-          ...pointAt(event, ["result", "content", index, "type"]),
-          message: `The tool ${brief(toolIn(event))} embeds a resource, but the server declares no resources.`,
-        },
-      );
-    },
+  watch: eachUse((event) => {
+    const result = resultFor(event, "tools/call");
+    const index = result
+      ? arrayAt(result, "content").findIndex((block) => at(block, "type") === "resource")
+      : -1;
+    if (index < 0) return undefined;
+    const breach = () => ({
+      ...pointAt(event, ["result", "content", index, "type"]),
+      message: `The tool ${brief(toolIn(event))} embeds a resource, but the server declares no resources.`,
+    });
+    return { needs: ["resources"], breach };
   }),
 };
 

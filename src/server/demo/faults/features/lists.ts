@@ -66,6 +66,7 @@ export const listFaults = [
   tripping("lists/same-for-all", "Shows one more resource once a prompt has been fetched.", {
     ...MODERN_ONLY,
     transports: ["stdio"],
+    needs: { quick: false },
     ...onMethod("prompts/get", ({ server }, proceed) => {
       const { resources } = server.definition;
       const listing = { uri: "orders://draft", name: "draft" };
@@ -80,6 +81,7 @@ export const listFaults = [
     {
       ...LEGACY_ONLY,
       transports: ["stdio", "sse"],
+      needs: { quick: false },
       ...onMethod("prompts/list", async ({ server }, proceed) => {
         const page = await proceed();
         const { prompts } = server.definition;
