@@ -1,5 +1,5 @@
 /** What a client may do differently from the by-hand exchange, and so what a server has to accept. */
-import type { Check } from "../judge/check.ts";
+import type { Ceiling, Check } from "../judge/check.ts";
 import { headerClauses } from "../spec/clauses/protocol/headers.ts";
 import { jsonrpcClauses } from "../spec/clauses/protocol/jsonrpc.ts";
 import { lifecycleClauses } from "../spec/clauses/protocol/lifecycle.ts";
@@ -23,6 +23,8 @@ export interface Form {
   streamFirst?: boolean;
   /** It uses up an id, so it suits one request of a session. */
   once?: boolean;
+  /** Where the server's duty is open to argument. */
+  atMost?: Ceiling;
 }
 
 /** The forms of one variation exclude each other. Those of different variations combine. */
@@ -240,6 +242,8 @@ export const VARIATIONS: readonly Variation[] = [
       headerForm("`Accept` without a space", "Accept", `${MEDIA.json},${MEDIA.sse}`),
       {
         name: "`Accept` on two lines",
+        // RFC 9110 lets a recipient join the lines, and does not say that it must.
+        atMost: "warn",
         edit: onPost((draft) => {
           draft.headers = withoutHeader(draft.headers, "Accept");
           draft.headers.push(["Accept", MEDIA.json], ["Accept", MEDIA.sse]);

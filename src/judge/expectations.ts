@@ -102,7 +102,10 @@ export function breachOf(
   const worst = missed.find(({ atMost }) => !atMost) ?? missed[0];
   if (!worst) return undefined;
   const alike = missed.filter(({ atMost }) => atMost === worst.atMost);
-  const due = alike.map(({ wants }) => wants).join(" and ");
+  const due = alike
+    .slice(0, 2)
+    .map(({ wants }) => wants)
+    .join(" and ");
   return {
     message: `${what} got ${gist(reply)}, not ${due}.`,
     marks: alike.flatMap((expectation) => expectation.mark?.(reply) ?? []),

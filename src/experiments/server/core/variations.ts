@@ -13,6 +13,7 @@ import { patiently, usualControl } from "../../trial.ts";
 
 /** Some servers hold a stream's headers back until its first event. */
 export const STREAM_HEAD_MS = 300;
+const STRAGGLERS_MS = 100;
 const PLAIN: Form = { name: "nothing changed", edit: () => {} };
 
 /** The forms that a session has used up. */
@@ -26,6 +27,8 @@ async function tryVariation(lab: Lab, variation: Variation, own: boolean): Promi
   for (const form of forms) {
     const answer = (last = await send(form));
     if (worked(answer)) continue;
+    // A message that was misread may draw several errors, none of which is for the control.
+    if (lab.transport !== "http" && answer.response) await lab.wait(STRAGGLERS_MS);
     // The plain handshake of the shared session saves a launch.
     const control = await working(own && !lab.roomy ? lab.byHand : controlAfter(lab, send));
     const narrowed =
@@ -137,6 +140,7 @@ function breach({ form, answer, name }: Failed, control: Answer, variation: Vari
     },
     marks: [mark, answer.ok ? undefined : aResult.mark?.(answer)].filter((m) => m !== undefined),
     assertion: assertionFor(answer),
+    atMost: form.atMost,
     final: form.once && !answer.status,
     ...(ended && { clause: sessionClauses.mayEnd, atMost: "advisory" }),
   });

@@ -69,6 +69,7 @@ export const missingField = obligation({
   id: "meta/missing-field",
   title: "A request without required _meta is refused",
   clause: metaClauses.missingFieldRefused,
+  covers: [metaClauses.stateless],
   fix: "Answer error -32602, over HTTP with status 400, when `_meta` lacks the version or the client's capabilities.",
   arises(asked) {
     const meta = objectAt(asked.request.params, "_meta");
