@@ -36,6 +36,8 @@ async function callWhileListening(lab: Lab, session: Session): Promise<void> {
     session,
     silent.map(({ callable }) => callable),
   );
+  // What was sent on the GET stream may arrive just after the responses.
+  await session.request(session.usual);
 }
 
 export const streams: Tour = {

@@ -174,7 +174,7 @@ export const streamFaults: Fault[] = [
   fault(
     "streams/endpoint-event",
     "Leaves a space unencoded in the URI of its endpoint event.",
-    { transports: ["sse"], revisions: ["2024-11-05"] },
+    { transports: ["sse"], revisions: ["2024-11-05"], needs: { revision: "2024-11-05" } },
     editEvents((event) => event.replace(/^data: \/.*/m, "$&&from=orders server")),
   ),
 ];
