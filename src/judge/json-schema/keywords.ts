@@ -12,12 +12,12 @@ export interface Keyword {
   orNames?: boolean;
 }
 
-const TYPES: Json[] = ["array", "boolean", "integer", "null", "number", "object", "string"];
+const TYPES = ["array", "boolean", "integer", "null", "number", "object", "string"];
 
 const isString = (value: unknown) => typeof value === "string";
 const isSet = (value: Json | undefined, test: (item: Json) => boolean): value is Json[] =>
   Array.isArray(value) && value.every(test) && new Set(value).size === value.length;
-const isType = (value: Json) => TYPES.includes(value);
+const isType = (value: Json) => TYPES.includes(value as string);
 const isFilled = (value: Json) => Array.isArray(value) && value.length > 0;
 export const isNames = (value: Json | undefined) => isSet(value, isString);
 

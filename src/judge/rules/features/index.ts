@@ -1,6 +1,7 @@
 import type { Rule } from "../../rule.ts";
 import { capabilityRules } from "./capabilities.ts";
 import { clientAnswerRules } from "./client-answers.ts";
+import { clientCapabilityRules } from "./client-capabilities.ts";
 import { clientCursorRules } from "./client-cursors.ts";
 import { elicitationRules } from "./elicitation.ts";
 import { changeAnnounced } from "./list-changes.ts";
@@ -23,6 +24,7 @@ export const featuresRules: Rule[] = [
   ...loggingRules,
   ...samplingRules,
   ...elicitationRules,
+  ...clientCapabilityRules,
   ...clientAnswerRules,
   ...clientCursorRules,
 ];

@@ -47,11 +47,25 @@ export const loggingDeclared: Rule = {
   party: "server",
   clause: loggingClauses.declared,
   fix: 'Add "logging": {} to the capabilities, or write the log to stderr.',
-  watch: eachUse((event) => {
-    if (!isLog(event)) return undefined;
-    const message = "The server sent a log message, but its capabilities lack logging.";
-    return { needs: ["logging"], breach: () => ({ ...pointAt(event, ["method"]), message }) };
-  }),
+  watch(tally) {
+    // Some servers report a line that they cannot read in a log message, and have no other use for one.
+    const provoked = new WeakSet<Session>();
+    const uses = eachUse((event) => {
+      if (!isLog(event)) return undefined;
+      const atMost = provoked.has(event.session) ? "warn" : undefined;
+      const message = "The server sent a log message, but its capabilities lack logging.";
+      return {
+        needs: ["logging"],
+        breach: () => ({ ...pointAt(event, ["method"]), message, atMost }),
+      };
+    });
+    return {
+      ...uses(tally),
+      line({ from, line, session }) {
+        if (from === "client" && line.kind !== "message") provoked.add(session);
+      },
+    };
+  },
 };
 
 export const requestScoped: Rule = {

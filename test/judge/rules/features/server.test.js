@@ -243,6 +243,19 @@ describe("logs", () => {
     ]);
   });
 
+  it("that are undeclared only warn once the client has written a line that is no message", () => {
+    const after = (line) => (session) => {
+      session.send(line);
+      session.receive(log("error"));
+    };
+    expect(found(after(request(9, "ping")), "2025-11-25", { server: {} })).toEqual([
+      "fail logging/declared",
+    ]);
+    expect(found(after("{not json"), "2025-11-25", { server: {} })).toEqual([
+      "warn logging/declared",
+    ]);
+  });
+
   it("are free until the new level is acknowledged", () => {
     const setting = (session) => {
       session.ask("logging/setLevel", { level: "error" });
