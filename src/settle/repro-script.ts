@@ -9,6 +9,7 @@ import { messagesIn } from "../wire/jsonrpc.ts";
 import { spellingAt } from "../wire/spelling.ts";
 import type { Exhibit } from "./ruling.ts";
 
+const BETWEEN_LINES_MS = 200;
 const STATUS = `status() { sed -n 's/^HTTP[^ ]* \\([2-5][0-9][0-9]\\).*/\\1/p' "$1" | sed -n 1p; }`;
 /** A response on one line, without white space, however the server lays it out. */
 const RESPONSES = {
@@ -75,6 +76,15 @@ function withoutMarks({ result }: Exhibit, file: string): string {
     : `! { ${marks.map((mark) => `grep -qF -e ${word(mark)} ${file}`).join(" && ")}; }`;
 }
 
+/** A line that follows one without an answer must not reach the server in the same read. */
+function spaced(steps: Exchange[]): Exchange[] {
+  return steps.map((step, at) => {
+    const before = steps[at - 1];
+    const unanswered = before?.transport === "stdio" && before.lines.length === 0;
+    return unanswered ? { ...step, pauseMs: step.pauseMs ?? BETWEEN_LINES_MS } : step;
+  });
+}
+
 function shellFunction(
   name: string,
   steps: Exchange[],
@@ -83,7 +93,9 @@ function shellFunction(
 ): string[] {
   const http = steps[0]?.transport === "http";
   const file = http ? `"$OUT/${steps.length}"` : '"$OUT/out"';
-  const lines = reproOf(steps, report.target, { arguments: true, saveIn: "OUT" }).split("\n");
+  const lines = reproOf(spaced(steps), report.target, { arguments: true, saveIn: "OUT" }).split(
+    "\n",
+  );
   return [
     `${name}() {`,
     ...['OUT=$(mktemp -d "$WORK/XXXXXX")', `LAST=${file}`, ...lines, test(file)].map(
