@@ -36,7 +36,9 @@ export function memberOf(
     const local = !urlField || (fields.command && fields.type === "stdio");
     const target = local ? reader.stdio(projectOf(config.path)) : { ...reader.http(urlField), ca };
     const { startup_timeout_sec: seconds, startup_timeout_ms: ms } = fields;
-    const startTimeoutMs = typeof seconds === "number" ? seconds * 1000 : Number(ms) || undefined;
+    const startTimeoutMs = [Number(seconds) * 1000, Number(ms)].find(
+      (wait) => wait >= 1 && wait < 2 ** 31,
+    );
     return { name, target, secrets: secretsOf(target, variables.taken), startTimeoutMs };
   } catch (error) {
     if (!(error instanceof Unusable)) throw error;

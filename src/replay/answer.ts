@@ -67,6 +67,8 @@ export function selectorOf(text: string): Selector | undefined {
       const isRequest = ({ id, method }: JsonObject) => id !== undefined && method !== undefined;
       return path && (({ messages }) => at(messages.filter(isRequest), ...path));
     }
+    case "events":
+      return path && (({ events }) => at(events, ...path));
     case "lastEventId":
       return ({ events }) => events.findLast(({ id }) => id)?.id;
     case "endpoint":

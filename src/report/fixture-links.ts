@@ -38,8 +38,9 @@ function from(earlier: readonly Exchange[], test: (step: Exchange) => boolean, p
 
 export function linkedHeader([name, value]: Header, earlier: readonly Exchange[]): Piece[] {
   if (sameName(name, HEADER.lastEventId)) {
-    const last = (step: Exchange) => eventsOf(step).findLast(({ id }) => id)?.id;
-    return [from(earlier, (step) => last(step) === value, "lastEventId") ?? value];
+    const source = earlier.findLast((step) => eventsOf(step).some(({ id }) => id === value));
+    const place = source && eventsOf(source).findIndex(({ id }) => id === value);
+    return [from(earlier, (step) => step === source, `events[${place}].id`) ?? value];
   }
   const issued = (step: Exchange) =>
     step.transport === "http" && header(step.response?.headers ?? [], HEADER.session);

@@ -84,6 +84,8 @@ export function assertionOf({ verdict, evidence }: Result): string | undefined {
   const control = evidence.control?.at(-1);
   const succeeded = (step: Exchange) => answersOf(step).find(isResponse)?.kind === "result";
   if (control && succeeded(control) && !succeeded(trial)) return ".response.result != null";
+  // What an open stream carries depends on other traffic, which the fixture does not hold.
+  if (trial.transport === "http" && trial.keptOpen) return undefined;
   const body = trial.transport === "http" ? trial.response?.body : trial.lines.join("\n");
   const marks = evidence.marks?.filter((mark) => mark !== "" && body?.includes(mark)) ?? [];
   if (marks.length === 0) return undefined;

@@ -80,7 +80,7 @@ function fill(draft: YAMLMap, { name, versions, ...fields }: EntryFields): void 
 }
 
 function appended(text: string, entry: YAMLMap, path: string): string {
-  const { document } = parseLedgerText(text.replaceAll("\r\n", "\n"), path);
+  const { document } = parseLedgerText(text, path);
   const found = document.get("workarounds", true);
   const list = isSeq(found) ? found : new YAMLSeq();
   if (list.items.length === 0) list.flow = false;

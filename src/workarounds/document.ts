@@ -16,7 +16,7 @@ export function parseLedgerText(text: string, path: string): LedgerDocument {
   const lineAt = (offset: number) => lineCounter.linePos(offset).line;
   const next = 'Mend the YAML there. A range needs quotes, as in versions: ">=1.2 <2".';
   try {
-    const document = parseDocument(text, {
+    const document = parseDocument(text.replace(/\r\n?/g, "\n"), {
       schema: "failsafe",
       merge: true,
       prettyErrors: false,

@@ -1,22 +1,14 @@
 // Each script in its own shell, asked what it offers for a line.
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { folderOf } from "../replay/support.js";
 import { run, witness } from "../support/command.js";
 
-// zsh completes only in a line editor, so a second zsh types into one and notes what is added.
+// zsh completes only in a line editor, so a second zsh types into one and reads the line back.
 const ZSH_INNER = `autoload -Uz compinit && compinit -u -D && source ./script
-compadd() {
-  if [[ " $* " == *" -"[ODA]" "* ]]; then builtin compadd "$@"; return; fi
-  local -a found
-  builtin compadd -O found "$@"
-  print -rl -- $found >>offered
-  builtin compadd "$@"
-}`;
+show() { print -r -- \${\${(z)BUFFER}[-1]} >offered; BUFFER= }; zle -N show; bindkey '^T' show`;
 const ZSH = `zmodload zsh/zpty && zpty shell zsh -f -i
 zpty -w shell 'source ./inner; print REA""DY'; zpty -r shell seen '*READY*'
-zpty -wn shell "$1"$'\\t\\C-u'; zpty -w shell 'print DO""NE'; zpty -r shell seen '*DONE*'
+zpty -wn shell "$1"$'\\t\\C-t'; zpty -w shell 'print DO""NE'; zpty -r shell seen '*DONE*'
 zpty -d shell; cat offered`;
 
 const ASK = {
@@ -33,25 +25,24 @@ const ASK = {
 describe.each(Object.keys(ASK))("%s", (shell) => {
   let script;
   test.each([
-    ["rep", ["replay", "report"]],
-    ["workarounds a", ["add"]],
-    ["workarounds add --dec", ["--decline"]],
-    ["check --quick --sha", ["--shard"]],
-    ["check --format j", ["json", "junit"]],
-    ["check --revision 2026", ["2026-07-28"]],
-    ["demo serve --fault http/header-name-ca", ["http/header-name-case"]],
-    ["explain http/header-name-ca", ["http/header-name-case"]],
-    ["judge my-c", ["my-capture.jsonl"]],
-    ["check --config my-c", ["my-capture.jsonl"]],
+    ["repl", "replay"],
+    ["workarounds a", "add"],
+    ["workarounds add --dec", "--decline"],
+    ["check --quick --sha", "--shard"],
+    ["check --format ju", "junit"],
+    ["check --revision 2026", "2026-07-28"],
+    ["demo serve --fault http/header-name-ca", "http/header-name-case"],
+    ["explain http/header-name-ca", "http/header-name-case"],
+    ["judge my-c", "my-capture.jsonl"],
+    ["check --config my-c", "my-capture.jsonl"],
   ])("%s", async (typed, expected) => {
     script ??= (await witness(["completion", shell])).stdout;
     const cwd = folderOf({ script, inner: ZSH_INNER, "my-capture.jsonl": "" });
-    writeFileSync(join(cwd, "offered"), "");
     const { stdout, stderr } = await run(shell, ASK[shell](`mcp-witness ${typed}`), {
       cwd,
       env: { HOME: cwd, TERM: "xterm" },
     });
     const offered = stdout.split("\n").flatMap((line) => line.split(/[\t=]/)[0] || []);
-    expect([[...new Set(offered)].sort(), stderr]).toEqual([expected, ""]);
+    expect([[...new Set(offered)].sort(), stderr]).toEqual([[expected], ""]);
   });
 });

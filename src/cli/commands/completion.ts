@@ -19,7 +19,7 @@ const vocabulary: Vocabulary = (option, placeholder) => {
   if (option === "fault") return FAULTS.map(({ name }) => name);
   if (option === "freedom") return FREEDOMS.map(({ name }) => name);
   if (option === "revision") return REVISIONS;
-  return placeholder === "check" ? checks : undefined;
+  return option === "" && /^(check|id)\b/.test(placeholder) ? checks : undefined;
 };
 
 export const define: Definition = (command, invocation) => {

@@ -18,8 +18,11 @@ function definition({ path, subcommands, flags, argument }: Level): string {
     }),
   );
   if (subcommands.length > 0) specs.push("1: :->command", "*:: :->rest");
-  else if (argument) specs.push(`*:argument:${action(argument)}`);
-  const body = [`_arguments -C ${specs.map((spec) => `\\\n    ${word(spec)}`).join(" ")}`];
+  // An argument with only a message to show would keep zsh from inserting an option.
+  else if (argument) specs.push(`*: :${argument === "text" ? "()" : action(argument)}`);
+  // Options after a subcommand are that subcommand's.
+  const own = subcommands.length > 0 ? "-A '-*' " : "";
+  const body = [`_arguments -C ${own}${specs.map((spec) => `\\\n    ${word(spec)}`).join(" ")}`];
   if (subcommands.length > 0) {
     const described = subcommands.map(({ name, description }) => word(`${name}:${description}`));
     body.push(
