@@ -66,14 +66,16 @@ export const getUnrelated: Rule = {
         const { from, message, answers, exchange } = event;
         const token = from === "client" ? metaAt(event, "progressToken") : undefined;
         if (token !== undefined) running.set(keyIn(event, token), exchange);
-        if (answers) running.delete(keyIn(event, at(answers.params, "_meta", "progressToken")));
+        // Progress may arrive after the response that it preceded. A task's rightly outlives it.
+        if (answers && at(message.value, "result", "task"))
+          running.delete(keyIn(event, at(answers.params, "_meta", "progressToken")));
         if (!onFreshGet(event) || isResponse(message)) return;
         const isProgress = message.method === "notifications/progress";
         const asked = isProgress && running.get(keyIn(event, message.params?.progressToken));
         tally.saw(
           provokedBy(event, asked || undefined),
           asked && {
-            message: "Progress on a request that was under way came on the GET stream.",
+            message: "Progress on a request came on the GET stream, not on that request's own.",
             marks: [event.text],
             after: [event],
             assertion: 'all(.answers[-2].messages[]; .method != "notifications/progress")',

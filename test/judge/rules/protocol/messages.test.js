@@ -389,7 +389,7 @@ describe("progress and cancellation", () =>
       "the same on another stream, which may have lagged",
       "http",
       (s) => (s.post(working(7), { body: result(7) }), s.receive(progress(1))),
-      [],
+      ["warn streams/get-unrelated"],
     ],
     [
       "a task's progress after its creation",
