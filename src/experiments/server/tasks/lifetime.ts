@@ -7,6 +7,7 @@ import { at, stringAt } from "../../../wire/json.ts";
 import type { Lab } from "../../experiment.ts";
 import { inconclusive, skipped, Stop, type Finding } from "../../finding.ts";
 import type { Callable } from "../../safe-calls.ts";
+import { patiently } from "../../trial.ts";
 
 /** Long enough for our questions, and short enough to leave nothing behind. */
 export const TASK = { ttl: 60_000 };
@@ -84,10 +85,13 @@ export function newTask(lab: Lab): Promise<Lifetime> {
     const got = await session.request("tasks/get", { taskId });
     // This goes out while the task is likeliest to be running, to show whether the answer waits.
     const result = session.start("tasks/result", { taskId });
-    const misled = await session.request("tasks/get", {
+    const misleading = {
       taskId,
       _meta: { [META.relatedTask]: { taskId: NO_SUCH_TASK } },
-    });
+    };
+    const misled = await patiently(session, got, (step) =>
+      session.request("tasks/get", misleading, step),
+    );
     const pages = at(capabilities, "tasks", "list") ? await listTasks(session) : [];
     const gotAgain = await session.request("tasks/get", { taskId });
     await finish(lab, taskId, result);
@@ -114,7 +118,7 @@ export async function tourTasks(lab: Lab): Promise<void> {
   if (!runsToolTasks(lab)) return;
   await newTask(lab);
   const tool = await taskTool(lab);
-  // A tool that may write is called only once, and never cut off halfway.
+  // A tool that may write is never cut off halfway.
   if (!tool.readOnly || !at(lab.capabilities, "tasks", "cancel")) return;
   const { taskId } = await create(lab, tool);
   await lab.session.request("tasks/cancel", { taskId });
