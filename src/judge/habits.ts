@@ -8,11 +8,11 @@ import { messagesIn, type Message } from "../wire/jsonrpc.ts";
 import type { Peer } from "./format/run.ts";
 
 export const SERVER_HABITS = {
-  sse: "answers as SSE",
-  json: "answers as JSON",
-  comments: "comments in streams",
+  sse: "SSE answers",
+  json: "JSON answers",
+  comments: "SSE comments",
   priming: "priming events",
-  pages: "lists in pages",
+  pages: "paged lists",
   sessions: "session ids",
 } as const;
 

@@ -1,4 +1,5 @@
 /** Wording for the parts that only some reports have. None of it is escaped yet. */
+import type { Fleet } from "../judge/format/fleet.ts";
 import type { Observation } from "../judge/format/observations.ts";
 import type { Report } from "../judge/format/report.ts";
 import type { Verdict } from "../judge/format/result.ts";
@@ -96,4 +97,14 @@ export function skippedOf({ results, summary }: Report): { text: string; checks:
     untested.length > 0 && `Nothing was judged in: ${untested.join(", ")}.`,
   ].filter(Boolean);
   return rest.length > 0 ? [...unlockable, { text: rest.join(" "), checks: [] }] : unlockable;
+}
+
+export function fleetTitle({ shard }: Fleet): string {
+  return shard ? `Servers of shard ${shard.index} of ${shard.of}` : "Servers";
+}
+
+export function serversWorstFirst({ servers }: Fleet): Fleet["servers"] {
+  const rank = (server: Run) =>
+    ["fail", "inconclusive", "warn", "pass"].indexOf(serverStanding(server));
+  return servers.toSorted((a, b) => rank(a) - rank(b));
 }

@@ -4,7 +4,8 @@ import type { Result } from "../judge/format/result.ts";
 import type { Counts } from "../judge/format/run.ts";
 import { COUNTED, countRows, skippedOf } from "./details.ts";
 import { Badge, Copyable, documentOf, Facts, Section, Table } from "./html/document.tsx";
-import { Findings, FleetGrid, Observations, Ruling, Timelines } from "./html/parts.tsx";
+import { FleetGrid } from "./html/fleet.tsx";
+import { Findings, Observations, Ruling, Timelines } from "./html/parts.tsx";
 import { anchorOf, Results } from "./html/results.tsx";
 import {
   attemptsText,

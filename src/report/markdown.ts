@@ -7,6 +7,7 @@ import {
   countRows,
   declaredText,
   measuresText,
+  serversWorstFirst,
   serverStanding,
   skippedOf,
   timelineText,
@@ -36,7 +37,7 @@ import {
 import { evidenceText } from "./terminal/result.ts";
 
 /** GitHub refuses a comment of more than 65,536 characters. */
-const ROOM = { failures: 30_000, table: 6000, stderr: 2000 };
+const ROOM = { failures: 24_000, table: 5000, stderr: 2000 };
 
 const on = (server: string | undefined) => (server === undefined ? "" : `${inline(server)}: `);
 
@@ -150,7 +151,7 @@ function parts({ findings, observations, timelines, fleet, gate }: Report): stri
     section("Streams", ["Stream", "What arrived"], timelines, (timeline) =>
       [timeline.label, timelineText(timeline)].map(inline),
     ),
-    section("Servers", ["Server", "Results"], fleet?.servers, (server) => [
+    section("Servers", ["Server", "Results"], fleet && serversWorstFirst(fleet), (server) => [
       `${SIGNS[serverStanding(server)]} ${inline(server.name)}`,
       `${server.problem ? "No full verdict. " : ""}${countsText(server.summary.verdicts)}`,
     ]),
@@ -182,6 +183,7 @@ export function toMarkdown(report: Report): string {
     failure,
   );
   const milder = sorted.filter((result) => isFault(result) && standingOf(result) !== "fail");
+  const noted = fitting(notes, ROOM.table, inline);
   const page = blocks(
     `## ${SIGNS[tone]} ${inline(subjectOf(report))}: ${text}`,
     results.length > 0 && `${countsText(summary.verdicts)}. ${settlement ? "" : scoreText(report)}`,
@@ -196,7 +198,7 @@ export function toMarkdown(report: Report): string {
       sorted.filter(({ verdict }) => verdict === "inconclusive"),
     ),
     parts(report),
-    notes.length > 0 && blocks("### Notes", bullets(notes.map(inline))),
+    notes.length > 0 && blocks("### Notes", bullets(noted.shown), leftOut(noted.rest.length)),
     results.length > 0 && coverage(report),
     `<sub>${inline(`${tool.name} ${tool.version}`)}</sub>`,
   );

@@ -83,7 +83,7 @@ export const peerName = (peer: Peer | undefined) =>
 export function subjectOf(report: Report): string {
   if (report.fleet) return plural(report.fleet.servers.length, "server");
   const peer = report.command === "probe" ? report.client : report.server;
-  const pair = report.target?.kind === "file" && report.client?.name && report.server?.name;
+  const pair = report.command !== "probe" && report.client?.name && report.server?.name;
   if (pair) return `${peerName(report.client)} and ${peerName(report.server)}`;
   return (
     peerName(peer) ||

@@ -94,6 +94,14 @@ function writeTheRest(page: Page, results: readonly Result[]): void {
   }
 }
 
+/** Where nothing could be judged, the run's problem already says why. */
+function ofStartedRuns(report: Report): Result[] {
+  const unstarted = new Set(
+    problemsOf(report).flatMap(({ server, attempts }) => (attempts ? [server] : [])),
+  );
+  return report.results.filter(({ server }) => !unstarted.has(server));
+}
+
 export function toTerminal(report: Report, options: TerminalOptions = {}): string {
   const { color = false, verbose = false } = options;
   const page = new Page(color);
@@ -102,7 +110,7 @@ export function toTerminal(report: Report, options: TerminalOptions = {}): strin
   writeFaults(page, report, verbose);
   writeBaseline(page, report, verbose);
   if (verbose) writeTheRest(page, report.results);
-  else writeInconclusive(page, report.results);
+  else writeInconclusive(page, ofStartedRuns(report));
   if (report.findings?.length) writeFindings(page, report.findings);
   if (report.observations?.length) writeObservations(page, report.observations);
   if (report.timelines?.length) writeTimelines(page, report.timelines);

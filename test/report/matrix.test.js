@@ -58,6 +58,12 @@ describe("the table", () => {
     ]);
   });
 
+  test("a fault of one revision is not watered down by the passes of another", async () => {
+    const modern = result("http/header-name-case", "pass", { revision: "2026-07-28" });
+    const text = await renderMatrix(matrixOf([checked([caseFailure(), modern])]), "markdown");
+    expect(text).toContain("no 3/3, in 2025-11-25");
+  });
+
   test("what a report does not mention is not tested", () => {
     const bare = probed("b", "yes", {}, { observations: [], results: [] });
     expect(matrixOf([probed("a", "no"), bare]).rows[0].cells.map(({ value }) => value)).toEqual([
@@ -149,10 +155,8 @@ describe("a pair", () => {
     const results = [result("client/reads-sse-answers", "fail", { party: "client" })];
     const client = probed("a", "yes", {}, { results });
     const server = (habit) => checked([], { habits: [habit] });
-    expect(troubles(client, server("answers as SSE"))).toEqual([
-      "will fail client/reads-sse-answers",
-    ]);
-    expect(troubles(client, server("answers as JSON"))).toEqual([]);
+    expect(troubles(client, server("SSE answers"))).toEqual(["will fail client/reads-sse-answers"]);
+    expect(troubles(client, server("JSON answers"))).toEqual([]);
   });
 
   test("is in doubt without a common revision or transport", () => {

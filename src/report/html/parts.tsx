@@ -1,25 +1,13 @@
 /** The parts that only some reports have. */
 import type { Finding } from "../../judge/format/findings.ts";
-import type { Fleet } from "../../judge/format/fleet.ts";
 import type { Observation } from "../../judge/format/observations.ts";
-import type { Result } from "../../judge/format/result.ts";
-import type { Counts } from "../../judge/format/run.ts";
 import type { Settlement } from "../../judge/format/settlement.ts";
 import type { Timeline } from "../../judge/format/timeline.ts";
-import { areaOf } from "../../judge/summary.ts";
-import {
-  COUNTED,
-  declaredText,
-  measuresText,
-  serverStanding,
-  TICKS,
-  timelineText,
-  triedText,
-} from "../details.ts";
-import { durationText, type Standing } from "../outline.ts";
+import { declaredText, measuresText, TICKS, timelineText, triedText } from "../details.ts";
+import { durationText, groupBy } from "../outline.ts";
 import { printable } from "../printable.ts";
 import { Badge, Copyable, Facts, Section, Table } from "./document.tsx";
-import { anchorOf, Clause } from "./results.tsx";
+import { Clause } from "./results.tsx";
 
 export function Ruling({ settlement }: { settlement: Settlement }) {
   const { ruling, differences, firstFix, liveRunWouldAdd, ledgerEntry } = settlement;
@@ -103,6 +91,14 @@ const TICK_TONES = {
   cut: "fail",
 } as const;
 
+/** Events that came together cover each other, so they get their count. */
+function burstsIn({ events }: Timeline, scale: number) {
+  const messages = events.filter(({ kind }) => kind === "event" || kind === "result");
+  return [...groupBy(messages, ({ at }) => Math.round((50 * at) / scale)).values()].flatMap(
+    (burst) => burst.slice(1, 2).map(({ at }) => ({ at, count: burst.length })),
+  );
+}
+
 export function Timelines({ timelines }: { timelines: readonly Timeline[] }) {
   const scale = Math.max(1, ...timelines.map(({ durationMs }) => durationMs));
   const place = (at: number) => `${(1 + (98 * Math.min(at, scale)) / scale).toFixed(2)}%`;
@@ -120,6 +116,11 @@ export function Timelines({ timelines }: { timelines: readonly Timeline[] }) {
                   {TICKS[kind]}
                 </text>
               ))}
+              {burstsIn(timeline, scale).map(({ at, count }) => (
+                <text class="burst warn" x={place(at)} y="7">
+                  ×{count}
+                </text>
+              ))}
             </svg>
             <p class="soft small">{timelineText(timeline)}</p>
           </div>
@@ -134,56 +135,6 @@ export function Timelines({ timelines }: { timelines: readonly Timeline[] }) {
           <span>{durationText(scale).replace(" ", "\u00a0")}</span>
         </p>
       </div>
-    </Section>
-  );
-}
-
-function AreaCell({ counts, anchor }: { counts: Counts | undefined; anchor: string | undefined }) {
-  const worst: Standing | undefined = COUNTED.find((v) => v !== "skip" && counts?.[v]);
-  if (!counts || !worst) return <td class="soft">not run</td>;
-  const badge = <Badge standing={worst} text={`${counts[worst]} ${worst}`} />;
-  return (
-    <td class={worst === "pass" ? undefined : `filled ${worst}`}>
-      {anchor ? <a href={`#${anchor}`}>{badge}</a> : badge}
-    </td>
-  );
-}
-
-/** Servers against areas. A cell shows the worst that is there, and links to it. */
-export function FleetGrid({ fleet, listed }: { fleet: Fleet; listed: readonly Result[] }) {
-  const judged = fleet.servers.flatMap(({ summary }) =>
-    Object.entries(summary.byArea).filter(([, counts]) =>
-      COUNTED.some((v) => v !== "skip" && counts[v]),
-    ),
-  );
-  const areas = [...new Set(judged.map(([area]) => area))].sort();
-  const anchors = new Map(
-    listed
-      .map(({ server, check }, index) => [`${server} ${areaOf(check)}`, anchorOf(index)] as const)
-      .reverse(),
-  );
-  return (
-    <Section
-      title={fleet.shard ? `Servers of shard ${fleet.shard.index} of ${fleet.shard.of}` : "Servers"}
-    >
-      <Table label="Servers" kind="grid small" head={["Server", "Passed", ...areas.map(printable)]}>
-        <tbody>
-          {fleet.servers.map((server) => {
-            const { name, problem, summary } = server;
-            return (
-              <tr>
-                <th scope="row">
-                  <Badge standing={serverStanding(server)} text={name} />
-                </th>
-                <td>{problem ? "no verdict" : `${summary.score.passed} of ${summary.score.of}`}</td>
-                {areas.map((area) => (
-                  <AreaCell counts={summary.byArea[area]} anchor={anchors.get(`${name} ${area}`)} />
-                ))}
-              </tr>
-            );
-          })}
-        </tbody>
-      </Table>
     </Section>
   );
 }

@@ -65,7 +65,9 @@ function Entry({ result, run, index }: { result: Result; run: Run; index: number
         </span>
         <span class="when small">
           <span>{attemptsText(result)}</span>
-          <span class="soft">{printable(`${run.method} · ${dayOf(run)}`)}</span>
+          <span class="soft">
+            {printable(run.method)} · <time>{printable(dayOf(run))}</time>
+          </span>
         </span>
       </summary>
       <div class="stack">

@@ -65,7 +65,8 @@ ul { margin: 0; padding-left: 1.2rem; }
 .result > summary::after { content: "+"; color: var(--soft); text-align: right; }
 .result[open] > summary::after { content: "−"; }
 .result > summary > span > * { display: block; }
-.result .when { text-align: right; max-width: 22rem; }
+.result .when { text-align: right; max-width: 26rem; }
+time { white-space: nowrap; }
 .result > .stack { padding: 1rem; border-top: 1px solid var(--line); }
 .pair { display: grid; gap: 1rem; grid-template-columns: repeat(auto-fit, minmax(min(22rem, 100%), 1fr)); }
 .side:not(:only-child) { grid-row: span 7; grid-template-rows: subgrid; }
@@ -88,20 +89,28 @@ blockquote { margin: .3rem 0 0; padding-left: .75rem; border-left: 3px solid var
 .sequence .deciding { color: var(--tone); font-weight: 700; }
 .sequence code { font-weight: inherit; }
 
-.scroll { overflow: auto; max-height: 80vh; position: relative; background: var(--card);
+.scroll { overflow: auto; position: relative; background: var(--card);
   border: 1px solid var(--line); border-radius: 10px; }
 table { width: 100%; border-collapse: collapse; overflow-wrap: break-word; }
 th, td { padding: .4rem .75rem; text-align: left; vertical-align: top; border-top: 1px solid var(--line); }
-thead th { position: sticky; top: 0; border: 0; background: var(--card); font-size: .82rem; }
+thead th { position: sticky; top: 0; z-index: 1; border: 0; background: var(--card); font-size: .82rem; }
 tbody th { font-weight: 500; min-width: 8rem; }
 tbody + tbody { border-top: 3px double var(--line); }
 .counts :is(td, thead th + th) { text-align: right; font-variant-numeric: tabular-nums; }
-.grid td { white-space: nowrap; }
+.scroll:has(.grid tr:nth-child(30)) { max-height: 80vh; }
+.grid :is(td, th) { padding: .4rem .3rem; white-space: nowrap; text-align: center; vertical-align: bottom; }
+.grid th:first-child { padding-inline: .75rem; text-align: left; }
+.grid .upright { display: inline-block; writing-mode: vertical-rl; rotate: 180deg; }
+.grid a { text-decoration-color: var(--tone); }
+:is(.grid, .matrix) tbody th { position: sticky; left: 0; background: var(--card); }
+.unseen { position: absolute; clip-path: inset(50%); }
+main > h1 { margin: 1rem 0 .4rem; }
 td.filled { background: color-mix(in srgb, var(--tone) 13%, transparent); }
 td > .small, th > .small { display: block; font-weight: 400; }
 .matrix td { min-width: 10rem; }
 .track { display: block; width: 100%; height: 34px; overflow: visible; }
 .track line { stroke: var(--line); stroke-width: 3; }
+.track .burst { font-size: 12px; font-weight: 700; }
 .track text { fill: var(--tone); text-anchor: middle; font-size: 15px; }
 footer { margin-top: 2.5rem; }
 @media (max-width: 46rem) {
@@ -116,6 +125,6 @@ footer { margin-top: 2.5rem; }
 }
 @media print {
   button, .filters { display: none !important; }
-  pre, .scroll { max-height: none; }
+  pre, .scroll { max-height: none !important; }
 }
 `;

@@ -27,6 +27,8 @@ const cellSchema = z.object({
   /** The worst verdict behind it. */
   verdict: verdictSchema.optional(),
   declared: z.boolean().optional(),
+  /** The revisions that a `no` holds for, when the check passed in another. */
+  onlyIn: z.array(z.string()).optional(),
   attempts: attemptsSchema,
   date: z.string(),
   method: z.string(),

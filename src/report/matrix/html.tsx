@@ -5,7 +5,7 @@ import type { Cell, Matrix, Pair, Subject } from "./format.ts";
 import {
   BRIEF,
   cellText,
-  declaredText,
+  remarkOn,
   LEGEND,
   OUTLOOKS,
   pairText,
@@ -34,7 +34,7 @@ function Heading({ subject }: { subject: Subject }) {
 
 function Value({ cell }: { cell: Cell }) {
   const { value, date, method, conditions, message = "" } = cell;
-  const about = [declaredText(cell), value !== "not tested" && date].filter(Boolean).join(" · ");
+  const about = [remarkOn(cell), value !== "not tested" && date].filter(Boolean).join(" · ");
   const tone = toneOf(cell);
   return (
     <td

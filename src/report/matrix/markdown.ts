@@ -4,7 +4,7 @@ import type { Cell, Matrix } from "./format.ts";
 import {
   BRIEF,
   cellText,
-  declaredText,
+  remarkOn,
   LEGEND,
   pairText,
   pairTitle,
@@ -15,7 +15,9 @@ import {
 } from "./wording.ts";
 
 const cellOf = (cell: Cell) =>
-  [`${SIGNS[toneOf(cell)]} ${cellText(cell)}`, declaredText(cell)].filter(Boolean).join(", ");
+  [`${SIGNS[toneOf(cell)]} ${cellText(cell)}`, inline(remarkOn(cell) ?? "")]
+    .filter(Boolean)
+    .join(", ");
 
 export function matrixToMarkdown(matrix: Matrix, { all = false } = {}): string {
   const tables = tablesOf(matrix).map(({ title, subjects, rows, shared }) =>

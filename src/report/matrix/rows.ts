@@ -28,13 +28,19 @@ export function cellOf({ subject, sightings }: Column, question: Question): Cell
   const [worst] = worstFirst(results.map((result) => ({ ...result, accepted: undefined }))).sort(
     (a, b) => Number(a.verdict === "skip") - Number(b.verdict === "skip"),
   );
+  const value = values.has("yes") && values.has("no") ? "mixed" : (clearest ?? "not tested");
+  const faults = results.filter(isFault);
+  const counted = value === "no" && faults.length > 0 ? faults : results;
   const total = (count: "made" | "failed") =>
-    results.reduce((sum, r) => sum + r.attempts[count], 0);
+    counted.reduce((sum, r) => sum + r.attempts[count], 0);
+  const partly = counted === faults && results.some(({ verdict }) => verdict === "pass");
+  const revisions = faults.flatMap(({ revision, alsoIn = [] }) => [revision, ...alsoIn]);
   return {
     subject: subject.key,
-    value: values.has("yes") && values.has("no") ? "mixed" : (clearest ?? "not tested"),
+    value,
     verdict: worst?.verdict,
     declared: answers.find(({ declared }) => declared !== undefined)?.declared,
+    onlyIn: partly ? [...new Set(revisions)].sort() : undefined,
     attempts: clearest ? { made: total("made"), failed: total("failed") } : { made: 0, failed: 0 },
     date: subject.dates.at(-1) ?? "",
     method: subject.method,

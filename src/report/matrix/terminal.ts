@@ -1,9 +1,10 @@
-import { COLUMNS, padded, Page, wrapped } from "../terminal/page.ts";
+import { printable } from "../printable.ts";
+import { COLUMNS, padded, Page, shortened, wrapped } from "../terminal/page.ts";
 import type { Cell, Matrix, Row, Subject } from "./format.ts";
 import {
   BRIEF,
   cellText,
-  declaredText,
+  remarkOn,
   LEGEND,
   OUTLOOKS,
   pairText,
@@ -34,7 +35,7 @@ function blocksOf(widths: readonly number[]): number[][] {
 
 function writeTable(page: Page, subjects: readonly Subject[], rows: readonly Row[]): void {
   const linesOf = (cell: Cell | undefined) =>
-    cell ? [cellText(cell), declaredText(cell) ?? ""] : [];
+    cell ? [cellText(cell), shortened(printable(remarkOn(cell) ?? ""), 20)] : [];
   const widths = subjects.map(
     (_, column) =>
       2 +
@@ -54,10 +55,7 @@ function writeTable(page: Page, subjects: readonly Subject[], rows: readonly Row
     );
     for (const { label, cells } of rows) {
       const labels = wrapped(label, room - 2);
-      const height = Math.max(
-        labels.length,
-        block.some((c) => cells[c]?.declared !== undefined) ? 2 : 1,
-      );
+      const height = Math.max(labels.length, block.some((c) => linesOf(cells[c])[1]) ? 2 : 1);
       for (let line = 0; line < height; line++) {
         const name = labels[line] === undefined ? "" : `${line > 0 ? "  " : ""}${labels[line]}`;
         const values = across((column, width) => {

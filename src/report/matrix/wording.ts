@@ -23,8 +23,10 @@ export function cellText({ value, attempts: { made, failed } }: Cell): string {
   return `${value} ${value === "no" ? failed || made : made - failed || made}/${made}`;
 }
 
-export function declaredText({ declared }: Cell): string | undefined {
-  return declared === undefined ? undefined : declared ? "declared" : "not declared";
+/** What qualifies a cell's value. */
+export function remarkOn({ declared, onlyIn }: Cell): string | undefined {
+  if (declared !== undefined) return declared ? "declared" : "not declared";
+  return onlyIn && `in ${onlyIn[0]}${onlyIn.length > 1 ? ` +${onlyIn.length - 1}` : ""}`;
 }
 
 export function provenanceOf({ dates, method, conditions, reports }: Subject): string {

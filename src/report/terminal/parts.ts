@@ -6,7 +6,9 @@ import type { Settlement } from "../../judge/format/settlement.ts";
 import type { Timeline } from "../../judge/format/timeline.ts";
 import {
   declaredText,
+  fleetTitle,
   measuresText,
+  serversWorstFirst,
   serverStanding,
   TICKS,
   timelineText,
@@ -87,9 +89,9 @@ export function writeTimelines(page: Page, timelines: readonly Timeline[]): void
   page.text(`${legend.join("  ")}  2-9 so many at once`, 4, page.colors.dim);
 }
 
-export function writeFleet(page: Page, { servers, shard }: Fleet): void {
-  page.heading(shard ? `Servers of shard ${shard.index} of ${shard.of}` : "Servers");
-  const rows = servers.map((server) => {
+export function writeFleet(page: Page, fleet: Fleet): void {
+  page.heading(fleetTitle(fleet));
+  const rows = serversWorstFirst(fleet).map((server) => {
     const { verdicts, score } = server.summary;
     const counts = [verdicts.fail, verdicts.warn, verdicts.advisory, verdicts.inconclusive];
     const outcome = server.problem ? "no verdict" : `${score.passed} of ${score.of}`;
