@@ -55,6 +55,7 @@ export const offeringFreedoms: Freedom[] = [
   {
     name: "pagination/empty-cursor",
     summary: "Starts each list with an empty page, whose cursor is the empty string.",
+    advisories: ["pagination/empty-cursor"],
     permittedBy: [paginationClauses.anyString],
     ...onMethod(LISTS, async (call, proceed) => {
       const { cursor, ...params } = call.params;
@@ -68,6 +69,7 @@ export const offeringFreedoms: Freedom[] = [
   {
     name: "tools/draft-07",
     summary: "Has a tool whose schema names draft 7 as its dialect.",
+    advisories: ["tools/schema-dialect"],
     permittedBy: [jsonSchemaClauses.dialectNamed],
     ...addTool({
       name: "older_dialect",
@@ -82,6 +84,7 @@ export const offeringFreedoms: Freedom[] = [
   {
     name: "tools/extra-arguments",
     summary: "Lets its tools take arguments that they do not know, and ignores those.",
+    advisories: ["tools/misspelt-argument"],
     permittedBy: [toolClauses.extraArguments],
     setup({ tools }) {
       for (const { inputSchema } of tools.map(({ listing }) => listing)) {

@@ -26,7 +26,7 @@ function promiseNoChanges({ capabilities }: Definition): void {
   Object.assign(capabilities, { tools: {}, resources: {}, prompts: {} });
 }
 
-const SESSION_IDLE_MS = 2000;
+const SESSION_REQUESTS = 12;
 const GET_LASTS_MS = 300;
 const ODD_SUFFIX = '~!"#$%&()*+/:<=>?@[]^{|}';
 
@@ -66,6 +66,7 @@ export const transportFreedoms: Freedom[] = [
   {
     name: "streams/no-get",
     summary: "Offers no GET stream.",
+    advisories: ["streams/primed"],
     ...inSessions,
     setup(definition) {
       definition.http.getStream = false;
@@ -75,6 +76,7 @@ export const transportFreedoms: Freedom[] = [
   {
     name: "streams/not-resumable",
     summary: "Numbers no events, and ignores Last-Event-ID.",
+    advisories: ["streams/primed"],
     ...inSessions,
     setup: ({ http }) => void (http.resumable = false),
   },
@@ -120,6 +122,7 @@ export const transportFreedoms: Freedom[] = [
   {
     name: "sessions/none",
     summary: "Hands out no session id, and keeps nothing between requests.",
+    advisories: ["streams/primed"],
     permittedBy: [httpClauses.versionHeaderOptional],
     ...inSessions,
     setup(definition) {
@@ -159,17 +162,17 @@ export const transportFreedoms: Freedom[] = [
   },
   {
     name: "sessions/short-lived",
-    summary: `Ends a session that has been idle for ${SESSION_IDLE_MS / 1000} seconds.`,
+    summary: `Ends a session after ${SESSION_REQUESTS} requests.`,
     permittedBy: [sessionClauses.mayEnd],
     ...inSessions,
     fresh() {
-      const timers = new WeakMap<object, NodeJS.Timeout>();
+      const used = new WeakMap<object, number>();
       return {
         http(request, next) {
           const session = sessionOf(request);
-          if (!session) return next(request);
-          clearTimeout(timers.get(session));
-          timers.set(session, setTimeout(() => session.end(), SESSION_IDLE_MS).unref());
+          const count = session ? (used.get(session) ?? 0) + 1 : 0;
+          if (session) used.set(session, count);
+          if (count > SESSION_REQUESTS) session?.end();
           return next(request);
         },
       };

@@ -1,0 +1,25 @@
+import { expect, test } from "vitest";
+import { FAULTS } from "../../src/server/demo/faults/index.ts";
+import { FREEDOMS } from "../../src/server/demo/freedoms/index.ts";
+import { ALWAYS_USED, NEVER_SEEN } from "../../src/server/demo/freedoms/unswitched.ts";
+import { CLAUSES } from "../../src/spec/clauses/index.ts";
+
+const permissions = CLAUSES.filter(
+  ({ binds, sources }) =>
+    ["server", "both"].includes(binds) && Object.values(sources).some((s) => s.level === "MAY"),
+).map(({ id }) => id);
+const unswitched = [...ALWAYS_USED, ...Object.keys(NEVER_SEEN)];
+
+test("all that a server is permitted to do has a freedom, or a reason to have none", () => {
+  const switched = FREEDOMS.flatMap(({ permittedBy = [] }) => permittedBy.map(({ id }) => id));
+  expect(permissions.filter((id) => ![...switched, ...unswitched].includes(id))).toEqual([]);
+});
+
+test("no reason is kept for a clause that is no permission", () => {
+  expect(unswitched.filter((id) => !permissions.includes(id))).toEqual([]);
+});
+
+test.for([[FAULTS], [FREEDOMS]])("names are distinct (%#)", ([switches]) => {
+  const names = switches.map(({ name }) => name);
+  expect(names.filter((name, at) => names.indexOf(name) !== at)).toEqual([]);
+});
