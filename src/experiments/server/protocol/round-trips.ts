@@ -21,7 +21,7 @@ const REFUSALS: Record<string, JsonObject> = {
 interface Trip {
   /** What a conforming retry holds. */
   proper: { inputResponses: JsonObject; requestState?: string };
-  retry(members: JsonObject): Promise<Answer>;
+  retry: (members: JsonObject) => Promise<Answer>;
 }
 
 async function tripOf(lab: Lab): Promise<Trip> {

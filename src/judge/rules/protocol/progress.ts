@@ -128,7 +128,7 @@ export const tokensSound = (side: Side): Rule => ({
   title: "Each progress token is a string or an integer, and names one request",
   clause: clauses.tokenType,
   covers: [clauses.tokenUnique],
-  explainedBy: [`shape/${side}-messages`],
+  explainedBy: [side === "server" ? "shape/server-messages" : "client/message-shape"],
   fix: "Use the request's own id as its progress token.",
   watch(tally) {
     const inUse = new Recent<string, string>(REMEMBERED);

@@ -79,7 +79,7 @@ export const headerClauses = defineClauses("headers", {
     summary: "A mirrored parameter is reached from the schema's root through `properties` alone.",
   },
   safeInteger: {
-    binds: "both",
+    binds: "client",
     at: "twm24r c9t57o",
     summary: "A mirrored integer is one that a double holds exactly.",
   },

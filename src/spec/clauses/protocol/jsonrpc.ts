@@ -1,5 +1,6 @@
 /** The base protocol's messages. */
 import { defineClauses } from "../../define.ts";
+import { LEGACY } from "../../revisions.ts";
 
 export const jsonrpcClauses = defineClauses("jsonrpc", {
   followed: {
@@ -22,6 +23,7 @@ export const jsonrpcClauses = defineClauses("jsonrpc", {
     binds: "both",
     at: "cv0avw 0idxql",
     summary: "JSON-RPC 2.0 applies, so a request with nothing to pass may leave `params` out.",
+    revisions: LEGACY,
   },
   unknownParamsAccepted: {
     binds: "both",
@@ -168,7 +170,7 @@ export const jsonrpcClauses = defineClauses("jsonrpc", {
     unseen: "The wire does not show when a code was assigned.",
   },
   legacyCodesAvoided: {
-    binds: "both",
+    binds: "server",
     at: "z18n4r",
     level: "SHOULD",
     summary: "New software keeps clear of the codes from -32000 to -32019.",
@@ -180,12 +182,12 @@ export const jsonrpcClauses = defineClauses("jsonrpc", {
     unseen: "What a receiver concludes from a code stays inside it.",
   },
   reservedCodes: {
-    binds: "both",
+    binds: "server",
     at: "63e976",
     summary: "Codes from -32020 to -32099 appear only as the specification defines them.",
   },
   retiredCodes: {
-    binds: "both",
+    binds: "server",
     at: "vdtv0b nn5jqq",
     summary: "The codes -32002 and -32042 are retired and no longer sent.",
   },
@@ -196,7 +198,7 @@ export const jsonrpcClauses = defineClauses("jsonrpc", {
     unseen: "What the client makes of an error stays inside it.",
   },
   ownCodesOutsideRange: {
-    binds: "both",
+    binds: "server",
     at: "up408o",
     summary: "An application's own error codes lie outside -32768 to -32000.",
   },

@@ -67,6 +67,7 @@ export const metaClauses = defineClauses("meta", {
     binds: "both",
     at: "dj6wp5 ji9wda ctx0q8 ciueh1",
     summary: "A peer's stated name and version change neither behaviour nor security decisions.",
+    unseen: "Only the peer knows which names it singles out.",
   },
   undeclaredNotReliedOn: {
     binds: "server",

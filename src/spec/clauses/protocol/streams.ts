@@ -77,7 +77,6 @@ export const streamClauses = defineClauses("streams", {
     binds: "client",
     at: "81rqkq",
     summary: "A client that wants to cancel says so in a notification.",
-    unseen: "A closed connection does not show whether the client meant to cancel.",
   },
   getCarriesMessages: {
     binds: "server",
