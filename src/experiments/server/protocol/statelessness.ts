@@ -11,7 +11,7 @@ import { META } from "../../../spec/names.ts";
 import { NAME, VERSION } from "../../../version.ts";
 import { at, brief, type JsonObject } from "../../../wire/json.ts";
 import type { Experiment, Lab } from "../../experiment.ts";
-import { broken, held, inconclusive, skipped, working } from "../../finding.ts";
+import { broken, type Finding, held, inconclusive, skipped, working } from "../../finding.ts";
 import { compare } from "../../trial.ts";
 
 /** The method of a list that the server declares. */
@@ -20,8 +20,11 @@ function listMethod({ capabilities }: Lab): string | undefined {
   return lists.find(({ capability }) => at(capabilities, capability) !== undefined)?.method;
 }
 
-const needsList = (lab: Lab) =>
-  !listMethod(lab) && skipped("The server declares no list to ask for.");
+function unaffordable(lab: Lab): Finding | false {
+  if (!listMethod(lab)) return skipped("The server declares no list to ask for.");
+  const costly = lab.options.quick === true && !lab.roomy;
+  return costly && skipped("It takes another launch.", "leave out --quick");
+}
 
 /** A request as the first thing on a new connection or process. */
 function asFirst(
@@ -46,7 +49,7 @@ export const anyRequestFirst: Experiment = {
   covers: [versioningClauses.discoverNotNeeded],
   fix: "Take the version and the capabilities from each request's _meta. There is no handshake in this revision.",
   session: "own",
-  unless: needsList,
+  unless: unaffordable,
   async run(lab) {
     const method = listMethod(lab) ?? "";
     const session = await lab.dial();
@@ -69,7 +72,7 @@ export const cursorPortable: Experiment = {
   clause: metaClauses.anyConnection,
   fix: "Put all that is needed to continue into the cursor itself.",
   session: "own",
-  unless: needsList,
+  unless: unaffordable,
   async run(lab) {
     const [listing] = (
       await Promise.all([lab.list("tools"), lab.list("resources"), lab.list("prompts")])

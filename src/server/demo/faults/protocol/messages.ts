@@ -140,6 +140,7 @@ export const messageFaults: Fault[] = [
     IN_MODERN,
     ON_STDIO,
     {
+      needs: { quick: false },
       fresh() {
         let greeted = false;
         return onMethod(/^(server\/discover|tools\/list)$/, (call, proceed) => {
@@ -156,6 +157,7 @@ export const messageFaults: Fault[] = [
     IN_MODERN,
     ON_STDIO,
     {
+      needs: { quick: false },
       fresh() {
         const issued = new Set<unknown>([undefined]);
         return onMethod("tools/list", async ({ params, session }, proceed) => {
