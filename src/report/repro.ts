@@ -3,6 +3,7 @@ import type { Exchange, HttpExchange } from "../capture/exchange.ts";
 import type { Report } from "../judge/format/report.ts";
 import type { Result } from "../judge/format/result.ts";
 import type { ReportTarget } from "../judge/format/run.ts";
+import { messagesIn } from "../wire/jsonrpc.ts";
 import { curlLines } from "./repro/curl.ts";
 import { pipeLines } from "./repro/pipe.ts";
 import { Variables } from "./repro/variables.ts";
@@ -16,10 +17,34 @@ export interface ReproOptions {
    * its head, goes to the file `N` there, and all that a stdio server wrote goes to `out`.
    */
   saveIn?: string;
+  /** For a refusal that came only now and then: how often to try for it. */
+  tries?: number;
 }
 
 const isWeb = (url: string) => /^https?:\/\//i.test(url) && URL.canParse(url);
 const required = (name: string) => `: "\${${name}:?set it to the value that is left out here}"`;
+
+const MOST_TRIES = 100;
+const HARMLESS = /^(initialize|notifications\/initialized|ping|server\/discover|[a-z/]+\/list)$/;
+
+/** Repeats the steps until the status is back, provided that repeating them changes nothing. */
+function retried(steps: string[], exchanges: HttpExchange[], { tries = 1, saveIn }: ReproOptions) {
+  const status = exchanges.at(-1)?.response?.status ?? 0;
+  const harmless = exchanges.every(({ request }) => {
+    const [message, ...others] = messagesIn(request.body ?? "");
+    return message && others.length === 0 && "method" in message && HARMLESS.test(message.method);
+  });
+  if (tries < 2 || saveIn || !harmless || (status !== 429 && status < 500)) return steps;
+  return [
+    "exchange() {",
+    ...steps.map((line) => `  ${line}`),
+    "}",
+    `n=0; while [ $((n += 1)) -le ${Math.floor(Math.min(tries, MOST_TRIES))} ]; do`,
+    `  ANSWER=$(exchange); case $ANSWER in "HTTP/1."?" ${status}"*) break ;; esac`,
+    "done",
+    `printf '%s\\n' "$ANSWER"`,
+  ];
+}
 
 function httpLines(
   exchanges: HttpExchange[],
@@ -40,7 +65,7 @@ function httpLines(
       ? ["AUTHORITY=${URL#*://}; AUTHORITY=${AUTHORITY%%[/?]*}"]
       : []),
     ...(uses("ORIGIN") ? ["ORIGIN=${URL%%://*}://$AUTHORITY"] : []),
-    ...steps,
+    ...retried(steps, exchanges, options),
   ];
 }
 
@@ -90,13 +115,14 @@ export function reproOf(
 export function withRepros(report: Report): Report {
   const targets = new Map(report.fleet?.servers.map(({ name, target }) => [name, target]));
   const add = (result: Result): Result => {
-    const { evidence, verdict, server } = result;
+    const { evidence, verdict, server, attempts } = result;
     // In a probe we were the server, and no command makes the client send its bytes again.
     if (report.command === "probe" || verdict === "pass") return result;
     if (evidence.repro !== undefined || !evidence.trial) return result;
     const repro = reproOf(
       evidence.trial,
       server === undefined ? report.target : targets.get(server),
+      { tries: attempts.failed < attempts.made ? attempts.made : 1 },
     );
     return repro ? { ...result, evidence: { ...evidence, repro } } : result;
   };

@@ -69,7 +69,7 @@ test("the filters work, by keyboard alone", async () => {
     for (const key of keys) await page.keyboard.press(key);
   };
   expect(await shown()).toEqual(["fail", "warn", "advisory", "inconclusive"]);
-  await press("Tab", "Tab", "Space", ...Array(5).fill("Tab"), "Space");
+  await press("Tab", "Tab", "Tab", "Space", ...Array(5).fill("Tab"), "Space");
   expect(await shown()).toEqual(["warn", "advisory", "inconclusive", "pass"]);
   await press("Tab");
   await page.keyboard.type("TOOLS/names");

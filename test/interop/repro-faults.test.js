@@ -1,13 +1,14 @@
 // The repro of a real failure shows the fault again, and shows it gone once it is mended.
-import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { check } from "../../src/experiments/check.ts";
 import { reproOf } from "../../src/report/repro.ts";
 import { startDemo } from "../../src/server/demo/demo.ts";
-import { bin, root, run } from "../support/command.js";
+import { bin, listening, run } from "../support/command.js";
+import { python } from "../support/outside.js";
+import { SERVERS } from "../support/servers/index.js";
 
-async function faultIn(target, id) {
-  const report = await check(target, { only: [id] });
+async function faultIn(target, id, options) {
+  const report = await check(target, { only: [id], ...options });
   const found = report.results.find(({ check, fix }) => check === id && fix);
   const sh = async (script, args = []) =>
     (await run("sh", ["-c", script, "repro", ...args])).stdout;
@@ -55,12 +56,20 @@ test.each([
   expect(mended).not.toMatch(symptom);
 });
 
-const everything = join(root, "node_modules/@modelcontextprotocol/server-everything/dist/index.js");
+test("a failure that comes now and then is tried for until it shows", async () => {
+  const id = "jsonrpc/by-hand";
+  const { again } = await faultIn(await demo({ faults: [id] }), id, { repeat: 20 });
+  expect(again).toMatch(/^HTTP\/1.1 500/);
+});
 
-test("server-everything over stdio answers an unknown log level with -32603", async () => {
-  const { again } = await faultIn(
-    { command: [process.execPath, everything] },
-    "logging/invalid-level",
-  );
-  expect(again).toContain('"code":-32603');
+test.each([
+  ["everything", "http", "http/foreign-origin", /^HTTP\/1.1 200/],
+  ["everything", "http", "sessions/ended-gets-404", /^HTTP\/1.1 400/],
+  ["everything", "stdio", "logging/invalid-level", /"code":-32603/],
+  ["python", "http", "jsonrpc/id-echoed", /"id":"server-error"/],
+])("the official %s server over %s shows %s again", async (name, transport, id, symptom) => {
+  const command = SERVERS[name](transport, python);
+  const target =
+    transport === "stdio" ? { command } : (await listening(command[0], command.slice(1))).url;
+  expect((await faultIn(target, id)).again).toMatch(symptom);
 });
