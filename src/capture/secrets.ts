@@ -35,7 +35,7 @@ const IN_ADDRESS = new RegExp(
 );
 // The quotes may be escaped, as when a tool returns a token response as text.
 const IN_JSON = new RegExp(
-  String.raw`("(?:${MEMBERS})\\*"\s*:\s*\\*")((?:[^"\\\n]|\\+[^"\\\n])+)`,
+  String.raw`("(?:${MEMBERS})\\*"\s*:\s*\\*")((?:[^"\\\n]|\\+[^"\\\n]){1,65536})`,
   "g",
 );
 

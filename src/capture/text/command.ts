@@ -15,11 +15,17 @@ const WORD = /(?:'[^']*'|"(?:[^"\\]|\\[^])*"|\\[^]|[^\s'"\\])+/g;
 const PART = /'([^']*)'|"((?:[^"\\]|\\[^])*)"|\\([^])|([^'"\\]+)/g;
 const DATA = ["-d", "--data", "--data-raw", "--data-binary", "--data-ascii", "--json"];
 const MOST_LINES = 200;
+/** No shell passes on a longer command line. */
+const LONGEST = 1 << 20;
 
 /** The command that starts in this line, if one does, and how many lines it takes. */
 export function commandAt(lines: string[], index: number): [CurlCommand, number] | undefined {
   let text = COMMAND.exec(lines[index] ?? "")?.[1];
-  for (let taken = 1; text !== undefined && taken <= MOST_LINES; taken++) {
+  for (
+    let taken = 1;
+    text !== undefined && text.length <= LONGEST && taken <= MOST_LINES;
+    taken++
+  ) {
     const unquoted = text.replace(/'[^']*'|"(?:[^"\\]|\\[^])*"|\\[^]/g, "");
     if (!/['"]|[\\`^]\s*$/.test(unquoted)) {
       const command = parse(text.replace(/[\\`^] *\n/g, " ").match(WORD) ?? []);

@@ -34,7 +34,7 @@ const HEADER_LINE = /^([!#$%&'*+.^_`|~\w-]+):[ \t]*(.*)$/;
 
 /** A row of curl's progress meter, which lands in the middle of other lines. */
 const METER =
-  /\r? *(?:\d+ +[\d.]+[kMG]? +){3}(?:[\d.]+[kMG]? +){2}(?:[-\d]+:[-\d]+:[-\d]+ +){3} *[\d.]+[kMG]?/g;
+  /\r? {0,2}(?:\d{1,3} +[\d.]+[kMG]? +){3}(?:[\d.]+[kMG]? +){2}(?:[-\d]+:[-\d]+:[-\d]+ +){3} *[\d.]+[kMG]?/g;
 const REMARK = /^(\* |\*$|[{}] \[\d+ bytes data\]|Note: |curl: \(\d+\)| *% Total | *Dload +Upload)/;
 /** What curl writes straight after a body that has no final newline. */
 const GLUED_REMARK =
@@ -50,7 +50,7 @@ function linesOf(text: string): string[] {
   return stripVTControlCharacters(text)
     .split("\n")
     .map((line) => (/:[-\d]{2}:[-\d]{2} /.test(line) ? line.replace(METER, "") : line))
-    .flatMap((line) => line.replace(/\r+$/, "").split("\r"))
+    .flatMap((line) => line.replace(/(?<!\r)\r+$/, "").split(/\r+/))
     .flatMap((line) => line.replace(CLOCK, "").split(GLUED_START));
 }
 
