@@ -5,7 +5,7 @@ import { brief, isObject, objectAt, parseJson, stringAt, type JsonObject } from 
 import { blendHeaders } from "./blend-headers.ts";
 import { blendJson, isPlainId } from "./blend-json.ts";
 import { blendFraming, blendTiming } from "./blend-timing.ts";
-import { handHeaders, handMessage, type Manner } from "./by-hand.ts";
+import { handHeaders, handMessage, handStep, type Manner } from "./by-hand.ts";
 import { lineage, type Difference, type Take } from "./difference.ts";
 import type { Script } from "./script.ts";
 import {
@@ -15,7 +15,6 @@ import {
   messagesOf,
   methodOf,
   nameOf,
-  ONE_WRITE,
   requestsOf,
   subjectOf,
   type Step,
@@ -71,10 +70,7 @@ export class Blend {
   }
 
   #byHand(message: JsonObject): Step {
-    const step = { verb: "POST", body: JSON.stringify(message), pauseMs: 0, early: false };
-    return this.script.http
-      ? { ...step, headers: handHeaders("POST", message, this.manner) }
-      : { ...step, headers: [], line: ONE_WRITE };
+    return handStep(message, this.script.http, this.manner);
   }
 
   #blended(client: Step, hand: JsonObject | undefined, index: number, take: Take): Step {
@@ -164,8 +160,7 @@ function placesOf({ steps, sawStart }: Script, manner: Manner): Place[] {
     const hand = handMessage(DISCOVER, idFor(), undefined, manner);
     return [{ hand, difference: missing(DISCOVER) }, ...places];
   }
-  const unconfirmed =
-    confirmed === -1 && (opened !== last || manner.plain) ? missing(INITIALIZED) : undefined;
+  const unconfirmed = confirmed === -1 && opened !== last ? missing(INITIALIZED) : undefined;
   if (unconfirmed) {
     const hand = handMessage(INITIALIZED, undefined, undefined, manner);
     places.splice(opened + 1, 0, { hand, difference: sawStart ? unconfirmed : undefined });

@@ -5,7 +5,9 @@ import { oneResultPerCause } from "../judge/causes.ts";
 import { Judge } from "../judge/engine.ts";
 import type { Party, Result } from "../judge/format/result.ts";
 import { RULES } from "../judge/rules/index.ts";
+import { areaOf } from "../judge/summary.ts";
 import type { Run } from "./play.ts";
+import type { Symptom } from "./symptom.ts";
 import type { Turn } from "./turns.ts";
 
 const NEAR = 100;
@@ -15,7 +17,7 @@ export interface Breach {
   turn: Turn | undefined;
 }
 
-/** Each failure and warning, as often as it was seen. */
+/** Each breach, as often as it was seen. */
 export function breachesIn(
   header: Pick<CaptureHeader, "source" | "blind">,
   frames: Frame[],
@@ -32,7 +34,7 @@ export function breachesIn(
   const judge = new Judge(header, {
     parties,
     onBreach(result, { channel, exchange }) {
-      if (result.verdict !== "fail" && result.verdict !== "warn") return;
+      if (result.verdict === "advisory" && result.party === "client") return;
       const own = byChannel.get(channel) ?? [];
       found.push({
         result,
@@ -65,7 +67,21 @@ export function distinct(breaches: Breach[]): Result[] {
   );
   return oneResultPerCause([...firsts.values()].reverse(), RULES)
     .filter(({ verdict }) => verdict !== "skip")
-    .sort((a, b) => a.verdict.localeCompare(b.verdict));
+    .sort((a, b) => Number(b.verdict === "fail") - Number(a.verdict === "fail"));
+}
+
+/**
+ * Whether a server's breach in the failing answer is the failure. A refusal may be badly worded and
+ * still be right, so its form counts only where the client depends on it, or none was due.
+ */
+export function explains(
+  { verdict, check }: Result,
+  turn: Turn | undefined,
+  symptom: Symptom,
+): boolean {
+  const undue = symptom.status === undefined && turn?.sent[0]?.kind === "notification";
+  const counts = undue || turn?.step.verb === "GET" || areaOf(check) === "auth";
+  return verdict === "fail" && (symptom.kind !== "refusal" || counts);
 }
 
 const REPLAY = { source: "record", blind: [] } satisfies Partial<CaptureHeader>;

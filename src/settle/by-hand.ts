@@ -7,7 +7,7 @@ import { NAME, VERSION } from "../version.ts";
 import type { Header } from "../wire/headers.ts";
 import { arrayAt, at, objectAt, stringAt, type Json, type JsonObject } from "../wire/json.ts";
 import { mirrorsOf } from "../wire/mirrored.ts";
-import { INITIALIZE, SLOT } from "./step.ts";
+import { INITIALIZE, ONE_WRITE, SLOT, type Step } from "./step.ts";
 
 /** The ways to spell header names, for a server that reads only one of them. */
 export const SPELLINGS = {
@@ -137,4 +137,11 @@ export function handHeaders(
   headers.push(...(manner.extra ?? []), ["Connection", "keep-alive"]);
   if (verb === "POST") headers.push(["Content-Length", SLOT.length]);
   return headers.map(([name, value]) => [SPELLINGS[manner.spelling](name), value]);
+}
+
+export function handStep(message: JsonObject, http: boolean, manner: Manner): Step {
+  const step = { verb: "POST", body: JSON.stringify(message), pauseMs: 0, early: false };
+  return http
+    ? { ...step, headers: handHeaders("POST", message, manner) }
+    : { ...step, headers: [], line: ONE_WRITE };
 }

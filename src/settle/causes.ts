@@ -1,6 +1,8 @@
 /** Finds each smallest set of differences that makes the session fail, until it works. */
 import { reduce, repeatsFor } from "../client/reducer.ts";
 import type { Attempts } from "../judge/format/result.ts";
+import type { Revision } from "../spec/revisions.ts";
+import type { JsonObject } from "../wire/json.ts";
 import type { Blend } from "./blend.ts";
 import { clientBreaches } from "./breaches.ts";
 import { lineage, type Difference } from "./difference.ts";
@@ -19,6 +21,15 @@ export interface Cause {
   /** The by-hand exchange, if it ever worked. */
   control?: Run;
   controlAttempts: Attempts;
+}
+
+/** What a ruling on a cause needs to know besides it. */
+export interface Background {
+  revision: Revision;
+  /** What the file shows. */
+  recorded?: Symptom;
+  /** What the server declared in the file. */
+  capabilities?: JsonObject;
 }
 
 export interface Diagnosis {

@@ -2,10 +2,11 @@
 import { eraOf, LATEST } from "../spec/revisions.ts";
 import { header } from "../wire/headers.ts";
 import { Blend } from "./blend.ts";
-import { SPELLINGS, type Manner } from "./by-hand.ts";
+import { handMessage, handStep, SPELLINGS, type Manner } from "./by-hand.ts";
 import type { Run } from "./play.ts";
 import type { Replays } from "./replays.ts";
 import type { Script } from "./script.ts";
+import { DISCOVER, INITIALIZE, INITIALIZED, methodOf } from "./step.ts";
 
 export interface Control {
   blend: Blend;
@@ -28,6 +29,11 @@ export function mannersFor(script: Script, usual: Manner, plain: boolean): Manne
   ];
   const closest: Partial<Manner>[] = [{}, { arguments: "all" }, { arguments: "made" }];
   if (!plain) return [...closest, ...changes].map((change) => ({ ...usual, ...change }));
+  // Without its handshake no request is a control for anything.
+  const methods = script.steps.map(methodOf);
+  const last = methods.at(-1);
+  if ((last === INITIALIZE || last === INITIALIZED) && methods.indexOf(last) === methods.length - 1)
+    return [];
   return ["tools/list", era === "legacy" ? "ping" : "server/discover"].flatMap((method) =>
     changes.map((change) => ({ ...usual, ...change, plain: method })),
   );
@@ -59,13 +65,7 @@ export async function speaksOtherEra(
   usual: Manner,
 ): Promise<boolean> {
   const modern = eraOf(usual.revision) === "legacy";
-  const manner = {
-    ...usual,
-    revision: modern ? LATEST.modern : LATEST.legacy,
-    plain: modern ? "server/discover" : "ping",
-  };
-  const steps = new Blend(script, manner)
-    .stepsWith([])
-    .filter((_, at, all) => !modern || at === all.length - 1);
-  return !(await replays.run(steps)).symptom;
+  const manner = { ...usual, revision: modern ? LATEST.modern : LATEST.legacy };
+  const greeting = handMessage(modern ? DISCOVER : INITIALIZE, 1, undefined, manner);
+  return !(await replays.run([handStep(greeting, script.http, manner)])).symptom;
 }

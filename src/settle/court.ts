@@ -16,6 +16,7 @@ import type { Ruling } from "./ruling.ts";
 import { madeSafe, safetyNotes } from "./safety.ts";
 import type { Script } from "./script.ts";
 import { liveTools } from "./survey.ts";
+import { capabilitiesIn } from "./turns.ts";
 
 /** Where the file shows no answer, we wait as long as the client did, but no less than this. */
 const LEAST_PATIENCE_MS = 2000;
@@ -99,6 +100,7 @@ export class Court {
         script: safe.script,
         manner: { revision, spelling: "usual", tools, own: this.own },
         recorded: this.dispute.symptom,
+        capabilities: capabilitiesIn(this.dispute.session),
         standIn: safe.barred.length > 0,
         broken: breaches
           .filter(({ result }) => result.party === "client")

@@ -2,12 +2,12 @@
 import { WitnessError } from "../errors.ts";
 import { ERROR, HEADER, MODERN_ERRORS } from "../spec/names.ts";
 import { eraOf, isRevision, type Era } from "../spec/revisions.ts";
-import { header, mediaType } from "../wire/headers.ts";
+import { header } from "../wire/headers.ts";
 import { at } from "../wire/json.ts";
 import { idKey } from "../wire/jsonrpc.ts";
 import { INITIALIZE, methodOf, nameOf, versionInBody } from "./step.ts";
 import { symptomOf, type Symptom } from "./symptom.ts";
-import { unanswered, type Turn } from "./turns.ts";
+import { namesEndpoint, unanswered, type Turn } from "./turns.ts";
 
 export interface Failed {
   /** Its place among the file's MCP exchanges, from 1. */
@@ -89,8 +89,7 @@ function isOrdinary(turn: Turn, symptom: Symptom, { later, working, waitedMs }: 
   if (eraOfTurn(turn) === "modern" && working.some(opens)) return true;
   if (method === INITIALIZE && working.some((other) => eraOfTurn(other) === "modern")) return true;
   // A client of the HTTP+SSE transport learns of it by a POST that fails.
-  if (method === INITIALIZE && working.some(({ text }) => /^event: ?endpoint/m.test(text)))
-    return true;
+  if (method === INITIALIZE && working.some(namesEndpoint)) return true;
   if (status === 404 && header(turn.step.headers, HEADER.session) !== undefined) {
     const restart = working.findIndex(opens);
     if (restart !== -1 && working.length > restart + 1) return true;
@@ -185,12 +184,5 @@ function httpSession(turns: Turn[], last: Turn): Turn[] {
 /** The old transport answers on a stream of its own, which a replay does not open. */
 export function usesHttpSse({ session }: Dispute, all: Turn[]): boolean {
   const path = session.at(-1)?.url?.replace(/^\w+:\/\/[^/]*/, "");
-  return all.some(
-    ({ step, head, text }) =>
-      step.verb === "GET" &&
-      mediaType(head?.headers ?? []) === "text/event-stream" &&
-      /^event: ?endpoint/m.test(text) &&
-      path !== undefined &&
-      text.includes(path),
-  );
+  return path !== undefined && all.some((turn) => namesEndpoint(turn) && turn.text.includes(path));
 }

@@ -3,6 +3,7 @@ import { refusalIn } from "../judge/refusals.ts";
 import { plural } from "../report/outline.ts";
 import { eraOf } from "../spec/revisions.ts";
 import { header } from "../wire/headers.ts";
+import type { JsonObject } from "../wire/json.ts";
 import { Blend } from "./blend.ts";
 import type { Manner } from "./by-hand.ts";
 import { Inquiry, type Cause, type Diagnosis } from "./causes.ts";
@@ -25,6 +26,7 @@ export interface Hearing {
   manner: Manner;
   /** What the file shows. */
   recorded: Symptom;
+  capabilities?: JsonObject;
   /** A harmless request stands in for the failing one, so only the same failure counts. */
   standIn: boolean;
   /** The checks that the client fails in the file. */
@@ -86,7 +88,7 @@ async function ruleOn(
 ): Promise<Ruling> {
   const rulings: Ruling[] = [];
   for (const cause of causes) {
-    const ruling = ruleOnCause(cause, manner.revision, hearing.recorded);
+    const ruling = ruleOnCause(cause, { ...hearing, revision: manner.revision });
     rulings.push(await withProxy(ruling, cause, hearing));
   }
   const ruling = joined(rulings);
@@ -179,7 +181,7 @@ async function byHandToo(hearing: Hearing, { script, run: seen }: Reproduction):
       ],
     };
   }
-  const ruling = ruleOnCause(cause, manner.revision, recorded);
+  const ruling = ruleOnCause(cause, { ...hearing, revision: manner.revision });
   // A wrong address or command fails at once as well, and has broken nothing.
   const convicts =
     ruling.party === "server" &&
@@ -219,7 +221,7 @@ function broughtDown(trial: Run, { blend, run: control }: Control): Ruling {
     control,
     controlAttempts: { made: 1, failed: 0 },
   };
-  const ruling = ruleOnCause(cause, blend.manner.revision);
+  const ruling = ruleOnCause(cause, blend.manner);
   const message = `The by-hand exchange works, and the client's session gets ${symptom.text}.`;
   const results = ruling.results?.map((result) => ({ ...result, message }));
   return {

@@ -3,12 +3,14 @@ import type { Result } from "../judge/format/result.ts";
 import { assertionOf } from "../report/fixture.ts";
 import { plural } from "../report/outline.ts";
 import { sessionClauses } from "../spec/clauses/protocol/sessions.ts";
+import { HEADER } from "../spec/names.ts";
+import { header } from "../wire/headers.ts";
 import { arrayAt, isObject } from "../wire/json.ts";
 import { Blend } from "./blend.ts";
-import { distinct, type Breach } from "./breaches.ts";
+import { distinct, explains, type Breach } from "./breaches.ts";
 import type { CaseFile } from "./case-file.ts";
 import type { Difference } from "./difference.ts";
-import type { Dispute } from "./dispute.ts";
+import { issuedBy, type Dispute } from "./dispute.ts";
 import { assertionFor, exchangesOf, expectedOf } from "./evidence.ts";
 import { capitalized, type Exhibit, type Ruling } from "./ruling.ts";
 import { barredIn } from "./safety.ts";
@@ -19,6 +21,8 @@ import { symptomOf } from "./symptom.ts";
 import type { Turn } from "./turns.ts";
 
 const SUSPECTS_SHOWN = 12;
+const UNREAD =
+  "If the client reported an error all the same, look at how it reads these answers, which `mcp-witness probe` tests.";
 
 export function summaryOf({ number, turn, symptom }: Dispute): string {
   return `In the file, ${nameOf(turn.step)} (exchange ${number}) gets ${symptom.text}.`;
@@ -32,7 +36,7 @@ const fails = (breaches: Breach[]) =>
 /** No exchange failed, but a client may still have given up on what it was sent. */
 export function withoutFailure({ turns }: CaseFile, breaches: Breach[]): Ruling {
   const results = fails(breaches);
-  const calm = `None of the ${plural(turns.length, "exchange")} in the file failed.`;
+  const calm = `The file holds ${plural(turns.length, "exchange")}, and none failed.`;
   const lastAsked = turns.findLast(({ sent }) => sent.some(({ kind }) => kind === "request"));
   const final = turns.slice(lastAsked ? turns.indexOf(lastAsked) : 0);
   const [server] = fails(
@@ -52,8 +56,8 @@ export function withoutFailure({ turns }: CaseFile, breaches: Breach[]): Ruling 
   const tolerated =
     results.length > 0
       ? "A MUST is broken, and the other side lets it pass."
-      : "No MUST is broken in them.";
-  return { party: "none", results, sentences: [calm, tolerated] };
+      : "No MUST is broken.";
+  return { party: "none", results, sentences: [calm, tolerated, UNREAD] };
 }
 
 function exhibitsFor(result: Result): Exhibit[] {
@@ -77,6 +81,42 @@ export function ignoredNotFound({ symptom }: Dispute, breaches: Breach[]): Rulin
   };
 }
 
+/** The server's checks whose breach would make this client lose or mangle a session id. */
+function spoilers({ step }: Turn): string[] {
+  if (header(step.headers, HEADER.session) !== undefined)
+    return ["http/header-not-repeated", "sessions/id-characters"];
+  return header(step.headers, "origin") === undefined ? [] : ["sessions/id-exposed-to-pages"];
+}
+
+/** A client cannot send back a session id that the server issued in a form it could not take. */
+export function excused(ruling: Ruling, dispute: Dispute, breaches: Breach[]): Ruling {
+  const aboutId = ruling.differences?.every(({ description }) =>
+    /mcp-session-id/i.test(description),
+  );
+  const opener = dispute.session.findLast((turn) => issuedBy(turn) !== undefined);
+  const spoilt = breaches.find(
+    ({ result, turn }) =>
+      turn === opener && result.party === "server" && spoilers(dispute.turn).includes(result.check),
+  );
+  if (ruling.party !== "client" || !aboutId || !spoilt) return ruling;
+  const { result } = spoilt;
+  return {
+    party: "server",
+    sentences: [
+      "The client does not send the session id back as it should, and the way in which the server issued it is why.",
+      result.message,
+    ],
+    differences: ruling.differences?.map(({ description }) => ({
+      description,
+      party: "server",
+      clause: result.clause,
+    })),
+    results: [result],
+    attempts: ruling.attempts,
+    exhibits: exhibitsFor(result),
+  };
+}
+
 export function onFile(
   file: CaseFile,
   dispute: Dispute,
@@ -93,11 +133,9 @@ export function onFile(
   const client = fails(
     here.filter(({ result }) => result.party === "client" && !tolerated.has(result.check)),
   );
-  // A refusal may be badly worded and still be right, so its form decides nothing.
-  const server =
-    symptom.kind === "refusal" && turn.step.verb !== "GET"
-      ? []
-      : fails(here.filter((breach) => breach.result.party === "server" && breach.turn === turn));
+  const server = fails(
+    here.filter((breach) => breach.result.party === "server" && breach.turn === turn),
+  ).filter((result) => explains(result, turn, symptom));
   const results = [...client, ...server];
   const [first] = results;
 

@@ -14,11 +14,13 @@ import { versioningClauses } from "../spec/clauses/protocol/versioning.ts";
 import { ERROR, META, MODERN_ERRORS } from "../spec/names.ts";
 import { eraOf, type Revision } from "../spec/revisions.ts";
 import { header, headerValues } from "../wire/headers.ts";
-import type { Cause } from "./causes.ts";
+import { at } from "../wire/json.ts";
+import type { Background, Cause } from "./causes.ts";
 import { settleChecks } from "../judge/settle-checks.ts";
 import type { Difference } from "./difference.ts";
-import { INITIALIZE, INITIALIZED, methodOf } from "./step.ts";
+import { DISCOVER, INITIALIZE, INITIALIZED, methodOf } from "./step.ts";
 import type { Symptom } from "./symptom.ts";
+import { capabilitiesIn } from "./turns.ts";
 
 /** A clause lets the client differ so, and the server has to accept it. */
 export interface Permitted {
@@ -64,7 +66,8 @@ export function variation(id: string, revision: Revision): Permitted {
   return check && appliesTo(check, revision) ? { kind: "permitted", check } : served();
 }
 
-export function standingOf(difference: Difference, cause: Cause, revision: Revision): Standing {
+export function standingOf(difference: Difference, cause: Cause, background: Background): Standing {
+  const { revision } = background;
   const varied = (id: string) => variation(id, revision);
   const { status, code } = cause.symptom;
   if ([413, 414, 431].includes(status ?? 0))
@@ -117,7 +120,7 @@ export function standingOf(difference: Difference, cause: Cause, revision: Revis
     case "joined-write":
       return varied("stdio/joined-messages");
     case "request":
-      return ofRequest(cause, revision);
+      return ofRequest(cause, background);
     case "early":
     case "line-ending":
     case "member-repeated":
@@ -236,14 +239,35 @@ function ofContent({ code }: Symptom): Standing {
     : SILENT;
 }
 
-function ofRequest({ trial, symptom, differences }: Cause, revision: Revision): Standing {
+function ofRequest({ trial, symptom, differences }: Cause, background: Background): Standing {
+  const { revision } = background;
   const step = trial.turns.at(-1)?.step;
   const method = step && methodOf(step);
   if (step?.verb === "GET" && eraOf(revision) === "legacy")
     return onClause(httpClauses.getStreamOr405, revision);
   if (method === "ping" && eraOf(revision) === "legacy")
     return onClause(lifecycleClauses.pingAnswered, revision);
+  if (method === DISCOVER && eraOf(revision) === "modern")
+    return onClause(versioningClauses.discover, revision);
   if (method === INITIALIZE) return SILENT;
+  const [feature = ""] = /^\w+(?=\/(list|call|get|read)$)/.exec(method ?? "") ?? [];
+  const declared = at(capabilitiesIn(trial.turns) ?? background.capabilities, feature);
+  const promised = CHECKS.find(({ id }) => id === `capabilities/${feature}-implemented`);
+  if (
+    symptom.code === ERROR.methodNotFound &&
+    declared &&
+    promised &&
+    appliesTo(promised, revision)
+  ) {
+    // Some servers say "no such method" of a tool or a prompt that they lack.
+    return {
+      kind: "permitted",
+      check: promised,
+      atMost: method?.endsWith("/list") ? undefined : "warn",
+    };
+  }
+  // The by-hand headers mirror the body, so there is no mismatch to report.
+  if (symptom.code === ERROR.headerMismatch) return served("warn");
   // Among other differences, the request is only where they show.
   return differences.length > 1 ? served() : ofContent(symptom);
 }

@@ -3,11 +3,11 @@ import { repeatsFor } from "../client/reducer.ts";
 import { citationFor, resultOf, severity } from "../judge/check.ts";
 import type { Result } from "../judge/format/result.ts";
 import { refusalIn } from "../judge/refusals.ts";
-import { areaOf } from "../judge/summary.ts";
+
 import { cite } from "../spec/cite.ts";
 import type { Revision } from "../spec/revisions.ts";
-import { clientBreaches, distinct, serverBreaches } from "./breaches.ts";
-import type { Cause } from "./causes.ts";
+import { clientBreaches, distinct, explains, serverBreaches } from "./breaches.ts";
+import type { Background, Cause } from "./causes.ts";
 import { settleChecks } from "../judge/settle-checks.ts";
 import { decidingStep, evidenceOf, exchangesOf, expectedOf } from "./evidence.ts";
 import { standingOf, type Permitted, type Standing } from "./permissions.ts";
@@ -68,8 +68,11 @@ function narrowingOf(cause: Cause, recorded?: Symptom): string {
   return `The by-hand exchange gets the same when ${when}.`;
 }
 
-export function ruleOnCause(cause: Cause, revision: Revision, recorded?: Symptom): Ruling {
-  const standings = cause.differences.map((difference) => standingOf(difference, cause, revision));
+export function ruleOnCause(cause: Cause, background: Background): Ruling {
+  const { revision, recorded } = background;
+  const standings = cause.differences.map((difference) =>
+    standingOf(difference, cause, background),
+  );
   const clients = clientResults(cause, standings, revision);
   const server = serverResult(cause, standings, revision);
   const [client] = clients;
@@ -203,10 +206,7 @@ function serverResult(cause: Cause, standings: Standing[], revision: Revision): 
       : [];
   const refusal = weakest && broken(weakest);
   const fell = fellOver(cause);
-  const seen =
-    cause.symptom.kind === "refusal" && (refusal || fell || standings.length === 0)
-      ? undefined
-      : ruleBroken(cause);
+  const seen = ruleBroken(cause);
   if (seen && (cause.symptom.kind === "wrong-id" || refusal?.verdict !== "fail"))
     return { ...seen, ...shown };
   if (refusal?.verdict === "fail" || !fell) {
@@ -230,8 +230,5 @@ function strength(standing: Permitted, revision: Revision): number {
 /** A MUST that the failing answer itself breaks. */
 function ruleBroken({ trial, symptom }: Cause): Result | undefined {
   const results = distinct(serverBreaches(trial).filter(({ turn }) => turn === trial.turns.at(-1)));
-  // A refusal may be badly worded and still be right, so its form decides nothing.
-  const decides = ({ verdict, check }: Result) =>
-    verdict === "fail" && (symptom.kind !== "refusal" || areaOf(check) === "capabilities");
-  return results.find(decides);
+  return results.find((result) => explains(result, trial.turns.at(-1), symptom));
 }

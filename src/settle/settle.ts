@@ -11,7 +11,7 @@ import { writeBundle } from "./bundle.ts";
 import { readCaseFile, type CaseFile } from "./case-file.ts";
 import { Court } from "./court.ts";
 import { disputeIn, type Dispute } from "./dispute.ts";
-import { ignoredNotFound, onFile, summaryOf, withoutFailure } from "./on-file.ts";
+import { excused, ignoredNotFound, onFile, summaryOf, withoutFailure } from "./on-file.ts";
 import type { SettleOptions } from "./options.ts";
 import { ownHeaders } from "./play-http.ts";
 import { compareSides } from "./proxy-files.ts";
@@ -102,7 +102,7 @@ async function decide(
     ...ruling,
     sentences: [...opening, ...ruling.sentences],
   });
-  if (!court && !proxy) return told(filed);
+  if (!court && !proxy) return told(excused(filed, dispute, breaches));
 
   const heard = await court?.hear(caseFile, script, breaches, filed);
   // What the proxy changed is no fault of its own where the client's request was wrong to begin with.
@@ -113,7 +113,7 @@ async function decide(
     }));
     return told({ ...proxy, exhibits, attempts: heard?.attempts });
   }
-  const ruling = heard ?? filed;
+  const ruling = excused(heard ?? filed, dispute, breaches);
   const ignored = ruling.party === "server" ? undefined : ignoredNotFound(dispute, breaches);
   return told(
     ignored && ruling.party !== "client"

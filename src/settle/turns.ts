@@ -1,8 +1,9 @@
 /** Pairs each step with what came of it. Recorded and live frames take this one path. */
 import { toBuffer } from "../capture/bytes.ts";
 import type { Ending, Frame, FrameOf } from "../capture/frames.ts";
-import { MEDIA } from "../spec/names.ts";
-import { mediaType, type Header } from "../wire/headers.ts";
+import { HEADER, MEDIA } from "../spec/names.ts";
+import { header, mediaType, type Header } from "../wire/headers.ts";
+import { objectAt, type JsonObject } from "../wire/json.ts";
 import { idKey, isResponse, messagesIn, type Message } from "../wire/jsonrpc.ts";
 import type { Request, Response } from "../wire/jsonrpc.ts";
 import { LineReader, type Line } from "../wire/lines.ts";
@@ -73,9 +74,13 @@ export class TurnReader {
   #exchange({ method, headers, text, channel, url }: FrameOf<"request">) {
     const step = { verb: method, headers, body: text || undefined, pauseMs: 0, early: false };
     const turn = this.#open(step, channel, url);
-    // A GET stream carries the answers to other requests, after a resumption or in HTTP+SSE.
+
     const owner = (response: Response) =>
-      method === "GET" ? this.turns.findLast((other) => awaits(other, response)) : turn;
+      method !== "GET"
+        ? turn
+        : carriesAnswers(turn)
+          ? this.turns.findLast((other) => awaits(other, response))
+          : undefined;
     const decoder = new TextDecoder();
     let feed: ((text: string) => void) | undefined;
     let over = false;
@@ -155,12 +160,28 @@ export class TurnReader {
   }
 }
 
+/** A GET stream answers other requests only after a resumption, or in the HTTP+SSE transport. */
+function carriesAnswers(turn: Turn): boolean {
+  return header(turn.step.headers, HEADER.lastEventId) !== undefined || namesEndpoint(turn);
+}
+
+export function namesEndpoint({ step, text }: Turn): boolean {
+  return step.verb === "GET" && /^event: ?endpoint/m.test(text.slice(0, 4096));
+}
+
 const requestsIn = (turn: Turn) => turn.sent.filter((message) => message.kind === "request");
 
 /** The requests of a turn that have no response under their own id. */
 export function unanswered(turn: Turn): Request[] {
   const ids = turn.responses.map(({ message }) => idKey(message.id));
   return requestsIn(turn).filter(({ id }) => !ids.includes(idKey(id)));
+}
+
+/** What the server declared, in its answer to `initialize` or `server/discover`. */
+export function capabilitiesIn(turns: Turn[]): JsonObject | undefined {
+  const declared = ({ responses }: Turn) =>
+    objectAt(responses[0]?.message.value, "result", "capabilities");
+  return turns.map(declared).findLast(Boolean);
 }
 
 /** Fewer responses have come than it asked for. */

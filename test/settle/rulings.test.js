@@ -15,7 +15,7 @@ import {
 } from "../support/disputes/cases.js";
 import { recorded, recordedTalk, talk } from "../support/disputes/client.js";
 import { startShop } from "../support/disputes/shop-http.js";
-import { failure, isModern } from "../support/disputes/shop.js";
+import { failure, isModern, respond } from "../support/disputes/shop.js";
 
 const PAGE = { status: 500, html: "<h1>Oops</h1>" };
 const ruled = async (...dispute) => {
@@ -220,4 +220,17 @@ test("a method that is merely unknown gives way to a graver failure, unless it i
   await expect(settle(file, { exchange: 1 })).rejects.toThrow(
     "Exchange 1 (initialize) did not fail.",
   );
+});
+
+test.for([
+  ["a web page", { Origin: "https://till.example" }, "server"],
+  ["any other client", {}, "client"],
+])("where CORS hides the session id and %s sends none", async ([, headers, party]) => {
+  const issued = { "Mcp-Session-Id": "4f1c2a9e7b3d4c58", "Access-Control-Allow-Origin": "*" };
+  const quirk = ({ message, headers }) =>
+    message.method === "initialize"
+      ? { json: respond(message), headers: issued }
+      : { status: headers["mcp-session-id"] ? 202 : 400 };
+  const habit = both(without("Mcp-Session-Id"), (step) => Object.assign(step.headers, headers));
+  expect((await ruled({ quirk, client: { habit } })).party).toBe(party);
 });
