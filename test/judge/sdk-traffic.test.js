@@ -71,6 +71,7 @@ async function useEverything(transport) {
     client.callTool({ name, arguments: args }, undefined, options);
   await client.listTools();
   const { resources } = await client.listResources();
+  const giveUp = new AbortController();
   await Promise.all([
     client.ping(),
     client.listPrompts(),
@@ -81,9 +82,11 @@ async function useEverything(transport) {
     call("trigger-sampling-request", { prompt: "Well?" }),
     call("trigger-elicitation-request", {}),
     call("trigger-long-running-operation", { duration: 0.2, steps: 2 }, { onprogress() {} }),
-    call("trigger-long-running-operation", { duration: 1, steps: 1 }, { timeout: 100 }).catch(
-      () => {},
-    ),
+    call(
+      "trigger-long-running-operation",
+      { duration: 1, steps: 5 },
+      { signal: giveUp.signal, onprogress: () => giveUp.abort() },
+    ).catch(() => {}),
     (async () => {
       const task = client.experimental.tasks.callToolStream({
         name: "simulate-research-query",
@@ -96,11 +99,8 @@ async function useEverything(transport) {
   await client.close();
 }
 
-const failures = (report) =>
-  report.results
-    .filter(({ verdict }) => verdict === "fail")
-    .map(({ check, message }) => `${check}: ${message}`);
-const ofClient = (report) => verdicts(report).filter((line) => line.includes(" client/"));
+/** Any failure, and anything at all against the client. */
+const complaintsIn = (report) => verdicts(report).filter((line) => /^fail| client\//.test(line));
 
 it.for([
   ["/mcp", StreamableHTTPClientTransport],
@@ -109,8 +109,8 @@ it.for([
   const { url, reports } = await recorder((await serveEverything()) + path);
   await useEverything(new Transport(url));
   for (const report of await reports()) {
-    console.log(report.method, verdicts(report), report.notes, report.findings);
-    expect([...failures(report), ...ofClient(report)]).toEqual([]);
+    // The SDK does leave the task out of its answer to an elicitation that names one.
+    expect(complaintsIn(report)).toEqual(["fail client/task-related"]);
     expect(report.findings).toEqual([]);
     expect(resultOf(report, "tasks/related").verdict).toBe("pass");
   }
@@ -166,9 +166,8 @@ it("SDK 1.x logging in at the SDK's auth router", async () => {
   await client.connect(transport());
   await client.listTools();
   await client.close();
-  for (const report of await proxy.reports()) {
-    expect([...failures(report), ...ofClient(report)]).toEqual([]);
-    for (const id of ["pkce", "resource-parameter", "follows-challenge"])
-      expect(resultOf(report, `client/${id}`).verdict, id).toBe("pass");
-  }
+  const [report] = await proxy.reports();
+  expect(complaintsIn(report)).toEqual([]);
+  for (const id of ["pkce", "resource-parameter", "follows-challenge"])
+    expect(resultOf(report, `client/${id}`).verdict, id).toBe("pass");
 });

@@ -46,7 +46,7 @@ export class Directory {
     readonly source: CaptureHeader["source"],
     private readonly emit: Emit,
   ) {
-    this.logins = new Logins(emit);
+    this.logins = new Logins(emit, source === "record");
   }
 
   /** Whether the capture holds each piece of a stream at the time when it passed. */

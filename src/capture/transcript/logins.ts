@@ -1,6 +1,6 @@
 import { challengeParam } from "../../wire/challenge.ts";
-import { isObject, parseJson, stringAt, type JsonObject } from "../../wire/json.ts";
-import { isResourceMetadata, isServerMetadata } from "../../wire/well-known.ts";
+import { isObject, parseJson, type JsonObject } from "../../wire/json.ts";
+import { isResourceMetadata, isServerMetadata, webUrl } from "../../wire/well-known.ts";
 import type { Emit, EventOf, Login } from "../events.ts";
 import type { HttpExchange } from "../exchange.ts";
 
@@ -11,8 +11,6 @@ const ENDPOINTS: [member: string, Step][] = [
   ["token_endpoint", "token"],
   ["registration_endpoint", "registration"],
 ];
-
-const withoutQuery = (url: string | undefined) => url?.replace(/[?#].*/s, "");
 
 function documentIn({ response }: HttpExchange): JsonObject | undefined {
   const parsed = response?.status === 200 ? parseJson(response.body ?? "") : undefined;
@@ -26,7 +24,15 @@ function documentIn({ response }: HttpExchange): JsonObject | undefined {
 export class Logins {
   #current: { refused: EventOf<"request">; login: Login } | undefined;
 
-  constructor(private readonly emit: Emit) {}
+  constructor(
+    private readonly emit: Emit,
+    /** A recorder stores the server's own URLs, where the metadata may name the recorder's. */
+    private readonly rewritesOrigin: boolean,
+  ) {}
+
+  #isSame(a: URL | undefined, b: URL | undefined): boolean {
+    return !!a && a.pathname === b?.pathname && (this.rewritesOrigin || a.origin === b.origin);
+  }
 
   refuse(refused: EventOf<"request">): void {
     const { exchange } = refused;
@@ -40,8 +46,9 @@ export class Logins {
     const pointer = challengeParam(login.challenge.response?.headers ?? [], "resource_metadata");
     if (url === pointer || isResourceMetadata(url)) return "resource-metadata";
     if (isServerMetadata(url)) return "server-metadata";
-    return ENDPOINTS.find(
-      ([member]) => withoutQuery(stringAt(login.server?.document, member)) === withoutQuery(url),
+    const asked = webUrl(url);
+    return ENDPOINTS.find(([member]) =>
+      this.#isSame(webUrl(login.server?.document[member]), asked),
     )?.[1];
   }
 

@@ -6,13 +6,17 @@ import { challengeParam } from "../../../wire/challenge.ts";
 import { isLoopback } from "../../../wire/hosts.ts";
 import { arrayAt, at, brief, parseJson, stringAt } from "../../../wire/json.ts";
 import { covers, serverMetadataUrls, webUrl } from "../../../wire/well-known.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import type { Breach, Rule, Tally } from "../../rule.ts";
 
 type LoginEvent = EventOf<"login">;
 type Step = LoginEvent["step"];
 
 /** Returns undefined when the step does not bear on the rule. */
-type Test = (params: URLSearchParams, event: LoginEvent) => Breach | false | undefined;
+type Test = (
+  params: URLSearchParams,
+  event: LoginEvent,
+  tally: Tally,
+) => Breach | false | undefined;
 
 /** The query of an authorization request, or the form of a token request, if the file holds it. */
 function paramsOf({ exchange: { request } }: LoginEvent): URLSearchParams | undefined {
@@ -30,7 +34,7 @@ function atSteps(steps: Step[], test: Test): Rule["watch"] {
         { authorization: params.has("response_type"), token: params.has("grant_type") }[
           event.step as string
         ] !== false;
-      const breach = genuine ? test(params, event) : undefined;
+      const breach = genuine ? test(params, event, tally) : undefined;
       if (breach === undefined) return;
       const { challenge, resource, server } = event.login;
       const after = [{ exchange: challenge }, resource ?? [], server ?? []].flat();
@@ -56,17 +60,16 @@ export const followsChallenge: Rule = {
       const asked = webUrl(exchange.request.url);
       if (!pointer || !asked || begun.has(challenge)) return undefined;
       begun.add(challenge);
-      // A recorder sees only its own origin, and the pointer may lead round it.
-      if (pointer.origin !== asked.origin) return undefined;
-      return (
-        asked.pathname !== pointer.pathname && {
-          message: `The challenge points to ${brief(pointer.pathname)}, but the client fetched ${brief(asked.pathname)}.`,
-          // A page cannot read the challenge unless CORS exposes it.
-          atMost: challenge.request.headers.some(([name]) => /^origin$/i.test(name))
-            ? "warn"
-            : undefined,
-        }
-      );
+      if (asked.pathname === pointer.pathname) return false;
+      // A recorder sees only its own origin, and the pointer may have led round it.
+      if (tally.capture.source === "record") return undefined;
+      return {
+        message: `The challenge points to ${brief(pointer.pathname)}, but the client fetched ${brief(asked.pathname)}.`,
+        // A page cannot read the challenge unless CORS exposes it.
+        atMost: challenge.request.headers.some(([name]) => /^origin$/i.test(name))
+          ? "warn"
+          : undefined,
+      };
     })(tally);
   },
 };
@@ -77,15 +80,19 @@ export const checksIssuer: Rule = {
   title: "Metadata of the wrong issuer is not used",
   clause: discoveryClauses.issuerCompared,
   fix: "Compare the metadata's issuer with the one that you looked up, and stop if they differ.",
-  watch: atSteps(["registration", "authorization", "token"], (_, { login: { server } }) => {
-    const issuer = webUrl(server?.document.issuer);
-    if (!server || !issuer) return undefined;
-    return (
-      !serverMetadataUrls(issuer).includes(server.exchange.request.url) && {
-        message: `The client went on with metadata whose issuer, ${brief(issuer.href)}, is not the one that it looked up.`,
-      }
-    );
-  }),
+  watch: atSteps(
+    ["registration", "authorization", "token"],
+    (_, { login: { server } }, { capture }) => {
+      const issuer = webUrl(server?.document.issuer);
+      // A recorder does not show the origin that the client looked up.
+      if (!server || !issuer || capture.source === "record") return undefined;
+      return (
+        !serverMetadataUrls(issuer).includes(server.exchange.request.url) && {
+          message: `The client went on with metadata whose issuer, ${brief(issuer.href)}, is not the one that it looked up.`,
+        }
+      );
+    },
+  ),
 };
 
 export const pkce: Rule = {

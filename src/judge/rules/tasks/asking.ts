@@ -51,6 +51,8 @@ export const asked = (side: Side): Rule => ({
     message(event) {
       const { from, message } = event;
       if (from !== side || message.kind !== "request") return;
+      // The official SDK repeats `task` when it polls, where the member asks for nothing.
+      if (message.method.startsWith("tasks/")) return;
       const isTool = message.method === "tools/call";
       if (!message.params?.task && !(isTool && event.session.server.capabilities?.tasks)) return;
       const declared = declaresTasks(event, otherSide(side), message);

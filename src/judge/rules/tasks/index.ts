@@ -2,6 +2,7 @@ import type { Rule } from "../../rule.ts";
 import { asked, cancelledByRequest, cursors, polling } from "./asking.ts";
 import { cancellation, progressStops, related, results, statuses } from "./course.ts";
 import { created, fields, ids } from "./creation.ts";
+import { withHistory } from "./history.ts";
 
 const ofBothSides = [
   created,
@@ -18,4 +19,4 @@ const ofBothSides = [
 export const tasksRules: Rule[] = [
   ...ofBothSides.flatMap((make) => [make("server"), make("client")]),
   ...[cancelledByRequest, polling, cursors].map((make) => make("client")),
-];
+].map(withHistory);
