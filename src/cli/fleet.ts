@@ -1,18 +1,17 @@
 /** The options of `check` for a config file's servers, and the run that they ask for. */
 import { createHash } from "node:crypto";
-import { accessSync, constants, mkdirSync } from "node:fs";
+import { accessSync, constants, mkdirSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { InvalidArgumentError, type Command } from "commander";
-import { WitnessError } from "../errors.ts";
+import { WitnessError, type ExitCode } from "../errors.ts";
 import type { CheckOptions } from "../experiments/options.ts";
 import type { Shard } from "../fleet/roster.ts";
-import type { Report } from "../judge/format/report.ts";
 import { FORMATS } from "../report/formats.ts";
 import { cacheHome } from "../spec/copy.ts";
 import { NAME } from "../version.ts";
 import type { CheckFlags } from "./check-options.ts";
 import { assertApart, destinationsOf } from "./destinations.ts";
-import type { ReportFlags } from "./output.ts";
+import { deliver, type ReportFlags } from "./output.ts";
 import { progressLine } from "./progress.ts";
 import { readCertificates } from "./target.ts";
 import { collect, collectPair, duration, wholeNumber } from "./values.ts";
@@ -85,7 +84,7 @@ export function isFleet(flags: Flags, namesTarget: boolean): flags is Flags & { 
 export async function runFleet(
   flags: Flags & { config: string },
   options: CheckOptions,
-): Promise<Report> {
+): Promise<ExitCode> {
   const { config, fixtures } = flags;
   const outputs = destinationsOf(flags, FORMATS).flatMap(({ path }) => path ?? []);
   assertApart(outputs, [config, flags.journal]);
@@ -94,7 +93,8 @@ export async function runFleet(
     import("../report/fixture.ts"),
   ]);
   const progress = progressLine();
-  return checkFleet(config, {
+  const journal = flags.journal ?? cachedJournal(flags);
+  const report = await checkFleet(config, {
     ...options,
     ca: flags.ca === undefined ? undefined : readCertificates(flags.ca),
     servers: flags.server,
@@ -102,7 +102,7 @@ export async function runFleet(
     jobs: flags.jobs,
     shard: flags.shard,
     serverTimeoutMs: flags.serverTimeout,
-    journal: flags.journal ?? cachedJournal(flags),
+    journal,
     resume: flags.resume,
     onProgress: ({ done, total, server }) =>
       progress.show(`${done} of ${total} servers: ${server}`),
@@ -111,6 +111,10 @@ export async function runFleet(
       if (fixtures !== undefined) writeFixtures(fixtures, { ...report, results });
     },
   }).finally(() => progress.end());
+  const code = await deliver(report, flags);
+  // Left in place, it would give a later --resume these results as if they were new.
+  if (journal !== undefined && !report.problem) rmSync(journal, { force: true });
+  return code;
 }
 
 /** A container may have no home to write to, and that is no reason not to check. */

@@ -30,7 +30,7 @@ export interface FleetOptions extends Omit<CheckOptions, "capture" | "direct" | 
   shard?: Shard;
   /** The longest that one server's whole check may take. */
   serverTimeoutMs?: number;
-  /** Saves each server's results in this file as it finishes. A run that ends removes it. */
+  /** Saves each server's results in this file as it finishes. Remove it once the report is safe. */
   journal?: string;
   /** Takes from the journal each server that was checked in the same way. */
   resume?: boolean;
@@ -55,7 +55,6 @@ export async function checkFleet(config: string, options: FleetOptions = {}): Pr
   const run = new FleetRun(options, journal, share);
   const outcomes = await run.all(members, jobs);
   const interrupted = options.signal?.aborted;
-  if (!interrupted) journal?.remove();
   const next = journal ? "Add --resume to carry on." : "Run it again, and let it finish.";
   return fleetReport(
     outcomes,

@@ -1,6 +1,6 @@
 /** Each server's outcome, saved as it finishes, so that a run that was cut short can carry on. */
 import { createHmac, randomBytes } from "node:crypto";
-import { appendFileSync, createReadStream, existsSync, rmSync } from "node:fs";
+import { appendFileSync, createReadStream, existsSync, statSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { fileError, WitnessError } from "../errors.ts";
 import { writeAtomically } from "../files.ts";
@@ -55,10 +55,6 @@ export class Journal {
     this.#append(`${JSON.stringify({ key, ...outcome })}\n`);
   }
 
-  remove(): void {
-    rmSync(this.path, { force: true });
-  }
-
   #append(text: string): void {
     try {
       appendFileSync(this.path, text);
@@ -70,6 +66,9 @@ export class Journal {
 
 async function* linesOf(path: string): AsyncIterable<string> {
   if (!existsSync(path)) return;
+  if (!statSync(path).isFile()) {
+    throw new WitnessError(`${path} is not an ordinary file.`, "Name one with --journal.");
+  }
   const input = createReadStream(path);
   try {
     yield* createInterface({ input, crlfDelay: Infinity });

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { exitCodeOf, replay } from "../../src/index.ts";
@@ -86,6 +87,14 @@ describe("the command", () => {
 });
 
 describe("over HTTP", () => {
+  test("the manual's example passes on the demo", async () => {
+    const manual = readFileSync(join(root, "docs/replay.md"), "utf8");
+    const [http, jq] = ["http", "jq"].map(
+      (kind) => manual.split(`\`\`\`${kind}\n`)[1].split("```")[0],
+    );
+    expect((await one(http, jq, { url: (await demo()).url })).verdict).toBe("pass");
+  });
+
   test("keeps the case, order and duplicates of headers, and the bytes of a body", async () => {
     const { url, seen } = await recorder();
     const body = '{ "id" : 42.0,\n\t"é": 9007199254740993 }';

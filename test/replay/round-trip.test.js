@@ -1,7 +1,8 @@
 // What `check --fixtures` writes, `replay` must run to the same verdicts.
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { check, replay, startDemo, writeFixtures } from "../../src/index.ts";
-import { bin, scratch } from "../support/command.js";
+import { bin, root, scratch } from "../support/command.js";
 
 async function http(...faults) {
   const { url, close } = await startDemo({ faults });
@@ -27,6 +28,16 @@ test("a faulty server's fixtures fail on it, and pass on a mended one elsewhere"
   const folder = await fixturesOf(faulty);
   expect((await notPassing(folder, faulty)).join()).toContain("fixture/http-header-name-case.");
   expect(await notPassing(folder, await http())).toEqual([]);
+});
+
+test("an official server passes the fixtures of what it passed", async () => {
+  const main = "node_modules/@modelcontextprotocol/server-everything/dist/index.js";
+  const official = { command: [process.execPath, join(root, main), "stdio"] };
+  const report = await check(official, { quick: true, only: ["jsonrpc", "meta"] });
+  const folder = scratch();
+  const results = report.results.filter(({ verdict }) => verdict === "pass");
+  expect(writeFixtures(folder, { ...report, results }).length).toBeGreaterThan(2);
+  expect(await notPassing(folder, official)).toEqual([]);
 });
 
 test("a clean server passes its own fixtures over stdio", async () => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { WitnessError } from "../../src/errors.ts";
-import { checkWorkarounds } from "../../src/index.ts";
+import { check as checkServer, checkWorkarounds, startDemo } from "../../src/index.ts";
 import { makeReport } from "../../src/judge/summary.ts";
 import { ledgerEntry } from "../../src/report/ledger-entry.ts";
 import { META } from "../../src/spec/names.ts";
@@ -39,7 +39,8 @@ function sessions(...clients) {
       { result: { ...shared, serverInfo: { name: "s", version: "1" } } },
     );
     if (!faulty) session.send(notification("notifications/initialized"));
-    session.ask("tools/list", {}, { result: { tools: [] } });
+    const refusal = { error: { code: -32600, message: "Not initialized." } };
+    session.ask("tools/list", {}, faulty ? refusal : { result: { tools: [] } });
     session.exit();
   }
   return captureOf(traffic);
@@ -99,6 +100,23 @@ describe("workarounds check", () => {
     ["2999-01-01", '""', "no-review-date"],
   ])("%s as %j is red without any capture", async (from, to, kind) => {
     expect(await check(LEDGER.replace(from, to))).toEqual([1, "fail", kind]);
+  });
+
+  test("a server's fault that only an experiment shows is read from a report", async () => {
+    const only = ["http/header-name-case"];
+    const audit = async (faults) => {
+      const demo = await startDemo({ faults });
+      const report = await checkServer(demo.url, { only }).finally(demo.close);
+      const entry = {
+        id: "w",
+        server: { name: report.server.name, versions: "*" },
+        check: only[0],
+      };
+      const workarounds = [{ ...entry, owner: "me", reviewBy: "2999-01-01" }];
+      return check(JSON.stringify({ format: 1, workarounds }), JSON.stringify(report));
+    };
+    expect(await audit(only)).toEqual([0, "needed"]);
+    expect(await audit([])).toEqual([1, "fail", "not-triggered"]);
   });
 
   test("an entry is good until the end of its review date", async () => {
@@ -204,6 +222,16 @@ describe("workarounds add", () => {
     expect((await witness(["workarounds", "add", "b"], { cwd })).stderr).toContain(
       "already an entry",
     );
+  });
+
+  test("takes the entry from a real bundle, and finds it needed in the same capture", async () => {
+    const cwd = folderOf({ capture: sessions("acme 1.9.0 !") });
+    await witness(["settle", "capture", "--out", "b"], { cwd });
+    await witness(["workarounds", "add", "b", "--owner", "me"], { cwd });
+    const { entries } = await checkWorkarounds(join(cwd, "workarounds.yaml"), [
+      join(cwd, "capture"),
+    ]);
+    expect(entries).toMatchObject([{ id: "acme-initialized-sent", status: "needed" }]);
   });
 
   test("records a decision to decline, and leaves the rest of the file as it was", async () => {

@@ -33,7 +33,7 @@ export const define: Definition = (command, invocation) => {
   command.action(async (url: string | undefined, flags: Flags) => {
     const options = { ...checkOptionsOf(flags), signal: interruption() };
     if (isFleet(flags, (url ?? invocation.afterDashes) !== undefined)) {
-      return invocation.exit(await deliver(await runFleet(flags, options), flags));
+      return invocation.exit(await runFleet(flags, options));
     }
     const target = requiredTarget(url, invocation.afterDashes, flags);
     const progress = progressLine();

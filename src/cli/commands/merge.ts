@@ -2,11 +2,11 @@ import { mergeReports } from "../../fleet/merge.ts";
 import type { Definition } from "../command.ts";
 import { addReportOptions, deliver, type ReportFlags } from "../output.ts";
 
-export const define: Definition = (command, { exit }) => {
+export const define: Definition = (command, invocation) => {
   command
     .description("Join the reports of a fleet's shards. A missing shard exits with 3.")
     .argument("<reports...>", "JSON reports of check --config, or folders that hold them");
   addReportOptions(command).action(async (paths: string[], flags: ReportFlags) => {
-    exit(await deliver(await mergeReports(paths), flags));
+    invocation.exit(await deliver(await mergeReports(paths), flags));
   });
 };

@@ -12,7 +12,7 @@ interface Flags extends TargetFlags, ReportFlags {
   environment?: string;
 }
 
-export const define: Definition = (command, { afterDashes, exit }) => {
+export const define: Definition = (command, invocation) => {
   command
     .usage("[options] <file or dir>... [--against <url> | -- <command>...]")
     .description("Send the requests of .http files, and test the answers with the .jq beside each.")
@@ -21,7 +21,7 @@ export const define: Definition = (command, { afterDashes, exit }) => {
     .option("--var <name=value>", "give a {{variable}} its value (repeatable)", collectPair)
     .option("--environment <name>", "take variables from this part of http-client.env.json");
   addReportOptions(addTargetOptions(command)).action(async (paths: string[], flags: Flags) => {
-    const against = optionalTarget(flags.against, afterDashes, flags);
+    const against = optionalTarget(flags.against, invocation.afterDashes, flags);
     if (!against && (flags.header ?? flags.bearerEnv ?? flags.ca ?? flags.env ?? flags.cwd)) {
       throw new WitnessError(
         "Credentials and settings go only to a server that you name, never to one in a file.",
@@ -38,6 +38,6 @@ export const define: Definition = (command, { afterDashes, exit }) => {
       signal: interruption(),
       onProgress: ({ name, done, total }) => progress.show(`${done + 1} of ${total}: ${name}`),
     }).finally(() => progress.end());
-    exit(await deliver(report, flags));
+    invocation.exit(await deliver(report, flags));
   });
 };

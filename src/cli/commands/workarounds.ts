@@ -32,7 +32,7 @@ function date(text: string): string {
   throw new InvalidArgumentError("Give a date, written as 2027-03-31.");
 }
 
-export const define: Definition = (command, { exit }) => {
+export const define: Definition = (command, invocation) => {
   command.description(`Keep each concession to a faulty peer scoped and owned.\n\n${CAUTION}`);
   const subcommand = (name: string, description: string): Command =>
     command
@@ -49,7 +49,7 @@ export const define: Definition = (command, { exit }) => {
       const { checkWorkarounds, exitCodeOfAudit } = await import("../../workarounds/audit.ts");
       const audit = await checkWorkarounds(ledgerPath(flags), captures);
       await write(flags, audit, (color) => auditText(audit, color));
-      exit(exitCodeOfAudit(audit));
+      invocation.exit(exitCodeOfAudit(audit));
     });
 
   subcommand("add", "add the entry from a settled dispute, or a decision to decline it")
