@@ -21,6 +21,8 @@ export interface WholeCapture extends Omit<Capture, "frames"> {
 }
 
 const SNIFFED = 4096;
+/** No brace comes before the kind, for our own HAR files hold the header too, further in. */
+const CAPTURE_HEADER = new RegExp(`^\\{[^{]*"kind":\\s*"${CAPTURE_KIND}"`);
 
 export const WHAT_WE_READ =
   "Give a capture from `mcp-witness record`, a HAR file, raw HTTP text or the output of `curl -v`.";
@@ -33,9 +35,7 @@ export async function openCapture(path: string): Promise<Capture> {
   const [head, text] = await peek(textOf(path), (pieces) => pieces.join("").length >= SNIFFED);
   const start = head.join("").trimStart();
   const [firstLine = ""] = start.split("\n", 1);
-  if (firstLine.startsWith("{") && new RegExp(`"kind":\\s*"${CAPTURE_KIND}"`).test(firstLine)) {
-    return readJsonLines(path, text);
-  }
+  if (CAPTURE_HEADER.test(firstLine)) return readJsonLines(path, text);
   refuseOthers(path, start);
   const whole = await gather(path, text);
   const { frames, ...rest } = /^(\{|\[\s*[{\]])/.test(start)
@@ -60,10 +60,16 @@ function refuseOthers(path: string, start: string): void {
   if (start.slice(0, 64).includes("\0")) {
     throw new WitnessError(`${path} is binary, not text.`, WHAT_WE_READ);
   }
-  if (start.startsWith("{") && start.slice(0, 200).includes(CAPTURE_KIND)) {
+  if (CAPTURE_HEADER.test(start)) {
     throw new WitnessError(
       `${path} is a capture that has been reformatted over several lines.`,
       "Put each frame back on one line: jq -c . FILE",
+    );
+  }
+  if (/^[^{[].*\n\s*\{\s*"(log"|kind":\s*"mcp-witness)/.test(start)) {
+    throw new WitnessError(
+      `${path}, line 1: other text, such as a code fence, stands before the JSON.`,
+      "Remove all that is not part of the capture or the HAR file.",
     );
   }
   if (/^\{"at":[\d.]+,"channel":/.test(start)) {

@@ -1,5 +1,3 @@
-import { isUtf8 } from "node:buffer";
-import { unescape } from "node:querystring";
 import { mediaType, type Header } from "../wire/headers.ts";
 import { fromBuffer, toBuffer, type Bytes } from "./bytes.ts";
 import type { Frame, FrameOf } from "./frames.ts";
@@ -12,6 +10,7 @@ import {
   UNFINISHED,
   type Swap,
 } from "./secrets.ts";
+import { replaceCutShort, SHORTEST_SOUGHT, spellingsOf, startAcross } from "./spellings.ts";
 
 export { secretsIn } from "./secrets.ts";
 
@@ -22,7 +21,7 @@ export const PLACEHOLDER = /REDACTED-\d+/;
 const HARMLESS = /^(REDACTED-\d+$|\$\{?[A-Z_]+\}?$|\{\{.*\}\}$|mcp-witness-)/;
 
 /** A shorter value is replaced only where it stands as a secret: it may also be an ordinary word. */
-const SHORTEST = { given: 6, seen: 8, cookie: 16 };
+const SHORTEST = { given: SHORTEST_SOUGHT, seen: 8, cookie: 16 };
 /** Cookies and proofs can change with every request, so only the latest are searched for. */
 const MOST_SEEN = 512;
 /** How far back from the end of a frame the start of a secret is looked for. */
@@ -214,6 +213,9 @@ export class Redactor {
     for (const [spelling, placeholder] of this.#spellings) {
       if (result.includes(spelling)) result = result.replaceAll(spelling, placeholder);
     }
+    for (const [spelling, placeholder] of this.#spellings) {
+      result = replaceCutShort(result, spelling, placeholder);
+    }
     return result;
   }
 }
@@ -240,36 +242,3 @@ const OUR_KEYS =
 const isString = (value: unknown) => typeof value === "string";
 const isHeader = (value: unknown): value is Header =>
   Array.isArray(value) && value.length === 2 && value.every(isString);
-
-/** The ways in which a secret is written in JSON, in URLs and among bytes that are not UTF-8. */
-function spellingsOf(secret: string): string[] {
-  const bytes = Buffer.from(secret);
-  const inJson = JSON.stringify(secret).slice(1, -1);
-  const spellings = new Set([
-    secret,
-    inJson,
-    inJson.replaceAll("/", "\\/"),
-    encodeURIComponent(bytes.toString()),
-    unescape(secret),
-    bytes.toString("latin1"),
-    passwordIn(secret),
-  ]);
-  return [...spellings].filter((spelling) => spelling.length >= SHORTEST.given);
-}
-
-/** The password within Basic credentials, or nothing. */
-function passwordIn(credentials: string): string {
-  const decoded = Buffer.from(credentials, "base64");
-  if (decoded.toString("base64") !== credentials || !isUtf8(decoded)) return "";
-  return /^[^:]*:(.{8,})$/.exec(decoded.toString())?.[1] ?? "";
-}
-
-/** Where `sought` starts if it may lie across the cut, and otherwise the cut. */
-function startAcross(text: string, cut: number, sought: string): number {
-  const first = sought.charAt(0);
-  let at = text.indexOf(first, Math.max(0, cut - sought.length + 1));
-  for (; at !== -1 && at < cut; at = text.indexOf(first, at + 1)) {
-    if (sought.startsWith(text.slice(at, at + sought.length))) return at;
-  }
-  return cut;
-}

@@ -7,7 +7,7 @@ import { readHar } from "../../src/capture/har/read.ts";
 import { toHar } from "../../src/capture/har/write.ts";
 import { captureHeader } from "../../src/capture/writer.ts";
 import { WitnessError } from "../../src/errors.ts";
-import { exchangesIn, fileOf } from "../support/captures.js";
+import { exchangesIn, fileOf, read } from "../support/captures.js";
 import { witness } from "../support/command.js";
 
 const PING = '{"jsonrpc":"2.0","id":1,"method":"ping"}';
@@ -165,7 +165,7 @@ test("whatever stands in an entry's members, the frames are well formed", () => 
   );
 });
 
-test("an exported capture reads back as it was", () => {
+test("an exported capture reads back as it was", async () => {
   const header = captureHeader("check");
   const frames = [
     [
@@ -198,7 +198,7 @@ test("an exported capture reads back as it was", () => {
     [1, { kind: "end", how: "server-closed", error: "reset" }],
     [2, { kind: "exit", code: 1, signal: null }],
   ].map(([channel, frame], index) => ({ at: index * 1.5, channel, ...frame }));
-  const again = readHar("f.har", JSON.stringify(toHar({ header, frames })));
+  const again = await read(JSON.stringify(toHar({ header, frames })));
   expect(again).toEqual({ header, frames, warnings: [] });
 });
 

@@ -95,6 +95,7 @@ test.each([
   ['{"format":1,"results":[]}', /is a report/],
   ['{"log": {\n"entries": [,]}}', /line 2, column 13: not valid JSON/],
   [`{"a":${"[".repeat(100_000)}`, /nested deeper/],
+  [`\`\`\`json\n${text}\`\`\``, /line 1: other text/],
   ["[]", /JSON but not HAR/],
   ["Dear vendor,\nit fails.", /holds no HTTP message/],
   ["PK\x03\x04\x14\0", /ZIP archive/],

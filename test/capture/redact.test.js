@@ -93,6 +93,15 @@ test("a secret that is also one of a report's own words leaves the report readab
   expect(new Redactor(["server"]).value(result)).toEqual({ ...result, message: "REDACTED-1" });
 });
 
+test.each([
+  ["Not for sk-0123456… today", "Not for REDACTED-1… today"],
+  ["body: sk-0123456789ab", "body: REDACTED-1"],
+  ["…789abcdefghij was refused", "…REDACTED-1 was refused"],
+  ["sk-0123456 is another key", "sk-0123456 is another key"],
+])("a secret that a message cuts short: %s", (text, redacted) => {
+  expect(new Redactor(["sk-0123456789abcdefghij"]).text(text)).toBe(redacted);
+});
+
 test("secretsIn takes secrets, and not settings", () => {
   const headers = [
     ["Authorization", "Bearer t1"],

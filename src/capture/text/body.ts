@@ -16,7 +16,8 @@ export function bodyIn(pasted: string[], headers: Header[]): string | undefined 
   const text = chunked ? unchunk(pasted.slice(first)) : pasted.slice(first).join("\n");
   if (text === "") return "";
   const lines = text.split("\n");
-  if (mediaType(headers) === MEDIA.sse || /^(event|data):/.test(text)) return eventsIn(lines);
+  if (mediaType(headers) === MEDIA.sse || /^(event|data):/.test(text))
+    return eventsIn(lines.map((line) => line.trimEnd()));
   const json = jsonIn(lines);
   if (json !== undefined) return json;
   // What is not JSON counts only when its length shows that the peer, not the paste, made it so.
