@@ -10,10 +10,9 @@ import { startDemo } from "../../../src/server/demo/demo.ts";
 import { protocolFaults } from "../../../src/server/demo/faults/protocol/index.ts";
 import { complaints, demoCommand } from "../../support/demo.js";
 
-/** A filter sees what was said, and not when, or whether a stream or a process has ended. */
+/** A filter sees what was said, and not whether a stream or a process has ended. */
 const BEYOND_A_FIXTURE = new Set([
   "stdio/exits-on-eof",
-  "streams/headers-flushed",
   "streams/closed-after-answer",
   "subscriptions/closed-gracefully",
 ]);

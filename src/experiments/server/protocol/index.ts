@@ -2,7 +2,6 @@ import type { Activity } from "../../experiment.ts";
 import { batchReceived } from "./batches.ts";
 import { strayCancellation } from "./cancellation.ts";
 import { closedAfterAnswer, exitsOnEof } from "./endings.ts";
-import { headersFlushed } from "./get-stream.ts";
 import { extraResponseIgnored, responsesValidated, stateDistrusted } from "./round-trips.ts";
 import { anyRequestFirst, cursorPortable } from "./statelessness.ts";
 import { streams } from "./streams.ts";
@@ -12,7 +11,6 @@ export const protocolActivities: Activity[] = [
   listenServed,
   streams,
   closedAfterAnswer,
-  headersFlushed,
   anyRequestFirst,
   cursorPortable,
   exitsOnEof,

@@ -35,6 +35,10 @@ const lacksId = ({ id }: Response) => id === undefined || id === null;
 const sameDigits = (a?: Json, b?: Json) =>
   idKey(a).replaceAll('"', "") === idKey(b).replaceAll('"', "");
 
+/** Over HTTP+SSE too, a refusal comes in the answer to the POST and not on the stream. */
+const inHttpAnswer = ({ session, exchange }: MessageEvent) =>
+  session.transport === "http" || isHttpError(exchange);
+
 function blamesTheRequest(response: Response): boolean {
   return (
     response.kind === "error" &&
@@ -79,7 +83,8 @@ class Pairer {
     if (request && idKey(request.id) === idKey(response.id)) {
       this.#settle(this.#lineOf(event), idKey(request.id));
       this.found({ kind: "paired", event, response });
-    } else if (event.from === "server" && event.session.transport === "http") {
+    } else if (event.from === "server" && inHttpAnswer(event)) {
+      if (request) this.#lineOf(event).waiting.delete(idKey(request.id));
       this.#inPost(event, response);
     } else if (seenWhole(event, this.tally)) this.#onLine(event, response);
   }

@@ -1,7 +1,14 @@
 import { describe, expect, test } from "vitest";
 import { protocolRules } from "../../../../src/judge/rules/protocol/index.ts";
 import { META } from "../../../../src/spec/names.ts";
-import { error, notification, request, result, Traffic } from "../../../support/traffic.js";
+import {
+  ENDPOINT,
+  error,
+  notification,
+  request,
+  result,
+  Traffic,
+} from "../../../support/traffic.js";
 import { cases } from "./cases.js";
 
 const ping = (id) => request(id, "ping");
@@ -105,6 +112,16 @@ describe("ids", () =>
       "a null id on a refusal",
       "http",
       posted(ping(7), { status: 400, body: error(null, -32000) }),
+      [],
+    ],
+    [
+      "the same over HTTP+SSE",
+      "sse",
+      (s, traffic) =>
+        traffic.exchange(
+          { url: new URL(s.path, ENDPOINT).href, body: ping(7) },
+          { status: 403, body: error(undefined, -32600) },
+        ),
       [],
     ],
     [

@@ -1,6 +1,5 @@
 /** Faults in event streams. */
 import { once } from "node:events";
-import { setTimeout } from "node:timers/promises";
 import { HEADER, META } from "../../../../spec/names.ts";
 import { has, revisionsWith } from "../../../../spec/revisions.ts";
 import { header, withoutHeader } from "../../../../wire/headers.ts";
@@ -114,13 +113,6 @@ export const streamFaults: Fault[] = [
     ON_HTTP,
     STREAMING,
     around(({ method, signal }) => method === "POST" && { after: once(signal, "abort") }),
-  ),
-  fault(
-    "streams/headers-flushed",
-    "Holds a GET's headers back for three seconds.",
-    IN_SESSIONS,
-    { needs: { quick: false } },
-    editAnswer((_, request) => isFreshGet(request) && setTimeout(3000)),
   ),
   fault(
     "streams/no-response-on-get",
