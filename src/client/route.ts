@@ -1,5 +1,6 @@
 /** How a request reaches a URL: directly or through a proxy, and with which certificates. */
 import http, { type ClientRequest, type RequestOptions } from "node:http";
+import type { ConnectionOptions } from "node:tls";
 import { getProxyForUrl } from "proxy-from-env";
 import type { Header } from "../wire/headers.ts";
 import { isLoopback } from "../wire/hosts.ts";
@@ -32,12 +33,14 @@ export async function routeTo(origin: URL, ca?: string): Promise<Route> {
   const forwarded = hop === proxy;
   const login = forwarded ? basicLogin(hop) : undefined;
   const hostname = hop.hostname.replace(/^\[|\]$/g, "");
+  const identity = secure && proxy ? await identifiedAs(hostname) : {};
   return {
     proxy: proxy?.host,
     request: (url, method, headers, options) =>
       transport.request({
         ...LENIENT,
         ...trust,
+        ...identity,
         agent,
         hostname,
         port: hop.port,
@@ -48,6 +51,12 @@ export async function routeTo(origin: URL, ca?: string): Promise<Route> {
       }),
     close: () => agent.destroy(),
   };
+}
+
+/** Through a tunnel, Node would hold the certificate of an IP address against "localhost". */
+async function identifiedAs(hostname: string): Promise<ConnectionOptions> {
+  const { checkServerIdentity } = await import("node:tls");
+  return { checkServerIdentity: (_, certificate) => checkServerIdentity(hostname, certificate) };
 }
 
 /** The `Authorization` value that a URL's user name and password stand for. */

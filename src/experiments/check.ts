@@ -20,6 +20,8 @@ import { SafeCalls } from "./safe-calls.ts";
 
 /** For each revision. A conforming server needs about six; the rest is for crashes. */
 const MAX_LAUNCHES = 12;
+/** What it may take to shrink a failure of `--explore`. */
+const SHRINK_LAUNCHES = 100;
 
 /**
  * Checks a server. It rejects only for wrong usage: a server that cannot be reached, or a run that
@@ -37,7 +39,8 @@ export async function check(given: Target | string, asked: CheckOptions = {}): P
   const recording = new Recording(target, plan.rules, options);
   const dialer = new Dialer(target, { ...options, tape: recording.tape });
   const revisions = options.revision === "all" ? REVISIONS.length : 2;
-  const launches = MAX_LAUNCHES * revisions * (options.repeat ?? 1) + 4 * (options.explore ?? 0);
+  const walks = options.explore ? options.explore + SHRINK_LAUNCHES : 0;
+  const launches = revisions * (MAX_LAUNCHES * (options.repeat ?? 1) + walks);
   const run: Run = {
     options,
     dialer,

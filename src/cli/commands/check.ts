@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import { check } from "../../experiments/check.ts";
 import { addCheckOptions, checkOptionsOf, type CheckFlags } from "../check-options.ts";
 import { interruption, type Definition } from "../command.ts";
+import { assertWritable } from "../destinations.ts";
 import { addFleetOptions, isFleet, runFleet, type FleetFlags } from "../fleet.ts";
 import { addReportOptions, deliver, type ReportFlags } from "../output.ts";
 import { progressLine } from "../progress.ts";
@@ -32,6 +34,7 @@ export const define: Definition = (command, invocation) => {
 
   command.action(async (url: string | undefined, flags: Flags) => {
     const options = { ...checkOptionsOf(flags), signal: interruption() };
+    if (flags.fixtures !== undefined) assertWritable(join(flags.fixtures, "any.http"));
     if (isFleet(flags, (url ?? invocation.afterDashes) !== undefined)) {
       return invocation.exit(await runFleet(flags, options));
     }
