@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { root } from "./command.js";
-import { python } from "./outside.js";
+
+export { NODE_HOSTS, PYTHON_HOST } from "./hosts.js";
 
 const client = (name) => join(root, "test/support/clients", name);
 
@@ -12,14 +13,6 @@ export const quirky = (...quirks) => [
   quirks.join(),
   "{url}",
 ];
-
-/** The official clients as hosts. Each takes `listens` or `deaf`, and then a URL or a command. */
-export const NODE_HOSTS = {
-  "TypeScript 1.x": [process.execPath, client("host.js"), "1"],
-  "TypeScript 2.x": [process.execPath, client("host.js"), "2"],
-  "TypeScript 2.x, auto": [process.execPath, client("host.js"), "2-auto"],
-};
-export const PYTHON_HOST = [python, client("host.py")];
 
 export const resultIn = (report, name) => report?.results.find((r) => r.check === `client/${name}`);
 export const seenIn = (report, name) =>
@@ -37,7 +30,7 @@ export async function decided(read, name, ms = 90_000) {
   for (const deadline = Date.now() + ms; ; await sleep(200)) {
     const report = read();
     const { verdict = "skip", message = "" } = resultIn(report, name) ?? {};
-    const open = verdict === "skip" || /still going|No client/.test(message);
+    const open = verdict === "skip" || /still going|No client|has not listed/.test(message);
     if (!open || Date.now() > deadline) return report;
   }
 }

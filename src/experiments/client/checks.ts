@@ -1,5 +1,6 @@
 /** The checks that only a server can make of a client. `probe` applies the client rules besides. */
 import type { Check } from "../../judge/check.ts";
+import { dropsInvalidTools } from "../../judge/rules/client/metadata.ts";
 import type { Clause } from "../../spec/clause.ts";
 import { promptClauses } from "../../spec/clauses/features/prompts.ts";
 import { resourceClauses } from "../../spec/clauses/features/resources.ts";
@@ -167,6 +168,15 @@ export const CLIENT = {
     explainedBy: ["client/restarts-after-404"],
     fix: "On a 404 to a request with a session id, send a new initialize and then the request.",
   }),
+  sessionDelete: check({
+    id: "client/deletes-session",
+    title: "The client ends a session that it is done with",
+    feature: "DELETE on leaving",
+    clause: sessionClauses.deleted,
+    transports: HTTP,
+    ability: true,
+    fix: "Before leaving, send DELETE with the session's id.",
+  }),
   downgrade: check({
     id: "client/downgrades",
     title: "Error -32022 leads to a listed version",
@@ -182,14 +192,8 @@ export const CLIENT = {
     clause: [versioningClauses.fallbackOnAnyError],
     fix: "When the first request gets any error that is not a modern one, send initialize.",
   }),
-  invalidTool: check({
-    id: "client/drops-invalid-tool",
-    title: "A tool with an invalid x-mcp-header is left out",
-    feature: "invalid x-mcp-header left out",
-    clause: headerClauses.invalidToolDropped,
-    transports: HTTP,
-    fix: "Check each x-mcp-header of a listed tool, and leave out a tool that has an invalid one.",
-  }),
+  // The rule sees a call of such a tool. The scenario can also see that one is left out.
+  invalidTool: { ...dropsInvalidTools, feature: "invalid x-mcp-header left out" },
   throttling: check({
     id: "client/waits-after-429",
     title: "After a 429 the client waits and tries again",

@@ -85,7 +85,9 @@ export class Stage {
   end(ending: Ending): void {
     if (this.ending) return;
     // Some rules blame a client for what it never did, which is fair only if it had the time.
-    const settled = ending === "left" || this.silentMs >= SETTLED_MS;
+    const midList = this.visits.some(({ laterPages }) => laterPages > 0);
+    const settled =
+      ending === "left" || this.silentMs >= SETTLED_MS || (ending === "done" && !midList);
     const complete = settled && ending !== "limit" && this.scenario.judgedToTheEnd;
     this.#final = complete ? this.#judge.finish() : this.#judge.results();
     this.ending = ending;

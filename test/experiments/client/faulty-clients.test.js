@@ -26,6 +26,7 @@ const FAULTY = [
     "main",
     { "asks-for-progress": "advisory", "cancels-calls": "warn", "cursor-followed": "warn" },
   ],
+  ["lazy,leaves", "main", { "deletes-session": "warn" }],
   ["loops", "main", { "no-loop": "advisory" }],
   ["sse-only", "json-answers", { "reads-json-answers": "fail" }],
   ["json-only", "sse-answers", { "reads-sse-answers": "fail" }],
@@ -36,7 +37,7 @@ const FAULTY = [
   ["strict-results", "unknown-members", { "accepts-unknown-members": "advisory" }],
   ["dies-with-session", "session-ended", { "survives-session-end": "warn" }],
   ["impatient", "throttled", { "waits-after-429": "advisory" }],
-  ["modern,keeps-invalid-tool", "invalid-tool", { "drops-invalid-tool": "fail" }],
+  ["modern,keeps-invalid-tool", "invalid-tool", { "drops-invalid-tools": "warn" }],
   ["modern,modern-only", ERAS, { "falls-back": "advisory" }],
   ["modern,one-code", ERAS, { "falls-back": "warn" }],
   ["modern,no-downgrade", "legacy-server,downgrade", { downgrades: "warn" }],
@@ -60,7 +61,8 @@ describe.concurrent("a scripted client", () => {
 
   test("that conforms passes every check, in one era or the other", async ({ expect }) => {
     const reports = [await probeClient(quirky("legacy")), await probeClient(quirky("modern"))];
-    expect(reports.map(complaintsIn)).toEqual([{}, {}]);
+    reports.push(await probeClient(quirky("lazy,leaves,deletes"), { scenarios: ["main"] }));
+    expect(reports.map(complaintsIn)).toEqual([{}, {}, {}]);
     const passed = reports.flatMap(({ results }) => results.filter((r) => r.verdict === "pass"));
     const ids = CLIENT_CHECKS.map(({ id }) => id);
     expect(ids.filter((id) => !passed.some(({ check }) => check === id))).toEqual([]);

@@ -45,6 +45,10 @@ export class QuirkyClient {
     this.#stop.abort();
   }
 
+  deleteSession() {
+    return this.#http("DELETE", {});
+  }
+
   async connect() {
     if (this.modern) await this.#discover();
     if (!this.modern) return this.#initialize();
@@ -219,5 +223,7 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
     await client.callAll();
   }
   while (client.has("loops")) await client.call(client.tools[2]).then(() => sleep(50));
-  setInterval(() => {}, 60_000);
+  if (client.has("deletes")) await client.deleteSession();
+  if (client.has("leaves")) client.close();
+  else setInterval(() => {}, 60_000);
 }

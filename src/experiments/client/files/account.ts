@@ -69,7 +69,10 @@ function partOfStage(stage: Stage, { others, unconfirmed }: Account): Part {
   const found = stage.scenario.read?.(stage, others);
   const stumbled = confirmed && found?.observed === "no";
   // What a client does after it has stumbled is part of the same cause.
-  const entries: Entry[] = stumbled ? [] : stage.ruleResults().map((result) => ({ result }));
+  const entries: Entry[] = (stumbled ? [] : stage.ruleResults())
+    // A call of a valid tool does not show what becomes of an invalid one.
+    .filter((result) => result.check !== CLIENT.invalidTool.id)
+    .map((result) => ({ result }));
   if (check && found) {
     const reading =
       stumbled && unconfirmed.has(stage)

@@ -12,11 +12,11 @@ import { comparePolling } from "./polling.ts";
 /** How long the client must have left the list alone before the first notification. */
 const QUIET_MS = 700;
 /** The same after a reaction, which may be more than one read. */
-const SETTLE_MS = 400;
+const SETTLE_MS = 350;
 const HITS_NEEDED = 3;
 const MOST_HITS = 6;
 const MISSES_NEEDED = 2;
-const JITTER_MS = 200;
+const JITTER_MS = 120;
 const MOST_STARTS = 4;
 const UNFINISHED = "The measurement was not finished.";
 
@@ -101,7 +101,9 @@ async function measure(
 
 /** Undefined when a stray read spoilt it, so that it is worth another start. */
 async function experiment(reads: ListReads): Promise<Reading | undefined> {
-  if (!(await reads.quiet(QUIET_MS))) return comparePolling(reads);
+  // After the screening, the latest read is a reaction, and needs only to settle.
+  const quietMs = reads.times.length > 1 && reads.kind !== "tools" ? SETTLE_MS : QUIET_MS;
+  if (!(await reads.quiet(quietMs))) return comparePolling(reads);
   const delays: number[] = [];
   let longestControlMs = 0;
   let misses = 0;
@@ -122,7 +124,7 @@ async function experiment(reads: ListReads): Promise<Reading | undefined> {
       );
     }
     const wanted = outlasting(SETTLE_MS + hit.delayMs);
-    const controlMs = longestControlMs < wanted ? wanted + JITTER_MS : SETTLE_MS;
+    const controlMs = longestControlMs < wanted ? wanted + 2 * JITTER_MS : SETTLE_MS;
     const silent = (await reads.quiet(SETTLE_MS)) && (await reads.control(controlMs));
     if (!silent) return comparePolling(reads);
     longestControlMs = Math.max(longestControlMs, controlMs);
@@ -130,7 +132,7 @@ async function experiment(reads: ListReads): Promise<Reading | undefined> {
   return misses > 0 && delays.length <= 1 ? ignored(reads) : undefined;
 }
 
-const outlasting = (gapMs: number) => 1.5 * gapMs;
+const outlasting = (gapMs: number) => 2.5 * gapMs;
 
 /** Reactions take much the same time. Where they do not, it takes more of them to rule out luck. */
 function consistent(delays: readonly number[]): boolean {

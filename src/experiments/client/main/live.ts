@@ -10,6 +10,7 @@ import type { Stage } from "../stage.ts";
 import type { Visit } from "../visit.ts";
 import { pinged } from "./pings.ts";
 
+const SETTLE_MS = 250;
 const active = new WeakMap<Stage, Variation>();
 
 /** The variations' layers, each inert until its turn. */
@@ -27,9 +28,11 @@ export function switchable(stage: Stage): Layer[] {
 
 /** A client that asks for the second page has read the first. */
 async function relisted(visit: Visit): Promise<boolean> {
-  const { laterPages, stage } = visit;
+  const { windowMs } = visit.stage.setting;
+  const { laterPages, reads } = visit;
+  const before = reads.tools.length;
   visit.announce("tools");
-  return visit.until(() => visit.laterPages > laterPages, stage.setting.windowMs);
+  return visit.until(() => reads.tools.length > before && visit.laterPages > laterPages, windowMs);
 }
 
 export async function tryVariations(visit: Visit): Promise<void> {
@@ -41,12 +44,15 @@ export async function tryVariations(visit: Visit): Promise<void> {
   }
   for (const variation of VARIATIONS) {
     const { live, check, what, httpOnly } = variation;
-    if (!live || (httpOnly && visit.transport !== "http") || active.has(stage)) continue;
+    if (!live || (httpOnly && visit.transport !== "http")) continue;
     const byPing = live === "any message" && shown(CLIENT.stringIds);
     if (!relists && !byPing) continue;
     if (check === CLIENT.comments && !shown(CLIENT.sseAnswers)) continue;
     const challenge = () => (relists ? relisted(visit) : pinged(visit, check.id));
     const measures = { path: relists ? "re-read of the tools" : "ping" };
+    // The second page of an earlier read must not pass for that of this one.
+    await visit.until(() => false, SETTLE_MS);
+    if (active.has(stage)) continue;
     const met = await withVariation(stage, variation, challenge);
     const evidence = visit.evidence(relists ? /^tools\/list$/ : /^ping$/);
     if (met) visit.note(check, yes(`The client went on despite ${what}.`, { measures }));

@@ -2,12 +2,11 @@
 import { Readable } from "node:stream";
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
-import { rfcClauses } from "../../../spec/clauses/protocol/rfc.ts";
 import { MEDIA } from "../../../spec/names.ts";
 import { header, mediaType, withHeader, type Header } from "../../../wire/headers.ts";
 import type { Layer } from "../../kit/layer.ts";
 import type { Freedom } from "../switches.ts";
-import { editAnswer, emptyAnswer, isStream, messageIn, refusal, setHeader } from "../wrap.ts";
+import { editAnswer, emptyAnswer, isStream, refusal } from "../wrap.ts";
 
 const overHttp = (name: string, summary: string, rest: Partial<Freedom>): Freedom => ({
   name: `http/${name}`,
@@ -27,8 +26,6 @@ const editType = (edit: (type: string) => string) =>
     const type = mediaType(headers);
     return type === undefined ? headers : withHeader(headers, "Content-Type", edit(type));
   });
-
-const THROTTLED_EVERY = 40;
 
 export const httpFreedoms: Freedom[] = [
   overHttp("lower-case-names", "Writes header names in lower case.", {
@@ -103,17 +100,5 @@ export const httpFreedoms: Freedom[] = [
   overHttp("no-origins", "Refuses every request that has an Origin, even its own.", {
     http: (request, next) =>
       header(request.headers, "origin") === undefined ? next(request) : emptyAnswer(403),
-  }),
-  overHttp("throttles", `Answers every ${THROTTLED_EVERY}th request with 429 and Retry-After.`, {
-    permittedBy: [rfcClauses.tooManyRequests, rfcClauses.retryAfter],
-    fresh() {
-      let count = 0;
-      return {
-        http: (request, next) =>
-          messageIn(request)?.kind === "request" && ++count % THROTTLED_EVERY === 0
-            ? setHeader(emptyAnswer(429), "Retry-After", "1")
-            : next(request),
-      };
-    },
   }),
 ];

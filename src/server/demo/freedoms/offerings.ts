@@ -1,6 +1,7 @@
 /** What a server is free to offer or leave out, and how it may list it. */
 import { paginationClauses } from "../../../spec/clauses/features/pagination.ts";
 import { toolClauses } from "../../../spec/clauses/features/tools.ts";
+import { iconClauses } from "../../../spec/clauses/protocol/icons.ts";
 import { jsonSchemaClauses } from "../../../spec/clauses/protocol/json-schema.ts";
 import { jsonrpcClauses } from "../../../spec/clauses/protocol/jsonrpc.ts";
 import { has, span } from "../../../spec/revisions.ts";
@@ -115,6 +116,17 @@ export const offeringFreedoms: Freedom[] = [
         ...(has(revision, "structuredContent") ? [link] : []),
       ],
     })),
+  },
+  {
+    name: "tools/icons",
+    summary: "Gives a tool two icons, one of them over plain http, which no client shows.",
+    permittedBy: [iconClauses.safeSchemeOffered],
+    advisories: ["icons/usable-scheme"],
+    revisions: span("2025-11-25"),
+    ...addTool({
+      name: "pictured",
+      icons: [{ src: `data:image/png;base64,${PIXEL}` }, { src: "http://shop.invalid/icon.png" }],
+    }),
   },
   {
     name: "tools/large-result",
