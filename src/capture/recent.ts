@@ -16,7 +16,7 @@ export class Recent<Key, Value> {
       this.#old = this.#young;
       this.#young = new Map();
     }
-    this.#old.delete(key);
+    if (this.#old.size > 0) this.#old.delete(key);
     this.#young.set(key, value);
     return value;
   }

@@ -32,7 +32,22 @@ interface Seat {
 interface Bench {
   revision: Revision;
   seats: Seat[];
-  byType: Partial<Record<TranscriptEvent["type"], Seat[]>>;
+  transport: Transport;
+  assumed: boolean;
+  byType: Map<TranscriptEvent["type"], { usual: Ear[]; refused: Ear[] }>;
+}
+
+/** One handler of one rule, looked up once: a long capture calls it millions of times. */
+interface Ear {
+  seat: Seat;
+  hear: Emit;
+}
+
+function earsOf(seats: Seat[], handler: keyof Watcher): Ear[] {
+  return seats.flatMap((seat) => {
+    const hear = seat.watcher[handler] as Emit | undefined;
+    return hear ? { seat, hear } : [];
+  });
 }
 
 function partiesIn(source: CaptureHeader["source"]): Party[] {
@@ -44,7 +59,7 @@ function partiesIn(source: CaptureHeader["source"]): Party[] {
 export class Judge {
   readonly #transcript: Transcript;
   readonly #seats: Seat[];
-  readonly #benches = new Map<string, Bench>();
+  readonly #benches: Bench[] = [];
 
   constructor(header: Pick<CaptureHeader, "source" | "blind">, options: JudgeOptions = {}) {
     const { rules = RULES, parties = partiesIn(header.source), onBreach, onEvent } = options;
@@ -54,10 +69,10 @@ export class Judge {
         const account = new Account(rule, header, onBreach);
         return { account, watcher: rule.watch(account) };
       });
-    const watchingAll = this.#seats.filter(({ watcher }) => watcher.any);
+    const watchingAll = earsOf(this.#seats, "any");
     this.#transcript = new Transcript(header, (event) => {
       onEvent?.(event);
-      for (const seat of watchingAll) call(seat, seat.watcher.any, event);
+      tell(watchingAll, event);
       this.#hear(event);
     });
   }
@@ -73,15 +88,19 @@ export class Judge {
 
   finish(): Result[] {
     this.#transcript.end();
-    for (const seat of this.#seats) call(seat, seat.watcher.finish, undefined);
+    for (const seat of this.#seats) {
+      try {
+        if (seat.crash === undefined) seat.watcher.finish?.();
+      } catch (error) {
+        seat.crash = messageOf(error);
+      }
+    }
     return this.results();
   }
 
   /** The results so far: one for each rule and revision. A rule that saw nothing is a skip. */
   results(): Result[] {
-    const newestFirst = [...this.#benches.values()].sort((a, b) =>
-      b.revision.localeCompare(a.revision),
-    );
+    const newestFirst = this.#benches.toSorted((a, b) => b.revision.localeCompare(a.revision));
     return this.#seats.flatMap((seat) => {
       const { account, crash } = seat;
       const revision = newestFirst.find(({ seats }) => seats.includes(seat))?.revision;
@@ -103,42 +122,45 @@ export class Judge {
     // Only one revision has batches, so a batch dates a session that nothing else does.
     if (event.assumed && holdsBatch(event)) event = { ...event, revision: "2025-03-26" };
     const bench = this.#bench(event.revision as Revision, event.session.transport, event.assumed);
-    const seats = (bench.byType[event.type] ??= bench.seats.filter(
-      ({ watcher }) => watcher[event.type],
-    ));
-    const fromClient = event.type === "request" || ("from" in event && event.from === "client");
-    const refused = !fromClient && refusalIn(event.exchange) !== undefined;
-    for (const seat of seats) {
-      const { rule } = seat.account;
-      if (refused && rule.party !== "client" && !rule.seesRefusals) continue;
-      call(seat, seat.watcher[event.type] as Emit, event);
+    let ears = bench.byType.get(event.type);
+    if (!ears) {
+      const usual = earsOf(bench.seats, event.type);
+      const refused = usual.filter(
+        ({ seat: { account } }) => account.rule.party === "client" || account.rule.seesRefusals,
+      );
+      bench.byType.set(event.type, (ears = { usual, refused }));
     }
+    const refused = refusalIn(event.exchange) !== undefined && !isFromClient(event);
+    tell(refused ? ears.refused : ears.usual, event);
   }
 
   #bench(revision: Revision, transport: Transport, assumed = false): Bench {
-    const key = `${revision}${transport}${assumed}`;
-    let bench = this.#benches.get(key);
-    if (!bench) {
-      const revisions = assumed && transport !== "sse" ? candidates(transport) : [revision];
-      const seats = this.#seats.filter(({ account }) =>
-        revisions.every((each) => appliesTo(account.rule, each, transport)),
-      );
-      this.#benches.set(key, (bench = { revision, seats, byType: {} }));
+    for (const bench of this.#benches) {
+      if (bench.revision === revision && bench.transport === transport && bench.assumed === assumed)
+        return bench;
     }
+    const revisions = assumed && transport !== "sse" ? candidates(transport) : [revision];
+    const seats = this.#seats.filter(({ account }) =>
+      revisions.every((each) => appliesTo(account.rule, each, transport)),
+    );
+    const bench = { revision, transport, assumed, seats, byType: new Map() };
+    this.#benches.push(bench);
     return bench;
   }
 }
 
-function call<Event>(
-  seat: Seat,
-  handler: ((event: Event) => void) | undefined,
-  event: Event,
-): void {
-  try {
-    if (seat.crash === undefined) handler?.(event);
-  } catch (error) {
-    seat.crash = messageOf(error);
+function tell(ears: Ear[], event: TranscriptEvent): void {
+  for (const { seat, hear } of ears) {
+    try {
+      if (seat.crash === undefined) hear(event);
+    } catch (error) {
+      seat.crash = messageOf(error);
+    }
   }
+}
+
+function isFromClient(event: TranscriptEvent): boolean {
+  return event.type === "request" || ("from" in event && event.from === "client");
 }
 
 function holdsBatch(event: TranscriptEvent): boolean {
