@@ -76,7 +76,11 @@ async function attempt(open: Opener, revision: Revision, options: DialOptions): 
     const first = eraOf(revision) === "modern" ? await withoutDiscover(session) : undefined;
     return { session, options, speaks: first !== undefined, first };
   }
-  return { session, options, speaks: true, first: await firstRequest(session) };
+  const first = await firstRequest(session);
+  // A process may settle on a version at its first request, so a repro has to send that too.
+  if (session.era === "modern" && session.transport === "stdio")
+    session.opening.push(first.exchange);
+  return { session, options, speaks: true, first };
 }
 
 /** A legacy server may answer any method with an empty result, or list only legacy revisions. */

@@ -104,10 +104,7 @@ export class Session extends Changing {
   /** Shakes hands, or in the modern era asks the server to describe itself. */
   async greet(timeoutMs?: number): Promise<Answer> {
     if (this.era === "modern") {
-      this.greeting = await this.request("server/discover", {}, { timeoutMs });
-      // A process may treat its first request differently from the rest, though it should not.
-      if (this.transport === "stdio") this.opening.push(this.greeting.exchange);
-      return this.greeting;
+      return (this.greeting = await this.request("server/discover", {}, { timeoutMs }));
     }
     const params = this.handshake(this.revision);
     const greeting = (this.greeting = await this.request("initialize", params, { timeoutMs }));

@@ -25,7 +25,12 @@ const PINNED = [
   ["sdk1", "stdio", ["2025-11-25"], {}],
   ["sdk1", "http", ["2025-11-25"], ORIGIN],
   // It looks at the version of a process's first request only.
-  ["sdk2", "stdio", ["2025-11-25", "2026-07-28"], { "versioning/unknown-version": /"tools":\[/ }],
+  [
+    "sdk2",
+    "stdio",
+    ["2025-11-25", "2026-07-28"],
+    { "versioning/unknown-version": /^(?![^]*-32022)[^]*"tools":\[[^]*"tools":\[/ },
+  ],
   ["sdk2", "http", ["2025-11-25", "2026-07-28"], { ...ORIGIN, "headers/param-characters": SERVED }],
   ["python", "stdio", ["2025-11-25"], {}],
   ["python", "http", ["2025-11-25"], { "jsonrpc/id-echoed": /"id":"server-error"/ }],

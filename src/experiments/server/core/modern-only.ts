@@ -83,7 +83,10 @@ const namesVersions: Experiment = {
     if (answer?.response?.kind !== "error") {
       return Promise.resolve(inconclusive(`initialize got ${answer ? gist(answer) : "no error"}.`));
     }
-    const shown = { answer, assertion: `.response.error | tojson | contains("${revision}")` };
+    const shown = {
+      answer,
+      assertion: `${aResult.jq} or (.response.error | tojson | contains("${revision}"))`,
+    };
     return Promise.resolve(
       JSON.stringify(answer.response.error).includes(revision)
         ? held(`The error for initialize names ${revision}.`, shown)
