@@ -153,6 +153,8 @@ export const undeclaredIgnored: Experiment = {
   title: "Without tasks, the task member is overlooked",
   party: "server",
   clause: taskClauses.undeclaredIgnored,
+  // The same page forbids clients to send such a call, so none that conforms can meet this.
+  atMost: "warn",
   single: true,
   fix: "If you declare no tasks for tools/call, run a call that has a task member as you would any other.",
   unless: (lab) => runsToolTasks(lab) && skipped("The server declares tasks for its tools."),
