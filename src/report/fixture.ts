@@ -1,6 +1,7 @@
 /** Exchanges as `.http` files with `.jq` assertions, which `replay` and editors both run. */
 import { join } from "node:path";
 import type { Exchange } from "../capture/exchange.ts";
+import { PLACEHOLDER } from "../capture/redact.ts";
 import { writeAtomically } from "../files.ts";
 import type { Report } from "../judge/format/report.ts";
 import type { Result } from "../judge/format/result.ts";
@@ -105,6 +106,8 @@ export function writeFixtures(dir: string, report: Report): string[] {
     if (party === "client" || verdict === "skip" || verdict === "inconclusive") return [];
     const assertion = assertionOf(result);
     if (!evidence.trial?.length || assertion === undefined) return [];
+    // No live answer holds a placeholder, so a filter that looks for one could never fail.
+    if (PLACEHOLDER.test(assertion)) return [];
     const { http, jq } = fixtureOf(evidence.trial, assertion, result);
     const stem = join(dir, freeName(result, taken));
     writeAtomically(`${stem}.jq`, jq);

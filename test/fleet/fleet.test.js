@@ -99,16 +99,23 @@ test.each([
   expect(stderr).toContain(message);
 });
 
-test("no secret of the config reaches any format, the journal or a fixture", async () => {
+test("no secret of the config reaches any format or fixture", async () => {
   const echo = await recorder(({ url, rawHeaders }, response) =>
     response.writeHead(500).end(`${url} ${rawHeaders}`),
   );
+  // Messages quote only the start of an error, which cuts a long secret in two.
+  const quotes = await recorder(({ headers }, response) => {
+    const error = { code: -32000, message: `Not for ${headers.authorization}` };
+    response
+      .setHeader("content-type", "application/json")
+      .end(JSON.stringify({ jsonrpc: "2.0", id: 1, error }));
+  });
   const tell =
     "console.error(process.argv, ['TEAM', 'DB', 'PIN_KEY', 'SETTINGS'].map((n) => process.env[n]))";
   const { url } = await demo(ONLY);
   const headers = {
     "X-Team": "SECRET-header",
-    Authorization: "Token SECRET-scheme",
+    Authorization: `Token SECRET-scheme${"x".repeat(600)}`,
     "X-Who": "${WHO}",
   };
   const { args, cwd, options } = fleet({
@@ -116,6 +123,7 @@ test("no secret of the config reaches any format, the journal or a fixture", asy
       url: `${echo.origin.replace("//", "//me:SECRET-login@")}/s/SECRET0path0123456/mcp?team=SECRET-query`,
       headers,
     },
+    quotes: { url: quotes.url, headers },
     faulty: { url: `${url}?team=SECRET-query`, headers },
     tells: {
       ...node(

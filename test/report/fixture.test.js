@@ -147,6 +147,7 @@ test("a report's fixtures are those about a server with something to assert", ()
       of("a/pass", "pass", "server", { trial, assertion: "true" }),
       of("../a/b", "fail", "server", { trial, control }),
       of("a/bare", "fail", "server", { trial }),
+      of("a/secret", "fail", "server", { trial, assertion: '.body != "REDACTED-1"' }),
       of("client/x", "fail", "client", { trial, assertion: "true" }),
     ],
   });
