@@ -13,7 +13,7 @@ export interface Traits {
 interface Demand {
   /** What the server does, if it does. It reads on from "The server". */
   made(server: Traits): string | false;
-  /** Every session meets it. Otherwise it takes an event, such as a change or a restart. */
+  /** Every session meets it. Otherwise it takes an event: a change, a restart, a later page. */
   always?: boolean;
 }
 
@@ -42,7 +42,7 @@ export const DEMANDS = new Map<string, Demand>([
   ["client/reads-sse-answers", uses("sse", true)],
   ["client/skips-sse-comments", uses("comments")],
   ["client/skips-priming-events", uses("priming", true)],
-  ["client/cursor-followed", uses("pages", true)],
+  ["client/cursor-followed", uses("pages")],
   ["client/survives-session-end", uses("sessions")],
   ["client/restarts-after-404", uses("sessions")],
   ["client/falls-back", legacyOnly],
