@@ -61,7 +61,7 @@ export class Connection {
     client.on("data", (bytes: Buffer) => this.#fromClient(bytes));
     client.on("end", () => this.#clientEnded());
     client.on("error", () => {});
-    client.on("close", () => this.close("client-closed"));
+    client.on("close", () => void this.close("client-closed"));
   }
 
   /** Resolves once the last frames are written. */

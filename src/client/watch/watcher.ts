@@ -21,8 +21,10 @@ export interface WatcherOptions extends ReachOptions, Pacing {
   pollMs?: number;
 }
 
-/** A stream that lasts this long, or brings a change, was no failure: the backoff starts again. */
-const STEADY_MS = 5000;
+/** After a stream that lasted this long, the backoff starts again. */
+const STEADY_MS = 1000;
+/** A server that lets us in and drops us at once is still worth coming back to soon. */
+const MOST_FAILURES_WHILE_UP = 4;
 const LONGEST_ASKED_MS = 3_600_000;
 const POLL_MS = 5000;
 /** Keep-alives can shorten our patience while we wait, so no one wait is longer than this. */
@@ -43,6 +45,8 @@ export class Watcher {
   #running: Promise<WatchCounts> | undefined;
   #stopped = false;
   #everConnected = false;
+  /** When the current stretch had subscribed and read everything. */
+  #connectedAt: number | undefined;
 
   constructor(
     private readonly target: Target,
@@ -79,11 +83,9 @@ export class Watcher {
     this.#stopped ||= signal?.aborted ?? false;
     try {
       for (let failures = 0; !this.#stopped;) {
-        const began = { at: performance.now(), announced: this.counts.notification };
         const { reason, keepSession, askedMs } = await this.#stretch();
         if (this.#stopped) break;
-        const lasted = this.#subscription?.confirmed && performance.now() - began.at > STEADY_MS;
-        failures = lasted || this.counts.notification > began.announced ? 1 : failures + 1;
+        failures = failuresAfter(failures, this.#connectedAt);
         if (!this.#everConnected && failures > 3) throw neverConnected(reason);
         const waitMs = Math.min(askedMs, LONGEST_ASKED_MS) + waitAfter(failures, this.options);
         this.#emit({ event: "disconnected", reason, waitMs });
@@ -99,7 +101,7 @@ export class Watcher {
   }
 
   async #stretch(): Promise<Loss> {
-    this.#subscription = undefined;
+    this.#connectedAt = undefined;
     const sameSession = this.#reached?.session.id !== undefined;
     const reached =
       this.#reached ?? (await reach(this.target, { ...this.options, signal: this.#abort.signal }));
@@ -127,6 +129,7 @@ export class Watcher {
   #connected({ revision }: Session, subscription: Subscription, sameSession: boolean): void {
     if (this.#everConnected) this.counts.reconnects++;
     this.#everConnected = true;
+    this.#connectedAt = performance.now();
     this.#emit({ event: "connected", revision, sameSession });
     const { unannounced, confirmed } = subscription;
     if (unannounced.size > 0) {
@@ -215,6 +218,13 @@ export class Watcher {
   #emit(event: WatchEvent): void {
     this.options.onEvent?.(event);
   }
+}
+
+function failuresAfter(failures: number, connectedAt: number | undefined): number {
+  if (connectedAt === undefined) return failures + 1;
+  return performance.now() - connectedAt > STEADY_MS
+    ? 1
+    : Math.min(failures + 1, MOST_FAILURES_WHILE_UP);
 }
 
 /** `_meta` may hold the time of the read, and is no change. */
