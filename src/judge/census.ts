@@ -5,6 +5,8 @@ import type { Peer } from "./format/run.ts";
 import { Habits } from "./habits.ts";
 
 const MAX_NAMES = 5;
+/** A program shows its habits early, so only this many messages are searched for them. */
+const HABITS_FROM = 10_000;
 
 /** Who took part in a capture on one side. */
 class Participants {
@@ -69,7 +71,7 @@ export class Census {
   readonly #seen = new WeakSet<Session>();
 
   push(event: TranscriptEvent): void {
-    this.#habits.saw(event);
+    if (this.messages < HABITS_FROM) this.#habits.saw(event);
     const { session } = event;
     if (!this.#seen.has(session)) {
       this.#seen.add(session);

@@ -2,7 +2,7 @@
 export type Header = [name: string, value: string];
 
 export function sameName(a: string, b: string): boolean {
-  return a.length === b.length && a.toLowerCase() === b.toLowerCase();
+  return a.length === b.length && (a === b || a.toLowerCase() === b.toLowerCase());
 }
 
 export function header(headers: readonly Header[], name: string): string | undefined {
@@ -30,7 +30,10 @@ export function fromRaw(raw: readonly string[]): Header[] {
   return headers;
 }
 
-const withoutParameters = (value: string) => (value.split(";")[0] ?? "").trim().toLowerCase();
+function withoutParameters(value: string): string {
+  const end = value.indexOf(";");
+  return (end === -1 ? value : value.slice(0, end)).trim().toLowerCase();
+}
 
 /** The `Content-Type` in lower case, without parameters. */
 export function mediaType(headers: readonly Header[]): string | undefined {

@@ -76,5 +76,5 @@ export function messagesIn(text: string): Message[] {
 
 /** A map key under which the ids `1` and `"1"` differ. */
 export function idKey(id: Json | undefined): string {
-  return JSON.stringify(id) ?? "";
+  return Number.isSafeInteger(id) ? String(id as number) : (JSON.stringify(id) ?? "");
 }

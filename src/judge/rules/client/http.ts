@@ -10,6 +10,8 @@ import { isResponse } from "../../../wire/jsonrpc.ts";
 import type { Breach, Rule } from "../../rule.ts";
 import { isBare, nameOf, sawHeaders } from "./reading.ts";
 
+const USUAL_ACCEPT = `${MEDIA.json}, ${MEDIA.sse}`;
+
 function acceptFlaw(event: EventOf<"request">, wanted: readonly string[]): Breach | false {
   const { headers } = event.exchange.request;
   const listed = acceptedTypes(headers);
@@ -36,8 +38,10 @@ export const acceptHeader: Rule = {
   fix: "Send Accept: application/json, text/event-stream with every POST.",
   watch: (tally) => ({
     request(event) {
-      if (event.exchange.request.method !== "POST" || isBare(event)) return;
-      sawHeaders(tally, event, acceptFlaw(event, [MEDIA.json, MEDIA.sse]));
+      const { method, headers } = event.exchange.request;
+      if (method !== "POST" || isBare(event)) return;
+      const usual = header(headers, "accept") === USUAL_ACCEPT;
+      sawHeaders(tally, event, !usual && acceptFlaw(event, [MEDIA.json, MEDIA.sse]));
     },
   }),
 };
@@ -147,7 +151,8 @@ export const singleHeaders: Rule = {
       const doubled = SINGLE.find((name) => {
         const values = headerValues(headers, name);
         // `fetch` joins a header that was set twice into one line.
-        const [first, second] = name === HEADER.name ? [] : (values[0]?.split(", ") ?? []);
+        const joined = name !== HEADER.name && values[0]?.includes(", ");
+        const [first, second] = (joined && values[0]?.split(", ")) || [];
         return values.length > 1 || (second !== undefined && first === second);
       });
       sawHeaders(

@@ -1,4 +1,4 @@
-import type { TranscriptEvent } from "../../../capture/events.ts";
+import type { Session, TranscriptEvent } from "../../../capture/events.ts";
 import type { Exchange } from "../../../capture/exchange.ts";
 import { Recent } from "../../../capture/recent.ts";
 import { jsonrpcClauses } from "../../../spec/clauses/protocol/jsonrpc.ts";
@@ -7,7 +7,7 @@ import { idKey } from "../../../wire/jsonrpc.ts";
 import type { Rule } from "../../rule.ts";
 import { clientRequest } from "./reading.ts";
 
-const REMEMBERED_IDS = 50_000;
+const REMEMBERED_IDS = 10_000;
 const REMEMBERED_STEPS = 500;
 
 const keyOf = ({ session }: TranscriptEvent, id: Json | undefined) => `${session.id} ${idKey(id)}`;
@@ -23,24 +23,27 @@ export const uniqueIds: Rule = {
   explainedBy: ["client/resumes-by-get"],
   fix: "Take ids from a counter that lasts as long as the session.",
   watch(tally) {
-    const used = new Recent<string, true>(REMEMBERED_IDS);
-    const steps = new Recent<string, Exchange>(REMEMBERED_STEPS);
+    const used = new WeakMap<Session, Recent<Json, true>>();
+    const latest: { session: Session; id: Json; exchange: Exchange }[] = [];
+    let count = 0;
     return {
       message(event) {
         const request = clientRequest(event);
         if (!request || event.session.ambiguous || !isComparable(request.id)) return;
-        const key = keyOf(event, request.id);
-        const first = used.get(key) && steps.get(key);
+        const { session, exchange } = event;
+        const { id } = request;
+        let ids = used.get(session);
+        if (!ids) used.set(session, (ids = new Recent(REMEMBERED_IDS)));
         tally.saw(
           event,
-          used.get(key) && {
-            message: `The client used the id ${brief(request.id)} twice in one session.`,
+          ids.get(id) && {
+            message: `The client used the id ${brief(id)} twice in one session.`,
             path: ".id",
-            after: first && [{ exchange: first }],
+            after: latest.filter((step) => step.session === session && step.id === id).slice(0, 1),
           },
         );
-        used.set(key, true);
-        steps.set(key, event.exchange);
+        ids.set(id, true);
+        latest[count++ % REMEMBERED_STEPS] = { session, id, exchange };
       },
       // A request that was redirected, refused or lost may be sent again as it was.
       any(event) {
@@ -49,7 +52,7 @@ export const uniqueIds: Rule = {
         const taken = response !== undefined && response.status < 300;
         const lost = ending === "complete" ? [] : event.unanswered;
         for (const message of taken ? lost : event.sent.messages) {
-          if (message.kind === "request") used.delete(keyOf(event, message.id));
+          if (message.kind === "request") used.get(event.session)?.delete(message.id);
         }
       },
     };
