@@ -26,7 +26,7 @@ interface Flags extends ReportFlags {
   allowHost?: string[];
 }
 
-export const define: Definition = (command, { exit, afterDashes }) => {
+export const define: Definition = (command, invocation) => {
   const run = new Option("--run <command>", "start this client in each scenario; {url} is ours");
   command
     .description("Measure a client by being its server: on stdio, or over HTTP with --port.")
@@ -50,7 +50,7 @@ export const define: Definition = (command, { exit, afterDashes }) => {
       return `\nScenarios:\n${lines.join("\n")}`;
     });
   addReportOptions(command).action(async (flags: Flags) => {
-    if (afterDashes) {
+    if (invocation.afterDashes) {
       throw new WitnessError(
         "probe takes nothing after --.",
         "Give the client's command to --run.",
@@ -61,8 +61,9 @@ export const define: Definition = (command, { exit, afterDashes }) => {
       throw new WitnessError("Only --run takes several scenarios.", "Give one at a time.");
     }
     if (flags.printConfig !== undefined) return printConfig(flags.printConfig, flags);
-    if (flags.run === undefined && flags.port === undefined) return exit(await onStdio(flags));
-    exit(await deliver(await overHttp(flags), flags));
+    if (flags.run === undefined && flags.port === undefined)
+      return invocation.exit(await onStdio(flags));
+    invocation.exit(await deliver(await overHttp(flags), flags));
   });
 };
 

@@ -46,7 +46,7 @@ export interface Route {
   session?: Session;
   http?: HttpRequest;
   /** Delivers the text of a message ahead of the response. */
-  deliver(text: string): void;
+  deliver: (text: string) => void;
 }
 
 /** What is known about one message on its way in or out. */

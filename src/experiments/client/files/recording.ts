@@ -4,6 +4,7 @@ import type { Frame } from "../../../capture/frames.ts";
 import { Redactor } from "../../../capture/redact.ts";
 import { Tape, type Channel } from "../../../capture/tape.ts";
 import { captureHeader, CaptureWriter } from "../../../capture/writer.ts";
+import { WitnessError } from "../../../errors.ts";
 import { MIB } from "../../../files.ts";
 import type { Report } from "../../../judge/format/report.ts";
 import { Habits } from "../../../judge/habits.ts";
@@ -114,7 +115,12 @@ export class Recording {
     this.#timer = setTimeout(
       () => {
         this.#timer = undefined;
-        this.save();
+        try {
+          this.save();
+        } catch (error) {
+          // A file that cannot be written now may be writable later, and `close` reports it if not.
+          if (!(error instanceof WitnessError)) throw error;
+        }
       },
       this.scripted ? 10 * SAVE_DELAY_MS : SAVE_DELAY_MS,
     );

@@ -2,8 +2,16 @@
  * The files of a probe. Hosts start a server several times, even at once, so each start keeps its
  * own part and its own capture, and whoever writes the report joins all the parts.
  */
-import { closeSync, existsSync, mkdirSync, openSync, readdirSync, rmSync } from "node:fs";
-import { readFileSync, statSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { codeOf, fileError } from "../../../errors.ts";
 import { writeAtomically } from "../../../files.ts";
@@ -26,7 +34,10 @@ export class ReportStore {
   ) {
     this.#folder = `${path}.runs`;
     try {
-      if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) readFileSync(path);
+      const found = statSync(path, { throwIfNoEntry: false });
+      if (found && !found.isFile()) {
+        throw new Error(found.isDirectory() ? "it is a folder" : "it is not an ordinary file");
+      }
       // A start writes the report before its part, so a part without a report is left over.
       const earlier = this.#parts();
       if (fresh || !existsSync(path)) earlier.forEach((part) => rmSync(part, { force: true }));

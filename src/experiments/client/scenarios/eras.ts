@@ -62,7 +62,7 @@ function legacyServer(
     layers: () =>
       refusingModern(LEGACY, ({ id }) => errorResponse(id, code, "Bad request."), overHttp),
     needless: legacyClient,
-    done: fellBack,
+    done: (stage) => revisionIn(stage) !== undefined,
     read(stage, others) {
       const evidence = stage.evidence();
       const [first] = modernRequests(stage);
@@ -98,7 +98,7 @@ const downgrade: Scenario = {
       }),
     ),
   needless: legacyClient,
-  done: (stage) => fellBack(stage) || modernRequests(stage).length > REPEATS,
+  done: (stage) => revisionIn(stage) !== undefined || modernRequests(stage).length > REPEATS,
   read(stage, others) {
     const evidence = stage.evidence();
     const tries = modernRequests(stage).length;

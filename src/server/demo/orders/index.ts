@@ -2,8 +2,13 @@
 import { REVISIONS } from "../../../spec/revisions.ts";
 import { VERSION } from "../../../version.ts";
 import { brief, type Json, type JsonObject } from "../../../wire/json.ts";
-import { httpDefaults, type Definition } from "../../kit/definition.ts";
-import type { Prompt, Resource, Template } from "../../kit/definition.ts";
+import {
+  httpDefaults,
+  type Definition,
+  type Prompt,
+  type Resource,
+  type Template,
+} from "../../kit/definition.ts";
 import { ORDER_IDS, ORDERS, orderWithId, REGIONS, URIS, type Book } from "./book.ts";
 import { orderTools } from "./tools.ts";
 

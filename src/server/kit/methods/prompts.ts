@@ -1,5 +1,4 @@
-import { arrayAt, at, brief, isObject, stringAt } from "../../../wire/json.ts";
-import type { JsonObject } from "../../../wire/json.ts";
+import { arrayAt, at, brief, isObject, stringAt, type JsonObject } from "../../../wire/json.ts";
 import type { Call } from "../call.ts";
 import { invalidParams } from "../rpc.ts";
 

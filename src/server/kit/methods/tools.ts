@@ -1,6 +1,13 @@
 import { has } from "../../../spec/revisions.ts";
-import { at, arrayAt, brief, isObject, objectAt } from "../../../wire/json.ts";
-import type { Json, JsonObject } from "../../../wire/json.ts";
+import {
+  at,
+  arrayAt,
+  brief,
+  isObject,
+  objectAt,
+  type Json,
+  type JsonObject,
+} from "../../../wire/json.ts";
 import type { Call } from "../call.ts";
 import { toolError } from "../definition.ts";
 import { NoInput } from "../input.ts";

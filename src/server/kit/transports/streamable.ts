@@ -8,8 +8,14 @@ import type { HttpAnswer, HttpRequest } from "../layer.ts";
 import { isModern, newest } from "../modern.ts";
 import type { Server } from "../server.ts";
 import { Session } from "../session.ts";
-import { accepts, emptyAnswer, jsonAnswer, notAllowed } from "./answers.ts";
-import { refusal, unsupportedBody } from "./answers.ts";
+import {
+  accepts,
+  emptyAnswer,
+  jsonAnswer,
+  notAllowed,
+  refusal,
+  unsupportedBody,
+} from "./answers.ts";
 import { SessionStreams, Stream } from "./streams.ts";
 
 const MOST_SESSIONS = 10_000;
