@@ -7,6 +7,7 @@ import { check } from "../../../src/experiments/check.ts";
 import { replay } from "../../../src/replay/replay.ts";
 import { writeFixtures } from "../../../src/report/fixture.ts";
 import { startDemo } from "../../../src/server/demo/demo.ts";
+import { STREAMING } from "../../../src/server/demo/faults/protocol/fault.ts";
 import { protocolFaults } from "../../../src/server/demo/faults/protocol/index.ts";
 import { complaints, demoCommand } from "../../support/demo.js";
 
@@ -41,6 +42,8 @@ describe.concurrent("fixtures of the protocol's faults", () => {
       return replayed.results.map((result) => `${result.verdict}: ${result.message}`).join();
     };
     expect(await verdict([name])).toMatch(/^(fail|warn|advisory)/);
-    expect(await verdict([])).toMatch(/^pass/);
+    // A fixture that resumes a stream needs a server that answers with one.
+    const clean = fault.setup === STREAMING.setup ? [{ name: "streaming", ...STREAMING }] : [];
+    expect(await verdict(clean)).toMatch(/^pass/);
   });
 });

@@ -24,24 +24,32 @@ function watchCancellations(
   otherwise: string,
 ): Watcher {
   const cancellable = new Recent<string, true>(REMEMBERED);
+  // Over HTTP a cancellation may overtake its request, which travels on another connection.
+  const early = new Recent<string, MessageEvent>(REMEMBERED / 10);
+  const accuse = (event: MessageEvent) => {
+    const id = cancelledId(event);
+    tally.saw(event, {
+      message: `The ${side} cancelled ${id === undefined ? "no request in particular" : `the request ${brief(id)}, ${otherwise}`}.`,
+      marks: member("requestId", id),
+      assertion: noMessage(`.method == "${CANCELLED}"`),
+    });
+  };
   return {
     message(event) {
-      const { message } = event;
-      if (message.kind === "request" && counts(event, message))
+      const { message, session } = event;
+      if (message.kind === "request" && counts(event, message)) {
         cancellable.set(keyIn(event, message.id), true);
+        early.delete(keyIn(event, message.id));
+      }
       if (event.from !== side || !isCancellation(event) || !seenWhole(event, tally)) return;
       // Without a session, nothing ties a client's notification to its requests.
-      if (side === "client" && event.session.ambiguous) return;
-      const id = cancelledId(event);
-      tally.saw(
-        event,
-        !cancellable.get(keyIn(event, id)) && {
-          message: `The ${side} cancelled ${id === undefined ? "no request in particular" : `the request ${brief(id)}, ${otherwise}`}.`,
-          marks: member("requestId", id),
-          assertion: noMessage(`.method == "${CANCELLED}"`),
-        },
-      );
+      if (side === "client" && session.ambiguous) return;
+      const key = keyIn(event, cancelledId(event));
+      if (cancellable.get(key)) tally.saw(event);
+      else if (session.transport === "stdio") accuse(event);
+      else early.set(key, event);
     },
+    finish: () => early.values().forEach(accuse),
   };
 }
 

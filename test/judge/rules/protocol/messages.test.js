@@ -445,6 +445,18 @@ describe("progress and cancellation", () =>
       [],
     ],
     [
+      "a cancellation that overtook its request",
+      "http",
+      (s) => (s.send(cancel(7)), s.post(ping(7), { body: result(7) })),
+      [],
+    ],
+    [
+      "one whose request never came",
+      "http",
+      said([">", cancel(7)]),
+      ["fail client/cancels-own-request"],
+    ],
+    [
       "a client that cancels what it never sent",
       "stdio",
       said([">", cancel(99)]),
