@@ -12,7 +12,7 @@ const rows = [
   ["client"],
   ["server"],
   ["experiments"],
-  ["record", "replay", "settle", "workarounds", "fleet"],
+  ["record", "replay", "settle", "workarounds", "fleet", "assert"],
   ["cli"],
 ];
 

@@ -183,3 +183,12 @@ test("a server that refuses a newer version is checked in its own", async () => 
   expect(report.server.revisions).toEqual(["2025-03-26"]);
   expect(resultOf(report, "lifecycle/invented-version").verdict).toBe("warn");
 });
+
+test("a variation that only the handshake refuses is found, and named alone", async () => {
+  const first = (message, response) =>
+    message?.method === "initialize" &&
+    typeof message.id === "string" &&
+    response.writeHead(400).end();
+  const report = await check(await serving(plainHandler({ first })), { quick: true });
+  expect(fails(report)).toEqual(["fail jsonrpc/id-types"]);
+});

@@ -1,8 +1,9 @@
 /** Tries each variation on its own: it fails only if the same exchange without it works. */
 import type { Answer } from "../../../client/answer.ts";
-import type { Edit } from "../../../client/draft.ts";
+import { edits, type Edit } from "../../../client/draft.ts";
 import type { Session } from "../../../client/session.ts";
 import { VARIATIONS, type Form, type Variation } from "../../../client/variations.ts";
+import { appliesTo } from "../../../judge/check.ts";
 import { aResult, gist } from "../../../judge/expectations.ts";
 import { sessionClauses } from "../../../spec/clauses/protocol/sessions.ts";
 import { header, sameName } from "../../../wire/headers.ts";
@@ -20,9 +21,11 @@ const PLAIN: Form = { name: "nothing changed", edit: () => {} };
 const spent = new WeakMap<Session, Set<Form>>();
 
 async function tryVariation(lab: Lab, variation: Variation, own: boolean): Promise<Finding> {
-  const fresh = own || (lab.roomy && lab.era === "legacy");
-  const send = (form: Form) => (fresh ? inNewSession(lab, form) : inSharedSession(lab, form));
-  const forms = variation.forms.filter((form) => fresh || !spent.get(lab.session)?.has(form));
+  const spare = lab.roomy && lab.era === "legacy";
+  const fresh = own || (spare && !(await handshakesVary(lab)));
+  const isFresh = (form: Form) => fresh || (spare && (form.once || form.streamFirst));
+  const send = (form: Form) => (isFresh(form) ? inNewSession : inSharedSession)(lab, form);
+  const forms = variation.forms.filter((form) => spare || !spent.get(lab.session)?.has(form));
   let last: Answer | undefined;
   for (const form of forms) {
     const answer = (last = await send(form));
@@ -37,6 +40,26 @@ async function tryVariation(lab: Lab, variation: Variation, own: boolean): Promi
   }
   const names = forms.map(({ name }) => name).join("; ");
   return held(`It works with ${names}.`, { answer: last, assertion: assertionFor(last) });
+}
+
+/**
+ * Whether a few sessions that have every form between them all work, from the handshake on. If so,
+ * one request shows each form on its own, which spares the server a session for each.
+ */
+function handshakesVary(lab: Lab): Promise<boolean> {
+  return lab.once("handshakes vary", async () => {
+    // What the user has left out must not be sent.
+    if (lab.options.only ?? lab.options.skip) return false;
+    const tried = VARIATIONS.filter(
+      (one) => !one.handshake && appliesTo(one, lab.revision, lab.transport),
+    );
+    for (let turn = 0; tried.some(({ forms }) => forms[turn]); turn++) {
+      const forms = tried.flatMap(({ forms }) => forms[turn] ?? []);
+      const edit = edits(...forms.map((form) => form.edit));
+      if (!worked(await inNewSession(lab, { name: "several changes", edit }))) return false;
+    }
+    return true;
+  });
 }
 
 export function worked(answer: Answer): boolean {
