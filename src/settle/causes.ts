@@ -1,6 +1,7 @@
 /** Finds each smallest set of differences that makes the session fail, until it works. */
 import { reduce, repeatsFor } from "../client/reducer.ts";
-import type { Attempts } from "../judge/format/result.ts";
+import type { Attempts, Result } from "../judge/format/result.ts";
+import { sessionClauses } from "../spec/clauses/protocol/sessions.ts";
 import type { Revision } from "../spec/revisions.ts";
 import type { JsonObject } from "../wire/json.ts";
 import type { Blend } from "./blend.ts";
@@ -42,6 +43,7 @@ const MOST_CAUSES = 4;
 const REDUCTION_BUDGET = 600;
 /** The attempts from which the rate of a flaky failure is estimated. */
 const SAMPLE = 20;
+const LEAST_REPEATS = 8;
 
 /** A server that trips over a second header's case or spelling will trip over the others too. */
 function mended(differences: Difference[], cause: Cause, earlier: Cause[]): Difference[] {
@@ -93,10 +95,10 @@ export class Inquiry {
     const sure = steady && (await this.#reduced(differences, symptom, 1));
     if (sure && sure.attempts.failed === sure.attempts.made && sure.minimal) return sure;
     if (steady && !sure) return undefined;
-    const rate = await this.#tally(differences, symptom, Math.max(SAMPLE, this.repeat ?? 0));
-    return rate.failed === rate.made && sure
-      ? sure
-      : this.#reduced(differences, symptom, repeatsFor(rate));
+    // A shorter session meets a flaky failure less often, so its own rate is the one to go by.
+    const suspects = sure ? sure.differences : differences;
+    const rate = await this.#tally(suspects, symptom, Math.max(SAMPLE, this.repeat ?? 0));
+    return this.#reduced(suspects, symptom, Math.max(LEAST_REPEATS, repeatsFor(rate)));
   }
 
   async #reduced(all: Difference[], symptom: Symptom, repeats: number): Promise<Cause | undefined> {
@@ -180,10 +182,11 @@ export class Inquiry {
     const own = this.#history([]).flatMap((control, at) =>
       at === 0 ? clientBreaches(control) : [],
     );
-    const excused = (check: string) =>
-      this.#broken.has(check) || own.some(({ result }) => result.check === check);
-    return clientBreaches(run).every(
-      ({ result }) => result.verdict !== "fail" || excused(result.check),
-    );
+    // No blend loses a session id unless the client did, even where the rules could not tell.
+    const excused = ({ check, clause }: Result) =>
+      this.#broken.has(check) ||
+      clause.id === sessionClauses.idSent.id ||
+      own.some(({ result }) => result.check === check);
+    return clientBreaches(run).every(({ result }) => result.verdict !== "fail" || excused(result));
   }
 }

@@ -114,6 +114,8 @@ export class Court {
     } catch (error) {
       if (error instanceof Halt) return unheard(error.problem);
       throw error;
+    } finally {
+      await replays.close();
     }
   }
 
@@ -127,7 +129,7 @@ export class Court {
     const { turn, symptom } = this.dispute;
     const waited = symptom.kind === "silence" ? (turn.endedAt ?? endsAt) - turn.at : Infinity;
     const answerMs = timeoutMs ?? Math.min(DEFAULT_TIMEOUT_MS, Math.max(LEAST_PATIENCE_MS, waited));
-    const replays = new Replays(target, { answerMs, startMs, bootMs: 0, signal }, () =>
+    const replays = new Replays(target, { answerMs, startMs, bootMs: 0 }, signal, () =>
       onProgress?.(this.replays),
     );
     this.#sides.push(replays);

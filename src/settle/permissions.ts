@@ -1,14 +1,10 @@
 /** What the documents say of a difference, in a session where the client breaks no rule. */
-import { VARIATIONS } from "../client/variations.ts";
 import { CHECKS } from "../experiments/catalogue.ts";
-import { appliesTo, type Ceiling, type Check } from "../judge/check.ts";
-import type { Party } from "../judge/format/result.ts";
-import type { Clause } from "../spec/clause.ts";
+import { appliesTo } from "../judge/check.ts";
 import { httpClauses } from "../spec/clauses/protocol/http.ts";
 import { jsonrpcClauses } from "../spec/clauses/protocol/jsonrpc.ts";
 import { lifecycleClauses } from "../spec/clauses/protocol/lifecycle.ts";
 import { metaClauses } from "../spec/clauses/protocol/meta.ts";
-import { rfcClauses } from "../spec/clauses/protocol/rfc.ts";
 import { sessionClauses } from "../spec/clauses/protocol/sessions.ts";
 import { versioningClauses } from "../spec/clauses/protocol/versioning.ts";
 import { ERROR, META, MODERN_ERRORS } from "../spec/names.ts";
@@ -16,55 +12,17 @@ import { eraOf, type Revision } from "../spec/revisions.ts";
 import { header, headerValues } from "../wire/headers.ts";
 import { at } from "../wire/json.ts";
 import type { Background, Cause } from "./causes.ts";
-import { settleChecks } from "../judge/settle-checks.ts";
 import type { Difference } from "./difference.ts";
+import { onClause, owed, refusable, served, SILENT, variation, type Standing } from "./standing.ts";
 import { DISCOVER, INITIALIZE, INITIALIZED, methodOf } from "./step.ts";
 import type { Symptom } from "./symptom.ts";
 import { capabilitiesIn } from "./turns.ts";
-
-/** A clause lets the client differ so, and the server has to accept it. */
-export interface Permitted {
-  kind: "permitted";
-  check: Check;
-  clause?: Clause;
-  atMost?: Ceiling;
-}
-
-export type Standing =
-  | Permitted
-  /** The server may refuse it. */
-  | { kind: "refusable"; why: string; clause?: Clause }
-  /** The client had to do otherwise, though no rule sees that in a replay. */
-  | { kind: "owed"; check: Check; clause: Clause }
-  | { kind: "silent" };
-
-const SILENT: Standing = { kind: "silent" };
-const served = (atMost?: Ceiling, clause?: Clause): Permitted => ({
-  kind: "permitted",
-  check: settleChecks.served,
-  atMost,
-  clause,
-});
-const refusable = (why: string, clause?: Clause): Standing => ({ kind: "refusable", why, clause });
 
 /** Headers that ask something of a server, which it is free to turn down. */
 const DEMANDING =
   /^(content-encoding|expect|upgrade|range|te|if-.*|last-event-id|content-(md5|digest|range))$/;
 /** Headers by which servers decide whom to serve. */
 const IDENTIFYING = /^(user-agent|referer|from|forwarded|x-forwarded-.*|x-real-ip|sec-.*)$/;
-
-/** The check that rests on a clause, so that `explain` and the ledger know the result. */
-function checkOn(clause: Clause, party: Party, revision: Revision): Check | undefined {
-  return CHECKS.find(
-    (check) =>
-      check.party === party && [check.clause].flat().includes(clause) && appliesTo(check, revision),
-  );
-}
-
-export function variation(id: string, revision: Revision): Permitted {
-  const check = VARIATIONS.find((one) => one.id === id);
-  return check && appliesTo(check, revision) ? { kind: "permitted", check } : served();
-}
 
 export function standingOf(difference: Difference, cause: Cause, background: Background): Standing {
   const { revision } = background;
@@ -126,20 +84,6 @@ export function standingOf(difference: Difference, cause: Cause, background: Bac
     case "member-repeated":
       return SILENT;
   }
-}
-
-function owed(clause: Clause, revision: Revision): Standing {
-  const check = checkOn(clause, "client", revision);
-  return check ? { kind: "owed", check, clause } : SILENT;
-}
-
-function onClause(clause: Clause, revision: Revision, atMost?: Ceiling): Permitted {
-  return {
-    kind: "permitted",
-    check: checkOn(clause, "server", revision) ?? settleChecks.served,
-    clause,
-    atMost,
-  };
 }
 
 function ofHeader(

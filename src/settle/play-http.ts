@@ -1,8 +1,7 @@
-import type { Tape } from "../capture/tape.ts";
 import type { Failure } from "../client/failure.ts";
 import type { HttpCall } from "../client/http-call.ts";
 import { HttpLink } from "../client/http.ts";
-import { sleep } from "../client/link.ts";
+import { sleep, type LinkOptions } from "../client/link.ts";
 import { basicLogin } from "../client/route.ts";
 import { headersOf, type HttpTarget } from "../client/target.ts";
 import { HEADER, MEDIA } from "../spec/names.ts";
@@ -30,16 +29,15 @@ export class HttpPlayer implements Player {
 
   constructor(
     private readonly target: HttpTarget,
-    tape: Tape,
+    private readonly options: LinkOptions,
     private readonly reader: TurnReader,
-    private readonly patience: Patience,
   ) {
-    this.#link = new HttpLink(target, { tape, signal: patience.signal });
+    this.#link = new HttpLink(target, options);
   }
 
-  async send(steps: Step[]): Promise<Turn[]> {
+  async send(steps: Step[], patience: Patience): Promise<Turn[]> {
     for (const [index, step] of steps.entries()) {
-      if (step.pauseMs > 0) await sleep(step.pauseMs, this.patience.signal);
+      if (step.pauseMs > 0) await sleep(step.pauseMs, this.options.signal);
       const headers = step.headers.flatMap((line) => this.#filled(line));
       // A tool is never called twice for one step; anything else may meet a stale connection.
       const resend = methodOf(step) !== "tools/call";
@@ -54,16 +52,15 @@ export class HttpPlayer implements Player {
       turn.step.pauseMs = step.pauseMs;
       this.#sent.push({ step, call, turn });
       const next = steps[index + 1];
-      if (!next?.early)
-        await this.#await(call, turn, next && (step.hopeless || step.verb === "GET"));
+      const briefly = next && (step.hopeless || step.verb === "GET");
+      if (!next?.early) await this.#await(call, turn, briefly ? BRIEF_WAIT_MS : patience.answerMs);
       this.failure = call.failure;
       if (call.failure?.unsent) break;
     }
     return this.#sent.map(({ turn }) => turn);
   }
 
-  async #await(call: HttpCall, turn: Turn, briefly?: boolean): Promise<void> {
-    const ms = briefly ? BRIEF_WAIT_MS : this.patience.answerMs;
+  async #await(call: HttpCall, turn: Turn, ms: number): Promise<void> {
     const listens = methodOf(turn.step) === "subscriptions/listen";
     await call.until(() => call.isStream && (listens || !isWaiting(turn)), ms);
     // A server may close a stream early, and leave the client to ask for the rest.
@@ -72,7 +69,7 @@ export class HttpPlayer implements Player {
       const event = stream.items.findLast((item) => item.kind === "event" && item.id);
       if (event?.kind !== "event" || stream.messages.some((one) => !("method" in one))) return;
       const retry = stream.items.findLast((item) => item.kind === "retry");
-      await sleep(Math.min(retry?.ms ?? 0, ms), this.patience.signal);
+      await sleep(Math.min(retry?.ms ?? 0, ms), this.options.signal);
       stream = this.#aside("GET", [
         ["Accept", MEDIA.sse],
         [HEADER.lastEventId, event.id ?? ""],
@@ -100,7 +97,7 @@ export class HttpPlayer implements Player {
   }
 
   async close(): Promise<void> {
-    const gone = this.failure?.unsent || this.patience.signal?.aborted;
+    const gone = this.failure?.unsent || this.options.signal?.aborted;
     if (!gone && this.#session().id !== undefined)
       await this.#aside("DELETE", []).head(BRIEF_WAIT_MS);
     this.#link.close();

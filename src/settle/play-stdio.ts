@@ -1,6 +1,5 @@
-import type { Tape } from "../capture/tape.ts";
 import type { Failure } from "../client/failure.ts";
-import { sleep } from "../client/link.ts";
+import { sleep, type LinkOptions } from "../client/link.ts";
 import { StdioLink } from "../client/stdio.ts";
 import type { StdioTarget } from "../client/target.ts";
 import type { JsonObject } from "../wire/json.ts";
@@ -24,11 +23,10 @@ export class StdioPlayer implements Player {
 
   constructor(
     target: StdioTarget,
-    tape: Tape,
+    private readonly options: LinkOptions,
     private readonly reader: TurnReader,
-    private readonly patience: Patience,
   ) {
-    this.#link = new StdioLink(target, { tape, signal: patience.signal });
+    this.#link = new StdioLink(target, options);
     this.#link.onLine = ({ messages }) => (this.#heard ||= messages.length > 0);
   }
 
@@ -40,17 +38,17 @@ export class StdioPlayer implements Player {
     return this.#link.stderr;
   }
 
-  async send(steps: Step[]): Promise<Turn[]> {
+  async send(steps: Step[], patience: Patience): Promise<Turn[]> {
     let held: Buffer = Buffer.of();
     for (const [index, step] of steps.entries()) {
       const next = steps[index + 1];
-      if (step.pauseMs > 0) await sleep(step.pauseMs, this.patience.signal);
+      if (step.pauseMs > 0) await sleep(step.pauseMs, this.options.signal);
       const writes = writesOf(step).map((bytes, at) =>
         at === 0 ? Buffer.concat([held, bytes]) : bytes,
       );
       held = (next?.line?.joined && writes.pop()) || Buffer.of();
       for (const [at, bytes] of writes.entries()) {
-        if (at > 0) await this.#gap();
+        if (at > 0) await this.#gap(patience);
         this.#link.write(bytes);
       }
       if (this.#link.failure) break;
@@ -59,8 +57,8 @@ export class StdioPlayer implements Player {
       if (turn) turn.step.pauseMs = step.pauseMs;
       if (held.length > 0) continue;
       if (turn && !next?.early && (!next || isWaiting(turn)))
-        await this.#await(turn, next && step.hopeless);
-      else await this.#gap();
+        await this.#await(turn, patience, next && step.hopeless);
+      else await this.#gap(patience);
     }
     return this.#turns();
   }
@@ -69,12 +67,12 @@ export class StdioPlayer implements Player {
     return this.reader.turns.filter(({ step }) => !this.#replies.has(step.body ?? ""));
   }
 
-  #gap(): Promise<unknown> {
-    return this.#link.until(() => false, GAP_MS + (this.#heard ? 0 : 2 * this.patience.bootMs));
+  #gap({ bootMs }: Patience): Promise<unknown> {
+    return this.#link.until(() => false, GAP_MS + (this.#heard ? 0 : 2 * bootMs));
   }
 
-  async #await(turn: Turn, briefly?: boolean): Promise<void> {
-    const { answerMs, startMs, bootMs } = this.patience;
+  async #await(turn: Turn, patience: Patience, briefly?: boolean): Promise<void> {
+    const { answerMs, startMs, bootMs } = patience;
     const listens = methodOf(turn.step) === "subscriptions/listen";
     // What is not a request draws at most a complaint.
     const asks = isWaiting(turn);

@@ -19,12 +19,11 @@ export interface Patience {
   startMs: number;
   /** How long the command was seen to take before it reads. */
   bootMs: number;
-  signal?: AbortSignal;
 }
 
 export interface Player {
   /** Resolves with the turn of each step that left. */
-  send(steps: Step[]): Promise<Turn[]>;
+  send(steps: Step[], patience: Patience): Promise<Turn[]>;
   reply(message: JsonObject): void;
   close(): Promise<void>;
   /** Why the last step came to nothing, if the link knows. */
@@ -45,26 +44,53 @@ export interface Run {
   workMs: number;
 }
 
-export async function play(steps: Step[], target: Target, patience: Patience): Promise<Run> {
-  const frames: Frame[] = [];
-  let recording = true;
-  const reader = new TurnReader((request) => player.reply(replyTo(request)));
-  const tape = new Tape((frame) => {
-    if (!recording) return;
-    frames.push(frame);
-    reader.push(frame);
-  });
-  const player: Player = isHttp(target)
-    ? new HttpPlayer(target, tape, reader, patience)
-    : new StdioPlayer(target, tape, reader, patience);
-  try {
-    const turns = await player.send(steps);
-    const workMs = tape.now() - steps.reduce((sum, { pauseMs }) => sum + pauseMs, 0);
-    const { failure, stderr } = player;
-    return { steps, frames, failure, stderr, workMs, ...outcome(turns, steps, failure) };
-  } finally {
-    recording = false;
-    await player.close();
+/** A session that is ready to be played once. On stdio its process is already starting. */
+export class Stage {
+  readonly #frames: Frame[] = [];
+  readonly #tape: Tape;
+  readonly #player: Player;
+  #recording = true;
+
+  constructor(target: Target, signal?: AbortSignal) {
+    const reader = new TurnReader((request) => this.#player.reply(replyTo(request)));
+    this.#tape = new Tape((frame) => {
+      if (!this.#recording) return;
+      this.#frames.push(frame);
+      reader.push(frame);
+    });
+    const links = { tape: this.#tape, signal };
+    this.#player = isHttp(target)
+      ? new HttpPlayer(target, links, reader)
+      : new StdioPlayer(target, links, reader);
+  }
+
+  /** Its process has ended, though nothing was sent to it. */
+  get spoilt(): boolean {
+    return this.#player.failure !== undefined;
+  }
+
+  async play(steps: Step[], patience: Patience): Promise<Run> {
+    const from = steps.reduce((sum, { pauseMs }) => sum + pauseMs, this.#tape.now());
+    try {
+      const turns = await this.#player.send(steps, patience);
+      const { failure, stderr } = this.#player;
+      const workMs = this.#tape.now() - from;
+      return {
+        steps,
+        frames: this.#frames,
+        failure,
+        stderr,
+        workMs,
+        ...outcome(turns, steps, failure),
+      };
+    } finally {
+      await this.close();
+    }
+  }
+
+  close(): Promise<void> {
+    this.#recording = false;
+    return this.#player.close();
   }
 }
 

@@ -6,11 +6,12 @@ import type { Cause } from "./causes.ts";
 import { settleChecks } from "../judge/settle-checks.ts";
 import type { Difference } from "./difference.ts";
 import { evidenceOf, exchangesOf } from "./evidence.ts";
-import { variation } from "./permissions.ts";
+
 import { answerChanges, lossExhibit, type Change } from "./proxy-changes.ts";
 import type { Replays } from "./replays.ts";
 import { accountOf, exhibitOf } from "./rule-on-cause.ts";
 import type { Ruling } from "./ruling.ts";
+import { variation } from "./standing.ts";
 import type { Step } from "./step.ts";
 
 /** Something that proxies do to requests. */

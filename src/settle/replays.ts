@@ -1,11 +1,11 @@
 /** Sends sessions to one server, one at a time, and remembers what each got. */
 import { ABORTED, nextStepFor } from "../client/failure.ts";
 import { sleep } from "../client/link.ts";
-import type { Target } from "../client/target.ts";
+import { isHttp, type Target } from "../client/target.ts";
 import type { Problem } from "../judge/format/run.ts";
 import { retryAfterMs } from "../wire/headers.ts";
 import { stringAt } from "../wire/json.ts";
-import { play, type Patience, type Run } from "./play.ts";
+import { Stage, type Patience, type Run } from "./play.ts";
 import type { Step } from "./step.ts";
 
 /** No more replays can be made. */
@@ -33,11 +33,16 @@ export class Replays {
   readonly #runs = new Map<string, Run[]>();
   /** How long a session takes that works. */
   #usualMs?: number;
+  /** Steps that have worked, for learning whether two of a command's processes get along. */
+  #working?: Step[];
+  #roomy?: boolean;
+  #spare?: Stage;
 
   constructor(
     readonly target: Target,
     private readonly patience: Patience,
-    private readonly onRun: (count: number) => void = () => {},
+    private readonly signal: AbortSignal | undefined,
+    private readonly onRun: () => void,
   ) {}
 
   get answerMs(): number {
@@ -62,10 +67,12 @@ export class Replays {
     const briskMs = Math.max(BRISK.leastMs, BRISK.factor * (this.#usualMs ?? Infinity));
     const patience = { ...this.patience };
     if (brisk) patience.answerMs = Math.min(patience.answerMs, briskMs);
+    if (this.#working) this.#roomy ??= await this.#twoAtOnce(this.#working);
     const run = await this.#reach(steps, patience);
     this.runsOf(steps).push((this.latest = run));
     if (run.symptom) return run;
     this.#usualMs ??= run.workMs;
+    if (!isHttp(this.target)) this.#working ??= steps;
     if (this.patience.bootMs === 0) {
       this.patience.bootMs = run.turns[0]?.answeredAt ?? 0;
       this.patience.startMs = Math.min(this.patience.startMs, 3 * this.patience.bootMs);
@@ -73,12 +80,36 @@ export class Replays {
     return run;
   }
 
+  async close(): Promise<void> {
+    await this.#spare?.close();
+  }
+
+  async #twoAtOnce(steps: Step[]): Promise<boolean> {
+    const runs = await Promise.all([
+      this.#play(steps, this.patience),
+      this.#play(steps, this.patience),
+    ]);
+    const fine = runs.every(({ symptom }) => !symptom);
+    if (fine) this.runsOf(steps).push(...runs);
+    return fine;
+  }
+
+  /** Starting a command takes most of a replay's time, so the next one starts during this one. */
+  async #play(steps: Step[], patience: Patience): Promise<Run> {
+    this.count++;
+    this.onRun();
+    if (this.#spare?.spoilt) [this.#spare, this.#roomy] = [undefined, false];
+    const stage = this.#spare ?? new Stage(this.target, this.signal);
+    this.#spare = this.#roomy ? new Stage(this.target, this.signal) : undefined;
+    const run = await stage.play(steps, patience);
+    this.#countCalls(run);
+    return run;
+  }
+
   async #reach(steps: Step[], patience: Patience): Promise<Run> {
-    const { signal } = patience;
+    const { signal } = this;
     for (let tries = 1; ; tries++) {
-      this.onRun(++this.count);
-      const run = await play(steps, this.target, patience);
-      this.#countCalls(run);
+      const run = await this.#play(steps, patience);
       const failure = signal?.aborted ? ABORTED : run.failure;
       const throttled = run.turns.find(({ head }) => head?.status === 429)?.head;
       if (throttled && failure !== ABORTED) {

@@ -10,8 +10,9 @@ import { clientBreaches, distinct, explains, serverBreaches } from "./breaches.t
 import type { Background, Cause } from "./causes.ts";
 import { settleChecks } from "../judge/settle-checks.ts";
 import { decidingStep, evidenceOf, exchangesOf, expectedOf } from "./evidence.ts";
-import { standingOf, type Permitted, type Standing } from "./permissions.ts";
+import { standingOf } from "./permissions.ts";
 import { capitalized, type Exhibit, type Ruling } from "./ruling.ts";
+import type { Permitted, Standing } from "./standing.ts";
 import { methodOf, nameOf, requestsOf } from "./step.ts";
 import type { Symptom } from "./symptom.ts";
 import { unanswered } from "./turns.ts";

@@ -61,7 +61,9 @@ function readingsOf(step: Step): { methods: string[]; names: string[] } {
   return {
     methods: texts(values.flatMap((value) => membersOf(value, "method"))),
     names: texts(
-      params.flatMap((one) => (Array.isArray(one) ? one.slice(0, 1) : membersOf(one, "name"))),
+      params.flatMap((one): unknown[] =>
+        Array.isArray(one) ? one.slice(0, 1) : membersOf(one, "name"),
+      ),
     ),
   };
 }

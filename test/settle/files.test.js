@@ -242,3 +242,13 @@ test("the command says what is wrong with its input", async () => {
     ]);
   }
 });
+
+test("a command that runs only once at a time is replayed so", async () => {
+  const command = [...shopCommand("dies-of-string-id"), join(scratch(), "lock")];
+  const file = await recordedLines(command, { habit: withIds((id) => (id > 1 ? "b7" : id)) });
+  const { settlement } = await settle(file, { against: { command } });
+  expect(settlement).toMatchObject({
+    party: "server",
+    differences: [{ description: "the request id is a string, not a number" }],
+  });
+});

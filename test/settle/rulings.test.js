@@ -232,5 +232,6 @@ test.for([
       ? { json: respond(message), headers: issued }
       : { status: headers["mcp-session-id"] ? 202 : 400 };
   const habit = both(without("Mcp-Session-Id"), (step) => Object.assign(step.headers, headers));
-  expect((await ruled({ quirk, client: { habit } })).party).toBe(party);
+  const ruling = await ruled({ quirk, client: { habit } });
+  expect(ruling.party, ruling.ruling + ruling.report.notes).toBe(party);
 });

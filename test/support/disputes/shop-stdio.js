@@ -1,10 +1,18 @@
 // The shop on stdio. The argument names a quirk.
+import { closeSync, openSync, rmSync } from "node:fs";
 import { failure, respond } from "./shop.js";
 
 const quirk = process.argv[2];
 const say = (message) => process.stdout.write(`${JSON.stringify(message)}\n`);
 let held = "";
 let ready = false;
+
+// With a lock file named, a second instance does not start.
+const lock = process.argv[3];
+if (lock) {
+  closeSync(openSync(lock, "wx"));
+  process.on("exit", () => rmSync(lock));
+}
 
 function take(line) {
   if (quirk === "no-crlf" && line.endsWith("\r")) return say(failure(null, -32700, "Parse error"));
