@@ -1,7 +1,7 @@
 /** What the transcript makes of frames: messages, paired and placed in their sessions. */
 import type { Era, Revision, Transport } from "../spec/revisions.ts";
 import type { JsonObject } from "../wire/json.ts";
-import type { Message, Payload, Request } from "../wire/jsonrpc.ts";
+import type { Message, Payload, Request, Response } from "../wire/jsonrpc.ts";
 import type { Line } from "../wire/lines.ts";
 import type { SseItem } from "../wire/sse.ts";
 import type { Exchange, HttpExchange } from "./exchange.ts";
@@ -95,11 +95,21 @@ export type TranscriptEvent =
   /** The status and headers have arrived. */
   | (HttpBase & { type: "response" })
   /** Comes before the `message` events of its data. */
-  | (HttpBase & { type: "sse"; item: SseItem; payload?: Payload })
+  | (HttpBase & {
+      type: "sse";
+      item: SseItem;
+      payload?: Payload;
+      /** It is the first event of its stream. */
+      first: boolean;
+    })
   /** The exchange is over. `received` is the body, unless it is a stream, empty or unknown. */
   | (HttpBase & {
       type: "end";
       received: Payload | undefined;
+      /** How long no data had come when it ended. */
+      quietMs: number;
+      /** The last response in it. */
+      response: Response | undefined;
       invalidUtf8: boolean;
       /** Empty when the capture does not show the answer. */
       unanswered: Request[];

@@ -6,7 +6,8 @@ export function sameName(a: string, b: string): boolean {
 }
 
 export function header(headers: readonly Header[], name: string): string | undefined {
-  return headers.find(([other]) => sameName(other, name))?.[1];
+  for (const line of headers) if (sameName(line[0], name)) return line[1];
+  return undefined;
 }
 
 export function headerValues(headers: readonly Header[], name: string): string[] {

@@ -29,6 +29,7 @@ interface Caller {
 }
 
 const MAX_REMEMBERED = 2000;
+const MAX_HOSTS = 100;
 
 /** Finds the session that an HTTP request belongs to. */
 export class Directory {
@@ -39,7 +40,8 @@ export class Directory {
   readonly logins: Logins;
   readonly #peers = new Recent<string, Peer>(MAX_REMEMBERED);
   readonly #callers = new Recent<string, Caller>(MAX_REMEMBERED);
-  readonly #sessions = new Recent<string, Conversation>(MAX_REMEMBERED);
+  /** By host and then by id, since a redirect may change the scheme or the path. */
+  readonly #sessions = new Recent<string, Recent<string, Conversation>>(MAX_HOSTS);
   readonly #sseEndpoints = new Recent<string, Conversation>(MAX_REMEMBERED);
 
   constructor(
@@ -55,7 +57,10 @@ export class Directory {
   }
 
   peer(name: string): Peer {
-    return this.#peers.obtain(name, () => new Peer(this.emit, this.source !== "check"));
+    return this.#peers.obtain(
+      name,
+      () => new Peer(name.split("/", 3)[2] ?? name, this.emit, this.source !== "check"),
+    );
   }
 
   knows(url: string): boolean {
@@ -94,7 +99,7 @@ export class Directory {
 
     const peer = this.peer(url);
     const claimed = claimedVersion(first);
-    const known = sessionId === undefined ? undefined : this.#sessions.get(keyOf(url, sessionId));
+    const known = sessionId === undefined ? undefined : this.#sessionsOf(peer).get(sessionId);
     const handshake = arrival.messages.some(isInitialize);
     const modern = known
       ? revisionIn("modern", claimed)
@@ -109,7 +114,7 @@ export class Directory {
       if (caller.latest?.session.negotiatedAt === undefined) caller.latest = begun;
       return begun;
     }
-    if (sessionId !== undefined) return this.name(known ?? legacy(false), url, sessionId);
+    if (sessionId !== undefined) return this.name(known ?? legacy(false), sessionId);
 
     const caller = this.#caller(arrival);
     const found = caller.byRevision.get(revisionIn("legacy", version)) ?? caller.latest;
@@ -121,9 +126,9 @@ export class Directory {
   }
 
   /** Files a conversation under its session id. */
-  name(conversation: Conversation, url: string, sessionId: string): Conversation {
+  name(conversation: Conversation, sessionId: string): Conversation {
     conversation.session.sessionId ??= sessionId;
-    return this.#sessions.set(keyOf(url, sessionId), conversation);
+    return this.#sessionsOf(conversation.peer).set(sessionId, conversation);
   }
 
   /** A handshake has succeeded: the client's requests without a session id now belong to it. */
@@ -159,6 +164,10 @@ export class Directory {
     for (const peer of this.#peers.values()) peer.release();
   }
 
+  #sessionsOf({ host }: Peer): Recent<string, Conversation> {
+    return this.#sessions.obtain(host, () => new Recent(MAX_REMEMBERED));
+  }
+
   #caller({ frame }: Arrival, name = ""): Caller {
     // Our own runs vary the client's name on purpose.
     const who = this.source === "check" ? "" : `${header(frame.headers, "user-agent")} ${name}`;
@@ -176,9 +185,4 @@ export class Directory {
     });
     return (this.#caller(arrival).modern = named.modern);
   }
-}
-
-/** By host alone, since a redirect may change the scheme or the path. */
-function keyOf(url: string, sessionId: string): string {
-  return `${url.split("/", 3)[2]} ${sessionId}`;
 }

@@ -26,6 +26,9 @@ export class HttpStep implements Follower {
   #unanswered: Request[];
   #body = new Body();
   #at: number;
+  #heardAt: number;
+  #events = 0;
+  #lastResponse: Response | undefined;
   #opened: EventOf<"request"> | undefined;
   /** Items of an HTTP+SSE stream that a HAR file lists before the requests that they answer. */
   #early: { item: SseItem; payload?: Payload }[] | undefined;
@@ -36,7 +39,7 @@ export class HttpStep implements Follower {
     private readonly directory: Directory,
   ) {
     const { at, method, url, headers } = arrival.frame;
-    this.#at = at;
+    this.#at = this.#heardAt = at;
     this.#exchange = {
       at,
       transport: "http",
@@ -117,7 +120,7 @@ export class HttpStep implements Follower {
     if (status === 401 && this.#opened) this.directory.logins.refuse(this.#opened);
     if (status < 300 && this.#isHandshake) {
       const sessionId = header(headers, HEADER.session);
-      if (sessionId) this.directory.name(conversation, arrival.frame.url, sessionId);
+      if (sessionId) this.directory.name(conversation, sessionId);
     }
     conversation.fromServer(
       { type: "response", at, channel, session, revision: undefined, exchange, sent: arrival.sent },
@@ -133,6 +136,7 @@ export class HttpStep implements Follower {
   #data(frame: FrameOf<"data">): void {
     const { response } = this.#exchange;
     if (!response) return;
+    this.#heardAt = frame.at;
     const piece = this.#body.keep(frame);
     response.body = this.#body.text;
     if (this.#body.omitted > 0) this.#exchange.omitted = this.#body.omitted;
@@ -177,6 +181,7 @@ export class HttpStep implements Follower {
         sent: arrival.sent,
         item,
         payload,
+        first: item.kind === "event" && this.#events++ === 0,
       },
       this.#foreign,
     );
@@ -189,6 +194,7 @@ export class HttpStep implements Follower {
     const { session } = conversation;
     const { batch } = payload;
     for (const message of payload.messages) {
+      if (isResponse(message)) this.#lastResponse = message;
       const asked = isResponse(message) ? this.#pair(message) : undefined;
       const answers = asked?.request;
       // On HTTP+SSE, the step that a repro must send is the POST, though the answer comes elsewhere.
@@ -267,6 +273,8 @@ export class HttpStep implements Follower {
         exchange,
         sent: arrival.sent,
         received,
+        quietMs: this.#at - this.#heardAt,
+        response: this.#lastResponse,
         invalidUtf8: body.invalidUtf8,
         unanswered,
       },

@@ -17,6 +17,7 @@ export class Peer {
   #held: TranscriptEvent[] = [];
 
   constructor(
+    readonly host: string,
     readonly emit: Emit,
     /** Whether to judge by a likely revision when none is shown. Our own runs always show it. */
     readonly assumes: boolean,

@@ -211,7 +211,7 @@ export class Process implements Follower {
     if (step) step.answeredAt = this.#at;
     if (answered) return undefined;
     return this.#latest
-      .filter(({ exchange, answeredAt }) => this.#at - answeredAt < AFTERMATH_MS)
+      .filter(({ answeredAt }) => this.#at - answeredAt < AFTERMATH_MS)
       .map(({ exchange }) => exchange);
   }
 

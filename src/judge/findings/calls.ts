@@ -1,5 +1,6 @@
 import type { Session, TranscriptEvent } from "../../capture/events.ts";
 import type { Exchange } from "../../capture/exchange.ts";
+import { Recent } from "../../capture/recent.ts";
 import { at } from "../../wire/json.ts";
 import type { Request, Response } from "../../wire/jsonrpc.ts";
 
@@ -24,7 +25,8 @@ export interface Call {
   failure?: string;
 }
 
-export const TOOL_ERROR = "a tool error";
+const MAX_OPEN = 10_000;
+const TOOL_ERROR = "a tool error";
 
 /** The protocol did its work, even if the tool then reported an error. */
 export const wentThrough = ({ failure }: Call) => failure === undefined || failure === TOOL_ERROR;
@@ -38,7 +40,7 @@ function failureOf(status: number | undefined, response: Response | undefined): 
 
 /** Folds events into calls. A call whose end the capture does not show is never reported. */
 export function followCalls(onCall: (call: Call) => void): (event: TranscriptEvent) => void {
-  const open = new WeakMap<Request, Call>();
+  const open = new Recent<Request, Call>(MAX_OPEN);
   const activity = new WeakMap<Session, { underWay: number; lastAt: number }>();
 
   const close = (request: Request, now: number): Call | undefined => {

@@ -1,4 +1,3 @@
-import type { Exchange } from "../../capture/exchange.ts";
 import { span, type Finder } from "./finder.ts";
 
 const MAX_CUTS = 1000;
@@ -17,14 +16,13 @@ function cluster(durations: number[]): number[] {
 
 /** Streams that are cut after the same time, which is a timer's work. */
 export function cutStreams(): Finder {
-  const lastHeard = new WeakMap<Exchange, number>();
   const cuts: { age: number; quiet: number }[] = [];
   return {
-    event({ type, exchange, at }) {
-      if (type === "sse") lastHeard.set(exchange, at);
-      if (type !== "end" || exchange.transport !== "http" || cuts.length >= MAX_CUTS) return;
+    event(event) {
+      if (event.type !== "end" || cuts.length >= MAX_CUTS) return;
+      const { exchange, at, quietMs } = event;
       if (exchange.ending !== "server-closed" && exchange.response?.status !== 504) return;
-      cuts.push({ age: at - exchange.at, quiet: at - (lastHeard.get(exchange) ?? exchange.at) });
+      cuts.push({ age: at - exchange.at, quiet: quietMs });
     },
     findings() {
       const quiet = cluster(cuts.map((cut) => cut.quiet));

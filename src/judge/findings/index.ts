@@ -12,7 +12,10 @@ import { failedOpenings } from "./openings.ts";
 /** Looks for patterns that explain more than any one message does. They are leads, not verdicts. */
 export class Findings {
   readonly #finders: Finder[];
-  readonly #follow = followCalls((call) => this.#finders.forEach((finder) => finder.call?.(call)));
+  readonly #watching: Finder[];
+  readonly #follow = followCalls((call) => {
+    for (const finder of this.#finders) finder.call?.(call);
+  });
 
   constructor({ source, blind }: Pick<CaptureHeader, "source" | "blind">) {
     // In our own runs, requests fail and repeat because we make them.
@@ -26,11 +29,12 @@ export class Findings {
           loops(),
           failureRates(),
         ];
+    this.#watching = this.#finders.filter((finder) => finder.event);
   }
 
   push(event: TranscriptEvent): void {
     this.#follow(event);
-    for (const finder of this.#finders) finder.event?.(event);
+    for (const finder of this.#watching) finder.event?.(event);
   }
 
   list(): Finding[] {

@@ -54,11 +54,15 @@ function diagnose({ exchange, status = 0, response, request }: Call): Diagnosis 
 
 export function failedOpenings(): Finder {
   const places = new Map<string, { worked: boolean; tries: number; last?: Call }>();
+  /** The latest place that is known to work, which has nothing more to tell. */
+  let working: string | undefined;
   let killed: EventOf<"exit"> | undefined;
   const probed = new Set<number>();
   let redirect: { count: number; status: number; to: string; downgrades: boolean } | undefined;
   return {
     call(call) {
+      if (call.place === working) return;
+      if (wentThrough(call)) working = call.place;
       // HTTP+SSE posts elsewhere than the URL that the client tried first.
       const name =
         call.exchange.transport === "http" ? (call.place.split("/", 3)[2] ?? "") : "stdio";

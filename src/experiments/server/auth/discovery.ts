@@ -116,7 +116,7 @@ async function discover(lab: Lab): Promise<Discovery> {
 export interface AtTheGate extends Omit<Experiment, "run" | "party"> {
   /** It also applies to a server that asks for credentials by other means than OAuth. */
   withoutOAuth?: boolean;
-  run(discovery: Discovery, lab: Lab): Promise<Finding> | Finding;
+  run: (discovery: Discovery, lab: Lab) => Promise<Finding> | Finding;
 }
 
 /** An experiment that needs no login. */

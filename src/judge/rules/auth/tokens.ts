@@ -2,7 +2,7 @@ import type { EventOf, Session } from "../../../capture/events.ts";
 import { tokenClauses } from "../../../spec/clauses/auth/tokens.ts";
 import { header } from "../../../wire/headers.ts";
 import type { Rule } from "../../rule.ts";
-import { isBare, nameOf, sawHeaders } from "../client/reading.ts";
+import { isBare, nameOf, sawHeaders } from "../requests.ts";
 
 const hasBearer = ({ exchange }: EventOf<"request" | "response">) =>
   /^(bearer|dpop) /i.test(header(exchange.request.headers, "authorization") ?? "");

@@ -8,7 +8,7 @@ import { header } from "../../../wire/headers.ts";
 import { arrayAt, brief, stringAt, type Json } from "../../../wire/json.ts";
 import type { Request } from "../../../wire/jsonrpc.ts";
 import type { Breach, Rule } from "../../rule.ts";
-import { clientRequest, placeOf } from "./reading.ts";
+import { clientRequest, placeOf } from "../requests.ts";
 
 interface Refused {
   code: number;

@@ -4,7 +4,7 @@ import { lifecycleClauses } from "../../../spec/clauses/protocol/lifecycle.ts";
 import { at, brief, isObject } from "../../../wire/json.ts";
 import { idKey } from "../../../wire/jsonrpc.ts";
 import type { Rule } from "../../rule.ts";
-import { clientRequest } from "./reading.ts";
+import { clientRequest } from "../requests.ts";
 
 export const initializeFirst: Rule = {
   id: "client/initialize-first",

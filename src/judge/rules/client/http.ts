@@ -4,11 +4,18 @@ import { httpClauses } from "../../../spec/clauses/protocol/http.ts";
 import { rfcClauses } from "../../../spec/clauses/protocol/rfc.ts";
 import { HEADER, MEDIA } from "../../../spec/names.ts";
 import { has } from "../../../spec/revisions.ts";
-import { acceptedTypes, header, headerValues, mediaType } from "../../../wire/headers.ts";
+import {
+  acceptedTypes,
+  header,
+  headerValues,
+  mediaType,
+  sameName,
+  type Header,
+} from "../../../wire/headers.ts";
 import { brief } from "../../../wire/json.ts";
 import { isResponse } from "../../../wire/jsonrpc.ts";
 import type { Breach, Rule } from "../../rule.ts";
-import { isBare, nameOf, sawHeaders } from "./reading.ts";
+import { isBare, nameOf, sawHeaders } from "../requests.ts";
 
 const USUAL_ACCEPT = `${MEDIA.json}, ${MEDIA.sse}`;
 
@@ -138,6 +145,19 @@ export const contentType: Rule = {
 
 const SINGLE = [HEADER.session, HEADER.version, HEADER.method, HEADER.name, "Content-Type"];
 
+function doubledIn(headers: readonly Header[]): string | undefined {
+  return SINGLE.find((single) => {
+    let count = 0;
+    for (const [name, value] of headers) {
+      if (!sameName(name, single)) continue;
+      // `fetch` joins a header that was set twice into one line.
+      const joined = single !== HEADER.name && value.includes(", ") && /^(.+), \1$/.test(value);
+      count += joined ? 2 : 1;
+    }
+    return count > 1;
+  });
+}
+
 export const singleHeaders: Rule = {
   id: "client/single-headers",
   title: "A header with one value is sent once",
@@ -148,13 +168,7 @@ export const singleHeaders: Rule = {
   watch: (tally) => ({
     request(event) {
       const { headers } = event.exchange.request;
-      const doubled = SINGLE.find((name) => {
-        const values = headerValues(headers, name);
-        // `fetch` joins a header that was set twice into one line.
-        const joined = name !== HEADER.name && values[0]?.includes(", ");
-        const [first, second] = (joined && values[0]?.split(", ")) || [];
-        return values.length > 1 || (second !== undefined && first === second);
-      });
+      const doubled = doubledIn(headers);
       sawHeaders(
         tally,
         event,

@@ -5,9 +5,9 @@ import { jsonrpcClauses } from "../../../spec/clauses/protocol/jsonrpc.ts";
 import { at, brief, type Json } from "../../../wire/json.ts";
 import { idKey } from "../../../wire/jsonrpc.ts";
 import type { Rule } from "../../rule.ts";
-import { clientRequest } from "./reading.ts";
+import { SeenIds } from "../seen-ids.ts";
+import { clientRequest } from "../requests.ts";
 
-const REMEMBERED_IDS = 10_000;
 const REMEMBERED_STEPS = 500;
 
 const keyOf = ({ session }: TranscriptEvent, id: Json | undefined) => `${session.id} ${idKey(id)}`;
@@ -23,7 +23,7 @@ export const uniqueIds: Rule = {
   explainedBy: ["client/resumes-by-get"],
   fix: "Take ids from a counter that lasts as long as the session.",
   watch(tally) {
-    const used = new WeakMap<Session, Recent<Json, true>>();
+    const used = new SeenIds(true);
     const latest: { session: Session; id: Json; exchange: Exchange }[] = [];
     let count = 0;
     return {
@@ -32,17 +32,15 @@ export const uniqueIds: Rule = {
         if (!request || event.session.ambiguous || !isComparable(request.id)) return;
         const { session, exchange } = event;
         const { id } = request;
-        let ids = used.get(session);
-        if (!ids) used.set(session, (ids = new Recent(REMEMBERED_IDS)));
         tally.saw(
           event,
-          ids.get(id) && {
+          used.has(event, id) && {
             message: `The client used the id ${brief(id)} twice in one session.`,
             path: ".id",
             after: latest.filter((step) => step.session === session && step.id === id).slice(0, 1),
           },
         );
-        ids.set(id, true);
+        used.add(event, id);
         latest[count++ % REMEMBERED_STEPS] = { session, id, exchange };
       },
       // A request that was redirected, refused or lost may be sent again as it was.
@@ -52,7 +50,7 @@ export const uniqueIds: Rule = {
         const taken = response !== undefined && response.status < 300;
         const lost = ending === "complete" ? [] : event.unanswered;
         for (const message of taken ? lost : event.sent.messages) {
-          if (message.kind === "request") used.get(event.session)?.delete(message.id);
+          if (message.kind === "request") used.delete(event, message.id);
         }
       },
     };

@@ -16,7 +16,7 @@ import {
   placeOf,
   requestIn,
   sawHeaders,
-} from "./reading.ts";
+} from "../requests.ts";
 
 export const sessionIdSent: Rule = {
   id: "client/session-id-sent",

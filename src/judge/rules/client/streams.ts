@@ -8,7 +8,7 @@ import { header } from "../../../wire/headers.ts";
 import { at, brief, stringAt } from "../../../wire/json.ts";
 import { idKey, type Request } from "../../../wire/jsonrpc.ts";
 import type { Rule } from "../../rule.ts";
-import { nameOf, requestIn } from "./reading.ts";
+import { nameOf, requestIn } from "../requests.ts";
 
 const REMEMBERED = 200;
 

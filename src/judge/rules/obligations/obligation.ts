@@ -3,7 +3,6 @@
  * capture holds them; an experiment of the same id sends one.
  */
 import type { EventOf, Session } from "../../../capture/events.ts";
-import type { Exchange } from "../../../capture/exchange.ts";
 import { MODERN_ERRORS } from "../../../spec/names.ts";
 import { eraOf, type Revision } from "../../../spec/revisions.ts";
 import type { Header } from "../../../wire/headers.ts";
@@ -34,14 +33,18 @@ export function obligation(declared: Omit<Declaration, "party">): Obligation {
 }
 
 function watch(declared: Omit<Declaration, "party">, tally: Tally): Watcher {
-  const responses = new WeakMap<Exchange, Response>();
   /** A legacy server owes nothing to a modern request, so we wait for a sign of the era. */
   const modern = new WeakSet<Session>();
 
   const judge = (event: EventOf<"end" | "message">, asked: Omit<Asked, "session">) => {
     const { revision, session } = event;
     if (!revision || (eraOf(revision) === "modern" && !modern.has(session))) return;
-    const what = declared.arises({ ...asked, session });
+    const what = declared.arises({
+      request: asked.request,
+      headers: asked.headers,
+      reply: asked.reply,
+      session,
+    });
     if (what) tally.saw(event, breachOf(what, declared.expect(revision), asked.reply));
   };
 
@@ -50,17 +53,15 @@ function watch(declared: Omit<Declaration, "party">, tally: Tally): Watcher {
       const { message, answers, session } = event;
       if (event.from !== "server" || !isResponse(message)) return;
       if (isModern(message)) modern.add(session);
-      if (session.transport === "http") return void responses.set(event.exchange, message);
-      if (!answers) return;
+      if (session.transport === "http" || !answers) return;
       const bare = { status: undefined, headers: [], body: event.text };
       const reply = { ...bare, request: answers.value, response: message };
       judge(event, { request: answers, headers: undefined, reply });
     },
     end(event) {
-      const { exchange, sent, session } = event;
+      const { exchange, sent, session, response } = event;
       if (session.transport !== "http" || sent?.kind !== "messages" || sent.batch) return;
       const [request] = sent.messages;
-      const response = responses.get(exchange);
       const known = response !== undefined || exchange.ending === "complete";
       if (request?.kind !== "request" || !exchange.response || !known) return;
       const { status, headers, body = "" } = exchange.response;

@@ -6,6 +6,7 @@ import { LEGACY } from "../../../spec/revisions.ts";
 import { at, brief, type Json } from "../../../wire/json.ts";
 import { isResponse, type Request } from "../../../wire/jsonrpc.ts";
 import type { Rule, Tally, Watcher } from "../../rule.ts";
+import { SeenIds } from "../seen-ids.ts";
 import { keyIn, member, metaAt, named, noMessage, REMEMBERED, seenWhole } from "./reading.ts";
 
 const CANCELLED = "notifications/cancelled";
@@ -23,7 +24,7 @@ function watchCancellations(
   counts: (event: MessageEvent, request: Request) => boolean,
   otherwise: string,
 ): Watcher {
-  const cancellable = new Recent<string, true>(REMEMBERED);
+  const cancellable = new SeenIds();
   // Over HTTP a cancellation may overtake its request, which travels on another connection.
   const early = new Recent<string, MessageEvent>(REMEMBERED / 10);
   const accuse = (event: MessageEvent) => {
@@ -38,14 +39,14 @@ function watchCancellations(
     message(event) {
       const { message, session } = event;
       if (message.kind === "request" && counts(event, message)) {
-        cancellable.set(keyIn(event, message.id), true);
+        cancellable.add(event, message.id);
         early.delete(keyIn(event, message.id));
       }
       if (event.from !== side || !isCancellation(event) || !seenWhole(event, tally)) return;
       // Without a session, nothing ties a client's notification to its requests.
       if (side === "client" && session.ambiguous) return;
       const key = keyIn(event, cancelledId(event));
-      if (cancellable.get(key)) tally.saw(event);
+      if (cancellable.has(event, cancelledId(event))) tally.saw(event);
       else if (session.transport === "stdio") accuse(event);
       else early.set(key, event);
     },

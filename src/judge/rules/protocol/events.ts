@@ -104,12 +104,10 @@ export const primed: Rule = {
   fix: "Open the stream with an event that has an id and empty data. The official SDKs do so once they have an event store.",
   explainedBy: ["streams/events-hold-messages"],
   watch(tally) {
-    const opened = new WeakSet<Exchange>();
     return {
       sse(event) {
-        const { item, exchange, sent } = event;
-        if (item.kind !== "event" || opened.has(exchange)) return;
-        opened.add(exchange);
+        const { item, first, sent } = event;
+        if (item.kind !== "event" || !first) return;
         const request = soundRequest(sent);
         // A HAR file may leave out events that have no data.
         if (!request || request.method === "initialize" || tally.capture.source === "har") return;

@@ -15,7 +15,7 @@ export const usableIcons: Rule = {
   watch: (tally) => ({
     message(event) {
       const { from, message } = event;
-      if (from !== "server" || message.kind !== "result") return;
+      if (from !== "server" || message.kind !== "result" || !event.text.includes("icons")) return;
       const { result } = message;
       const owners = [at(result, "serverInfo"), at(result, "_meta", META.serverInfo)];
       const sources = owners

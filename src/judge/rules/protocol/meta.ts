@@ -50,16 +50,19 @@ const LISTS = [
   "roots",
 ];
 
-function* metaPaths({ message }: MessageEvent): Generator<JsonPath> {
+function metaPaths({ message, text }: MessageEvent): JsonPath[] {
+  // Most messages have none. An escape could spell the name otherwise.
+  if (!text.includes("_meta") && !text.includes("\\u")) return [];
   const body = message.kind === "result" ? "result" : "params";
-  yield [body, "_meta"];
+  const paths: JsonPath[] = [[body, "_meta"]];
   for (const list of body === "result" ? LISTS : []) {
     const items = at(message.value, body, list);
     if (!Array.isArray(items)) continue;
     for (const [index, item] of items.entries()) {
-      if (at(item, "_meta") !== undefined) yield [body, list, index, "_meta"];
+      if (at(item, "_meta") !== undefined) paths.push([body, list, index, "_meta"]);
     }
   }
+  return paths;
 }
 
 type KeyTest = (key: string) => Omit<Breach, "path" | "marks" | "assertion"> | false;

@@ -6,6 +6,7 @@ import { has } from "../../../spec/revisions.ts";
 import type { Json } from "../../../wire/json.ts";
 import { idKey, isResponse, type Request, type Response } from "../../../wire/jsonrpc.ts";
 import type { Tally, Watcher } from "../../rule.ts";
+import { SeenIds } from "../seen-ids.ts";
 import { envelopeFlaw } from "./envelope.ts";
 import { isGetStream, isHttpError, keyIn, REMEMBERED, seenWhole, sentBy } from "./reading.ts";
 
@@ -48,7 +49,7 @@ function blamesTheRequest(response: Response): boolean {
 
 class Pairer {
   readonly #lines = new Recent<string, Line>(REMEMBERED);
-  readonly #asked = new Recent<string, true>(REMEMBERED);
+  readonly #asked = new SeenIds();
 
   constructor(
     private readonly tally: Tally,
@@ -71,7 +72,7 @@ class Pairer {
     }
     if (message.kind === "notification") line.notification = event;
     if (message.kind !== "request") return;
-    this.#asked.set(keyIn(event, message.id), true);
+    this.#asked.add(event, message.id);
     // Over Streamable HTTP the POST pairs a request with the server's response.
     const byPost = event.from === "client" && event.session.transport === "http";
     if (!byPost && line.waiting.size < MAX_WAITING)
@@ -134,7 +135,7 @@ class Pairer {
     }
     if (line.unreadable.includes(idKey(response.id))) return;
     const waiting = [...line.waiting.values()];
-    const known = this.#asked.get(keyIn(event, response.id));
+    const known = this.#asked.has(event, response.id);
     const asked =
       waiting.find(({ message }) => sameDigits(message.id, response.id)) ??
       (!known && waiting.length === 1 ? waiting[0] : undefined);

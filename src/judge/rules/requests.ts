@@ -1,9 +1,9 @@
 /** What the client's rules share in reading an event. */
-import type { EventOf, MessageEvent, Session, TranscriptEvent } from "../../../capture/events.ts";
-import { HEADER, MEDIA } from "../../../spec/names.ts";
-import { acceptedTypes, header } from "../../../wire/headers.ts";
-import type { Request } from "../../../wire/jsonrpc.ts";
-import type { Breach, Tally } from "../../rule.ts";
+import type { EventOf, MessageEvent, Session, TranscriptEvent } from "../../capture/events.ts";
+import { HEADER, MEDIA } from "../../spec/names.ts";
+import { acceptedTypes, header } from "../../wire/headers.ts";
+import type { Request } from "../../wire/jsonrpc.ts";
+import type { Breach, Tally } from "../rule.ts";
 
 type HttpEvent = EventOf<"request" | "response" | "end">;
 
