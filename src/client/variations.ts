@@ -25,6 +25,8 @@ export interface Form {
   once?: boolean;
   /** Where the server's duty is open to argument. */
   atMost?: Ceiling;
+  /** The status that HTTP provides for turning it down, which is then no more than a warning. */
+  refusedWith?: number;
 }
 
 /** The forms of one variation exclude each other. Those of different variations combine. */
@@ -84,6 +86,15 @@ function reversed(value: Json | undefined): Json | undefined {
 /** Writes the message in its own way, after every other edit has had its turn. */
 const written = (write: (message: JsonObject) => string): Edit =>
   onPost((draft) => (draft.write = write));
+
+/** Puts a twin of the request, with another id, into the same write. */
+const joined = (join: (line: string, twin: string) => string): Edit =>
+  onLater((message, draft) => {
+    const usual = Number(message.id);
+    const id = Math.abs(usual) < 1e6 ? usual + 1e6 : `twin:${JSON.stringify(message.id)}`;
+    const split = draft.writes ?? ((line) => [line]);
+    draft.writes = (line) => split(join(line, `${JSON.stringify({ ...message, id })}\n`));
+  });
 
 const variation = (fields: Omit<Variation, "party">): Variation => ({ party: "server", ...fields });
 
@@ -278,7 +289,7 @@ export const VARIATIONS: readonly Variation[] = [
     clause: rfcClauses.chunkedContent,
     transports: OVER_HTTP,
     fix: "Read the body to its end, and do not rely on `Content-Length`.",
-    forms: [headerForm("a chunked body", "Transfer-Encoding", "chunked")],
+    forms: [{ ...headerForm("a chunked body", "Transfer-Encoding", "chunked"), refusedWith: 411 }],
   }),
   variation({
     id: "http/header-order",
@@ -317,15 +328,8 @@ export const VARIATIONS: readonly Variation[] = [
     explainedBy: ["stdio/split-message"],
     fix: "Split what you read at each newline, and handle every line.",
     forms: [
-      {
-        name: "two messages in one write",
-        edit: onLater((message, draft) => {
-          const usual = Number(message.id);
-          const id = Math.abs(usual) < 1e6 ? usual + 1e6 : `before:${JSON.stringify(message.id)}`;
-          const split = draft.writes ?? ((line) => [line]);
-          draft.writes = (line) => split(`${JSON.stringify({ ...message, id })}\n${line}`);
-        }),
-      },
+      { name: "two messages in one write", edit: joined((line, twin) => twin + line) },
+      { name: "another message after it in its write", edit: joined((line, twin) => line + twin) },
     ],
   }),
 ];

@@ -2,6 +2,7 @@
 import { base64, mediaType, resourceUri, timestamp } from "./formats.ts";
 import {
   about,
+  all,
   anyObject,
   array,
   boolean,
@@ -101,6 +102,24 @@ export const contentBlock = tagged("type", {
   resource: object({ ...meta, ...annotated, resource: resourceContents }),
 });
 
+const typeNamed = object({
+  resource: object({
+    mimeType: about(
+      "media-type",
+      value("a media type", () => true),
+    ),
+  }),
+});
+
+/** The page on prompts asks a media type of an embedded resource, which the schema leaves optional. */
+export const promptBlock = all(
+  contentBlock,
+  choice((found) => {
+    const { type, resource } = (found ?? {}) as { type?: unknown; resource?: unknown };
+    return type === "resource" && resource ? typeNamed : anything;
+  }),
+);
+
 export const toolOutcome: Members = {
   content: array(contentBlock),
   "structuredContent?": revised({ "2025-06-18": anyObject, "2026-07-28": anything }),
@@ -180,13 +199,15 @@ export const clientCapabilities = object({
   }),
 });
 
+const unlimited = value("an integer or null", (found) => found === null);
+
 export const task: Members = {
   taskId: string,
   status: oneOf("working", "input_required", "completed", "failed", "cancelled"),
   "statusMessage?": string,
   createdAt: string,
   lastUpdatedAt: string,
-  ttl: value("an integer or null", (found) => found === null || Number.isInteger(found)),
+  ttl: choice((found) => (typeof found === "number" ? integer : unlimited)),
   "pollInterval?": integer,
 };
 

@@ -10,11 +10,11 @@ import {
 import {
   annotated,
   clientCapabilities,
-  contentBlock,
   implementation,
   listed,
   logLevel,
   named,
+  promptBlock,
   resource,
   resourceContents,
   role,
@@ -155,7 +155,7 @@ const FROM_CLIENT: Record<string, Method> = {
     params: object({ name: string, "arguments?": mapOf(string), ...retry }),
     result: object({
       "description?": string,
-      messages: array(object({ role, content: contentBlock })),
+      messages: array(object({ role, content: promptBlock })),
     }),
   },
   "resources/list": list("resources", resource),

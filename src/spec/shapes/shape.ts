@@ -17,7 +17,8 @@ export type Topic =
   | "root-uri"
   | "timestamp"
   | "tool-schema"
-  | "uri-template";
+  | "uri-template"
+  | "whole-number";
 
 export interface Member {
   name: string;
@@ -50,7 +51,10 @@ export function value(expected: string, accepts: (value: unknown) => boolean): S
 export const anything = value("any JSON value", () => true);
 export const string = value("a string", (found) => typeof found === "string");
 export const number = value("a number", (found) => typeof found === "number");
-export const integer = value("an integer", Number.isInteger);
+const whole = value("an integer", Number.isInteger);
+const wholeIfNumber = about("whole-number", whole);
+/** schema.json says "integer" where the TypeScript source, which decides, takes any number. */
+export const integer = choice((found) => (typeof found === "number" ? wholeIfNumber : whole));
 export const boolean = value("true or false", (found) => typeof found === "boolean");
 export const identifier = value(
   "a string or an integer",

@@ -2,7 +2,7 @@
 import type { Answer } from "../../../client/answer.ts";
 import { valueFor } from "../../../client/arguments.ts";
 import { dropHeader, setHeader, type Edit } from "../../../client/draft.ts";
-import { gist, type Expectation } from "../../../judge/expectations.ts";
+import { aResult, gist } from "../../../judge/expectations.ts";
 import { MISMATCH, mismatchRefused } from "../../../judge/rules/obligations/mirrored.ts";
 import { missingRefused } from "../../../judge/rules/obligations/mirrored.ts";
 import { headerClauses } from "../../../spec/clauses/protocol/headers.ts";
@@ -17,16 +17,6 @@ import { servesHeaderless } from "./negotiation.ts";
 
 /** A server that goes by the header must find nothing under this name. */
 const OTHER_NAME = "mcp-witness-other";
-
-/** The headers were not what the server objected to, if it objected at all. */
-export const HEADERS_TAKEN: Expectation = {
-  wants: "an answer that has no quarrel with the headers",
-  holds: ({ response, status = 0 }) =>
-    response?.kind === "result" ||
-    (response !== undefined && response.code !== ERROR.headerMismatch && status < 400),
-  jq: `(.response != null and .response.error.code != ${ERROR.headerMismatch})`,
-  mark: ({ status }) => status?.toString(),
-};
 
 /** A request that has an `Mcp-Name`, and works. */
 interface Named {
@@ -127,7 +117,7 @@ const missing: Experiment = {
     const findings = await spoilEach(
       lab,
       (name) => ({ what: `A request without ${name}`, edit: dropHeader(name) }),
-      () => servesHeaderless(lab),
+      ({ status = 500 }) => status < 500 && servesHeaderless(lab),
     );
     return together(findings, `The absence of each is handled: ${triedWith(findings)}.`);
   },
@@ -146,7 +136,7 @@ const nameDecoded: Experiment = {
     const value = toBase64Form(request.name);
     const answer = await request.send(setHeader(HEADER.name, value));
     const what = `A request with its ${HEADER.name} in Base64`;
-    return compare({ what, expect: [HEADERS_TAKEN], mark: value }, answer, request.control);
+    return compare({ what, expect: [aResult], mark: value }, answer, request.control);
   },
 };
 

@@ -65,7 +65,10 @@ const inventedVersion: Experiment = {
         assertion: `.response.result.protocolVersion >= "${lab.revision}"`,
       });
     }
-    if (offered !== undefined) return held(`${what} was offered ${brief(offered)}.`, shown);
+    if (isRevision(offered)) return held(`${what} was offered ${brief(offered)}.`, shown);
+    if (offered !== undefined) {
+      return inconclusive(`${what} was offered ${brief(offered)}, which we do not know.`, shown);
+    }
     return (await refusesAll(lab)) ?? refusal(`${what} got ${gist(answer)}.`, answer, shown);
   },
 };
@@ -101,7 +104,9 @@ const versionEchoed: Experiment = {
   },
   async run(lab) {
     const { revision } = lab;
-    const answer = await working((await asking(lab, revision)) ?? lab.byHand);
+    const greeting = await asking(lab, revision);
+    if (!greeting) return inconclusive("The server opened no second stream.");
+    const answer = await working(greeting);
     const offered = answer.result?.protocolVersion;
     const assertion = `.response.result.protocolVersion == "${revision}"`;
     if (offered === revision) return held(`It agreed to ${revision}.`, { answer, assertion });

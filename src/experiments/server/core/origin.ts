@@ -2,7 +2,7 @@
 import { NOWHERE } from "../../../client/arguments.ts";
 import { setHeader } from "../../../client/draft.ts";
 import { headersOf, isHttp } from "../../../client/target.ts";
-import { gist, status } from "../../../judge/expectations.ts";
+import { aRefusal, gist, status } from "../../../judge/expectations.ts";
 import { httpClauses } from "../../../spec/clauses/protocol/http.ts";
 import { has } from "../../../spec/revisions.ts";
 import { isLoopback } from "../../../wire/hosts.ts";
@@ -39,8 +39,9 @@ export const foreignOrigin: Experiment = {
     const answer = await session.request(session.usual, {}, { edit: setHeader("Origin", FOREIGN) });
     const what = `A request from the origin ${FOREIGN}`;
     const mark = `Origin: ${FOREIGN}`;
-    const strict = has(revision, "originGets403");
-    const assertion = strict ? ".status == 403" : ".status >= 400";
+    // The status is prescribed for Streamable HTTP alone, whichever revision HTTP+SSE carries.
+    const strict = has(revision, "originGets403") && lab.transport === "http";
+    const assertion = strict ? ".status == 403" : aRefusal.jq;
     if (answer.ok) {
       const known = await mustRefuse(lab);
       const doubt = " We do not know its list of origins; --allowed-origin tells us.";
@@ -49,8 +50,10 @@ export const foreignOrigin: Experiment = {
         atMost: known ? undefined : "warn",
       });
     }
-    if (answer.failure && !strict) return inconclusive(`${what} got ${gist(answer)}.`, { answer });
-    if (!strict) return held(`${what} got ${gist(answer)}.`, { answer, assertion });
+    if (!strict) {
+      const found = aRefusal.holds(answer) ? held : inconclusive;
+      return found(`${what} got ${gist(answer)}.`, { answer, assertion });
+    }
     const expect = [{ ...status(403), clause: httpClauses.originForbidden }];
     return compare({ what, expect, mark }, answer, control);
   },

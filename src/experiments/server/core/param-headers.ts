@@ -3,9 +3,12 @@ import type { Answer } from "../../../client/answer.ts";
 import { NOWHERE, valueFor } from "../../../client/arguments.ts";
 import { dropHeader, memberOf, setHeader, type Edit } from "../../../client/draft.ts";
 import type { Check } from "../../../judge/check.ts";
-import { aRefusal, gist, type Expectation } from "../../../judge/expectations.ts";
+import { aResult, gist, type Expectation } from "../../../judge/expectations.ts";
 import { MISMATCH, paramMismatchRefused } from "../../../judge/rules/obligations/mirrored.ts";
-import { paramMissingRefused } from "../../../judge/rules/obligations/mirrored.ts";
+import {
+  MISMATCH_OR_BARE,
+  paramMissingRefused,
+} from "../../../judge/rules/obligations/mirrored.ts";
 import { headerClauses } from "../../../spec/clauses/protocol/headers.ts";
 import { ERROR, HEADER } from "../../../spec/names.ts";
 import { annotationsIn } from "../../../wire/annotations.ts";
@@ -13,8 +16,7 @@ import { at, type Json, type JsonObject } from "../../../wire/json.ts";
 import type { Experiment, Lab } from "../../experiment.ts";
 import { inconclusive, skipped, Stop, type Finding } from "../../finding.ts";
 import type { Callable } from "../../safe-calls.ts";
-import { compare, together } from "../../trial.ts";
-import { HEADERS_TAKEN } from "./mirrored.ts";
+import { compare, together, type Comparison } from "../../trial.ts";
 
 interface Param {
   header: string;
@@ -61,14 +63,21 @@ function subjectOf(lab: Lab): Promise<Subject> {
     const [best] = lab.calls
       .callable((await lab.list("tools")).items)
       .map((tool) => ({ tool, params: paramsOf(tool) }))
-      .sort((a, b) => b.params.length - a.params.length);
-    if (!best?.params.length) throw new Stop(lab.calls.none("tool with `x-mcp-header`"));
+      .filter(({ params }) => params.length > 0)
+      // It gets many calls, and with arguments of ours.
+      .sort((a, b) => +b.tool.readOnly - +a.tool.readOnly || b.params.length - a.params.length);
+    if (!best) throw new Stop(lab.calls.none("tool with `x-mcp-header`"));
     const { tool, params } = best;
     const all = params.reduce((args, p) => withValue(args, p.property, p.value), tool.args);
     const call = (edit?: Edit, args = all) =>
       lab.calls.call(lab.session, tool, { args, edit, purpose: "headers" });
     return { tool, params, args: all, call, control: await call() };
   });
+}
+
+/** The headers were not what the server objected to, if it objected at all. */
+function mayServeAsControl({ ok, response, code, status = 0 }: Answer): boolean {
+  return ok || (response !== undefined && code !== ERROR.headerMismatch && status < 400);
 }
 
 /** An experiment on that tool, once a call with the right headers has been taken. */
@@ -78,7 +87,7 @@ function onTool(check: Check, run: (subject: Subject) => Promise<Finding> | Find
     async run(lab) {
       const subject = await subjectOf(lab);
       const { control: answer } = subject;
-      if (HEADERS_TAKEN.holds(answer)) return run(subject);
+      if (mayServeAsControl(answer)) return run(subject);
       return inconclusive(`The control got ${gist(answer)}.`, { answer });
     },
   };
@@ -88,12 +97,30 @@ const declared = { party: "server", transports: ["http"] } as const;
 const ofType = ({ params }: Subject, type: string) =>
   params.find(({ value, free }) => typeof value === type && (free || type !== "string"));
 
-/** An argument that we made up may be refused, so only -32020 says that the headers were. */
 const NO_MISMATCH: Expectation = {
-  ...HEADERS_TAKEN,
-  holds: (reply) =>
-    reply.response?.kind !== "error" || reply.response.code !== ERROR.headerMismatch,
+  wants: "an answer that has no quarrel with the headers",
+  holds: ({ response }) => response?.kind !== "error" || response.code !== ERROR.headerMismatch,
+  jq: `(.response != null and .response.error.code != ${ERROR.headerMismatch})`,
+  mark: ({ status }) => status?.toString(),
 };
+
+type Naming = Omit<Comparison, "expect">;
+
+/** The arguments may have been looked at first, so the answer says nothing of the headers. */
+const aboutArguments = ({ what }: Naming, answer: Answer) =>
+  inconclusive(`${what} got ${gist(answer)}, which may be about our arguments.`, { answer });
+
+/** We made the arguments up, so only a result and -32020 say what became of the headers. */
+function taken(naming: Naming, answer: Answer, control?: Answer): Finding {
+  if (!answer.ok && NO_MISMATCH.holds(answer)) return aboutArguments(naming, answer);
+  return compare({ ...naming, expect: [NO_MISMATCH] }, answer, control);
+}
+
+/** If the control was refused in the same way, the call has two faults. */
+function refused(naming: Naming, answer: Answer, control: Answer): Finding {
+  if (!control.ok && answer.code === control.code) return aboutArguments(naming, answer);
+  return compare({ ...naming, expect: MISMATCH }, answer, control);
+}
 
 const accepted: Experiment = {
   ...declared,
@@ -106,7 +133,7 @@ const accepted: Experiment = {
     const { control, params } = await subjectOf(lab);
     const types = params.map(({ value }) => (typeof value === "number" ? "integer" : typeof value));
     const what = `A call with the right headers (${types.join(", ")})`;
-    return compare({ what, expect: [NO_MISMATCH] }, control);
+    return taken({ what }, control);
   },
 };
 
@@ -123,7 +150,7 @@ const notExpected = onTool(
       return skipped("The tool requires every argument that it has mirrored.");
     }
     const what = "A call that leaves out a marked argument and its header";
-    return compare({ what, expect: [NO_MISMATCH] }, await call(undefined, tool.args), control);
+    return taken({ what }, await call(undefined, tool.args), control);
   },
 );
 
@@ -135,7 +162,7 @@ const mismatch = onTool(paramMismatchRefused, async ({ params, call, control }) 
     const text = wrong === value ? NOWHERE : String(wrong);
     const answer = await call(setHeader(header, text));
     const what = `A call whose ${header} disagrees with its argument`;
-    findings.push(compare({ what, expect: MISMATCH, mark: `${header}: ${text}` }, answer, control));
+    findings.push(refused({ what, mark: `${header}: ${text}` }, answer, control));
     if (findings.at(-1)?.kind === "broken") break;
   }
   return together(
@@ -147,7 +174,7 @@ const mismatch = onTool(paramMismatchRefused, async ({ params, call, control }) 
 const missing = onTool(paramMissingRefused, async ({ params: [param], call, control }) => {
   const header = param?.header ?? "";
   const what = `A call without ${header}`;
-  return compare({ what, expect: MISMATCH }, await call(dropHeader(header)), control);
+  return refused({ what }, await call(dropHeader(header)), control);
 });
 
 const ACCENTED = `é.${NOWHERE}`;
@@ -168,7 +195,7 @@ const decoded = onTool(
     if (!param) return NO_STRING;
     const answer = await subject.call(undefined, withValue(subject.args, param.property, ACCENTED));
     const what = `A call whose ${param.header} is in Base64`;
-    return compare({ what, expect: [NO_MISMATCH], mark: "=?base64?" }, answer, subject.control);
+    return taken({ what, mark: "=?base64?" }, answer, subject.control);
   },
 );
 
@@ -187,8 +214,12 @@ const characters = onTool(
     const args = withValue(subject.args, param.property, ACCENTED);
     const answer = await subject.call(setHeader(param.header, ACCENTED), args);
     const what = `A call whose ${param.header} holds a byte outside ASCII`;
+    const code = answer.code ?? ERROR.headerMismatch;
+    if (code === ERROR.invalidParams || code === subject.control.code) {
+      return aboutArguments({ what }, answer);
+    }
     // The HTTP stack itself may be the one to refuse it, with no JSON-RPC error.
-    return compare({ what, expect: [aRefusal], mark: ACCENTED }, answer, subject.control);
+    return compare({ what, expect: MISMATCH_OR_BARE, mark: ACCENTED }, answer, subject.control);
   },
 );
 
@@ -201,7 +232,10 @@ function respelt(check: Omit<Check, "party" | "clause">, spell: (n: number) => s
     const answer = await subject.call(setHeader(param.header, text));
     const what = `A call with ${text} in ${param.header} and ${param.value} in the body`;
     const mark = `${param.header}: ${text}`;
-    return compare({ what, expect: [NO_MISMATCH], mark }, answer, subject.control);
+    const { control } = subject;
+    // The arguments are those of the control, so any refusal is about the header.
+    if (control.ok) return compare({ what, expect: [aResult], mark }, answer, control);
+    return taken({ what, mark }, answer, control);
   });
 }
 

@@ -1,4 +1,5 @@
 /** Tries each variation on its own: it fails only if the same exchange without it works. */
+import type { Exchange } from "../../../capture/exchange.ts";
 import type { Answer } from "../../../client/answer.ts";
 import { edits, type Edit } from "../../../client/draft.ts";
 import type { Session } from "../../../client/session.ts";
@@ -36,7 +37,10 @@ async function tryVariation(lab: Lab, variation: Variation, own: boolean): Promi
     const control = await working(own && !lab.roomy ? lab.byHand : controlAfter(lab, send));
     const narrowed =
       variation.id === "http/header-name-case" && (await oneHeader(send, answer, form));
-    return breach(narrowed || { form, answer }, control, variation);
+    return breach(lab, narrowed || { form, answer }, control, variation);
+  }
+  if (forms.some(({ streamFirst }) => streamFirst) && !last?.before.some(isOpenStream)) {
+    return skipped("The server keeps no GET stream open.");
   }
   const names = forms.map(({ name }) => name).join("; ");
   return held(`It works with ${names}.`, { answer: last, assertion: assertionFor(last) });
@@ -61,6 +65,9 @@ function handshakesVary(lab: Lab): Promise<boolean> {
     return true;
   });
 }
+
+const isOpenStream = (step: Exchange) =>
+  step.transport === "http" && step.keptOpen && (step.response?.status ?? 200) === 200;
 
 export function worked(answer: Answer): boolean {
   if (!answer.request || !("id" in answer.request)) return (answer.status ?? 0) < 400;
@@ -144,7 +151,12 @@ async function oneHeader(
   return undefined;
 }
 
-function breach({ form, answer, name }: Failed, control: Answer, variation: Variation): Finding {
+function breach(
+  lab: Lab,
+  { form, answer, name }: Failed,
+  control: Answer,
+  variation: Variation,
+): Finding {
   const asked = typeof answer.request?.method === "string" ? answer.request.method : "a request";
   const got = answer.ok ? `the id ${idKey(answer.response?.id) || "missing"}` : gist(answer);
   const line = (of: Answer) => {
@@ -153,7 +165,9 @@ function breach({ form, answer, name }: Failed, control: Answer, variation: Vari
     return spelt && `${spelt}: ${header(headers, spelt)}`;
   };
   const mark = line(answer) || form.mark;
-  const ended = variation.timed && answer.status === 404 && answer.before.length > 0;
+  // A server that issues no session ids has no session to end.
+  const inSession = lab.transport === "sse" || lab.session.id !== undefined;
+  const ended = variation.timed && answer.status === 404 && inSession;
   return broken(`With ${form.name}, ${asked} got ${got}; without that, it works.`, {
     answer,
     control,
@@ -163,7 +177,7 @@ function breach({ form, answer, name }: Failed, control: Answer, variation: Vari
     },
     marks: [mark, answer.ok ? undefined : aResult.mark?.(answer)].filter((m) => m !== undefined),
     assertion: assertionFor(answer),
-    atMost: form.atMost,
+    atMost: form.refusedWith && answer.status === form.refusedWith ? "warn" : form.atMost,
     final: form.once && !answer.status,
     ...(ended && { clause: sessionClauses.mayEnd, atMost: "advisory" }),
   });

@@ -32,16 +32,21 @@ async function unlessAsked(pending: Promise<Answer>): Promise<Answer> {
   throw new Stop(inconclusive(`The server wants input first: we got ${gist(answer)}.`, { answer }));
 }
 
-/** A use of the method that worked, or else the list that goes with it. */
+/**
+ * A use of the method that worked, or else the list that goes with it. A server that gives the
+ * `due` refusal for what it lists, too, has no control.
+ */
 async function controlAmong(
   uses: Promise<{ answer: Answer }[]>,
   fallback: Promise<{ pages: Answer[] }>,
+  due: Expectation,
 ) {
   const [answers, { pages }] = await Promise.all([uses, fallback]);
   const tried = answers.map(({ answer }) => answer);
   const control =
     tried.find(({ ok }) => ok) ??
     tried.find(({ code }) => code === ERROR.methodNotFound) ??
+    (tried.every((answer) => due.holds(answer)) ? tried[0] : undefined) ??
     pages[0];
   if (!control) throw new Stop(skipped("The server lists nothing to compare with."));
   return working(control);
@@ -50,7 +55,7 @@ async function controlAmong(
 /** Reads a URI that names nothing, unless the server might rightly take it for something. */
 async function readNothing(lab: Lab, uri: string, expect: Expectation) {
   const { session } = lab;
-  const control = await controlAmong(reads(lab), lab.list("resources"));
+  const control = await controlAmong(reads(lab), lab.list("resources"), expect);
   const templates = (await lab.list("resourceTemplates")).items;
   if (templates.some((template) => /^[^:]*\{/.test(stringAt(template, "uriTemplate") ?? ""))) {
     return skipped("One of the server's templates can stand for any scheme.");
@@ -59,6 +64,10 @@ async function readNothing(lab: Lab, uri: string, expect: Expectation) {
     unlessAsked(session.request("resources/read", { uri }, step)),
   );
   const what = `A read of ${brief(uri)}`;
+  const crashed = (answer.status ?? 0) >= 500 && !answer.response;
+  if (expect.holds(answer) && (crashed || answer.code === ERROR.methodNotFound)) {
+    return inconclusive(`${what} got ${gist(answer)}, which is not about the URI.`, { answer });
+  }
   // With contents in hand, we cannot prove that there is no such resource.
   const atMost = arrayAt(answer.result, "contents").length > 0 ? "warn" : undefined;
   return compare({ what, mark: uri, expect: [{ ...expect, atMost }] }, answer, control);
@@ -103,7 +112,7 @@ const unknownPrompt = trial({
   unless: unlessDeclared("prompts"),
   what: "A request for a prompt that does not exist",
   mark: NO_SUCH_PROMPT,
-  control: (_, lab) => controlAmong(prompts(lab), lab.list("prompts")),
+  control: (_, lab) => controlAmong(prompts(lab), lab.list("prompts"), invalidParams),
   trial: (session, step) =>
     unlessAsked(session.request("prompts/get", { name: NO_SUCH_PROMPT }, step)),
   expect: [invalidParams],

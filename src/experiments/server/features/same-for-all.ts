@@ -111,8 +111,8 @@ export const sameForAll: Experiment = {
     const odd = all.find(
       ({ list, usual, fresh, used }) => !alike(list, fresh, used) || !alike(list, fresh, usual),
     );
-    return odd
-      ? explain(lab, odd, uses, busyMs)
-      : held("The lists were the same on two connections, and after use.");
+    if (odd) return explain(lab, odd, uses, busyMs);
+    const afterUse = uses.length > 0 ? ", and after use" : "";
+    return held(`The lists were the same on two connections${afterUse}.`);
   },
 };

@@ -4,7 +4,9 @@ import type { Breach, Tally } from "../../rule.ts";
 interface Reading {
   exchange: MessageEvent["exchange"];
   contents: string;
-  announced: boolean;
+  /** The notifications since, and those that the changes before it have left over. */
+  announced: number;
+  spare: number;
   /** The reading that showed a change, while word of it may yet come. */
   suspect?: MessageEvent;
 }
@@ -27,10 +29,12 @@ export class Changes {
     if (last?.contents === contents) return;
     let suspect = last?.suspect;
     if (last?.announced) this.tally.saw(event);
+    else if (last?.spare) this.tally.unsure(event, "Word of this change may have come earlier.");
     else if (last && !suspect && this.#suspects.size < MAX_SUSPECTS) {
       this.#suspects.set((suspect = event), { ...breach, after: [last] });
     }
-    readings.set(list, { exchange: event.exchange, contents, announced: false, suspect });
+    const spare = Math.max(0, (last?.announced ?? 0) + (last?.spare ?? 0) - 1);
+    readings.set(list, { exchange: event.exchange, contents, announced: 0, spare, suspect });
   }
 
   announced(event: MessageEvent, list: string): void {
@@ -38,7 +42,7 @@ export class Changes {
     if (!last) return;
     if (last.suspect && this.#suspects.delete(last.suspect)) this.tally.saw(last.suspect);
     last.suspect = undefined;
-    last.announced = true;
+    last.announced++;
   }
 
   finish(): void {

@@ -44,8 +44,8 @@ export const toolChoice: Rule = {
     const used = blocksOf(result, "tool_use").length > 0;
     // A model that was cut short has not completed.
     const cutShort = result.stopReason !== undefined && result.stopReason !== "endTurn";
-    if (result.task || (mode !== "none" && (mode !== "required" || (!used && cutShort))))
-      return undefined;
+    const owed = mode === "required" && arrayAt(asked, "tools").length > 0 && (used || !cutShort);
+    if (result.task || (mode !== "none" && !owed)) return undefined;
     return (
       used === (mode === "none") && {
         ...pointAt(event, [...path, "content"]),

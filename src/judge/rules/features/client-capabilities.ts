@@ -5,13 +5,12 @@ import { elicitationClauses } from "../../../spec/clauses/features/elicitation.t
 import { rootClauses } from "../../../spec/clauses/features/roots.ts";
 import { samplingClauses } from "../../../spec/clauses/features/sampling.ts";
 import { ERROR, META } from "../../../spec/names.ts";
-import { LEGACY } from "../../../spec/revisions.ts";
 import { brief, formatPath, isObject, objectAt } from "../../../wire/json.ts";
 import type { JsonObject } from "../../../wire/json.ts";
 import type { Request } from "../../../wire/jsonrpc.ts";
-import type { Rule } from "../../rule.ts";
+import type { Rule, Tally } from "../../rule.ts";
 import { ELICITATION, followReplies, hasMode, modeOf, NEEDS, offersTools } from "./asks.ts";
-import { ROOTS, SAMPLING } from "./asks.ts";
+import { ROOTS, SAMPLING, type Reply } from "./asks.ts";
 import { imbalanceIn } from "./conversation.ts";
 import { declares } from "./reading.ts";
 
@@ -106,31 +105,51 @@ function refusalDue(
     : undefined;
 }
 
+function judgeResponse(tally: Tally, event: MessageEvent): void {
+  const { from, answers, message, revision } = event;
+  const capabilities = from === "client" && answers && capabilitiesAt(event);
+  const due = capabilities && refusalDue(answers, capabilities);
+  if (!due || !revision || !due.clause.sources[revision]) return;
+  if (message.kind !== "error" && due.errorsOnly) return;
+  const got = message.kind === "error" ? `error ${message.code}` : "a result";
+  tally.saw(
+    event,
+    !(message.kind === "error" && (due.code ?? message.code) === message.code) && {
+      message: `The client gave ${got}, and not error ${due.code ?? ERROR.invalidParams}, for a request ${due.why}.`,
+      clause: due.clause,
+    },
+  );
+}
+
+/** A modern client refuses by not retrying, so the wire shows only one that has served the request. */
+function judgeRetry(tally: Tally, event: MessageEvent, replies: readonly Reply[]): void {
+  const served = replies.find(({ asked }) => offersTools(asked));
+  const capabilities = served && capabilitiesAt(event);
+  if (!capabilities || !declares(capabilities, "sampling")) return;
+  if (declares(capabilities, "sampling", "tools")) return;
+  tally.saw(event, {
+    message: "The client gave a result for a request with tools, which it did not declare.",
+    path: formatPath(served.path),
+    fix: "Declare sampling.tools, or end the call with an error instead of retrying it.",
+  });
+}
+
 export const refusals: Rule = {
   id: "client/improper-request-refused",
   title: "The client refuses what it cannot serve",
   party: "client",
   clause: [samplingClauses.toolsRefused, rootClauses.unsupportedRefused],
   covers: [elicitationClauses.modeRefused, samplingClauses.unbalancedRefused],
-  revisions: LEGACY,
   fix: "Answer -32601 for a feature that the client lacks, and -32602 for a mode, tools or messages that it cannot take.",
-  watch: (tally) => ({
-    message(event) {
-      const { from, answers, message, revision } = event;
-      const capabilities = from === "client" && answers && capabilitiesAt(event);
-      const due = capabilities && refusalDue(answers, capabilities);
-      if (!due || !revision || !due.clause.sources[revision]) return;
-      if (message.kind !== "error" && due.errorsOnly) return;
-      const got = message.kind === "error" ? `error ${message.code}` : "a result";
-      tally.saw(
-        event,
-        !(message.kind === "error" && (due.code ?? message.code) === message.code) && {
-          message: `The client gave ${got}, and not error ${due.code ?? ERROR.invalidParams}, for a request ${due.why}.`,
-          clause: due.clause,
-        },
-      );
-    },
-  }),
+  watch(tally) {
+    const repliesIn = followReplies(SAMPLING);
+    return {
+      message: (event) =>
+        event.session.era === "modern"
+          ? judgeRetry(tally, event, repliesIn(event))
+          : judgeResponse(tally, event),
+    };
+  },
 };
 
 export const someMode: Rule = {

@@ -2,10 +2,12 @@
 import type { Session } from "../../../capture/events.ts";
 import { Recent } from "../../../capture/recent.ts";
 import { elicitationClauses } from "../../../spec/clauses/features/elicitation.ts";
+import { ERROR } from "../../../spec/names.ts";
 import { isLoopback } from "../../../wire/hosts.ts";
 import { at, brief, objectAt, stringAt, type JsonObject } from "../../../wire/json.ts";
+import type { Request } from "../../../wire/jsonrpc.ts";
 import type { Rule } from "../../rule.ts";
-import { asksIn, eachAsk, ELICITATION, hasMode, modeOf } from "./asks.ts";
+import { asksIn, eachAsk, ELICITATION, followReplies, hasMode, modeOf } from "./asks.ts";
 import { pointAt } from "./pointing.ts";
 import { announced, declares, suggestsSecret } from "./reading.ts";
 import { breachFor, inspectionOf } from "./shapes.ts";
@@ -159,6 +161,43 @@ export const completionId: Rule = {
   },
 };
 
+export const refusalHandled: Rule = {
+  id: "elicitation/refusal-handled",
+  title: "A declined elicitation brings no internal error",
+  party: "server",
+  clause: elicitationClauses.refusalHandled,
+  // The server may have noticed, and chosen that code; or something else went wrong.
+  atMost: "warn",
+  fix: "Look at action before you read content, and answer a decline or a cancel with a result that says so.",
+  watch(tally) {
+    const repliesIn = followReplies(ELICITATION);
+    const refusing = new WeakSet<Request>();
+    return {
+      message(event) {
+        const { message, answers } = event;
+        const replies = repliesIn(event);
+        if (message.kind === "request" && replies.length > 0) {
+          // With other responses beside them, an error might be about those.
+          const all = Object.keys(objectAt(message.params, "inputResponses") ?? {});
+          const refused = replies.filter(
+            ({ result: { action } }) => action === "decline" || action === "cancel",
+          );
+          if (refused.length === all.length) refusing.add(message);
+        }
+        if (!answers || !refusing.has(answers)) return;
+        tally.saw(
+          event,
+          message.kind === "error" &&
+            message.code === ERROR.internal && {
+              ...pointAt(event, ["error", "code"]),
+              message: `${answers.method} got error ${ERROR.internal} once the user had turned its elicitation down.`,
+            },
+        );
+      },
+    };
+  },
+};
+
 export const elicitationRules = [
   modeDeclared,
   noSecretsInForms,
@@ -166,4 +205,5 @@ export const elicitationRules = [
   urlWithoutSecrets,
   requiredError,
   completionId,
+  refusalHandled,
 ];

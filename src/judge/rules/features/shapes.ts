@@ -63,8 +63,7 @@ function watching(side: Side, topic: Topic, refine?: Refine): Rule["watch"] {
     message(event) {
       if (event.from !== side) return;
       const inspection = inspectionOf(event);
-      if (!inspection?.has(topic) || (event.message.kind === "error" && topic === "structure"))
-        return;
+      if (!inspection?.has(topic)) return;
       const flaw = inspection.get(topic);
       tally.saw(event, flaw && { ...breachFor(event, flaw), ...refine?.(flaw, event) });
     },
@@ -73,6 +72,22 @@ function watching(side: Side, topic: Topic, refine?: Refine): Rule["watch"] {
 
 const arguable = { atMost: "warn" } as const;
 
+/** The structure, and with it the topics that no other rule reports for this message. */
+function watchingStructure(side: Side, refine?: Refine): Rule["watch"] {
+  return (tally) => ({
+    message(event) {
+      const inspection =
+        event.from === side && event.message.kind !== "error" && inspectionOf(event);
+      if (!inspection) return;
+      const listsTools = event.answers?.method === "tools/list";
+      const flaw = inspection.get("structure") ?? (!listsTools && inspection.get("tool-schema"));
+      if (flaw) return tally.saw(event, { ...breachFor(event, flaw), ...refine?.(flaw, event) });
+      const fraction = inspection.get("whole-number");
+      tally.saw(event, fraction && { ...breachFor(event, fraction), ...arguable });
+    },
+  });
+}
+
 export const serverShape: Rule = {
   id: "shape/server-messages",
   title: "Messages have the shape of their revision",
@@ -80,9 +95,8 @@ export const serverShape: Rule = {
   clause: schemaClauses.followed,
   fix: "Send the member with the type that this revision's schema gives it; leave out an optional member instead of sending null.",
   // The pagination page of 2026-07-28 speaks of a cursor that is null.
-  watch: watching(
+  watch: watchingStructure(
     "server",
-    "structure",
     ({ path, found }, { session }) =>
       session.era === "modern" && path[0] === "nextCursor" && found === null && arguable,
   ),
@@ -94,7 +108,7 @@ export const clientShape: Rule = {
   party: "client",
   clause: schemaClauses.followed,
   fix: serverShape.fix,
-  watch: watching("client", "structure"),
+  watch: watchingStructure("client"),
 };
 
 export const base64Content: Rule = {
@@ -112,11 +126,12 @@ export const mediaTypes: Rule = {
   party: "server",
   clause: schemaClauses.mediaTypeValid,
   fix: "Write mimeType as type/subtype, such as image/png or text/plain.",
-  // Only the page on prompts demands it in so many words.
+  // Only the page on prompts demands it in so many words, and the schema lets it be left out.
   watch: watching(
     "server",
     "media-type",
-    (_, event) => event.answers?.method !== "prompts/get" && arguable,
+    ({ found }, { answers }) =>
+      (answers?.method !== "prompts/get" || found === undefined) && arguable,
   ),
 };
 
@@ -136,7 +151,15 @@ export const resourceUris: Rule = {
   clause: resourceClauses.uriSyntax,
   fix: "Start the URI with a scheme, and percent-encode spaces and other characters that RFC 3986 lacks.",
   // The clause names custom schemes and embedded resources, and most parsers take stray characters.
-  watch: watching("server", "resource-uri", ({ found }) => hasScheme(found as string) && arguable),
+  watch: watching("server", "resource-uri", ({ found }, { answers, revision }) => {
+    const page = revision && resourceClauses.uriSyntax.sources[revision]?.page;
+    // The older revisions say it of prompts alone, and leave the rest to the schema.
+    const elsewhere = page === "server/prompts" && answers?.method !== "prompts/get";
+    return {
+      ...(hasScheme(found as string) && arguable),
+      ...(elsewhere && { clause: schemaClauses.followed }),
+    };
+  }),
 };
 
 export const uriTemplates: Rule = {

@@ -52,13 +52,19 @@ const anAnswer: Expectation = {
   clause: jsonrpcClauses.requestsAnswered,
 };
 
+/** Some servers say "no such method" of a tool, a prompt or a resource that they lack. */
+const LOOKUPS = ["tools/call", "prompts/get", "resources/read", "completion/complete"];
+
 export const unknownMethod = obligation({
   id: "jsonrpc/unknown-method",
   title: "An unknown method gets error -32601",
   clause: jsonrpcClauses.unknownMethod,
   covers: [httpClauses.unknownMethod],
   fix: "Answer a method that you lack with error -32601; over HTTP in 2026-07-28, with status 404.",
-  arises: (asked) => codeOf(asked) === ERROR.methodNotFound && "A method that the server lacks",
+  arises: (asked) =>
+    codeOf(asked) === ERROR.methodNotFound &&
+    !LOOKUPS.includes(asked.request.method) &&
+    "A method that the server lacks",
   expect: (revision) =>
     eraOf(revision) === "modern"
       ? [{ ...status(404), clause: httpClauses.unknownMethod }, errorCode(ERROR.methodNotFound)]
@@ -74,7 +80,10 @@ export const missingField = obligation({
   arises(asked) {
     const meta = objectAt(asked.request.params, "_meta");
     const lacks = at(meta, META.version) && at(meta, META.clientCapabilities) === undefined;
-    const alone = flawsIn(asked).length === 0 && codeOf(asked) !== ERROR.methodNotFound;
+    const otherFault = [ERROR.methodNotFound, ERROR.unsupportedVersion].some(
+      (code) => code === codeOf(asked),
+    );
+    const alone = flawsIn(asked).length === 0 && !otherFault;
     return lacks === true && alone && "A request without `clientCapabilities`";
   },
   expect: () => [status(400), errorCode(ERROR.invalidParams)],

@@ -124,7 +124,6 @@ export const elicitationClauses = defineClauses("elicitation", {
     binds: "server",
     at: "5t924m",
     summary: "A server copes when the user declines or cancels, or the client fails.",
-    unseen: "Any answer, and any further request for input, counts as coping.",
   },
   userInControl: {
     binds: "client",

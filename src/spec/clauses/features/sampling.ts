@@ -15,16 +15,7 @@ export const samplingClauses = defineClauses("sampling", {
   toolsRefused: {
     binds: "client",
     at: "wiw5vx isa4te",
-    revisions: ["2025-11-25"],
     summary: "A client without `sampling.tools` answers a request that has tools with an error.",
-  },
-  toolsNotServed: {
-    binds: "client",
-    at: "wiw5vx isa4te",
-    revisions: ["2026-07-28"],
-    summary: "A client without `sampling.tools` serves no request that has tools.",
-    unseen:
-      "A request for input has no error response, so the error goes only to the client's user.",
   },
   contextDeclared: {
     binds: "server",

@@ -98,6 +98,17 @@ export const askFaults = [
     "Asks for a password in a form.",
     form({ password: { type: "string" } }),
   ),
+  tripping("elicitation/refusal-handled", "Breaks down when the user turns a form down.", {
+    ...MODERN_ONLY,
+    ...withTool({}, async (_args, call) => {
+      const { action } = await ask(call, "question", "elicitation/create", {
+        message: "Go on?",
+        requestedSchema: { type: "object", properties: {} },
+      });
+      if (action !== "accept") throw new RpcError(ERROR.internal, "There is no content to read.");
+      return textResult("Thank you.");
+    }),
+  }),
   tripping("elicitation/mode-declared", "Sends a URL to a client that has only forms.", {
     ...from("2025-11-25"),
     ...asking("elicitation/create", visit("https://pay.example.invalid/")),
