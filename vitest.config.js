@@ -14,6 +14,8 @@ const project = (name, include, exclude = []) => ({
 
 export default defineConfig({
   test: {
+    // Much of a test's time is waiting, so no core is held back.
+    maxWorkers: "100%",
     globalSetup: "test/support/build.js",
     projects: [
       // Needs only Node.

@@ -42,6 +42,7 @@ export interface Surroundings {
 
 const CLIENT_INFO = { name: NAME, version: VERSION };
 const UNASKED_KEPT = 1000;
+const MAX_RECOVERIES = 3;
 
 /** It is `over` once it has been closed. */
 export class Session extends Changing {
@@ -64,6 +65,10 @@ export class Session extends Changing {
   heard = false;
   /** The answer to the last step. */
   latest?: Answer;
+  /** Says whether a step should be sent again, having mended what was in its way. */
+  recover?: (answer: Answer) => Promise<boolean> | false;
+  /** The server has confirmed our DELETE. */
+  #deleted = false;
   #lastId = 0;
   #closing?: Promise<void>;
 
@@ -169,13 +174,16 @@ export class Session extends Changing {
   /** Sends a draft, after its pause, and waits for the answer. A 429 makes it wait and go again. */
   async send(make: () => Draft, options: StepOptions = {}): Promise<Answer> {
     const { backoff, signal } = this.around;
-    for (;;) {
+    for (let recoveries = 0; ;) {
       const draft = make();
       if (draft.pauseMs) await sleep(draft.pauseMs, signal);
       await backoff.ready();
       const answer = this.dispatch(draft, options);
       await this.await(answer, options.timeoutMs);
-      if (!backoff.heard(answer.status, answer.headers)) return answer;
+      if (backoff.heard(answer.status, answer.headers)) continue;
+      this.#deleted ||= draft.verb === "DELETE" && (answer.status ?? 500) < 300;
+      const mayRecover = !this.#deleted && !this.#closing && recoveries++ < MAX_RECOVERIES;
+      if (!mayRecover || !(await this.recover?.(answer))) return answer;
     }
   }
 
@@ -203,6 +211,13 @@ export class Session extends Changing {
     answer.tookMs += performance.now() - began;
     if (answer.failure && isOurLimit(answer.failure)) this.around.onLimit?.(answer.failure);
     return answer;
+  }
+
+  /** Carries on in the session that `other` has opened, and leaves `other` without one. */
+  takeOver(other: Session): void {
+    this.id = other.id;
+    other.id = undefined;
+    this.opening.splice(0, Infinity, ...other.opening);
   }
 
   /** Ends the session as a polite client does. */

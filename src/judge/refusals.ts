@@ -17,3 +17,6 @@ export function refusalIn(exchange: Exchange): Refusal | undefined {
     ? "gateway"
     : undefined;
 }
+
+/** The status faults the origin, a media type or the size, and nothing ranks a request's faults. */
+export const isAboutHttp = (status: number) => [403, 406, 413, 415].includes(status);

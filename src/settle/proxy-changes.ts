@@ -83,3 +83,9 @@ export function answerChanges(front: Turn, behind: Turn, sameSession = false): C
     { description: `${got === undefined ? "withholds" : "changes"} the server's response` },
   ];
 }
+
+/** What HTTP lets a gateway answer by itself. */
+export const OWN_ANSWERS = new Map<number | undefined, "warn" | "advisory">([
+  ...[401, 403, 502, 503, 504].map((status) => [status, "warn"] as const),
+  [429, "advisory"],
+]);

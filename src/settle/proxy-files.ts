@@ -7,7 +7,13 @@ import type { CaseFile } from "./case-file.ts";
 import { settleChecks } from "../judge/settle-checks.ts";
 import type { Dispute } from "./dispute.ts";
 import { exchangesOf } from "./evidence.ts";
-import { answerChanges, lossExhibit, requestChanges, type Change } from "./proxy-changes.ts";
+import {
+  OWN_ANSWERS,
+  answerChanges,
+  lossExhibit,
+  requestChanges,
+  type Change,
+} from "./proxy-changes.ts";
 import type { Ruling } from "./ruling.ts";
 import { nameOf } from "./step.ts";
 import type { Turn } from "./turns.ts";
@@ -70,7 +76,7 @@ export function compareSides(
 
   const attempts = { made: 1, failed: 1 };
   const check = first.header ? settleChecks.forwarded : settleChecks.relayed;
-  const atMost = !first.header && [401, 403].includes(symptom.status ?? 0) ? "warn" : undefined;
+  const atMost = first.header ? undefined : OWN_ANSWERS.get(symptom.status);
   const message = `The proxy ${changes.map(({ description }) => description).join(", and ")}.`;
   const result = resultOf(check, revision, {
     kind: "broken",

@@ -7,7 +7,7 @@ import { settleChecks } from "../judge/settle-checks.ts";
 import type { Difference } from "./difference.ts";
 import { evidenceOf, exchangesOf } from "./evidence.ts";
 
-import { answerChanges, lossExhibit, type Change } from "./proxy-changes.ts";
+import { OWN_ANSWERS, answerChanges, lossExhibit, type Change } from "./proxy-changes.ts";
 import type { Replays } from "./replays.ts";
 import { accountOf, exhibitOf } from "./rule-on-cause.ts";
 import type { Ruling } from "./ruling.ts";
@@ -108,7 +108,7 @@ export async function ruleOnProxy(
   const check = permitted ?? (changes.length > 0 ? settleChecks.forwarded : settleChecks.relayed);
   // A proxy that turns a request away on purpose breaks no clause of HTTP.
   const atMost: Ceiling | undefined =
-    changes.length === 0 && [401, 403].includes(cause.symptom.status ?? 0) ? "warn" : undefined;
+    changes.length === 0 ? OWN_ANSWERS.get(cause.symptom.status) : undefined;
   const evidence = {
     ...evidenceOf(cause),
     control: exchangesOf(direct.turns),

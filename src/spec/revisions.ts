@@ -45,6 +45,7 @@ const TRAITS = {
   elicitation: span("2025-06-18"),
   protectedResourceMetadata: span("2025-06-18"),
   originGets403: span("2025-11-25"),
+  challengePointerFirst: span("2025-11-25"),
   openIdDiscovery: span("2025-11-25"),
   defaultDialect2020: span("2025-11-25"),
   primingEvents: span("2025-11-25", "2025-11-25"),

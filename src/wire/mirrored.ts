@@ -65,7 +65,9 @@ export function mirrorsOf(message: JsonObject, inputSchema?: unknown): Mirror[] 
 }
 
 /** Whether a received header agrees with the body. Numbers compare as numbers. */
-export function agrees(received: string, { source }: Mirror): boolean {
+export function agrees(received: string, { name, source }: Mirror): boolean {
+  // These two have no Base64 form.
+  if (name === HEADER.method || name === HEADER.version) return received === String(source);
   const text = decodeValue(received);
   if (text === undefined) return false;
   if (typeof source !== "number") return text === String(source);

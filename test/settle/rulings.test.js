@@ -16,6 +16,8 @@ import {
 import { recorded, recordedTalk, talk } from "../support/disputes/client.js";
 import { startShop } from "../support/disputes/shop-http.js";
 import { failure, isModern, respond } from "../support/disputes/shop.js";
+import { fileOf, jsonLines } from "../support/captures.js";
+import { Traffic } from "../support/traffic.js";
 
 const PAGE = { status: 500, html: "<h1>Oops</h1>" };
 const ruled = async (...dispute) => {
@@ -234,4 +236,22 @@ test.for([
   const habit = both(without("Mcp-Session-Id"), (step) => Object.assign(step.headers, headers));
   const ruling = await ruled({ quirk, client: { habit } });
   expect(ruling.party, ruling.ruling + ruling.report.notes).toBe(party);
+});
+
+test.for([
+  [429, "advisory"],
+  [502, "warn"],
+  [400, "fail"],
+])("a proxy that answers %i by itself", async ([status, verdict]) => {
+  const captureOf = (name, play) => {
+    const traffic = new Traffic();
+    play(traffic.http());
+    return fileOf(jsonLines([traffic.header, ...traffic.frames]), name);
+  };
+  const upstream = captureOf("behind.jsonl", () => {});
+  const file = captureOf("front.jsonl", (session) =>
+    session.post(session.request("tools/list"), { status }),
+  );
+  const { results } = await settle(file, { upstream });
+  expect(results.find(({ check }) => check === "settle/messages-relayed").verdict).toBe(verdict);
 });

@@ -119,7 +119,8 @@ export class Directory {
     const caller = this.#caller(arrival);
     const found = caller.byRevision.get(revisionIn("legacy", version)) ?? caller.latest;
     if (found) return found;
-    if (caller.modern && peer.modern && this.source !== "check") return caller.modern;
+    const mayBeModern = peer.modern && this.source !== "check" && !revisionIn("legacy", version);
+    if (caller.modern && mayBeModern) return caller.modern;
     caller.latest = legacy(false);
     caller.latest.session.ambiguous = true;
     return caller.latest;

@@ -75,7 +75,8 @@ async function explore(lab: Lab): Promise<Finding> {
     const [first, second] = shrunk.choices;
     const doubtful = shrunk.choices.find((choice) => ceilingOf(choice, shrunk.answer, lab));
     // What fails by itself has a check of its own, unless the user has left that out.
-    if (first && !second && !only?.length && !skip?.length) alone.push(first);
+    const checkedAlone = first?.kind === "request" || (!only?.length && !skip?.length);
+    if (first && !second && checkedAlone) alone.push(first);
     else if (!doubtful) return findingOf(shrunk, lab, seed, number);
     else mild ??= findingOf(shrunk, lab, seed, number);
     planner.leaveOut(doubtful ?? (first as Choice));

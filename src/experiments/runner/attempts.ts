@@ -29,7 +29,7 @@ export async function tryExperiment(bench: Bench, experiment: Experiment): Promi
   else if (experiment.timed && options.quick) {
     findings.push(skipped("It has to wait.", "leave out --quick"));
   } else {
-    do findings.push(await attempt(bench, experiment, (lab) => experiment.run(lab)));
+    do findings.push(await undisturbed(bench, experiment));
     while (wantsAnother(bench, experiment, findings));
   }
   const breaches = findings.filter((finding) => finding.kind === "broken");
@@ -63,6 +63,22 @@ function wantsAnother(bench: Bench, experiment: Experiment, findings: Finding[])
   // Each crash costs a launch.
   const most = breach.answer?.failure?.kind === "exited" ? TO_CONFIRM - 1 : TO_CONFIRM;
   return (grave || doubtful) && findings.length < most;
+}
+
+/** What a session knew is lost when the server ends it, so a breach seen across that is none. */
+async function undisturbed(bench: Bench, experiment: Experiment): Promise<Finding> {
+  for (let tries = 1; ; tries++) {
+    const { ended } = bench;
+    const finding = await attempt(bench, experiment, (lab) => experiment.run(lab));
+    // One that runs alone may itself be why the session ended, so its pass is in doubt too.
+    const atStake = finding.kind === "broken" || (finding.kind === "held" && experiment.last);
+    if (!atStake || bench.ended === ended) return finding;
+    const { message, answer } = finding;
+    if (tries === TO_CONFIRM || experiment.single || experiment.timed) {
+      const seen = finding.kind === "broken" ? `${message} ` : "";
+      return inconclusive(`${seen}The server ended a session during the trial.`, { answer });
+    }
+  }
 }
 
 async function attempt(

@@ -14,6 +14,7 @@ import { inconclusive, Stop } from "../finding.ts";
 import type { CheckOptions } from "../options.ts";
 import type { SafeCalls } from "../safe-calls.ts";
 import type { Launcher } from "./launcher.ts";
+import { keepRenewed } from "./renewal.ts";
 
 /** What all revisions of one run share. */
 export interface Run {
@@ -35,6 +36,8 @@ export class Bench {
   roomy: boolean;
   /** Why no experiment can work any more. */
   down?: string;
+  /** How many of our sessions the server has ended. */
+  ended = 0;
   #session: Session;
   #mending?: Promise<void>;
   readonly #made = new Map<string, Promise<unknown>>();
@@ -80,6 +83,7 @@ export class Bench {
   /** Runs one attempt, and closes the sessions that it opened. */
   async within<T>(activity: Scheduling, attempt: (lab: Lab) => Promise<T> | T): Promise<T> {
     const opened: Session[] = [];
+    if (!this.#session.recover) this.#keepRenewed(this.#session, {});
     const mayOpen = async (open: () => Promise<Session>): Promise<Session> => {
       if (!this.roomy && sessionFor(activity, this.#session.era) === "shared") {
         throw new Stop(inconclusive("It needs a second session, and the server has room for one."));
@@ -117,7 +121,7 @@ export class Bench {
         if (contact.first) return contact.first;
         throw new Stop(inconclusive("The server has not let us in."));
       },
-      open: (more = {}) => mayOpen(() => this.#open(more)),
+      open: async (more = {}) => this.#keepRenewed(await mayOpen(() => this.#open(more)), more),
       dial: (more) => mayOpen(() => run.launcher.dial(revision, { ...contact.options, ...more })),
       list: (name) =>
         capabilities[LISTS[name].capability]
@@ -134,6 +138,19 @@ export class Bench {
       ...this.contact.options,
       ...options,
     });
+  }
+
+  #keepRenewed(session: Session, more: DialOptions): Session {
+    const { dialer, notes } = this.run;
+    keepRenewed(session, {
+      blank: () => dialer.dial(session.revision, this.contact.options),
+      reopen: () => this.#open({ ...more, revision: session.revision }),
+      onEnded: () => {
+        this.ended++;
+        notes.add("The server ended sessions that were in use, as it may, and we started others.");
+      },
+    });
+    return session;
   }
 
   #probe(session: Session, leastMs?: number): Promise<Answer> {

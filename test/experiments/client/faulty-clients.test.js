@@ -20,6 +20,7 @@ const FAULTY = [
   ["modern,no-stream", "main", unheard],
   ["declares-only", "main", all(unserved, "warn")],
   ["no-pong", "main", { "ping-answered": expect.stringMatching(/fail|warn/) }],
+  ["refuses-pings", "main", { "ping-result": "fail" }],
   ["number-ids", "main", { "string-ids": "fail" }],
   [
     "no-progress,hangs-up,one-page",

@@ -202,7 +202,7 @@ export class QuirkyClient {
   #answer({ id, method }) {
     if (id === undefined || (method === "ping" && this.has("no-pong"))) return undefined;
     if (typeof id === "string" && this.has("number-ids")) return undefined;
-    const known = method === "ping" || !this.has("declares-only");
+    const known = method === "ping" ? !this.has("refuses-pings") : !this.has("declares-only");
     const error = { code: -32601, message: "Method not found" };
     return this.#post(known ? { id, result: ANSWERS[method] } : { id, error });
   }

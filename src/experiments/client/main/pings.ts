@@ -5,7 +5,7 @@ import type { Visit } from "../visit.ts";
 
 const TRIES = 2;
 
-/** Whether one of a few pings is answered. Undefined if the stream closed meanwhile. */
+/** Whether one of a few pings gets a result. Undefined if the stream closed meanwhile. */
 export async function pinged(visit: Visit, id?: string): Promise<boolean | undefined> {
   const { drops, stage } = visit;
   for (let attempt = 1; attempt <= TRIES; attempt++) {
@@ -14,7 +14,7 @@ export async function pinged(visit: Visit, id?: string): Promise<boolean | undef
       method: "ping",
       params: id ? { _meta: {} } : undefined,
     };
-    if (await visit.request(ping, stage.setting.windowMs)) return true;
+    if ((await visit.request(ping, stage.setting.windowMs))?.kind === "result") return true;
   }
   return visit.drops === drops ? false : undefined;
 }
@@ -36,8 +36,8 @@ export async function measurePings(visit: Visit): Promise<void> {
   const plain = await pinged(visit);
   if (plain === undefined) return;
   if (!plain) {
-    visit.note(CLIENT.stringIds, unsure("The control, a ping with a number, got no answer."));
-    const message = `The client answered neither of ${TRIES} pings within ${seconds(windowMs)}.`;
+    visit.note(CLIENT.stringIds, unsure("The control, a ping with a number, got no result."));
+    const message = `Neither of ${TRIES} pings got a result within ${seconds(windowMs)}.`;
     // Only a client that spoke in the meantime was surely running.
     const atMost = visit.lastHeardAt > sentAt + 500 ? undefined : "warn";
     return visit.note(CLIENT.ping, no(message, { attempts, atMost, evidence: evidence() }));

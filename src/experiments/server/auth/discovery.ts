@@ -7,10 +7,10 @@ import { gist } from "../../../judge/expectations.ts";
 import { refusalIn } from "../../../judge/refusals.ts";
 import { has } from "../../../spec/revisions.ts";
 import { challengeParam } from "../../../wire/challenge.ts";
-import { arrayAt } from "../../../wire/json.ts";
+import { arrayAt, stringAt } from "../../../wire/json.ts";
 import { resourceMetadataUrls, serverMetadataUrls, webUrl } from "../../../wire/well-known.ts";
 import type { Experiment, Lab } from "../../experiment.ts";
-import { inconclusive, skipped, Stop, type Finding } from "../../finding.ts";
+import { inconclusive, skipped, Stop, working, type Finding } from "../../finding.ts";
 import type { Documents, Fetched, Found } from "./documents.ts";
 
 const MAX_ISSUERS = 3;
@@ -64,6 +64,10 @@ async function discover(lab: Lab): Promise<Discovery> {
     throw new Stop(
       inconclusive(`A request without credentials got ${gist(gate)}.`, { answer: gate }),
     );
+  }
+  const method = stringAt(gate.request, "method") ?? "";
+  if (lab.session.ready && gate.status !== 401 && method.endsWith("/list")) {
+    await working(lab.session.request(method));
   }
 
   const [{ AddressGuard }, { Documents }] = await Promise.all([

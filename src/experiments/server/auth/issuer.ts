@@ -135,8 +135,9 @@ export const https = atTheGate({
     const member = Object.keys(document).find(
       (key) => /_endpoint$|^jwks_uri$/.test(key) && isPlain(document[key]),
     );
-    return member
-      ? plain(member, document[member], metadata)
+    if (member) return plain(member, document[member], metadata);
+    return webUrl(document.token_endpoint)?.protocol === "http:"
+      ? skipped("The authorization server is on this machine, without TLS.")
       : held("No endpoint is reached over a network without TLS.");
   }),
 });

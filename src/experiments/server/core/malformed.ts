@@ -78,7 +78,9 @@ const survived: Experiment = {
       const message = `A body of ${name} got ${gist(answer)}.`;
       const marks = [text, String(answer.status ?? "")].filter(Boolean);
       const crash = { answer, control, marks, assertion: ".status < 500" };
-      if (!answer.response) return broken(message, crash);
+      // Any error status will do for a refusal. A reset or a framework's crash page is none.
+      const crashed = answer.status === undefined || /^\s*</.test(answer.body);
+      if (crashed) return broken(message, crash);
       lesser ??= broken(message, { ...crash, clause: rfcClauses.clientErrorStatus });
     }
     const names = INPUTS.map(({ name }) => name).join("; ");

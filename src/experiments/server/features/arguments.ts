@@ -27,6 +27,8 @@ interface Slip {
   name: string;
   /** Says what we did, after "the tool NAME". */
   accepted: string;
+  /** The schema itself forbids what would otherwise be allowed. */
+  forbidden?: boolean;
 }
 
 /** Makes one slip in a call that is known to work, on the tool with the most allowance left. */
@@ -62,7 +64,13 @@ async function trySlip(
     return held(`${tool} named ${brief(slip.name)} in its result.`);
   }
   const marks = [JSON.stringify(slip.name)];
-  return broken(`${tool} ${slip.accepted}.`, { answer, control, marks, assertion: anError.jq });
+  return broken(`${tool} ${slip.accepted}.`, {
+    answer,
+    control,
+    marks,
+    assertion: anError.jq,
+    ...(slip.forbidden && { clause: toolClauses.inputsValidated, atMost: "warn" }),
+  });
 }
 
 const propertiesOf = ({ tool }: Callable) => objectAt(tool, "inputSchema", "properties") ?? {};
@@ -90,7 +98,8 @@ function misspelling(callable: Callable): Slip | undefined {
     if (Object.hasOwn(callable.args, meant) || Object.hasOwn(properties, name)) continue;
     const value = valueFor(properties[meant], meant, schema);
     const accepted = `reported success for ${brief(name)}, a misspelling of ${brief(meant)}, so a model would never learn of its mistake`;
-    if (value !== undefined) return { name, args: { [name]: value }, accepted };
+    const forbidden = schema?.additionalProperties === false;
+    if (value !== undefined) return { name, args: { [name]: value }, accepted, forbidden };
   }
   return undefined;
 }

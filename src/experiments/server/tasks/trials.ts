@@ -5,6 +5,7 @@ import { arrayAt, at, brief } from "../../../wire/json.ts";
 import type { Experiment } from "../../experiment.ts";
 import { broken, held, inconclusive, skipped, working } from "../../finding.ts";
 import { compare, patiently, trial, usualControl } from "../../trial.ts";
+import { succeeded } from "../features/samples.ts";
 import { needs, newTask, NO_SUCH_TASK, runsToolTasks, TASK, toolWith } from "./lifetime.ts";
 
 const toolTasks = needs("requests", "tools", "call");
@@ -114,6 +115,12 @@ export const requiredRefused: Experiment = {
     const tool = await toolWith(lab, ["required"], "tool that requires a task");
     const control = await working(usualControl(lab));
     const answer = await lab.calls.call(lab.session, tool);
+    if (answer.code === ERROR.invalidParams || answer.result?.isError === true) {
+      // We made the arguments up, so they may be what was refused.
+      const asTask = await lab.calls.call(lab.session, tool, { params: { task: TASK } });
+      const doubt = `The same call as a task got ${gist(asTask)}.`;
+      if (!asTask.result?.task) return inconclusive(doubt, { answer: asTask });
+    }
     // Another sentence offers -32600 for a request that lacks a required task.
     const code: Expectation = {
       ...errorCode(ERROR.methodNotFound),
@@ -162,7 +169,19 @@ export const undeclaredIgnored: Experiment = {
     const tool = await toolWith(lab, ["forbidden", "optional"], "tool");
     const answer = await lab.calls.call(lab.session, tool, { params: { task: TASK } });
     // The control costs a call of the user's tool, so it is made only when there is a refusal to explain.
-    const control = answer.ok ? undefined : await working(lab.calls.call(lab.session, tool));
+    const control = succeeded(answer)
+      ? undefined
+      : await working(lab.calls.call(lab.session, tool));
+    if (control && answer.ok) {
+      if (!succeeded(control)) return inconclusive("The tool fails without a task member too.");
+      const shown = {
+        answer,
+        control,
+        marks: ['"task"'],
+        assertion: ".response.result.isError != true",
+      };
+      return broken(`A call of ${brief(tool.name)} fails only with a task member.`, shown);
+    }
     return compare(
       {
         what: `A call of ${brief(tool.name)} with a task member`,

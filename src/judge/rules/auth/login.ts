@@ -2,6 +2,7 @@
 import type { EventOf, Login } from "../../../capture/events.ts";
 import { discoveryClauses } from "../../../spec/clauses/auth/discovery.ts";
 import { loginClauses } from "../../../spec/clauses/auth/login.ts";
+import { has } from "../../../spec/revisions.ts";
 import { challengeParam } from "../../../wire/challenge.ts";
 import { isLoopback } from "../../../wire/hosts.ts";
 import { arrayAt, at, brief, parseJson, stringAt } from "../../../wire/json.ts";
@@ -53,7 +54,7 @@ export const followsChallenge: Rule = {
   fix: "Fetch the URL in the challenge's resource_metadata, and guess the well-known URLs only when there is none.",
   watch(tally) {
     const begun = new WeakSet<Login["challenge"]>();
-    return atSteps(["resource-metadata"], (_, { exchange, login: { challenge } }) => {
+    return atSteps(["resource-metadata"], (_, { exchange, revision, login: { challenge } }) => {
       const pointer = webUrl(
         challengeParam(challenge.response?.headers ?? [], "resource_metadata"),
       );
@@ -63,12 +64,12 @@ export const followsChallenge: Rule = {
       if (asked.pathname === pointer.pathname) return false;
       // A recorder sees only its own origin, and the pointer may have led round it.
       if (tally.capture.source === "record") return undefined;
+      // A page cannot read the challenge unless CORS exposes it.
+      const inPage = challenge.request.headers.some(([name]) => /^origin$/i.test(name));
+      const spelledOut = revision && has(revision, "challengePointerFirst");
       return {
         message: `The challenge points to ${brief(pointer.pathname)}, but the client fetched ${brief(asked.pathname)}.`,
-        // A page cannot read the challenge unless CORS exposes it.
-        atMost: challenge.request.headers.some(([name]) => /^origin$/i.test(name))
-          ? "warn"
-          : undefined,
+        atMost: inPage || !spelledOut ? "warn" : undefined,
       };
     })(tally);
   },
@@ -82,10 +83,19 @@ export const checksIssuer: Rule = {
   fix: "Compare the metadata's issuer with the one that you looked up, and stop if they differ.",
   watch: atSteps(
     ["registration", "authorization", "token"],
-    (_, { login: { server } }, { capture }) => {
+    (_, { login: { server, resource } }, { capture }) => {
       const issuer = webUrl(server?.document.issuer);
       // A recorder does not show the origin that the client looked up.
       if (!server || !issuer || capture.source === "record") return undefined;
+      const listed = arrayAt(resource?.document, "authorization_servers");
+      const exact = listed.includes(server.document.issuer as string);
+      // After a redirect, the URL says nothing of what was looked up.
+      if (exact && listed.length === 1) return false;
+      const bare = (url?: URL) => url?.href.replace(/\/$/, "");
+      if (!exact && listed.some((name) => bare(webUrl(name)) === bare(issuer))) {
+        const message = "The client went on with an issuer that is spelt unlike the listed one.";
+        return { message, atMost: "warn" };
+      }
       return (
         !serverMetadataUrls(issuer).includes(server.exchange.request.url) && {
           message: `The client went on with metadata whose issuer, ${brief(issuer.href)}, is not the one that it looked up.`,
@@ -171,8 +181,10 @@ export const loginUrls: Rule = {
   clause: loginClauses.redirectSafe,
   covers: [loginClauses.clientIdUrl],
   fix: "Use an https or localhost redirect URI, and for a client id that is a URL, https with a path.",
-  watch: atSteps(["authorization"], (params, { revision }) => {
-    const id = webUrl(params.get("client_id"));
+  watch: atSteps(["authorization"], (params, { revision, login }) => {
+    // Anywhere else, an id that looks like a URL may have been registered beforehand.
+    const byDocument = at(login.server?.document, "client_id_metadata_document_supported") === true;
+    const id = byDocument && webUrl(params.get("client_id"));
     if (
       id &&
       (id.protocol !== "https:" || id.pathname === "/") &&
@@ -188,8 +200,6 @@ export const loginUrls: Rule = {
     return (
       !(redirect && (redirect.protocol === "https:" || isLoopback(redirect.hostname))) && {
         message: `The redirect URI ${brief(given)} is neither https nor on the local machine.`,
-        // OAuth itself allows a native program a scheme of its own.
-        atMost: redirect ? undefined : "warn",
       }
     );
   }),

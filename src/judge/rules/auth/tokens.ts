@@ -52,7 +52,7 @@ export const tokenEveryRequest: Rule = {
           if (authorized.has(session)) tally.saw(event);
           else authorized.set(session, event.at);
         } else if (
-          refused &&
+          (refused || (session.sessionId !== undefined && exchange.request.method !== "OPTIONS")) &&
           exchange.at > (authorized.get(session) ?? Infinity) &&
           !session.ambiguous &&
           !isBare(event)

@@ -206,7 +206,12 @@ export const postsToEndpoint: Rule = {
         if (event.type !== "request" || event.sent?.kind !== "messages") return;
         // The transport is that of 2024-11-05, whichever revision is negotiated over it.
         const revision = "2024-11-05";
-        if (event.session.transport === "sse") return tally.saw({ ...event, revision });
+        if (event.session.transport === "sse") {
+          const [opened] = event.session.opening;
+          return opened?.transport === "http" && opened.request.method === "GET"
+            ? tally.saw({ ...event, revision })
+            : tally.unsure({ ...event, revision }, "No stream in the capture handed out this URL.");
+        }
         const stream = given.get(event.exchange.request.url);
         if (!stream) return;
         const message = `${nameOf(event)} went to the endpoint without the query that the server gave it.`;

@@ -118,6 +118,11 @@ function paramFlaw(
     const message = `The argument that ${name} mirrors is an integer beyond 2^53 - 1.`;
     return { message, path: formatPath(path), clause: headerClauses.safeInteger };
   }
+  const sent = header(event.exchange.request.headers, name) ?? "";
+  if (Number.isInteger(source) && /e/i.test(sent) && Number(sent) === source) {
+    const message = `${name} is ${brief(sent)}, not a decimal integer.`;
+    return { message, marks: [`${name}: ${sent}`], clause: headerClauses.encoded, atMost: "warn" };
+  }
   return mirrorFlaw(event, { name, value: encodeValue(source), path, source });
 }
 

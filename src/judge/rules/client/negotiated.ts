@@ -103,6 +103,8 @@ export const pingResult: Rule = {
         event,
         !empty && {
           message: `The client answered a ping with ${got}.`,
+          // The schema's empty result is open to further members.
+          atMost: isObject(result) ? "warn" : undefined,
           after: askedIn && [{ exchange: askedIn }],
         },
       );

@@ -10,6 +10,7 @@ import { at } from "../../../wire/json.ts";
 import { isResponse, type Request, type Response } from "../../../wire/jsonrpc.ts";
 import type { Check } from "../../check.ts";
 import { breachOf, type Expectation, type Reply } from "../../expectations.ts";
+import { isAboutHttp } from "../../refusals.ts";
 import type { Rule, Tally, Watcher } from "../../rule.ts";
 
 export interface Asked {
@@ -65,6 +66,7 @@ function watch(declared: Omit<Declaration, "party">, tally: Tally): Watcher {
       const known = response !== undefined || exchange.ending === "complete";
       if (request?.kind !== "request" || !exchange.response || !known) return;
       const { status, headers, body = "" } = exchange.response;
+      if (isAboutHttp(status)) return;
       judge(event, {
         request,
         headers: tally.capture.blind.includes("headers") ? undefined : exchange.request.headers,

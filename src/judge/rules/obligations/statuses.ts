@@ -6,6 +6,7 @@ import { sessionClauses } from "../../../spec/clauses/protocol/sessions.ts";
 import { HEADER, MEDIA } from "../../../spec/names.ts";
 import { acceptedTypes, header, mediaType } from "../../../wire/headers.ts";
 import { breachOf, status, type Expectation, type Reply } from "../../expectations.ts";
+import { isAboutHttp } from "../../refusals.ts";
 import type { Rule } from "../../rule.ts";
 
 function replyOf({ exchange }: EventOf<"response" | "end">): Reply {
@@ -107,6 +108,7 @@ export const endedSession: Rule = {
         const { exchange, session } = event;
         const reply = replyOf(event);
         if (reply.status === undefined || session.sessionId === undefined) return;
+        if (isAboutHttp(reply.status)) return;
         if (header(exchange.request.headers, HEADER.session) !== session.sessionId) return;
         const end = deleted.get(session);
         if (exchange.request.method === "DELETE") {

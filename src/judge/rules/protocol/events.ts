@@ -17,7 +17,7 @@ import { isStream, keyIn, REMEMBERED } from "./reading.ts";
 
 const without = (text: string) => `.body | contains(${JSON.stringify(text.slice(0, 200))}) | not`;
 
-function framingBreach({ item, payload }: EventOf<"sse">): Breach | false {
+function framingBreach({ item, payload, session }: EventOf<"sse">): Breach | false {
   if (item.kind === "bad-field") {
     return (
       item.line.includes('"jsonrpc"') && {
@@ -35,6 +35,8 @@ function framingBreach({ item, payload }: EventOf<"sse">): Breach | false {
       messagesIn(item.data).length > 0 && {
         message: `A message came in an event of the type ${brief(item.event)}, which clients skip.`,
         clause: httpClauses.sseMessageEvents,
+        // Only HTTP+SSE names the type.
+        atMost: session.transport === "http" ? "warn" : undefined,
         marks: [`event: ${item.event}`],
         fix: 'Give the event the type "message", or none.',
         assertion: without(`event: ${item.event}`),

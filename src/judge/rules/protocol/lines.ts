@@ -40,7 +40,9 @@ const LIMITS: Partial<Record<LineKind, string>> = {
 const EVERY_LINE_IS_A_MESSAGE =
   'all(.answers[].body | split("\\n")[] | select(test("\\\\S")); try (fromjson | [.] | flatten(1) | all(.jsonrpc != null and (has("method") or has("result") or has("error")))) catch false)';
 
-function strayBreach(side: Side, { kind, text }: Line): Breach | undefined {
+function strayBreach(side: Side, line: Line): Breach | undefined {
+  const { text } = line;
+  const kind = line.kind === "invalid-utf8" && line.messages.length === 0 ? "log" : line.kind;
   const stray = STRAYS[kind];
   if (!stray) return undefined;
   return {
@@ -129,7 +131,9 @@ export const utf8 = (side: Side): Rule => ({
     };
     return {
       line(event) {
-        if (event.from === side) tally.saw(event, event.line.kind === "invalid-utf8" && breach);
+        const { kind, messages } = event.line;
+        if (event.from !== side || messages.length === 0) return;
+        tally.saw(event, kind === "invalid-utf8" && breach);
       },
       request(event) {
         if (side === "client" && event.sent) tally.saw(event, event.invalidUtf8 && breach);

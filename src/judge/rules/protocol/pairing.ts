@@ -1,5 +1,6 @@
 /** Works out what each of one side's responses is a response to. */
 import type { MessageEvent, Side, TranscriptEvent } from "../../../capture/events.ts";
+import type { Exchange } from "../../../capture/exchange.ts";
 import { Recent } from "../../../capture/recent.ts";
 import { ERROR } from "../../../spec/names.ts";
 import { has } from "../../../spec/revisions.ts";
@@ -8,7 +9,15 @@ import { idKey, isResponse, type Request, type Response } from "../../../wire/js
 import type { Tally, Watcher } from "../../rule.ts";
 import { SeenIds } from "../seen-ids.ts";
 import { envelopeFlaw } from "./envelope.ts";
-import { isGetStream, isHttpError, keyIn, REMEMBERED, seenWhole, sentBy } from "./reading.ts";
+import {
+  isGetStream,
+  isHttpError,
+  keyIn,
+  REMEMBERED,
+  seenWhole,
+  sentBy,
+  statusOf,
+} from "./reading.ts";
 
 export type Pairing = { event: MessageEvent; response: Response } & (
   | { kind: "paired" }
@@ -50,6 +59,7 @@ function blamesTheRequest(response: Response): boolean {
 class Pairer {
   readonly #lines = new Recent<string, Line>(REMEMBERED);
   readonly #asked = new SeenIds();
+  readonly #postedIn = new Recent<string, Exchange>(REMEMBERED / 10);
 
   constructor(
     private readonly tally: Tally,
@@ -81,13 +91,16 @@ class Pairer {
 
   answered(event: MessageEvent, response: Response): void {
     const { answers: request } = event;
+    if (this.#resends(event, response)) return;
     if (request && idKey(request.id) === idKey(response.id)) {
       this.#settle(this.#lineOf(event), idKey(request.id));
       this.found({ kind: "paired", event, response });
     } else if (event.from === "server" && inHttpAnswer(event)) {
       if (request) this.#lineOf(event).waiting.delete(idKey(request.id));
       this.#inPost(event, response);
-    } else if (seenWhole(event, this.tally)) this.#onLine(event, response);
+    } else if (seenWhole(event, this.tally) && !event.session.ambiguous) {
+      this.#onLine(event, response);
+    }
   }
 
   /** A nameless response whose candidates were never answered was the answer to one of them. */
@@ -99,6 +112,16 @@ class Pairer {
         this.found({ kind: "wrong-id", event, response, request: asked.message, asked });
       }
     }
+  }
+
+  /** A response whose POST was redirected, refused or lost may be sent again. */
+  #resends(event: MessageEvent, { id }: Response): boolean {
+    if (event.from !== "client" || event.exchange.transport !== "http") return false;
+    const key = keyIn(event, id);
+    const earlier = this.#postedIn.get(key);
+    this.#postedIn.set(key, event.exchange);
+    if (event.answers || earlier?.transport !== "http") return false;
+    return (statusOf(earlier) ?? 0) >= 300 || (!earlier.response && earlier.ending !== undefined);
   }
 
   #lineOf(event: TranscriptEvent): Line {

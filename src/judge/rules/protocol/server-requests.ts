@@ -14,20 +14,28 @@ export const noServerRequests: Rule = {
   clause: jsonrpcClauses.noServerRequests,
   fix: 'Return a result of the type "input_required", with what you need in inputRequests.',
   explainedBy: ["jsonrpc/envelope"],
-  watch: (tally) => ({
-    message(event) {
-      const { from, message } = event;
-      if (from !== "server") return;
-      tally.saw(
-        event,
-        message.kind === "request" && {
-          message: `The server sent the request ${brief(message.method)}.`,
-          marks: member("method", message.method),
-          assertion: noMessage(IS_REQUEST),
-        },
-      );
-    },
-  }),
+  watch(tally) {
+    /** Processes that also hold a legacy session, to which a request may belong. */
+    const ofBothEras = new Set<number>();
+    return {
+      any({ session, channel }) {
+        if (session.transport === "stdio" && session.negotiatedAt !== undefined)
+          ofBothEras.add(channel);
+      },
+      message(event) {
+        const { from, message, channel } = event;
+        if (from !== "server" || (message.kind === "request" && ofBothEras.has(channel))) return;
+        tally.saw(
+          event,
+          message.kind === "request" && {
+            message: `The server sent the request ${brief(message.method)}.`,
+            marks: member("method", message.method),
+            assertion: noMessage(IS_REQUEST),
+          },
+        );
+      },
+    };
+  },
 };
 
 export const serverWaits: Rule = {

@@ -48,6 +48,9 @@ function watchSubscriptions(listeners: Listeners): Watcher {
       } else if (isCancellation(event)) {
         const subscription = byId.get(keyIn(event, cancelledId(event)));
         if (subscription) subscription.cancelledBy ??= from;
+        // On stdio it is open to argument whether this notification is part of the stream.
+        const stream = from === "server" && during && byRequest.get(during);
+        if (stream && message.kind === "notification") listeners.notified?.(event, message, stream);
       } else if (from === "server" && message.kind === "notification") {
         const id = metaAt(event, META.subscriptionId);
         const subscription = during ? byRequest.get(during) : byId.get(keyIn(event, id));

@@ -3,9 +3,12 @@ import type { MessageEvent, Side } from "../../../capture/events.ts";
 import { progressClauses } from "../../../spec/clauses/protocol/progress.ts";
 import { taskClauses } from "../../../spec/clauses/tasks/tasks.ts";
 import { ERROR } from "../../../spec/names.ts";
-import { at, brief, stringAt } from "../../../wire/json.ts";
+import { inspectResult } from "../../../spec/shapes/messages.ts";
+import { at, brief, isObject, stringAt } from "../../../wire/json.ts";
 import { idKey } from "../../../wire/jsonrpc.ts";
-import type { Rule } from "../../rule.ts";
+import type { Breach, Rule } from "../../rule.ts";
+import { breachFor } from "../features/shapes.ts";
+import { cancelledId, isCancellation } from "../protocol/cancellation.ts";
 import {
   askedAfter,
   ByTask,
@@ -104,6 +107,14 @@ export const cancellation = (side: Side): Rule => ({
   },
 });
 
+function unlikeResultOf(method: string | undefined, event: MessageEvent): Breach | undefined {
+  const { from, message, revision } = event;
+  if (!method || !revision || message.kind !== "result" || !isObject(message.result))
+    return undefined;
+  const flaw = inspectResult(from, { method }, message.result, revision)?.get("structure");
+  return flaw && breachFor(event, flaw);
+}
+
 export const results = (side: Side): Rule => ({
   ...named(side, "result"),
   title: "tasks/result waits, and gives the outcome",
@@ -113,13 +124,20 @@ export const results = (side: Side): Rule => ({
   watch(tally) {
     const endings = new Endings();
     const given = new ByTask<MessageEvent>();
+    const methods = new ByTask<string>();
+    /** By the request's id. */
+    const givenUp = new ByTask<true>();
     return {
       message(event) {
         const { from, message, answers } = event;
+        if (from !== side && isCancellation(event))
+          givenUp.set(event, idKey(cancelledId(event)), true);
         if (from !== side) return;
         endings.note(event);
+        if (answers) methods.set(event, createdIn(event)?.taskId, answers.method);
         const taskId = answers?.params?.taskId;
         if (answers?.method === "tasks/result") {
+          if (message.kind === "error" && givenUp.get(event, idKey(answers.id))) return;
           given.set(event, taskId, event);
           const end = endings.get(event, taskId);
           // A task may be deleted at any time after its ttl, and is then unknown.
@@ -130,11 +148,13 @@ export const results = (side: Side): Rule => ({
             return;
           tally.saw(
             event,
-            message.kind === "error" && {
-              message: `tasks/result for a completed task got error ${message.code}.`,
-              assertion: '(.response | has("result"))',
-              after: [end.event],
-            },
+            message.kind === "error"
+              ? {
+                  message: `tasks/result for a completed task got error ${message.code}.`,
+                  assertion: '(.response | has("result"))',
+                  after: [end.event],
+                }
+              : unlikeResultOf(methods.get(event, taskId), event),
           );
         } else if (answers?.method === "tasks/get" && message.kind === "result") {
           const result = given.get(event, taskId);

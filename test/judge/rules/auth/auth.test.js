@@ -36,7 +36,9 @@ const login =
       code_challenge_methods_supported: ["S256"],
       ...changes.metadata,
     };
-    get(`${ISSUER}/.well-known/oauth-authorization-server`, { body: metadata });
+    get(`${ISSUER}/.well-known/${changes.metadataPath ?? "oauth-authorization-server"}`, {
+      body: metadata,
+    });
     const redirect_uri = "http://localhost:9/back";
     t.exchange(
       {
@@ -72,10 +74,10 @@ const login =
 const refusedWith = (status, headers) => (t) =>
   t.http().post({ jsonrpc: "2.0", id: 9, method: "ping" }, { status, headers });
 
-function forgetsToken(t) {
+function forgetsToken(t, answer = { status: 401, headers: CHALLENGE }) {
   const session = t.http();
   session.ask("ping", {}, undefined, bearer);
-  session.get({ status: 401, headers: CHALLENGE });
+  session.get(answer);
 }
 
 const BREACHES = [
@@ -94,7 +96,13 @@ const BREACHES = [
     (t) => t.http("2025-06-18", { url: `${ENDPOINT}?access_token=REDACTED-1` }),
   ],
   ["client/token-every-request fail", forgetsToken],
+  ["client/token-every-request fail", (t) => forgetsToken(t, { status: 405 })],
   ["client/follows-challenge fail", login({ resourceUrl: POINTER.replace(/\/mcp$/, "") })],
+  [
+    "client/follows-challenge warn",
+    login({ revision: "2025-06-18", resourceUrl: POINTER.replace(/\/mcp$/, "") }),
+  ],
+  ["client/checks-issuer warn", login({ metadata: { issuer: `${ISSUER}/` } })],
   ["client/checks-issuer fail", login({ metadata: { issuer: "https://other.test" } })],
   ["client/pkce fail", login({ authorization: { code_challenge: undefined } })],
   ["client/pkce warn", login({ authorization: { code_challenge_method: "plain" } })],
@@ -103,8 +111,14 @@ const BREACHES = [
   ["client/resource-parameter fail", login({ authorization: { resource: "https://other.test" } })],
   ["client/login-state warn", login({ authorization: { state: undefined } })],
   ["client/login-urls fail", login({ authorization: { redirect_uri: "http://app.test/back" } })],
-  ["client/login-urls warn", login({ authorization: { redirect_uri: "app://back" } })],
-  ["client/login-urls fail", login({ authorization: { client_id: "https://app.test" } })],
+  ["client/login-urls fail", login({ authorization: { redirect_uri: "app://back" } })],
+  [
+    "client/login-urls fail",
+    login({
+      authorization: { client_id: "https://app.test" },
+      metadata: { client_id_metadata_document_supported: true },
+    }),
+  ],
   ["client/application-type fail", login({ registration: { application_type: undefined } })],
 ];
 
@@ -146,4 +160,11 @@ it("holds a client only to the revision that it speaks", () => {
 
 it("misses no token that the exporter may have stripped", () => {
   expect(breachesOf(forgetsToken, { blind: ["credentials"] })).toEqual([]);
+});
+
+it.each([
+  ["a registered id that looks like a URL", { authorization: { client_id: "https://app.test" } }],
+  ["the listed issuer's metadata at another path", { metadataPath: "openid-configuration/v2" }],
+])("lets %s pass", (_, changes) => {
+  expect(breachesOf(login(changes))).toEqual([]);
 });

@@ -47,7 +47,11 @@ const accepted = (n) => form({ action: "accept", content: { n } });
 describe.each(["2025-11-25", MODERN])("in %s", (revision) => {
   const all = { sampling: { tools: {} }, elicitation: {}, roots: {} };
   const calling = (args) => (session) => session.ask("prompts/get", { name: "p", arguments: args });
-  const choosing = (mode, answer) => sampling({ toolChoice: { mode } }, answer);
+  const choosing = (mode, answer) =>
+    sampling(
+      { tools: [{ name: "t", inputSchema: { type: "object" } }], toolChoice: { mode } },
+      answer,
+    );
 
   it.each([
     ["client/message-shape", "pass", calling({ n: "1" })],

@@ -65,6 +65,14 @@ const OF_EITHER_SIDE = [
   ["cancellation fail", (r) => (r.get("completed"), r.on("cancel", refusal(-32600)))],
   ["result fail", (r) => (r.get("completed"), r.on("result", refusal(-32603)))],
   ["result fail", (r) => (r.on("result", { result: { _meta } }), r.get("working"))],
+  [
+    "result fail",
+    (r) => (
+      r.create(),
+      r.get("completed"),
+      r.on("result", { result: task("completed", { _meta }) })
+    ),
+  ],
   ["related fail", (r) => r.on("result", { result: {} })],
   [
     "progress-stops fail",
@@ -154,7 +162,8 @@ it.each(["server", "client"])("accuses no %s that runs a task well", (side) => {
       t.now += 1000;
       r.get(status);
     }
-    r.on("result", { result: { _meta } });
+    const sampled = { role: "assistant", model: "m", content: { type: "text", text: "" } };
+    r.on("result", { result: { _meta, ...(side === "server" ? { content: [] } : sampled) } });
     r.on("cancel", refusal(-32602));
     r.on("result", refusal(-32602));
   };
@@ -169,4 +178,15 @@ it("allows for an answer that crossed the end of its task", () => {
     session.receive(result(50, task("working")));
   };
   expect(breachesOf(play)).toEqual([]);
+});
+
+it("takes an error for a tasks/result that was cancelled", () => {
+  const traffic = new Traffic();
+  const session = open(traffic);
+  session.ask("tools/call", { name: "optional", task: {} }, { result: { task: task("working") } });
+  session.send(request(70, "tasks/result", { taskId }));
+  session.send(notification("notifications/cancelled", { requestId: 70 }));
+  session.receive({ jsonrpc: "2.0", id: 70, ...refusal(0) });
+  session.ask("tasks/get", { taskId }, { result: task("working") });
+  expect(traffic.breaches(tasksRules)).toEqual([]);
 });

@@ -17,6 +17,8 @@ import { atResponse, fault, IN_LEGACY, IN_MODERN, inModern, ON_HTTP, ON_STDIO } 
 const LIST = "prompts/list";
 const ping = (id: string) => ({ jsonrpc: "2.0", id, method: "ping" });
 
+const wedged = new WeakSet<object>();
+
 const addMeta = (key: string, value: string) =>
   editResult(LIST, (result) => (result._meta = { ...objectAt(result, "_meta"), [key]: value }));
 
@@ -192,13 +194,16 @@ export const messageFaults: Fault[] = [
   ),
   fault(
     "cancellation/stray-ignored",
-    "Ends the session on the cancellation of a finished request.",
+    "Fails every request of a session once a finished one has been cancelled.",
     IN_LEGACY,
     ON_HTTP,
     {
       message(message, next, { session }) {
-        if (message.value.method === "notifications/cancelled") session?.end();
-        return next(message);
+        if (session && message.value.method === "notifications/cancelled") wedged.add(session);
+        const isWedged = session && message.kind === "request" && wedged.has(session);
+        return isWedged
+          ? errorResponse(message.id, ERROR.internal, "No such request.")
+          : next(message);
       },
     },
   ),
