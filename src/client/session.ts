@@ -97,6 +97,11 @@ export class Session extends Changing {
     return this.era === "modern" || typeof offered !== "string" || offered === this.revision;
   }
 
+  /** We have begun to close it. */
+  get closing(): boolean {
+    return this.#closing !== undefined;
+  }
+
   get capabilities(): JsonObject {
     return objectAt(this.greeting?.result, "capabilities") ?? {};
   }

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { check } from "../../src/experiments/check.ts";
+import { renderReport } from "../../src/report/formats.ts";
 import { exitCodeOf } from "../../src/judge/summary.ts";
 import { bin, scratch, start } from "../support/command.js";
 import { resultOf, verdicts } from "../support/demo.js";
@@ -139,4 +140,12 @@ test("Ctrl-C keeps the results so far, and leaves no process", async () => {
   expect(report.summary.verdicts.pass).toBeGreaterThan(5);
   expect(fails(report)).toEqual([]);
   await vi.waitFor(() => expect(linesOf(pids).filter(isAlive)).toEqual([]), 5000);
+});
+
+test("the line that brought a server down stands in the terminal's report", async () => {
+  const command = plainCommand({
+    start: 'process.stdin.on("data", (d) => /^null$/m.test(d) && process.exit(1));',
+  });
+  const report = await check({ command }, { only: ["jsonrpc/malformed-survived"] });
+  expect(await renderReport(report, "terminal")).toMatch(/first +null\n +\^{4}\n +sent /);
 });

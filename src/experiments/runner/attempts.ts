@@ -101,6 +101,10 @@ async function attempt(
     finding.stderr ??= session.wire.link.stderr.trim() || undefined;
   }
   if (use !== "shared") return finding;
+  if (session.closing) {
+    const cutOff = answer && !answer.response && !answer.failure && answer.status === undefined;
+    return cutOff ? inconclusive("We closed its session, which had stopped working.") : finding;
+  }
   // A crash that no trial accounts for must not end in a clean report.
   if (session.wire.dead && finding.kind !== "broken" && session.latest) {
     bench.run.problem ??= problemOf(session, session.latest);

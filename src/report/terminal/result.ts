@@ -1,6 +1,6 @@
 /** One result in the terminal: what happened, the bytes, the clause, the fix and the repro. */
 import type { Evidence, Result } from "../../judge/format/result.ts";
-import { clipped, essentials, excerptOf, type Line } from "../excerpt.ts";
+import { clipped, essentials, excerptOf, isMarked, type Line } from "../excerpt.ts";
 import { attemptsText, clauseText, revisionsText, standingOf, titleOf } from "../outline.ts";
 import { printable } from "../printable.ts";
 import { COLUMNS, Page, rowsOf, widthOf } from "./page.ts";
@@ -44,7 +44,7 @@ function writeSide(page: Page, label: string, lines: Line[], verbose: boolean): 
 
 export function writeStderr(page: Page, stderr: string | undefined, verbose: boolean): void {
   if (!stderr?.trim()) return;
-  const lines = stderr.trimEnd().split(/\r?\n/);
+  const lines = stderr.trimEnd().replaceAll("\t", " ").split(/\r?\n/);
   // A crash names its cause at the top in Node, and at the bottom in Python.
   const left = lines.length - STDERR_LINES;
   if (!verbose && left > 1) lines.splice(STDERR_LINES / 2, left, `… ${left} more lines`);
@@ -65,6 +65,10 @@ function writeEvidence(page: Page, evidence: Evidence, verbose: boolean): void {
   if (last) {
     const { sent, received } = excerptOf(last, marks);
     page.gap();
+    // The deciding bytes may have gone out a step earlier, as when they bring a server down.
+    const before = trial?.at(-2);
+    const cause = before && ![...sent, ...received].some(isMarked) && excerptOf(before, marks).sent;
+    if (cause && cause.some(isMarked)) writeSide(page, "first", cause, verbose);
     writeSide(page, "sent", sent, verbose);
     writeSide(page, "got", received, verbose);
   }

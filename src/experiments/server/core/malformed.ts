@@ -55,7 +55,7 @@ const survived: Experiment = {
   party: "server",
   clause: jsonrpcClauses.malformedRefused,
   covers: [rfcClauses.clientErrorStatus],
-  fix: "Catch what parsing throws, check that the value is a message, and answer error -32700 or -32600 with status 400.",
+  fix: "Catch what parsing throws, check that the value is a message, and answer error -32700 or -32600; over HTTP, with status 400.",
   last: true,
   async run(lab) {
     const control = await working(usualControl(lab));

@@ -77,6 +77,11 @@ export function worked(answer: Answer): boolean {
 export function assertionFor(answer: Answer | undefined): string {
   const id = answer?.request?.id;
   if (id === undefined) return ".status < 400";
+  const { exchange } = answer ?? {};
+  // Two messages in one write draw two responses.
+  if (exchange?.transport === "stdio" && /\n./.test(exchange.writes.join(""))) {
+    return `any(.messages[]; has("result") and .id == ${JSON.stringify(id)})`;
+  }
   return `${aResult.jq} and .response.id == ${JSON.stringify(id)}`;
 }
 

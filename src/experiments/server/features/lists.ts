@@ -121,7 +121,12 @@ const stableOrder: Experiment = {
       {
         answer: later.pages[page],
         control: earlier.pages[page],
+        trial: [earlier, later].flatMap(({ pages }, reading) => {
+          const answer = pages[page];
+          return !answer ? [] : reading === 0 ? answer.steps : answer.exchange;
+        }),
         marks: [JSON.stringify(after[place])],
+        assertion: "[.answers[-2:][] | [.response.result.tools[].name]] | .[0] == .[1]",
       },
     );
   },

@@ -67,6 +67,13 @@ function withExtra(lab: Lab): Promise<{ answer: Answer; control?: Answer }> {
   });
 }
 
+/** A trip whose proper retry is known to get a result. */
+async function workingTrip(lab: Lab): Promise<Trip> {
+  const { control } = await withExtra(lab);
+  if (control) await working(control);
+  return tripOf(lab);
+}
+
 export const extraResponseIgnored: Experiment = {
   ...shared,
   id: "round-trips/extra-response-ignored",
@@ -92,8 +99,7 @@ export const responsesValidated: Experiment = {
   clause: clauses.responsesValidated,
   fix: "Check that inputResponses is an object of results, and answer with error -32602 if it is not.",
   async run(lab) {
-    await withExtra(lab);
-    const { proper, retry } = await tripOf(lab);
+    const { proper, retry } = await workingTrip(lab);
     const answer = await retry({ ...proper, inputResponses: "malformed" });
     const message = `A retry with a string as inputResponses got ${gist(answer)}.`;
     // To ask again, or to report a tool error, is to have noticed.
@@ -113,8 +119,7 @@ export const stateDistrusted: Experiment = {
   atMost: "warn",
   fix: "Verify requestState before you parse it, and answer with error -32602 if it is not yours.",
   async run(lab) {
-    await withExtra(lab);
-    const { proper, retry } = await tripOf(lab);
+    const { proper, retry } = await workingTrip(lab);
     if (proper.requestState === undefined) return skipped("The server sent no requestState.");
     const requestState = "not-the-state-that-was-sent";
     const answer = await retry({ ...proper, requestState });

@@ -197,7 +197,21 @@ export const streamAnswered: Rule = {
   watch(tally) {
     const streams = new WeakMap<Exchange, Resumable>();
     const cancelled = new Recent<string, true>(REMEMBERED);
+    /** A stream may end with its session, and only a later request shows whether that has ended. */
+    const undecided = new Recent<string, [EventOf<"end">, Breach]>(REMEMBERED / 10);
     return {
+      response(event) {
+        const key = keyIn(event);
+        const [ended, breach] = undecided.get(key) ?? [];
+        if (event.exchange.response?.status === 404 && event.session.sessionId !== undefined) {
+          cancelled.set(key, true);
+        } else if (ended && event.exchange.at > ended.at) tally.saw(ended, breach);
+        else return;
+        undecided.delete(key);
+      },
+      finish() {
+        for (const [ended, breach] of undecided.values()) tally.saw(ended, breach);
+      },
       sse({ item, exchange }) {
         const hasId = item.kind === "event" && item.id !== undefined;
         if (hasId) streams.set(exchange, { ...streams.get(exchange), hasId });
@@ -217,7 +231,9 @@ export const streamAnswered: Rule = {
         if (!request || !isStream(exchange) || request.method === "subscriptions/listen") return;
         if (event.unanswered.length > 0 && exchange.ending !== "complete") return;
         if (cancelled.get(keyIn(event, request.id)) || cancelled.get(keyIn(event))) return;
-        tally.saw(event, endingBreach(event, streams.get(exchange) ?? {}));
+        const breach = endingBreach(event, streams.get(exchange) ?? {});
+        if (!breach || event.session.sessionId === undefined) tally.saw(event, breach);
+        else undecided.obtain(keyIn(event), () => [event, breach]);
       },
     };
   },

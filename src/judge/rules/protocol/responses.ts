@@ -73,7 +73,11 @@ export const noStrayResponse = (side: Side): Rule => ({
   clause: clauses.requestsAnswered,
   covers: [clauses.notificationUnanswered],
   fix: "Send one response for each request: return from the handler once it has answered.",
-  explainedBy: [named(side, "jsonrpc/id-echoed").id],
+  // Each half of a message that was misread may draw an error of its own.
+  explainedBy: [
+    named(side, "jsonrpc/id-echoed").id,
+    ...(side === "server" ? ["stdio/split-message"] : []),
+  ],
   watch: (tally) =>
     watchPairings(side, tally, (pairing) => {
       if (pairing.kind === "wrong-id" || pairing.kind === "invented") return;

@@ -53,7 +53,6 @@ export const sessionClauses = defineClauses("sessions", {
     binds: "client",
     at: "vcgsz0",
     summary: "A client ends a session that it is done with by DELETE.",
-    unseen: "The wire does not show when a client is done with a session.",
   },
   deleteRefused: {
     binds: "server",

@@ -1,10 +1,10 @@
 /** Faults in what the server asks of the client. */
 import { ERROR } from "../../../../spec/names.ts";
-import { at, type JsonObject } from "../../../../wire/json.ts";
+import { at, objectAt, type JsonObject } from "../../../../wire/json.ts";
 import { textResult } from "../../../kit/definition.ts";
 import { ask, type InputMethod } from "../../../kit/input.ts";
 import { objectSchema } from "../../orders/tools.ts";
-import { RpcError } from "../../wrap.ts";
+import { onMethod, RpcError } from "../../wrap.ts";
 import { from, MODERN_ONLY, tripping, withTool } from "./fault.ts";
 
 /** A tool that asks. With `needs`, it first insists on that sub-capability. */
@@ -100,13 +100,12 @@ export const askFaults = [
   ),
   tripping("elicitation/refusal-handled", "Breaks down when the user turns a form down.", {
     ...MODERN_ONLY,
-    ...withTool({}, async (_args, call) => {
-      const { action } = await ask(call, "question", "elicitation/create", {
-        message: "Go on?",
-        requestedSchema: { type: "object", properties: {} },
-      });
-      if (action !== "accept") throw new RpcError(ERROR.internal, "There is no content to read.");
-      return textResult("Thank you.");
+    ...onMethod("tools/call", ({ params }, proceed) => {
+      const responses = Object.values(objectAt(params, "inputResponses") ?? {});
+      if (responses.some((response) => at(response, "action") === "cancel")) {
+        throw new RpcError(ERROR.internal, "There is no content to read.");
+      }
+      return proceed();
     }),
   }),
   tripping("elicitation/mode-declared", "Sends a URL to a client that has only forms.", {
