@@ -73,7 +73,9 @@ export class Dialer {
   limitReached(): Problem | undefined {
     if (this.backoff.exhausted) return THROTTLED;
     const failure = this.#limit;
-    return failure && { cause: `We stopped reading: ${failure.detail}.`, next: nextStepFor(failure) };
+    return (
+      failure && { cause: `We stopped reading: ${failure.detail}.`, next: nextStepFor(failure) }
+    );
   }
 
   /** Ends every session, connection and process. */

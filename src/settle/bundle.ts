@@ -18,7 +18,8 @@ interface Contents {
   exhibits: Exhibit[];
 }
 
-const OURS = /^(repro\.sh|case-\d+\.(http|jq)|clause\.txt|ledger\.yaml|frames\.jsonl|exchanges\.txt|ticket\.txt)$/;
+const OURS =
+  /^(repro\.sh|case-\d+\.(http|jq)|clause\.txt|ledger\.yaml|frames\.jsonl|exchanges\.txt|ticket\.txt)$/;
 const EXECUTABLE = 0o755;
 
 function filesOf({ report, caseFile, dispute, exhibits }: Contents): Map<string, string> {
@@ -33,14 +34,21 @@ function filesOf({ report, caseFile, dispute, exhibits }: Contents): Map<string,
   const exchanges = [
     ...(control ? [exchangesText("The control, which works", control)] : []),
     ...exhibits.map(({ trial }, at) => exchangesText(`Case ${at + 1}, which fails`, trial)),
-    ...(dispute ? [exchangesText("The client's session, as recorded", exchangesOf(dispute.session))] : []),
+    ...(dispute
+      ? [exchangesText("The client's session, as recorded", exchangesOf(dispute.session))]
+      : []),
   ];
   files.set("exchanges.txt", `${exchanges.join("\n\n")}\n`);
   const channels = new Set((dispute?.session ?? caseFile.turns).map(({ channel }) => channel));
-  const frames = [{ ...caseFile.header, redacted: true }, ...caseFile.frames.filter(({ channel }) => channels.has(channel))];
+  const frames = [
+    { ...caseFile.header, redacted: true },
+    ...caseFile.frames.filter(({ channel }) => channels.has(channel)),
+  ];
   files.set("frames.jsonl", frames.map((frame) => `${JSON.stringify(frame)}\n`).join(""));
 
-  const cited = [...report.results, ...(report.settlement?.differences ?? [])].flatMap(({ clause }) => (clause ? clauseText(clause) : []));
+  const cited = [...report.results, ...(report.settlement?.differences ?? [])].flatMap(
+    ({ clause }) => (clause ? clauseText(clause) : []),
+  );
   if (cited.length > 0) files.set("clause.txt", `${[...new Set(cited)].join("\n\n")}\n`);
   if (report.settlement?.ledgerEntry) files.set("ledger.yaml", report.settlement.ledgerEntry);
   files.set("ticket.txt", ticketText(report, [...files.keys()]));
@@ -51,6 +59,7 @@ export function writeBundle(folder: string, contents: Contents): void {
   const files = filesOf(contents);
   // What an earlier bundle left here would be taken for evidence of this one.
   const earlier = existsSync(join(folder, "frames.jsonl")) ? readdirSync(folder) : [];
-  for (const [name, text] of files) writeAtomically(join(folder, name), text, name.endsWith(".sh") ? EXECUTABLE : undefined);
+  for (const [name, text] of files)
+    writeAtomically(join(folder, name), text, name.endsWith(".sh") ? EXECUTABLE : undefined);
   for (const name of earlier) if (OURS.test(name) && !files.has(name)) rmSync(join(folder, name));
 }

@@ -18,11 +18,14 @@ const KEPT_OF_BODY = 65_536;
 export type Expected = "result" | "response" | "accepted" | "stream" | "not-found";
 
 export function expectedOf(step: Step | undefined, differences: Difference[] = []): Expected {
-  if (differences.some(({ kind, subject }) => kind === "step-added" && subject === "DELETE")) return "not-found";
+  if (differences.some(({ kind, subject }) => kind === "step-added" && subject === "DELETE"))
+    return "not-found";
   if (step?.verb === "GET") return "stream";
   if (!step || (requestsOf(step).length === 0 && !step.line)) return "accepted";
   // A mended server may still refuse what the request asks for.
-  const asks = differences.some(({ kind, path }) => kind === "request" || path?.[1] === "arguments");
+  const asks = differences.some(
+    ({ kind, path }) => kind === "request" || path?.[1] === "arguments",
+  );
   return asks ? "response" : "result";
 }
 
@@ -30,7 +33,10 @@ export function assertionFor(expected: Expected, step: Step | undefined, refused
   const ids = (step ? requestsOf(step) : []).map(({ id }) => JSON.stringify(id));
   const not = refused === undefined ? "" : ` and .error.code != ${refused}`;
   const answered = (test: string) =>
-    (ids.length > 0 ? ids.map((id) => `any(.messages[]; .id == ${id} and ${test})`) : [`any(.messages[]; ${test})`]).join(" and ");
+    (ids.length > 0
+      ? ids.map((id) => `any(.messages[]; .id == ${id} and ${test})`)
+      : [`any(.messages[]; ${test})`]
+    ).join(" and ");
   return {
     result: answered('has("result")'),
     response: answered(`(has("result") or has("error"))${not}`),
@@ -41,31 +47,48 @@ export function assertionFor(expected: Expected, step: Step | undefined, refused
 }
 
 export function exchangesOf(turns: Turn[]): Exchange[] {
-  return turns.map((turn, index): Exchange => {
-    const { step, url, head, at, ending } = turn;
-    const text = turn.text.slice(0, KEPT_OF_BODY);
-    const common = { at, pauseMs: step.pauseMs || undefined, omitted: turn.text.length - text.length || undefined };
-    if (url === undefined) {
-      const lines = text === "" ? [] : text.replace(/\n$/, "").split("\n");
-      return { ...common, transport: "stdio", writes: textWrites(step), lines, exit: turn.crash };
-    }
-    const next = turns[index + 1];
-    const streams = step.verb === "GET" ? !head || mediaType(head.headers) === MEDIA.sse : (turn.answeredAt ?? Infinity) > (next?.at ?? Infinity);
-    return {
-      ...common,
-      transport: "http",
-      request: { method: step.verb, url, headers: step.headers, body: step.body },
-      response: head && { ...head, body: text },
-      keptOpen: (next && streams && (turn.endedAt ?? Infinity) > next.at) || undefined,
-      ending,
-    };
-  }).reduce<Exchange[]>((all, exchange, index) => {
-    const before = all.at(-1);
-    if (!turns[index]?.step.line?.joined || before?.transport !== "stdio" || exchange.transport !== "stdio") return [...all, exchange];
-    const [first = "", ...rest] = exchange.writes;
-    const writes = [...before.writes.slice(0, -1), (before.writes.at(-1) ?? "") + first, ...rest];
-    return [...all.slice(0, -1), { ...before, writes, lines: [...before.lines, ...exchange.lines], exit: exchange.exit }];
-  }, []);
+  return turns
+    .map((turn, index): Exchange => {
+      const { step, url, head, at, ending } = turn;
+      const text = turn.text.slice(0, KEPT_OF_BODY);
+      const common = {
+        at,
+        pauseMs: step.pauseMs || undefined,
+        omitted: turn.text.length - text.length || undefined,
+      };
+      if (url === undefined) {
+        const lines = text === "" ? [] : text.replace(/\n$/, "").split("\n");
+        return { ...common, transport: "stdio", writes: textWrites(step), lines, exit: turn.crash };
+      }
+      const next = turns[index + 1];
+      const streams =
+        step.verb === "GET"
+          ? !head || mediaType(head.headers) === MEDIA.sse
+          : (turn.answeredAt ?? Infinity) > (next?.at ?? Infinity);
+      return {
+        ...common,
+        transport: "http",
+        request: { method: step.verb, url, headers: step.headers, body: step.body },
+        response: head && { ...head, body: text },
+        keptOpen: (next && streams && (turn.endedAt ?? Infinity) > next.at) || undefined,
+        ending,
+      };
+    })
+    .reduce<Exchange[]>((all, exchange, index) => {
+      const before = all.at(-1);
+      if (
+        !turns[index]?.step.line?.joined ||
+        before?.transport !== "stdio" ||
+        exchange.transport !== "stdio"
+      )
+        return [...all, exchange];
+      const [first = "", ...rest] = exchange.writes;
+      const writes = [...before.writes.slice(0, -1), (before.writes.at(-1) ?? "") + first, ...rest];
+      return [
+        ...all.slice(0, -1),
+        { ...before, writes, lines: [...before.lines, ...exchange.lines], exit: exchange.exit },
+      ];
+    }, []);
 }
 
 /** A character that a write cuts in two goes with the next one, since evidence is text. */
@@ -78,7 +101,10 @@ function textWrites(step: Step): string[] {
 export function trialOf({ turns, steps, symptom }: Run): Exchange[] {
   const last = turns.at(-1);
   const unsent = symptom?.kind === "crash" && last ? steps.slice(turns.length) : [];
-  return exchangesOf([...turns, ...unsent.map((step) => ({ ...(last as Turn), step, text: "", crash: undefined }))]);
+  return exchangesOf([
+    ...turns,
+    ...unsent.map((step) => ({ ...(last as Turn), step, text: "", crash: undefined })),
+  ]);
 }
 
 export function decidingStep({ turns, steps, symptom }: Run): Step | undefined {
@@ -101,16 +127,18 @@ function marksOf(run: Run, difference: Difference): string[] {
 export function evidenceOf({ trial, control, differences, symptom }: Cause): Evidence {
   const step = decidingStep(trial);
   const [only] = differences.length === 1 ? differences : [];
-  const side = (run: Run, otherwise: string) => (only?.kind.startsWith("header-") && headerLines(run, only).join(", ")) || otherwise;
+  const side = (run: Run, otherwise: string) =>
+    (only?.kind.startsWith("header-") && headerLines(run, only).join(", ")) || otherwise;
   const worked = control?.turns.at(-1);
   const got = symptom.status ?? symptom.code ?? brief(symptom.text, 42).slice(1, -1);
   return {
     trial: trialOf(trial),
     control: control && exchangesOf(control.turns),
-    contrast: worked && control && {
-      works: `${side(control, "by hand")} → ${worked.head?.status ?? successOf(worked)}`,
-      fails: `${side(trial, differences.map(({ description }) => description).join(", and "))} → ${got}`,
-    },
+    contrast: worked &&
+      control && {
+        works: `${side(control, "by hand")} → ${worked.head?.status ?? successOf(worked)}`,
+        fails: `${side(trial, differences.map(({ description }) => description).join(", and "))} → ${got}`,
+      },
     marks: differences.flatMap((difference) => marksOf(trial, difference)),
     assertion: assertionFor(expectedOf(step, differences), step, symptom.code),
     stderr: (symptom.kind === "crash" && trial.stderr) || undefined,

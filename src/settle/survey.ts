@@ -7,7 +7,11 @@ import type { Revision } from "../spec/revisions.ts";
 import { stringAt, type JsonObject } from "../wire/json.ts";
 import { isReadOnly, SPELLINGS } from "./by-hand.ts";
 
-export async function liveTools(target: Target, revision: Revision, options: LinkOptions): Promise<Map<string, JsonObject>> {
+export async function liveTools(
+  target: Target,
+  revision: Revision,
+  options: LinkOptions,
+): Promise<Map<string, JsonObject>> {
   const dialer = new Dialer(target, options);
   try {
     for (const spell of isHttp(target) ? Object.values(SPELLINGS) : [SPELLINGS.usual]) {

@@ -20,14 +20,27 @@ interface Flags extends TargetFlags, ReportFlags {
 export const define: Definition = (command, invocation) => {
   command
     .usage("[options] <file> [--against <url> | -- <command...>]")
-    .description("Find the exchange that fails, reduce it to its cause, and rule on who is at fault.")
+    .description(
+      "Find the exchange that fails, reduce it to its cause, and rule on who is at fault.",
+    )
     .argument("<file>", "a capture, a HAR file, raw HTTP or the output of curl -v")
     .option("--against <url>", "replay the session against this server")
-    .option("--upstream <file-or-url>", "the server behind a proxy: a capture made there, or its URL")
+    .option(
+      "--upstream <file-or-url>",
+      "the server behind a proxy: a capture made there, or its URL",
+    )
     .option("--out <dir>", "write the evidence bundle to this folder")
     .option("--exchange <n>", "settle this exchange, where several fail", wholeNumber(1))
-    .option("--allow-tool <name>", "replay calls to this tool, though it may write (repeatable)", collectList)
-    .option("--repeat <n>", "try the failing exchange and its control this often", wholeNumber(1, 1000))
+    .option(
+      "--allow-tool <name>",
+      "replay calls to this tool, though it may write (repeatable)",
+      collectList,
+    )
+    .option(
+      "--repeat <n>",
+      "try the failing exchange and its control this often",
+      wholeNumber(1, 1000),
+    )
     .option("--max-pause <seconds>", "shorten longer pauses to this (default: 30)", duration);
   addReportOptions(addTargetOptions(command)).action(async (file: string, flags: Flags) => {
     const against = optionalTarget(flags.against, invocation.afterDashes, flags);

@@ -11,7 +11,12 @@ import type { Found } from "./survey.ts";
 export function subjectOf(target: Target): ReportTarget {
   if (isHttp(target)) return { kind: "http", url: target.url };
   const env = Object.keys(target.env ?? {});
-  return { kind: "stdio", command: target.command, cwd: target.cwd, ...(env.length > 0 && { env }) };
+  return {
+    kind: "stdio",
+    command: target.command,
+    cwd: target.cwd,
+    ...(env.length > 0 && { env }),
+  };
 }
 
 export function peerOf(contacts: Contact[]): Peer | undefined {

@@ -1,7 +1,12 @@
 /** Finds out which eras and revisions a server speaks, and starts work on each as it is found. */
 import { foundSse, mayBeSse } from "../../client/connect.ts";
 import type { Dialer, DialOptions } from "../../client/dialer.ts";
-import { makeContact, makeLegacyContact, type Contact, type Opener } from "../../client/greeting.ts";
+import {
+  makeContact,
+  makeLegacyContact,
+  type Contact,
+  type Opener,
+} from "../../client/greeting.ts";
 import { sleep } from "../../client/link.ts";
 import type { Session } from "../../client/session.ts";
 import { eraOf, LATEST, LEGACY, type Revision } from "../../spec/revisions.ts";

@@ -50,7 +50,11 @@ export const conversationFreedoms: Freedom[] = [
   {
     name: "logging/unasked",
     summary: "Logs ahead of every answer, in the legacy era even before a level is set.",
-    permittedBy: [loggingClauses.sent, streamClauses.messagesBeforeAnswer, jsonrpcClauses.scopedNotifications],
+    permittedBy: [
+      loggingClauses.sent,
+      streamClauses.messagesBeforeAnswer,
+      jsonrpcClauses.scopedNotifications,
+    ],
     async method(call, next) {
       if (call.method === "subscriptions/listen" || call.method === "initialize") return next(call);
       if (call.session) call.session.logLevel ??= "debug";
@@ -114,7 +118,11 @@ export const conversationFreedoms: Freedom[] = [
   {
     name: "round-trips/asks-for-roots",
     summary: "Asks a client that has roots for them, before each call, prompt and read.",
-    permittedBy: [roundTripClauses.allowed, promptClauses.inputRequired, resourceClauses.inputRequired],
+    permittedBy: [
+      roundTripClauses.allowed,
+      promptClauses.inputRequired,
+      resourceClauses.inputRequired,
+    ],
     ...onMethod(TAKES_INPUT, async (call, proceed) => {
       if (!canAsk(call, "roots/list")) return proceed();
       await ask(call, "roots", "roots/list").catch((error: unknown) => {

@@ -16,5 +16,7 @@ export const FREEDOMS: readonly Freedom[] = [
   ...transportFreedoms,
   ...conversationFreedoms,
   ...offeringFreedoms,
-  ...featuresFreedoms, ...tasksFreedoms, ...authFreedoms,
+  ...featuresFreedoms,
+  ...tasksFreedoms,
+  ...authFreedoms,
 ];
