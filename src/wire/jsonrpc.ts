@@ -76,5 +76,7 @@ export function messagesIn(text: string): Message[] {
 
 /** A map key under which the ids `1` and `"1"` differ. */
 export function idKey(id: Json | undefined): string {
-  return Number.isSafeInteger(id) ? String(id as number) : (JSON.stringify(id) ?? "");
+  return typeof id === "number" && Number.isSafeInteger(id)
+    ? String(id)
+    : (JSON.stringify(id) ?? "");
 }

@@ -42,10 +42,13 @@ test.each([
   expect(mended).not.toMatch(symptom);
 });
 
+// Request 2 is the control, and request 3 the one that is split or joined.
+const UNANSWERED = /^(?![^]*"id":3,"result")[^]*"id":2,"result"/;
+
 test.each([
   ["content/base64", /"data":"data:image/],
-  ["stdio/split-message", /^(?![^]*"tools":\[)/],
-  ["stdio/joined-messages", /^(?![^]*"tools":\[[^]*"tools":\[)/],
+  ["stdio/split-message", UNANSWERED],
+  ["stdio/joined-messages", UNANSWERED],
   ["jsonrpc/unknown-method", /-32603/],
 ])("%s over stdio", async (id, symptom) => {
   const clean = [process.execPath, bin, "demo", "serve", "--stdio"];

@@ -46,7 +46,7 @@ test("the Python SDK's client is cleared against middleware that refuses one of 
     ({ names }) => names.includes("Accept-Encoding") && 400,
   );
   const file = await recorded(url, (through) =>
-    runClient(PYTHON_CLIENT, through, "price").catch(() => {}),
+    expect(runClient(PYTHON_CLIENT, through, "price")).rejects.toThrow("400 Bad Request"),
   );
   const out = scratch();
   const { settlement } = await settle(file, { against: { url }, out });

@@ -6,8 +6,8 @@ import type { CheckOptions } from "../options.ts";
 
 export interface Selection {
   /** `--only` is absent, or names it. */
-  named(id: string): boolean;
-  skipped(id: string): boolean;
+  named: (id: string) => boolean;
+  skipped: (id: string) => boolean;
 }
 
 export function select(checks: readonly Check[], { only, skip = [] }: CheckOptions): Selection {

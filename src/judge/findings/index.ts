@@ -29,7 +29,7 @@ export class Findings {
           loops(),
           failureRates(),
         ];
-    this.#watching = this.#finders.filter((finder) => finder.event);
+    this.#watching = this.#finders.filter((finder) => finder.event !== undefined);
   }
 
   push(event: TranscriptEvent): void {

@@ -141,7 +141,7 @@ function idOf(value: Json): Json {
 /** The texts that go out for a message, once the layers have had their say. */
 export function spell(message: JsonObject, context: Context): string[] {
   const { layers } = context.server;
-  const edits = layers.filter((layer) => layer.outgoing);
+  const edits = layers.filter((layer) => layer.outgoing !== undefined);
   // The layers edit a copy, since results share their parts with the definition.
   const first = edits.length > 0 ? (JSON.parse(JSON.stringify(message)) as JsonObject) : message;
   return edits

@@ -33,7 +33,7 @@ interface Subject {
   /** With all of them set. */
   args: JsonObject;
   control: Answer;
-  call(edit?: Edit, args?: JsonObject): Promise<Answer>;
+  call: (edit?: Edit, args?: JsonObject) => Promise<Answer>;
 }
 
 function withValue(args: JsonObject, property: string[], value: Json): JsonObject {
