@@ -1,6 +1,6 @@
 import type { TranscriptEvent } from "../capture/events.ts";
 import type { CaptureHeader } from "../capture/frames.ts";
-import { cite } from "../spec/cite.ts";
+import type { Level } from "../spec/clause.ts";
 import { LEGACY, type Revision, type Transport } from "../spec/revisions.ts";
 import { appliesTo, citationFor, resultOf, severity, type Outcome } from "./check.ts";
 import { evidenceOf } from "./evidence.ts";
@@ -11,6 +11,8 @@ interface Counts {
   made: number;
   failed: number;
   unsure?: string;
+  /** That of the rule's own clause. */
+  level?: Level;
   /** The first of the gravest breaches. */
   worst?: { breach: Breach; gravity: number; evidence: () => Evidence };
 }
@@ -42,9 +44,9 @@ export class Account implements Tally {
     if (event.assumed && !this.#alwaysMust(event.session.transport)) {
       breach = { ...breach, atMost: breach.atMost ?? "warn" };
     }
-    const clause =
-      (breach.clause && cite(breach.clause, revision)) ?? citationFor(this.rule, revision);
-    const gravity = GRAVITY[severity(clause?.level ?? "MAY", this.rule.atMost, breach.atMost)];
+    counts.level ??= citationFor(this.rule, revision)?.level ?? "MAY";
+    const level = breach.clause?.sources[revision]?.level ?? counts.level;
+    const gravity = GRAVITY[severity(level, this.rule.atMost, breach.atMost)];
     const graver = gravity > (counts.worst?.gravity ?? -1);
     if (!graver && !this.onBreach) return;
     const worst = { breach, gravity, evidence: evidenceOf(event, breach) };

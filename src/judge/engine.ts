@@ -7,8 +7,9 @@ import { Account, candidates } from "./account.ts";
 import { appliesTo, resultOf } from "./check.ts";
 import type { Party, Result } from "./format/result.ts";
 import { refusalIn } from "./refusals.ts";
-import type { Rule, Watcher } from "./rule.ts";
+import type { Rule } from "./rule.ts";
 import { RULES } from "./rules/index.ts";
+import { teller, type Seat } from "./seats.ts";
 
 export interface JudgeOptions {
   /** All of them, unless given. */
@@ -21,33 +22,13 @@ export interface JudgeOptions {
   onEvent?: Emit;
 }
 
-interface Seat {
-  account: Account;
-  watcher: Watcher;
-  /** The message of an exception in the rule. It sees no more events after that. */
-  crash?: string;
-}
-
 /** The rules that apply to one revision on one transport, by the type of event that they handle. */
 interface Bench {
   revision: Revision;
   seats: Seat[];
   transport: Transport;
   assumed: boolean;
-  byType: Map<TranscriptEvent["type"], { usual: Ear[]; refused: Ear[] }>;
-}
-
-/** One handler of one rule, looked up once: a long capture calls it millions of times. */
-interface Ear {
-  seat: Seat;
-  hear: Emit;
-}
-
-function earsOf(seats: Seat[], handler: keyof Watcher): Ear[] {
-  return seats.flatMap((seat) => {
-    const hear = seat.watcher[handler] as Emit | undefined;
-    return hear ? { seat, hear } : [];
-  });
+  byType: Map<TranscriptEvent["type"], { usual: Emit; refused: Emit }>;
 }
 
 function partiesIn(source: CaptureHeader["source"]): Party[] {
@@ -69,10 +50,10 @@ export class Judge {
         const account = new Account(rule, header, onBreach);
         return { account, watcher: rule.watch(account) };
       });
-    const watchingAll = earsOf(this.#seats, "any");
+    const tellAll = teller(this.#seats, "any");
     this.#transcript = new Transcript(header, (event) => {
       onEvent?.(event);
-      tell(watchingAll, event);
+      tellAll(event);
       this.#hear(event);
     });
   }
@@ -122,16 +103,16 @@ export class Judge {
     // Only one revision has batches, so a batch dates a session that nothing else does.
     if (event.assumed && holdsBatch(event)) event = { ...event, revision: "2025-03-26" };
     const bench = this.#bench(event.revision as Revision, event.session.transport, event.assumed);
-    let ears = bench.byType.get(event.type);
-    if (!ears) {
-      const usual = earsOf(bench.seats, event.type);
-      const refused = usual.filter(
-        ({ seat: { account } }) => account.rule.party === "client" || account.rule.seesRefusals,
+    let tell = bench.byType.get(event.type);
+    if (!tell) {
+      const seeRefusals = bench.seats.filter(
+        ({ account: { rule } }) => rule.party === "client" || rule.seesRefusals,
       );
-      bench.byType.set(event.type, (ears = { usual, refused }));
+      tell = { usual: teller(bench.seats, event.type), refused: teller(seeRefusals, event.type) };
+      bench.byType.set(event.type, tell);
     }
-    const refused = refusalIn(event.exchange) !== undefined && !isFromClient(event);
-    tell(refused ? ears.refused : ears.usual, event);
+    if (refusalIn(event.exchange) !== undefined && !isFromClient(event)) tell.refused(event);
+    else tell.usual(event);
   }
 
   #bench(revision: Revision, transport: Transport, assumed = false): Bench {
@@ -146,16 +127,6 @@ export class Judge {
     const bench = { revision, transport, assumed, seats, byType: new Map() };
     this.#benches.push(bench);
     return bench;
-  }
-}
-
-function tell(ears: Ear[], event: TranscriptEvent): void {
-  for (const { seat, hear } of ears) {
-    try {
-      if (seat.crash === undefined) hear(event);
-    } catch (error) {
-      seat.crash = messageOf(error);
-    }
   }
 }
 

@@ -33,6 +33,11 @@ class Ids {
   }
 }
 
+/** Where an id must be unique: in a process, whatever its eras, or else in a session. */
+export function scopeOf({ session, channel }: TranscriptEvent): number {
+  return session.transport === "stdio" ? -1 - channel : session.id;
+}
+
 /** The request ids that a rule has met, in each session or process. */
 export class SeenIds {
   readonly #byScope = new Recent<number, Ids>(SESSIONS);
@@ -52,7 +57,7 @@ export class SeenIds {
     this.#byScope.get(this.#scope(event))?.set(id, false);
   }
 
-  #scope({ session, channel }: TranscriptEvent): number {
-    return session.transport === "stdio" && !this.bySession ? -1 - channel : session.id;
+  #scope(event: TranscriptEvent): number {
+    return this.bySession ? event.session.id : scopeOf(event);
   }
 }

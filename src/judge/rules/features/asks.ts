@@ -8,7 +8,7 @@ import { ERROR, META } from "../../../spec/names.ts";
 import { arrayAt, at, isObject, objectAt, stringAt } from "../../../wire/json.ts";
 import type { JsonObject, JsonPath } from "../../../wire/json.ts";
 import type { Request } from "../../../wire/jsonrpc.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import type { Breach, Gate, Rule } from "../../rule.ts";
 
 export const SAMPLING = "sampling/createMessage";
 export const ELICITATION = "elicitation/create";
@@ -53,12 +53,15 @@ export function asksIn({ from, message, session, answers }: MessageEvent): reado
   }));
 }
 
+export const holdsAsks: Gate = (event) => asksIn(event).length > 0;
+
 /** The test returns undefined for an ask that has nothing that the rule is about. */
 export function eachAsk(
   method: string,
   test: (ask: Ask, event: MessageEvent) => Breach | false | undefined,
 ): Rule["watch"] {
   return (tally) => ({
+    when: holdsAsks,
     message(event) {
       for (const ask of asksIn(event)) {
         const outcome = ask.method === method ? test(ask, event) : undefined;
@@ -82,6 +85,10 @@ const OPEN_ROUNDS = 256;
 function roundOf({ method, params }: Request, state: unknown): string {
   return JSON.stringify([method, params?.name, params?.uri, params?.arguments, state]);
 }
+
+/** All that `followReplies` needs to see. */
+export const mayBearOnReplies: Gate = ({ session, from, answers }) =>
+  session.era === "modern" || (from === "client" && answers !== undefined);
 
 /** Returns a function that gives the client's results, in an event, for asks with this method. */
 export function followReplies(method: string): (event: MessageEvent) => readonly Reply[] {

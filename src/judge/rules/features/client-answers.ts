@@ -6,7 +6,7 @@ import { samplingClauses } from "../../../spec/clauses/features/sampling.ts";
 import { arrayAt, at, brief, formatPath, objectAt, stringAt } from "../../../wire/json.ts";
 import { conformance } from "../../json-schema/conformance.ts";
 import type { Breach, Rule } from "../../rule.ts";
-import { ELICITATION, followReplies } from "./asks.ts";
+import { ELICITATION, followReplies, mayBearOnReplies } from "./asks.ts";
 import { ROOTS, SAMPLING, type Reply } from "./asks.ts";
 import { Changes } from "./changes.ts";
 import { blocksOf } from "./conversation.ts";
@@ -22,6 +22,7 @@ function eachReply(
   return (tally) => {
     const repliesIn = followReplies(method);
     return {
+      when: mayBearOnReplies,
       message(event) {
         for (const reply of repliesIn(event)) {
           const outcome = test(reply, event);

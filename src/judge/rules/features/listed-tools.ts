@@ -2,7 +2,7 @@
 import type { MessageEvent } from "../../../capture/events.ts";
 import type { Revision } from "../../../spec/revisions.ts";
 import { arrayAt, brief, isObject, type JsonObject, type JsonPath } from "../../../wire/json.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import type { Breach, Gate, Rule } from "../../rule.ts";
 import { pointAt } from "./pointing.ts";
 import { resultFor } from "./reading.ts";
 
@@ -22,10 +22,13 @@ function spellingOf({ text, batch }: MessageEvent): string | undefined {
   return batch || start < 0 ? undefined : text.slice(start, text.lastIndexOf("]"));
 }
 
+const listsTools: Gate = ({ answers }) => answers?.method === "tools/list";
+
 export function eachTool(test: ToolTest): Rule["watch"] {
   return (tally) => {
     const latest = new Map<Revision, { spelling?: string; outcomes: ReturnType<ToolTest>[] }>();
     return {
+      when: listsTools,
       message(event) {
         const result = resultFor(event, "tools/list");
         const { revision } = event;

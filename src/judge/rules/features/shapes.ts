@@ -12,7 +12,7 @@ import type { Flaw, Inspection } from "../../../spec/shapes/inspect.ts";
 import { inspectError, inspectParams, inspectResult } from "../../../spec/shapes/messages.ts";
 import type { Topic } from "../../../spec/shapes/shape.ts";
 import { formatPath, isObject, type JsonPath } from "../../../wire/json.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import { FROM, type Breach, type Gate, type Rule } from "../../rule.ts";
 import { mismatch, nameOf, pointAt } from "./pointing.ts";
 
 const PART = { request: "params", notification: "params", result: "result", error: "error" };
@@ -58,8 +58,15 @@ export function breachFor(event: MessageEvent, flaw: Flaw): Breach {
 
 type Refine = (flaw: Flaw, event: MessageEvent) => Partial<Breach> | false;
 
+/** Most messages have nothing to them but their shape. */
+const hasTopics: Gate = (event) => {
+  const inspection = inspectionOf(event);
+  return inspection !== undefined && inspection.size > (inspection.has("structure") ? 1 : 0);
+};
+
 function watching(side: Side, topic: Topic, refine?: Refine): Rule["watch"] {
   return (tally) => ({
+    when: topic === "structure" ? FROM[side] : hasTopics,
     message(event) {
       if (event.from !== side) return;
       const inspection = inspectionOf(event);

@@ -7,7 +7,7 @@ import { has } from "../../../spec/revisions.ts";
 import type { Json } from "../../../wire/json.ts";
 import { idKey, isResponse, type Request, type Response } from "../../../wire/jsonrpc.ts";
 import type { Tally, Watcher } from "../../rule.ts";
-import { SeenIds } from "../seen-ids.ts";
+import { scopeOf, SeenIds } from "../seen-ids.ts";
 import { envelopeFlaw } from "./envelope.ts";
 import {
   isGetStream,
@@ -57,7 +57,7 @@ function blamesTheRequest(response: Response): boolean {
 }
 
 class Pairer {
-  readonly #lines = new Recent<string, Line>(REMEMBERED);
+  readonly #lines = new Recent<number, Line>(REMEMBERED);
   readonly #asked = new SeenIds();
   readonly #postedIn = new Recent<string, Exchange>(REMEMBERED / 10);
 
@@ -125,7 +125,7 @@ class Pairer {
   }
 
   #lineOf(event: TranscriptEvent): Line {
-    return this.#lines.obtain(keyIn(event), () => ({
+    return this.#lines.obtain(scopeOf(event), () => ({
       waiting: new Map(),
       unreadable: "",
       nameless: [],
@@ -170,6 +170,7 @@ class Pairer {
   /** Once each request that it might answer has an answer of its own, it answered a notification. */
   #settle(line: Line, key: string): void {
     line.waiting.delete(key);
+    if (line.nameless.length === 0) return;
     line.nameless = line.nameless.filter((held) => {
       const { event, response } = held;
       held.candidates = held.candidates.filter((candidate) => candidate !== key);

@@ -28,9 +28,8 @@ export function withHistory(rule: Rule): Rule {
       const watcher = rule.watch(telling);
       return {
         ...watcher,
+        when: mayConcernTasks,
         message(event) {
-          // Most traffic has no task in it, and no rule here needs to look further.
-          if (!mayConcernTasks(event)) return;
           watcher.message?.(event);
           const made = createdIn(event);
           if (made) histories.set(event, made.taskId, [event]);
