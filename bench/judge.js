@@ -1,11 +1,10 @@
 // How fast `judge` reads a capture, and in how much memory: the real command, with every rule.
 import { execFileSync } from "node:child_process";
-import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { measured } from "./support/measure.js";
 
-const bin = fileURLToPath(new URL("../bin/mcp-witness.js", import.meta.url));
 const CALLS_IN_SESSION = 497;
 const SESSIONS_AT_ONCE = 10;
 const VERSION = "2025-11-25";
@@ -78,36 +77,37 @@ export function writeCapture(path, messages) {
   }
 }
 
-function measure(folder, messages) {
-  const [capture, usage, hook] = ["capture.jsonl", "usage.json", "usage.mjs"].map((name) =>
-    join(folder, name),
-  );
+async function measure(capture, messages) {
   writeCapture(capture, messages);
-  writeFileSync(
-    hook,
-    `import { writeFileSync } from "node:fs";
-process.on("exit", () => writeFileSync(${JSON.stringify(usage)}, JSON.stringify(process.resourceUsage())));`,
-  );
-  const start = performance.now();
-  const args = ["--import", pathToFileURL(hook).href, bin, "judge", "--format", "json", capture];
-  const report = JSON.parse(
-    execFileSync(process.execPath, args, { stdio: ["ignore", "pipe", "ignore"] }),
-  );
-  const seconds = (performance.now() - start) / 1000;
-  const read = Number(/([\d,]+) messages/.exec(report.method)[1].replaceAll(",", ""));
+  const { stdout, ...usage } = await measured(["judge", "--format", "json", capture]);
+  const read = Number(/([\d,]+) messages/.exec(JSON.parse(stdout).method)[1].replaceAll(",", ""));
   if (read < messages) throw new Error(`judge read only ${read} of ${messages} messages`);
-  return { seconds, megabytes: (JSON.parse(readFileSync(usage, "utf8")).maxRSS * 1024) / 1e6 };
+  return usage;
+}
+
+/** What no judge can go below: a process that only parses each frame and the message in it. */
+function parsingAlone(capture) {
+  const program = `for (const line of fs.readFileSync(process.argv[1], "utf8").trim().split("\\n")) {
+    const { text } = JSON.parse(line);
+    if (text) JSON.parse(text.replace(/^data:/, ""));
+  }`;
+  const start = performance.now();
+  execFileSync(process.execPath, ["--eval", program, capture]);
+  return (performance.now() - start) / 1000;
 }
 
 export default async function bench() {
   const folder = mkdtempSync(join(tmpdir(), "mcp-witness-"));
   try {
-    const [small, large] = [100_000, 1_000_000].map((messages) => measure(folder, messages));
+    const capture = join(folder, "capture.jsonl");
+    const small = await measure(capture, 100_000);
+    const floor = parsingAlone(capture);
+    const large = await measure(capture, 1_000_000);
     const ratio = large.seconds / small.seconds;
     return [
       {
         what: "judge, 100,000 messages",
-        measured: `${small.seconds.toFixed(2)} s`,
+        measured: `${small.seconds.toFixed(1)} s; parsing their JSON alone ${floor.toFixed(1)} s`,
         target: "under 3 s",
         met: small.seconds < 3,
       },

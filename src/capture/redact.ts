@@ -61,8 +61,8 @@ export class Redactor {
   /** A deep copy of JSON data, such as a report. */
   value<T>(json: T): T {
     // The first walk learns, so that a secret is also replaced ahead of the place that reveals it.
-    this.#walk(json, "");
-    return this.#walk(json, "") as T;
+    this.#walk(json, "", new Map());
+    return this.#walk(json, "", new Map()) as T;
   }
 
   /**
@@ -146,7 +146,8 @@ export class Redactor {
     return { base64: Buffer.from(latin1, "latin1").toString("base64") };
   }
 
-  #walk(value: unknown, key: string): unknown {
+  /** `copies` spares the work on an exchange that many results share. */
+  #walk(value: unknown, key: string, copies: Map<object, object>): unknown {
     if (typeof value === "string") {
       if (OAUTH_MEMBERS.includes(key)) return this.#swap(value);
       const form = key === "body" && /(^|&)grant_type=/.test(value);
@@ -156,12 +157,16 @@ export class Redactor {
       if (key === "headers" && value.every(isHeader)) return this.headers(value);
       if (key === "alsoAtFault") return value;
       if (key === "command" && value.every(isString)) return this.#command(value);
-      return value.map((item) => this.#walk(item, ""));
+      return value.map((item) => this.#walk(item, "", copies));
     }
     if (typeof value !== "object" || value === null) return value;
-    return Object.fromEntries(
-      Object.entries(value).map(([k, v]) => [k, isOurWord(k, v) ? v : this.#walk(v, k)]),
-    );
+    const known = copies.get(value);
+    if (known) return known;
+    const copy: Record<string, unknown> = { ...value };
+    for (const [k, v] of Object.entries(copy))
+      if (!isOurWord(k, v)) copy[k] = this.#walk(v, k, copies);
+    copies.set(value, copy);
+    return copy;
   }
 
   #command(command: string[]): string[] {
@@ -233,11 +238,13 @@ const MEMBER_NAMES = OAUTH_MEMBERS.map((name) => `"${name}"`);
 function isOurWord(key: string, value: unknown): boolean {
   if (typeof value !== "string") return false;
   if (key === "check") return /^[a-z-]+\/[\w./-]+$/.test(value);
-  return OUR_KEYS.test(key) && /^([a-z-]{1,20}|MUST|SHOULD|MAY|\d{4}-[\d:.TZ-]+)$/.test(value);
+  return OUR_KEYS.has(key) && /^([a-z-]{1,20}|MUST|SHOULD|MAY|\d{4}-[\d:.TZ-]+)$/.test(value);
 }
 
-const OUR_KEYS =
-  /^(verdict|party|kind|transport|ending|level|revision|startedAt|command|source|observed|event|via|fate)$/;
+const OUR_KEYS = new Set([
+  ...["verdict", "party", "kind", "transport", "ending", "level", "revision", "startedAt"],
+  ...["command", "source", "observed", "event", "via", "fate"],
+]);
 
 const isString = (value: unknown) => typeof value === "string";
 const isHeader = (value: unknown): value is Header =>

@@ -57,6 +57,8 @@ const swapping = (text: string, pattern: RegExp, swap: Swap) =>
   text.replace(pattern, (_, before: string, secret: string) => before + swap(secret));
 
 export function swapInText(text: string, swap: Swap): string {
+  // Each pattern needs one of these characters, and most text has none.
+  if (!/[_=@]/.test(text)) return text;
   return [IN_JSON, IN_TEXT, USER_INFO].reduce((so, pattern) => swapping(so, pattern, swap), text);
 }
 

@@ -51,15 +51,25 @@ export class HttpLink {
   /** Never throws: what goes wrong ends the call with a `failure`. Waits on it take a deadline. */
   send(request: HttpRequest): HttpCall {
     const url = new URL(request.url ?? this.url, this.url);
-    const { method } = request;
+    const { method, lookup, resend } = request;
     const body = typeof request.body === "string" ? Buffer.from(request.body) : request.body;
     const own = url.origin === this.url.origin && !request.anonymous ? this.#own : [];
     const headers = framed(merged(request.headers, own), url, method, body);
-    const sent = { method, url: url.href, headers };
     const channel = this.#tape.open();
-    channel({ kind: "request", ...sent, httpVersion: "1.1", ...fromBuffer(body ?? Buffer.of()) });
+    channel({
+      kind: "request",
+      method,
+      url: url.href,
+      headers,
+      httpVersion: "1.1",
+      ...fromBuffer(body ?? Buffer.of()),
+    });
     const call = new HttpCall(
-      { transport: "http", at: this.#tape.now(), request: { ...sent, body: body?.toString() } },
+      {
+        transport: "http",
+        at: this.#tape.now(),
+        request: { method, url: url.href, headers, body: body?.toString() },
+      },
       channel,
       request,
     );
@@ -68,7 +78,7 @@ export class HttpLink {
     if (this.#closed || this.options.signal?.aborted) call.close({ ...ABORTED, unsent: true });
     else {
       this.#route(url)
-        .then((route) => transmit(call, route, { ...request, headers, body }, url))
+        .then((route) => transmit(call, route, { method, headers, body, lookup, resend }, url))
         .catch((error: unknown) => call.break(networkFailure(error, url.host, true)));
     }
     return call;

@@ -157,13 +157,15 @@ export class Session extends Changing {
   }
 
   draftRequest(method: string, params: JsonObject, options: StepOptions = {}): Draft {
-    const _meta = {
-      [META.version]: this.revision,
-      [META.clientInfo]: CLIENT_INFO,
-      [META.clientCapabilities]: this.options.capabilities ?? {},
-      ...objectAt(params, "_meta"),
-    };
-    const full = structuredClone(this.era === "modern" ? { ...params, _meta } : params);
+    const full = structuredClone(params);
+    if (this.era === "modern") {
+      full._meta = {
+        [META.version]: this.revision,
+        [META.clientInfo]: { ...CLIENT_INFO },
+        [META.clientCapabilities]: structuredClone(this.options.capabilities ?? {}),
+        ...objectAt(full, "_meta"),
+      };
+    }
     const message = { jsonrpc: "2.0", id: ++this.#lastId, method, params: full };
     return this.draft("POST", message, options);
   }

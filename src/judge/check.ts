@@ -42,8 +42,12 @@ export type Outcome =
   | { kind: "inconclusive"; message: string; attempts?: Attempts; evidence?: Evidence }
   | { kind: "skipped"; message: string; unlock?: string };
 
+function clauseIn({ clause }: Check, revision: Revision): Clause | undefined {
+  return ("sources" in clause ? [clause] : clause).find(({ sources }) => sources[revision]);
+}
+
 export function citationFor(check: Check, revision: Revision): Citation | undefined {
-  const clause = [check.clause].flat().find(({ sources }) => sources[revision]);
+  const clause = clauseIn(check, revision);
   return clause && cite(clause, revision);
 }
 
@@ -51,7 +55,7 @@ export function appliesTo(check: Check, revision: Revision, transport?: Transpor
   return (
     (transport === undefined || (check.transports?.includes(transport) ?? true)) &&
     (check.revisions?.includes(revision) ?? true) &&
-    [check.clause].flat().some(({ sources }) => sources[revision])
+    clauseIn(check, revision) !== undefined
   );
 }
 

@@ -80,8 +80,14 @@ export class Habits {
     server: { habits: new Set() },
   };
 
+  /** `only` leaves out a side that we played ourselves. */
+  constructor(private readonly only?: Side) {}
+
   saw(event: TranscriptEvent): void {
     const { client, server } = this.#seen;
+    const from =
+      event.type === "message" ? event.from : event.type === "request" ? "client" : "server";
+    if (this.only && from !== this.only) return;
     if (event.type === "message") this.#message(event);
     else if (event.type === "request") {
       const { headers } = event.exchange.request;

@@ -134,3 +134,12 @@ test("however a stream is cut into frames, the result is the same", () => {
     { seed: 1, numRuns: 500 },
   );
 });
+
+test("data is redacted wherever it is shared, whatever its keys, and the original is left alone", () => {
+  const text = '{"__proto__":{"note":"a-long-secret"}}';
+  const shared = JSON.parse(text);
+  const copy = new Redactor(["a-long-secret"]).value([shared, { shared }]);
+  const hidden = text.replace("a-long-secret", "REDACTED-1");
+  expect(JSON.stringify(copy)).toBe(`[${hidden},{"shared":${hidden}}]`);
+  expect(JSON.stringify(shared)).toBe(text);
+});

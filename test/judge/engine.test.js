@@ -91,6 +91,24 @@ describe("the engine", () => {
     expect(live).toEqual([rule.id]);
     expect(judge.finish().map(({ verdict }) => verdict)).toEqual(["inconclusive", "fail"]);
   });
+
+  it("asks a shared gate once a message, and survives one that throws", () => {
+    const traffic = new Traffic();
+    traffic.stdio().ask("ping", {}, bad);
+    const asked = [];
+    const shut = (event) => (asked.push(event), false);
+    const gates = [shut, () => true, shut, () => JSON.parse("")];
+    const rules = gates.map((when) => ({
+      ...rule,
+      watch: (tally) => ({ ...rule.watch(tally), when }),
+    }));
+    const judge = new Judge(traffic.header, { rules });
+    traffic.frames.forEach((frame) => judge.push(frame));
+    const verdicts = judge.finish().map(({ verdict }) => verdict);
+    expect(verdicts).toEqual(["skip", "fail", "skip", "inconclusive"]);
+    expect(asked.length).toBeGreaterThan(0);
+    expect(new Set(asked).size).toBe(asked.length);
+  });
 });
 
 describe("one result per cause", () => {

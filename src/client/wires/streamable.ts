@@ -55,8 +55,8 @@ export class StreamableWire implements Wire {
     };
     const start = (step: Draft): HttpCall => {
       const { forget, resend } = options;
-      const request = { ...requestOf(step, this.link.url.host), forget, resend };
-      const call = this.link.send({ ...request, onItem, onMessage });
+      const request = requestOf(step, this.link.url.host);
+      const call = this.link.send({ forget, resend, onItem, onMessage, ...request });
       call.onChange(() => (call.over ? ended(call) : answer.touch()));
       return call;
     };

@@ -111,7 +111,15 @@ export class Bench {
       return this.#made.get(key) as Promise<T>;
     };
     return {
-      ...{ options, calls, initializeAnswer, revision, era, transport, capabilities, roomy, once },
+      options,
+      calls,
+      initializeAnswer,
+      revision,
+      era,
+      transport,
+      capabilities,
+      roomy,
+      once,
       target: dialer.target,
       link: dialer.link,
       get session() {

@@ -15,7 +15,7 @@ export class Recording {
   readonly redactor: Redactor;
   /** The target has sent a JSON-RPC response, so it is a server that owes us something. */
   answered = false;
-  readonly habits = new Habits();
+  readonly habits = new Habits("server");
   readonly #judge: Judge;
   #writer?: CaptureWriter;
   #writeError?: Error;
