@@ -17,6 +17,7 @@ export const SERVER_HABITS = {
 } as const;
 
 const METHOD_FIRST = /^method,(params,)?jsonrpc,id$/;
+const BARE_FETCH = /^(node$|undici$|Mozilla\/)/;
 const SDKS = { typescript: "official TypeScript SDK", python: "official Python SDK" };
 
 const present = (habits: Record<string, unknown>) =>
@@ -92,8 +93,10 @@ export class Habits {
     else if (event.type === "request") {
       const { headers } = event.exchange.request;
       for (const habit of requestHabits(event.exchange.request)) client.habits.add(habit);
-      if (header(headers, "user-agent")?.startsWith("python-httpx")) client.runtime = "python";
-      else if (header(headers, "sec-fetch-mode")) client.runtime ??= "fetch";
+      const agent = header(headers, "user-agent") ?? "";
+      if (agent.startsWith("python-httpx")) client.runtime = "python";
+      else if (header(headers, "sec-fetch-mode") && BARE_FETCH.test(agent))
+        client.runtime ??= "fetch";
     } else if (event.type === "response" && event.exchange.response?.status === 200) {
       const { request, response } = event.exchange;
       const type = request.method === "POST" && mediaType(response.headers);
@@ -132,7 +135,9 @@ function sdkOf(side: Side, { methodFirst, result, runtime }: Seen): string | und
     if (resultFirst) return SDKS.typescript;
     return resultLast && runtime === "python" ? SDKS.python : undefined;
   }
-  if (!methodFirst) return resultFirst ? SDKS.typescript : undefined;
-  if (resultFirst || runtime === "fetch") return SDKS.typescript;
-  return resultLast || runtime === "python" ? SDKS.python : undefined;
+  if (resultFirst) return SDKS.typescript;
+  // Other libraries order their requests the same way, so that alone names nobody.
+  if (!methodFirst) return undefined;
+  if (runtime === "fetch") return result === undefined ? SDKS.typescript : undefined;
+  return runtime === "python" ? SDKS.python : undefined;
 }
