@@ -104,7 +104,7 @@ function describe(event: TranscriptEvent): string | undefined {
 
 function describeMessage({ message, answers }: EventOf<"message">): string {
   if (message.kind === "notification") return message.method;
-  const id = `#${brief(message.id, 40)}`;
+  const id = message.id === undefined ? "without an id" : `#${brief(message.id, 40)}`;
   if (message.kind === "request") {
     const subject = stringAt(message.params, "name") ?? stringAt(message.params, "uri");
     return [message.method, subject, id].filter(Boolean).join(" ");
