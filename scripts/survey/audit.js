@@ -44,8 +44,8 @@ export function writingCalls(capture) {
 }
 
 const ending = ({ error }) => error?.code ?? "result";
-const endings = (text) =>
-  messagesIn(text)
+const endings = (messages) =>
+  messages
     .filter((message) => message.error !== undefined || message.result !== undefined)
     .map(ending);
 
@@ -55,12 +55,12 @@ export function reproduces({ trial }, output) {
   const got = output.replaceAll("\r", "");
   if (last.transport === "stdio") {
     if (last.exit !== undefined) return got.includes("The server has exited.");
-    const wanted = endings(trial.flatMap(({ lines }) => lines).join("\n"));
+    const wanted = endings(trial.flatMap(({ lines }) => lines).flatMap(messagesIn));
     const answers = messagesIn(got).filter(({ id }) => id !== "ready");
-    return String(endings(answers.map((a) => JSON.stringify(a)).join("\n"))) === String(wanted);
+    return String(endings(answers)) === String(wanted);
   }
   if (!last.response) return !got.includes("HTTP/1.");
-  const wanted = endings(last.response.body ?? "");
-  const seen = endings(got);
+  const wanted = endings(messagesIn(last.response.body ?? ""));
+  const seen = endings(messagesIn(got));
   return got.includes(`HTTP/1.1 ${last.response.status}`) && wanted.every((e) => seen.includes(e));
 }

@@ -137,4 +137,9 @@ export type EventOf<Type extends TranscriptEvent["type"]> = Extract<
   { type: Type }
 >;
 
+export function senderOf(event: TranscriptEvent): Side {
+  if ("from" in event) return event.from;
+  return event.type === "request" ? "client" : "server";
+}
+
 export type Emit = (event: TranscriptEvent) => void;

@@ -1,4 +1,4 @@
-import type { Emit, TranscriptEvent } from "../capture/events.ts";
+import { senderOf, type Emit, type TranscriptEvent } from "../capture/events.ts";
 import type { CaptureHeader, Frame } from "../capture/frames.ts";
 import { Transcript } from "../capture/transcript.ts";
 import { messageOf } from "../errors.ts";
@@ -111,7 +111,8 @@ export class Judge {
       tell = { usual: teller(bench.seats, event.type), refused: teller(seeRefusals, event.type) };
       bench.byType.set(event.type, tell);
     }
-    if (refusalIn(event.exchange) !== undefined && !isFromClient(event)) tell.refused(event);
+    if (refusalIn(event.exchange) !== undefined && senderOf(event) === "server")
+      tell.refused(event);
     else tell.usual(event);
   }
 
@@ -128,10 +129,6 @@ export class Judge {
     this.#benches.push(bench);
     return bench;
   }
-}
-
-function isFromClient(event: TranscriptEvent): boolean {
-  return event.type === "request" || ("from" in event && event.from === "client");
 }
 
 function holdsBatch(event: TranscriptEvent): boolean {

@@ -1,5 +1,5 @@
 /** Which of the protocol's freedoms a program uses, and which SDK its bytes give away. */
-import type { MessageEvent, Side, TranscriptEvent } from "../capture/events.ts";
+import { senderOf, type MessageEvent, type Side, type TranscriptEvent } from "../capture/events.ts";
 import type { Exchange, HttpExchange } from "../capture/exchange.ts";
 import { MEDIA } from "../spec/names.ts";
 import { header, headerValues, isChunked, mediaType } from "../wire/headers.ts";
@@ -86,9 +86,7 @@ export class Habits {
 
   saw(event: TranscriptEvent): void {
     const { client, server } = this.#seen;
-    const from =
-      event.type === "message" ? event.from : event.type === "request" ? "client" : "server";
-    if (this.only && from !== this.only) return;
+    if (this.only && senderOf(event) !== this.only) return;
     if (event.type === "message") this.#message(event);
     else if (event.type === "request") {
       const { headers } = event.exchange.request;

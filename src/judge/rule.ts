@@ -1,4 +1,4 @@
-import type { EventOf, MessageEvent, Side, TranscriptEvent } from "../capture/events.ts";
+import type { EventOf, MessageEvent, TranscriptEvent } from "../capture/events.ts";
 import type { CaptureHeader } from "../capture/frames.ts";
 import type { Clause } from "../spec/clause.ts";
 import type { Ceiling, Check } from "./check.ts";
@@ -26,11 +26,6 @@ export interface Tally {
 
 /** Picks the messages that are worth a rule's look. */
 export type Gate = (event: MessageEvent) => boolean;
-
-export const FROM: Record<Side, Gate> = {
-  client: ({ from }) => from === "client",
-  server: ({ from }) => from === "server",
-};
 
 /** A rule's handlers. They get only events of a revision and transport that the rule applies to. */
 export type Watcher = { [Type in TranscriptEvent["type"]]?: (event: EventOf<Type>) => void } & {

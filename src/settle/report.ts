@@ -1,8 +1,8 @@
 /** A ruling in the one JSON shape of all our reports. */
-import { isHttp, type Target } from "../client/target.ts";
+import { subjectOf } from "../experiments/runner/account.ts";
 import type { Report } from "../judge/format/report.ts";
 import type { Result } from "../judge/format/result.ts";
-import type { Peer, ReportTarget } from "../judge/format/run.ts";
+import type { Peer } from "../judge/format/run.ts";
 import { makeReport } from "../judge/summary.ts";
 import { ledgerEntry } from "../report/ledger-entry.ts";
 import { META } from "../spec/names.ts";
@@ -51,7 +51,7 @@ export function reportOf({
     startedAt: startedAt.toISOString(),
     durationMs: Date.now() - startedAt.getTime(),
     method: live ? "the recorded session, replayed and reduced" : "the file alone",
-    target: court ? described(court.target) : { kind: "file", path: caseFile.path },
+    target: court ? subjectOf(court.target) : { kind: "file", path: caseFile.path },
     ...peers,
     problem,
     notes: [
@@ -75,17 +75,6 @@ export function reportOf({
       bundle: out,
     },
   });
-}
-
-function described(target: Target): ReportTarget {
-  if (isHttp(target)) return { kind: "http", url: target.url };
-  const env = Object.keys(target.env ?? {});
-  return {
-    kind: "stdio",
-    command: target.command,
-    cwd: target.cwd,
-    env: env.length > 0 ? env : undefined,
-  };
 }
 
 function peersIn(turns: Turn[], revision: string | undefined): { client?: Peer; server?: Peer } {

@@ -1,17 +1,12 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { check } from "../../src/experiments/check.ts";
-import { startDemo } from "../../src/server/demo/demo.ts";
 import { root, run, scratch, witness } from "../support/command.js";
-import { demoCommand, resultOf } from "../support/demo.js";
+import { demoCommand, demoUrl, resultOf } from "../support/demo.js";
 import { plainCommand, plainHandler, serving } from "../support/plain-server.js";
 
-async function demo(...faults) {
-  const { url, close } = await startDemo({ faults });
-  onTestFinished(close);
-  return url;
-}
+const demo = (...faults) => demoUrl({ faults });
 
 const json = async (...args) =>
   JSON.parse((await witness(["check", "--quick", "--format", "json", ...args])).stdout);

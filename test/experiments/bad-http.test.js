@@ -4,11 +4,10 @@ import { expect, test } from "vitest";
 import { check } from "../../src/experiments/check.ts";
 import { exitCodeOf } from "../../src/judge/summary.ts";
 import { startDemo } from "../../src/server/demo/demo.ts";
-import { resultOf, verdicts } from "../support/demo.js";
+import { fails, resultOf } from "../support/demo.js";
 import { plainHandler, serving } from "../support/plain-server.js";
 
 const JSON_TYPE = { "content-type": "application/json" };
-const fails = (report) => verdicts(report).filter((line) => line.startsWith("fail"));
 
 function expectNoVerdict(report, cause, next) {
   expect(report.problem?.cause).toMatch(cause);

@@ -6,10 +6,9 @@ import { check } from "../../src/experiments/check.ts";
 import { renderReport } from "../../src/report/formats.ts";
 import { exitCodeOf } from "../../src/judge/summary.ts";
 import { bin, scratch, start } from "../support/command.js";
-import { resultOf, verdicts } from "../support/demo.js";
+import { fails, resultOf, verdicts } from "../support/demo.js";
 import { plainCommand } from "../support/plain-server.js";
 
-const fails = (report) => verdicts(report).filter((line) => line.startsWith("fail"));
 const quickly = (command, options) => check({ command }, { quick: true, ...options });
 const script = (code) => [process.execPath, "-e", code];
 const linesOf = (file) => (existsSync(file) ? readFileSync(file, "utf8").trim().split("\n") : []);

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
 import { check } from "../../src/experiments/check.ts";
-import { verdicts } from "../support/demo.js";
+import { fails, verdicts } from "../support/demo.js";
 import { plainHandler, serving } from "../support/plain-server.js";
 
 /** Ends a session after `life` requests, and the oldest when it has more than `room`. */
@@ -24,8 +24,6 @@ function forgetful({ life = Infinity, room = Infinity, refuses = () => false }) 
   };
   return serving(plainHandler({ first }));
 }
-
-const fails = (report) => verdicts(report).filter((line) => line.startsWith("fail"));
 
 test.for([{ life: 7 }, { life: 12 }, { life: 20 }, { room: 2 }])(
   "a server with %o is not accused",

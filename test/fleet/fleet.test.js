@@ -1,18 +1,15 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { checkFleet, exitCodeOf, readReport, startDemo } from "../../src/index.ts";
 import { folderOf, recorder } from "../replay/support.js";
 import { bin, start, witness } from "../support/command.js";
+import { demoUrl } from "../support/demo.js";
 
 const ONLY = "http/header-name-case";
 const node = (code, ...args) => ({ command: process.execPath, args: ["-e", code, "--", ...args] });
 
-async function demo(...faults) {
-  const { url, close } = await startDemo({ faults });
-  onTestFinished(close);
-  return { url };
-}
+const demo = async (...faults) => ({ url: await demoUrl({ faults }) });
 
 function fleet(mcpServers) {
   const cwd = folderOf({ "mcp.json": JSON.stringify({ mcpServers }) });

@@ -1,23 +1,17 @@
 // Real SDKs, told apart by their bytes alone.
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { check } from "../../src/experiments/check.ts";
 import { judge } from "../../src/judge/judge.ts";
 import { recordHttp } from "../../src/record/proxy.ts";
 import { matrixOf } from "../../src/report/matrix.ts";
-import { startDemo } from "../../src/server/demo/demo.ts";
 import { NODE_CLIENTS, PYTHON_CLIENT, runClient } from "../support/clients/index.js";
 import { root, scratch } from "../support/command.js";
-
-async function demo(options) {
-  const started = await startDemo(options);
-  onTestFinished(started.close);
-  return started.url;
-}
+import { demoUrl } from "../support/demo.js";
 
 async function observed(client) {
   const out = join(scratch(), "session.jsonl");
-  const recorder = await recordHttp({ url: await demo() }, { out });
+  const recorder = await recordHttp({ url: await demoUrl() }, { out });
   await runClient(client, recorder.url, "list_holds");
   await recorder.close();
   return judge(out, { parties: ["client"] });
@@ -50,7 +44,7 @@ test.each([
   ["http/chunked-body", false],
 ])("the matrix foretells whether the TypeScript client fails on %s", async (fault, fails) => {
   const client = NODE_CLIENTS["TypeScript 1.x"];
-  const url = await demo({ faults: [fault] });
+  const url = await demoUrl({ faults: [fault] });
   const { pairs } = matrixOf([await observed(client), await check(url, { quick: true })]);
   expect(pairs[0].troubles.some(({ outlook }) => outlook === "will fail")).toBe(fails);
   // A request that is taken for a notification is never answered, and the client waits a minute.

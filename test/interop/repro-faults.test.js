@@ -1,9 +1,9 @@
 // The repro of a real failure shows the fault again, and shows it gone once it is mended.
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { check } from "../../src/experiments/check.ts";
 import { reproOf } from "../../src/report/repro.ts";
-import { startDemo } from "../../src/server/demo/demo.ts";
 import { bin, listening, run } from "../support/command.js";
+import { demoUrl } from "../support/demo.js";
 import { python } from "../support/outside.js";
 import { SERVERS } from "../support/servers/index.js";
 
@@ -19,12 +19,6 @@ async function faultIn(target, id, options) {
   };
 }
 
-async function demo(options) {
-  const started = await startDemo(options);
-  onTestFinished(started.close);
-  return started.url;
-}
-
 test.each([
   ["http/header-name-case", "2025-11-25", /^HTTP\/1.1 404/],
   ["content/base64", "2026-07-28", /"data":"data:image/],
@@ -35,9 +29,9 @@ test.each([
   ["lifecycle/pause", "2025-11-25", /^HTTP\/1.1 400/],
   ["sessions/ended-gets-404", "2025-11-25", /^HTTP\/1.1 400/],
 ])("%s over HTTP in %s", async (id, revision, symptom) => {
-  const { again, against } = await faultIn(await demo({ revision, faults: [id] }), id);
+  const { again, against } = await faultIn(await demoUrl({ revision, faults: [id] }), id);
   expect(again).toMatch(symptom);
-  const mended = await against(await demo({ revision }));
+  const mended = await against(await demoUrl({ revision }));
   expect(mended).toMatch(/^HTTP\/1.1 \d/);
   expect(mended).not.toMatch(symptom);
 });
@@ -61,7 +55,7 @@ test.each([
 
 test("a failure that comes now and then is tried for until it shows", async () => {
   const id = "jsonrpc/by-hand";
-  const { again } = await faultIn(await demo({ faults: [id] }), id, { repeat: 20 });
+  const { again } = await faultIn(await demoUrl({ faults: [id] }), id, { repeat: 20 });
   expect(again).toMatch(/^HTTP\/1.1 500/);
 });
 

@@ -2,11 +2,12 @@
 import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { Journal } from "../../src/fleet/journal.ts";
 import * as witness from "../../src/index.ts";
 import { loadWorkarounds } from "../../src/workarounds/runtime.ts";
 import { scratch } from "../support/command.js";
+import { demoUrl } from "../support/demo.js";
 
 const FAULT = "http/header-name-case";
 
@@ -14,12 +15,7 @@ describe.for(["format-1"])("%s", (folder) => {
   const path = (name) => fileURLToPath(new URL(`${folder}/${name}`, import.meta.url));
   const text = (name) => readFileSync(path(name), "utf8");
   const lines = (name) => text(name).trim().split("\n").map(JSON.parse);
-
-  async function demo(faults) {
-    const started = await witness.startDemo({ faults });
-    onTestFinished(() => started.close());
-    return { url: started.url };
-  }
+  const demo = async (faults) => ({ url: await demoUrl({ faults }) });
 
   test("a capture opens whole, and its dispute can be settled", async () => {
     const [header, ...frames] = lines("capture.jsonl");

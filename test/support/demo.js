@@ -1,3 +1,4 @@
+import { onTestFinished } from "vitest";
 import { check } from "../../src/experiments/check.ts";
 import { startDemo } from "../../src/server/demo/demo.ts";
 import { bin } from "./command.js";
@@ -13,7 +14,16 @@ export const verdicts = (report) =>
     .map((r) => `${r.verdict} ${r.check}`)
     .sort();
 
+export const fails = (report) => verdicts(report).filter((line) => line.startsWith("fail"));
+
 export const resultOf = (report, id) => report.results.find(({ check }) => check === id);
+
+/** The URL of a demo that lasts until the test ends. */
+export async function demoUrl(options) {
+  const { url, close } = await startDemo(options);
+  onTestFinished(close);
+  return url;
+}
 
 export function demoCommand({ revision, faults = [], freedoms = [], modules = [] } = {}) {
   const flags = Object.entries({ fault: faults, freedom: freedoms, module: modules }).flatMap(

@@ -48,7 +48,7 @@ export class Recording {
       others: (name) => stages.findLast(({ scenario }) => scenario.name === name),
       unconfirmed: new Set(),
       needless: new Map(),
-      habits: new Habits(),
+      habits: new Habits("client"),
       notes: [],
     };
     if (out === undefined) return;

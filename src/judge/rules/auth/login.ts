@@ -4,6 +4,7 @@ import { discoveryClauses } from "../../../spec/clauses/auth/discovery.ts";
 import { loginClauses } from "../../../spec/clauses/auth/login.ts";
 import { has } from "../../../spec/revisions.ts";
 import { challengeParam } from "../../../wire/challenge.ts";
+import { header } from "../../../wire/headers.ts";
 import { isLoopback } from "../../../wire/hosts.ts";
 import { arrayAt, at, brief, parseJson, stringAt } from "../../../wire/json.ts";
 import { covers, serverMetadataUrls, webUrl } from "../../../wire/well-known.ts";
@@ -65,7 +66,7 @@ export const followsChallenge: Rule = {
       // A recorder sees only its own origin, and the pointer may have led round it.
       if (tally.capture.source === "record") return undefined;
       // A page cannot read the challenge unless CORS exposes it.
-      const inPage = challenge.request.headers.some(([name]) => /^origin$/i.test(name));
+      const inPage = header(challenge.request.headers, "origin") !== undefined;
       const spelledOut = revision && has(revision, "challengePointerFirst");
       return {
         message: `The challenge points to ${brief(pointer.pathname)}, but the client fetched ${brief(asked.pathname)}.`,

@@ -53,7 +53,7 @@ export function asksIn({ from, message, session, answers }: MessageEvent): reado
   }));
 }
 
-export const holdsAsks: Gate = (event) => asksIn(event).length > 0;
+const holdsAsks: Gate = (event) => asksIn(event).length > 0;
 
 /** The test returns undefined for an ask that has nothing that the rule is about. */
 export function eachAsk(

@@ -12,7 +12,7 @@ import type { Flaw, Inspection } from "../../../spec/shapes/inspect.ts";
 import { inspectError, inspectParams, inspectResult } from "../../../spec/shapes/messages.ts";
 import type { Topic } from "../../../spec/shapes/shape.ts";
 import { formatPath, isObject, type JsonPath } from "../../../wire/json.ts";
-import { FROM, type Breach, type Gate, type Rule } from "../../rule.ts";
+import type { Breach, Gate, Rule } from "../../rule.ts";
 import { mismatch, nameOf, pointAt } from "./pointing.ts";
 
 const PART = { request: "params", notification: "params", result: "result", error: "error" };
@@ -64,9 +64,9 @@ const hasTopics: Gate = (event) => {
   return inspection !== undefined && inspection.size > (inspection.has("structure") ? 1 : 0);
 };
 
-function watching(side: Side, topic: Topic, refine?: Refine): Rule["watch"] {
+function watching(side: Side, topic: Exclude<Topic, "structure">, refine?: Refine): Rule["watch"] {
   return (tally) => ({
-    when: topic === "structure" ? FROM[side] : hasTopics,
+    when: hasTopics,
     message(event) {
       if (event.from !== side) return;
       const inspection = inspectionOf(event);

@@ -8,7 +8,7 @@ import { errorCode, status, type Expectation } from "../../expectations.ts";
 import { obligation, type Asked } from "./obligation.ts";
 
 /** How a gateway, or the HTTP stack, turns a request away. */
-export const BARE_REFUSAL: Expectation = {
+const BARE_REFUSAL: Expectation = {
   wants: "a refusal",
   holds: ({ response, status = 0 }) =>
     status >= 400 && status < 500 && response?.value.jsonrpc !== "2.0",

@@ -6,6 +6,7 @@ import { header, mediaType } from "../../../wire/headers.ts";
 import { at, type Json } from "../../../wire/json.ts";
 import { idKey } from "../../../wire/jsonrpc.ts";
 import type { Tally } from "../../rule.ts";
+import { scopeOf } from "../seen-ids.ts";
 
 /** How many ids or tokens a rule remembers. */
 export const REMEMBERED = 20_000;
@@ -15,9 +16,9 @@ export function named(party: Side, id: string, forClient = id.split("/")[1]) {
   return { party, id: party === "server" ? id : `client/${forClient}` };
 }
 
-/** Names an id or token within its scope: a process, whatever its eras, or else a session. */
-export function keyIn({ session, channel }: TranscriptEvent, id?: Json): string {
-  return `${session.transport === "stdio" ? `p${channel}` : session.id} ${idKey(id)}`;
+/** Names an id or token within its scope. */
+export function keyIn(event: TranscriptEvent, id?: Json): string {
+  return `${scopeOf(event)} ${idKey(id)}`;
 }
 
 /** The capture holds all that was said in the event's session, so what is not there was not said. */
