@@ -36,7 +36,9 @@ export async function startSdkShop(major, middleware = () => {}) {
     major === 1 ? withSessions() : toNodeHandler(createMcpHandler(() => shop(ServerTwo)));
   const server = createServer((request, response) => {
     const status = middleware({ headers: request.headers, names: request.rawHeaders });
-    return status ? response.writeHead(status).end() : handle(request, response);
+    if (!status) return handle(request, response);
+    // A refusal that overtook the body would leave the recorder without it.
+    return request.resume().on("end", () => response.writeHead(status).end());
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
