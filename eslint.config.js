@@ -6,13 +6,19 @@ import ts from "typescript-eslint";
 const rows = [
   ["spec"],
   ["wire"],
+  ["json-schema"],
   ["capture"],
-  ["judge"],
-  ["report"],
+  ["results"],
   ["client"],
   ["server"],
-  ["experiments"],
-  ["record", "replay", "settle", "workarounds", "fleet", "assert"],
+  ["script"],
+  ["engine"],
+  ["checks"],
+  ["report"],
+  ["login"],
+  ["record"],
+  ["hosts"],
+  ["replay", "settle", "view", "diff", "workarounds", "fleet", "assert"],
   ["cli"],
 ];
 

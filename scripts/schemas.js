@@ -5,7 +5,7 @@ import { importSource } from "./source.js";
 
 const source = await importSource(
   "capture/frames.ts",
-  "judge/format/report.ts",
+  "results/report.ts",
   "report/baseline-file.ts",
   "report/matrix/format.ts",
   "workarounds/format.ts",

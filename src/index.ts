@@ -1,9 +1,9 @@
 export { EXIT, WitnessError, type ExitCode } from "./errors.ts";
 export { REVISIONS, type Era, type Revision, type Transport } from "./spec/revisions.ts";
 export type { Exchange, HttpExchange, StdioExchange } from "./capture/exchange.ts";
-export type { Report } from "./judge/format/report.ts";
-export type { Evidence, Party, Result, Verdict } from "./judge/format/result.ts";
-export { exitCodeOf } from "./judge/summary.ts";
+export type { Report } from "./results/report.ts";
+export type { Evidence, Party, Result, Verdict } from "./results/result.ts";
+export { exitCodeOf } from "./results/summary.ts";
 export type { HttpTarget, StdioTarget, Target } from "./client/target.ts";
 export { fixtureOf, writeFixtures, type FixtureFiles } from "./report/fixture.ts";
 export type { CaptureHeader, Frame } from "./capture/frames.ts";
@@ -23,22 +23,22 @@ export { startDemo } from "./server/demo/start.ts";
 export { recordHttp, type RecordHttpOptions } from "./record/proxy.ts";
 export { recordStdio, type RecordedProcess, type RecordStdioOptions } from "./record/wrapper.ts";
 export { diffFiles, type Diff, type DiffOptions, type DiffRow } from "./record/diff/diff.ts";
-export { judge } from "./judge/load.ts";
-export type { JudgeCaptureOptions, Recording } from "./judge/judge.ts";
-export type { Finding } from "./judge/format/findings.ts";
+export { judge } from "./engine/judge/load.ts";
+export type { JudgeCaptureOptions, Recording } from "./engine/judge/judge.ts";
+export type { Finding } from "./results/findings.ts";
 export { coverage, explain, listChecks } from "./experiments/look-up.ts";
-export type { CheckEntry, ClauseEntry, Coverage } from "./judge/coverage.ts";
+export type { CheckEntry, ClauseEntry, Coverage } from "./engine/coverage.ts";
 export { matrixOf, renderMatrix, type MatrixFormat, type MatrixOptions } from "./report/matrix.ts";
 export type { Matrix } from "./report/matrix/format.ts";
 export { addWorkaround, checkWorkarounds } from "./workarounds/on-demand.ts";
 export type { EntryFields } from "./workarounds/add.ts";
 export type { EntryAudit, LedgerAudit } from "./workarounds/audit.ts";
 export type { LedgerEntry } from "./workarounds/format.ts";
-export { check } from "./experiments/check.ts";
-export type { CheckOptions, Progress } from "./experiments/options.ts";
+export { check } from "./engine/runner/check.ts";
+export type { CheckOptions, Progress } from "./engine/runner/options.ts";
 export { settle } from "./settle/load.ts";
 export type { SettleOptions } from "./settle/options.ts";
-export type { Settlement } from "./judge/format/settlement.ts";
+export type { Settlement } from "./results/settlement.ts";
 export { checkFleet, mergeReports } from "./fleet/on-demand.ts";
 export type { FleetOptions, FleetProgress } from "./fleet/fleet.ts";
 export { assertConforms, type AssertOptions } from "./assert/assert.ts";
@@ -55,4 +55,4 @@ export {
   type Probe,
   type ProbeClientOptions,
   type StartProbeOptions,
-} from "./experiments/client/index.ts";
+} from "./engine/probe/index.ts";

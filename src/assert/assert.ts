@@ -2,9 +2,9 @@
 import { AssertionError } from "node:assert";
 import type { Target } from "../client/target.ts";
 import { EXIT } from "../errors.ts";
-import type { CheckOptions } from "../experiments/options.ts";
-import type { Report } from "../judge/format/report.ts";
-import { exitCodeOf } from "../judge/summary.ts";
+import type { CheckOptions } from "../engine/runner/options.ts";
+import type { Report } from "../results/report.ts";
+import { exitCodeOf } from "../results/summary.ts";
 import { withBaseline, type GateOptions } from "../report/baseline.ts";
 import { renderReport } from "../report/formats.ts";
 import { headlineOf } from "../report/outline.ts";
@@ -20,7 +20,7 @@ async function reportOn(subject: AssertSubject, options: AssertOptions): Promise
     assertUsableBaseline(options.baseline, options.updateBaseline);
   }
   if (typeof subject !== "string" && "results" in subject) return subject;
-  const { check } = await import("../experiments/check.ts");
+  const { check } = await import("../engine/runner/check.ts");
   return check(subject, options);
 }
 

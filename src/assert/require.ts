@@ -3,7 +3,7 @@ import { AssertionError } from "node:assert";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { WitnessError } from "../errors.ts";
-import type { Report } from "../judge/format/report.ts";
+import type { Report } from "../results/report.ts";
 import type { AssertOptions, AssertSubject } from "./assert.ts";
 import type { WorkerMessage } from "./worker.ts";
 

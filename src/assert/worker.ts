@@ -1,8 +1,8 @@
 /** Runs the assertion for `require.cts`. */
 import { parentPort, workerData } from "node:worker_threads";
 import { messageOf } from "../errors.ts";
-import type { Progress } from "../experiments/options.ts";
-import type { Report } from "../judge/format/report.ts";
+import type { Progress } from "../engine/runner/options.ts";
+import type { Report } from "../results/report.ts";
 import { assertConforms, type AssertOptions, type AssertSubject } from "./assert.ts";
 
 export type WorkerMessage =

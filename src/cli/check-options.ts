@@ -1,7 +1,7 @@
 /** The options of `check` that say what to do to each server. */
 import { InvalidArgumentError, type Command } from "commander";
 import { WitnessError } from "../errors.ts";
-import type { CheckOptions } from "../experiments/options.ts";
+import type { CheckOptions } from "../engine/runner/options.ts";
 import { readText } from "../files.ts";
 import { isObject, parseJson, type JsonObject } from "../wire/json.ts";
 import { httpTarget, type TargetFlags } from "./target.ts";

@@ -4,7 +4,7 @@ import { accessSync, constants, mkdirSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { InvalidArgumentError, type Command } from "commander";
 import { WitnessError, type ExitCode } from "../errors.ts";
-import type { CheckOptions } from "../experiments/options.ts";
+import type { CheckOptions } from "../engine/runner/options.ts";
 import type { Shard } from "../fleet/roster.ts";
 import { FORMATS } from "../report/formats.ts";
 import { cacheHome } from "../spec/copy.ts";

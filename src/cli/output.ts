@@ -1,8 +1,8 @@
 /** The options of every command that ends in a report, and the writing of it. */
 import { Option, type Command } from "commander";
 import { WitnessError, type ExitCode } from "../errors.ts";
-import type { Report } from "../judge/format/report.ts";
-import { exitCodeOf } from "../judge/summary.ts";
+import type { Report } from "../results/report.ts";
+import { exitCodeOf } from "../results/summary.ts";
 import { FAIL_ON, withBaseline, type GateOptions } from "../report/baseline.ts";
 import { FORMATS, renderReport, type Format } from "../report/formats.ts";
 import { withQuotes } from "../report/quotes.ts";

@@ -1,5 +1,5 @@
 /** Opens sessions with one server, and remembers what it has learnt about reaching it. */
-import type { Problem } from "../judge/format/run.ts";
+import type { Problem } from "../results/run.ts";
 import type { Revision, Transport } from "../spec/revisions.ts";
 import { Backoff } from "./backoff.ts";
 import { nextStepFor, type Failure } from "./failure.ts";

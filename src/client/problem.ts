@@ -1,7 +1,7 @@
 /** Why a server gave us nothing to work with, and the next step. */
-import { gist } from "../judge/expectations.ts";
-import type { Problem } from "../judge/format/run.ts";
-import { refusalIn } from "../judge/refusals.ts";
+import { gist } from "../engine/expectations.ts";
+import type { Problem } from "../results/run.ts";
+import { refusalIn } from "../capture/refusals.ts";
 import { NAME } from "../version.ts";
 import { header, mediaType } from "../wire/headers.ts";
 import { brief } from "../wire/json.ts";

@@ -1,5 +1,5 @@
 /** What a client may do differently from the by-hand exchange, and so what a server has to accept. */
-import type { Ceiling, Check } from "../judge/check.ts";
+import type { Ceiling, Check } from "../engine/check.ts";
 import { headerClauses } from "../spec/clauses/protocol/headers.ts";
 import { jsonrpcClauses } from "../spec/clauses/protocol/jsonrpc.ts";
 import { lifecycleClauses } from "../spec/clauses/protocol/lifecycle.ts";

@@ -1,5 +1,5 @@
 /** The reference, loaded on first use, since it draws in every check. */
-import type { Selection } from "../judge/coverage.ts";
+import type { Selection } from "../engine/coverage.ts";
 import type { ExplainOptions } from "./reference.ts";
 
 const reference = () => import("./reference.ts");

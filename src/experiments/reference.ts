@@ -7,7 +7,7 @@ import {
   coverageOf,
   describeChecks,
   type Selection,
-} from "../judge/coverage.ts";
+} from "../engine/coverage.ts";
 import type { Explanation } from "../report/reference/terminal.ts";
 import { FAULTS } from "../server/demo/faults/index.ts";
 import type { Citation } from "../spec/clause.ts";

@@ -1,8 +1,8 @@
 /** Checks every server in a client's config file. */
 import { setMaxListeners } from "node:events";
 import { WitnessError } from "../errors.ts";
-import type { CheckOptions } from "../experiments/options.ts";
-import type { Report } from "../judge/format/report.ts";
+import type { CheckOptions } from "../engine/runner/options.ts";
+import type { Report } from "../results/report.ts";
 import { VERSION } from "../version.ts";
 import { readConfigFile } from "./config-file.ts";
 import { Journal } from "./journal.ts";

@@ -5,7 +5,7 @@ import { resolve } from "node:path";
 import type { HttpTarget, StdioTarget, Target } from "../client/target.ts";
 import { readDotenv } from "../dotenv.ts";
 import { WitnessError } from "../errors.ts";
-import type { Problem } from "../judge/format/run.ts";
+import type { Problem } from "../results/run.ts";
 import { header, isFieldValue, isToken, type Header } from "../wire/headers.ts";
 import { at, isObject, type JsonPath } from "../wire/json.ts";
 import type { ConfigEntry, ConfigFile } from "./config-file.ts";

@@ -2,8 +2,8 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { WitnessError } from "../errors.ts";
-import type { Report } from "../judge/format/report.ts";
-import type { Problem } from "../judge/format/run.ts";
+import type { Report } from "../results/report.ts";
+import type { Problem } from "../results/run.ts";
 import { groupBy } from "../report/outline.ts";
 import { readReport } from "../report/stored.ts";
 import { fleetReport, sharing, type Outcome } from "./outcome.ts";

@@ -1,9 +1,9 @@
 /** What a fleet's report holds of each server, and the report that they make together. */
-import type { Fleet } from "../judge/format/fleet.ts";
-import type { Report } from "../judge/format/report.ts";
-import type { Result } from "../judge/format/result.ts";
-import type { Problem, Run } from "../judge/format/run.ts";
-import { makeReport, summarize } from "../judge/summary.ts";
+import type { Fleet } from "../results/fleet.ts";
+import type { Report } from "../results/report.ts";
+import type { Result } from "../results/result.ts";
+import type { Problem, Run } from "../results/run.ts";
+import { makeReport, summarize } from "../results/summary.ts";
 import { byName } from "./roster.ts";
 
 export interface Outcome {

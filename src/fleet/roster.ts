@@ -1,7 +1,7 @@
 /** Which of a config's servers this run is for. */
 import { createHash } from "node:crypto";
 import { WitnessError } from "../errors.ts";
-import type { Fleet } from "../judge/format/fleet.ts";
+import type { Fleet } from "../results/fleet.ts";
 import type { ConfigEntry, ConfigFile } from "./config-file.ts";
 import { isDisabled } from "./member.ts";
 

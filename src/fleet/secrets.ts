@@ -6,7 +6,7 @@ import { existsSync } from "node:fs";
 import { secretsIn } from "../capture/redact.ts";
 import { isSecretName, swapInCommand } from "../capture/secrets.ts";
 import { headersOf, isHttp, type Target } from "../client/target.ts";
-import type { Report } from "../judge/format/report.ts";
+import type { Report } from "../results/report.ts";
 import { isObject, parseJson } from "../wire/json.ts";
 
 type Named = [name: string, value: string];

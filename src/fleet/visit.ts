@@ -1,10 +1,10 @@
 /** One server's check, fenced off so that whatever it does costs the others nothing. */
 import { Redactor } from "../capture/redact.ts";
 import { messageOf, WitnessError } from "../errors.ts";
-import { check } from "../experiments/check.ts";
-import type { CheckOptions } from "../experiments/options.ts";
-import type { Report } from "../judge/format/report.ts";
-import type { Problem } from "../judge/format/run.ts";
+import { check } from "../engine/runner/check.ts";
+import type { CheckOptions } from "../engine/runner/options.ts";
+import type { Report } from "../results/report.ts";
+import type { Problem } from "../results/run.ts";
 import type { Member } from "./member.ts";
 import { hideInLogs } from "./secrets.ts";
 

@@ -1,5 +1,5 @@
 /** What only a dispute can show. Every other ruling names a check that `check` or `judge` has too. */
-import type { Check } from "./check.ts";
+import type { Check } from "../engine/check.ts";
 import { jsonrpcClauses } from "../spec/clauses/protocol/jsonrpc.ts";
 import { rfcClauses } from "../spec/clauses/protocol/rfc.ts";
 

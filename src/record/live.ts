@@ -2,7 +2,7 @@
 import type { Writable } from "node:stream";
 import picocolors from "picocolors";
 import type { EventOf, TranscriptEvent } from "../capture/events.ts";
-import type { Result } from "../judge/format/result.ts";
+import type { Result } from "../results/result.ts";
 import { plural, SIGNS } from "../report/outline.ts";
 import { printable } from "../report/printable.ts";
 import { brief, stringAt } from "../wire/json.ts";

@@ -5,8 +5,8 @@ import { Redactor } from "../capture/redact.ts";
 import { Tape } from "../capture/tape.ts";
 import { captureHeader, CaptureWriter } from "../capture/writer.ts";
 import { messageOf } from "../errors.ts";
-import { Judge } from "../judge/engine.ts";
-import type { Result } from "../judge/format/result.ts";
+import { Judge } from "../engine/judge/engine.ts";
+import type { Result } from "../results/result.ts";
 import { setAside } from "./keep.ts";
 
 export interface RecordOptions {

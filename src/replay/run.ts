@@ -2,8 +2,8 @@
 import type { Exchange } from "../capture/exchange.ts";
 import { sleep, type LinkOptions } from "../client/link.ts";
 import { isHttp } from "../client/target.ts";
-import type { Result, Verdict } from "../judge/format/result.ts";
-import type { Problem } from "../judge/format/run.ts";
+import type { Result, Verdict } from "../results/result.ts";
+import type { Problem } from "../results/run.ts";
 import { META } from "../spec/names.ts";
 import { stringAt } from "../wire/json.ts";
 import { messagesIn } from "../wire/jsonrpc.ts";

@@ -4,8 +4,8 @@ import { applyEdits, createScanner, findNodeAtLocation, modify, parseTree } from
 import { z } from "zod";
 import { WitnessError } from "../errors.ts";
 import { MIB, readText, writeAtomically } from "../files.ts";
-import type { Report } from "../judge/format/report.ts";
-import { turnsRed } from "../judge/summary.ts";
+import type { Report } from "../results/report.ts";
+import { turnsRed } from "../results/summary.ts";
 import { JsonFile } from "./json-file.ts";
 import { dayOf, entryName, groupBy, worstFirst } from "./outline.ts";
 

@@ -1,7 +1,7 @@
 /** Known faults that a run may have without turning red. */
-import type { Gate } from "../judge/format/gate.ts";
-import type { Report } from "../judge/format/report.ts";
-import type { Result } from "../judge/format/result.ts";
+import type { Gate } from "../results/gate.ts";
+import type { Report } from "../results/report.ts";
+import type { Result } from "../results/result.ts";
 import type { BaselineEntry } from "./baseline-file.ts";
 import { entryName, groupBy, isFault, plural } from "./outline.ts";
 

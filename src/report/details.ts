@@ -1,11 +1,11 @@
 /** Wording for the parts that only some reports have. None of it is escaped yet. */
-import type { Fleet } from "../judge/format/fleet.ts";
-import type { Observation } from "../judge/format/observations.ts";
-import type { Report } from "../judge/format/report.ts";
-import type { Verdict } from "../judge/format/result.ts";
-import type { Counts, Run, Summary } from "../judge/format/run.ts";
-import type { Settlement } from "../judge/format/settlement.ts";
-import type { Timeline } from "../judge/format/timeline.ts";
+import type { Fleet } from "../results/fleet.ts";
+import type { Observation } from "../results/observations.ts";
+import type { Report } from "../results/report.ts";
+import type { Verdict } from "../results/result.ts";
+import type { Counts, Run, Summary } from "../results/run.ts";
+import type { Settlement } from "../results/settlement.ts";
+import type { Timeline } from "../results/timeline.ts";
 import {
   attemptsText,
   distinctChecks,

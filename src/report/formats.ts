@@ -1,5 +1,5 @@
 /** The formats that a report can be written in. Each is loaded only when it is asked for. */
-import type { Report } from "../judge/format/report.ts";
+import type { Report } from "../results/report.ts";
 import type { TerminalOptions } from "./terminal.ts";
 
 export const FORMATS = ["terminal", "json", "junit", "sarif", "markdown", "html"] as const;

@@ -1,7 +1,7 @@
 /** The report as one file to send on. */
-import type { Report } from "../judge/format/report.ts";
-import type { Result } from "../judge/format/result.ts";
-import type { Counts } from "../judge/format/run.ts";
+import type { Report } from "../results/report.ts";
+import type { Result } from "../results/result.ts";
+import type { Counts } from "../results/run.ts";
 import { COUNTED, countRows, skippedOf } from "./details.ts";
 import { Badge, Copyable, documentOf, Facts, Section, Table } from "./html/document.tsx";
 import { FleetGrid } from "./html/fleet.tsx";

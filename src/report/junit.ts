@@ -1,8 +1,8 @@
 /** JUnit XML: a suite for each server, and a case for each result. Only a pass counts as passed. */
-import type { Report } from "../judge/format/report.ts";
-import type { Result } from "../judge/format/result.ts";
-import type { Run } from "../judge/format/run.ts";
-import { areaOf, turnsRed } from "../judge/summary.ts";
+import type { Report } from "../results/report.ts";
+import type { Result } from "../results/result.ts";
+import type { Run } from "../results/run.ts";
+import { areaOf, turnsRed } from "../results/summary.ts";
 import {
   attemptsText,
   entryName,

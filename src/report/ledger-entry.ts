@@ -1,5 +1,5 @@
 /** An entry for the workaround ledger, ready to paste under its `workarounds:` key. */
-import type { Result } from "../judge/format/result.ts";
+import type { Result } from "../results/result.ts";
 import { printable } from "./printable.ts";
 
 export interface LedgerDraft {

@@ -1,7 +1,7 @@
 /** Markdown for a pull request or a job summary. */
-import type { Report } from "../judge/format/report.ts";
-import type { Result } from "../judge/format/result.ts";
-import type { Settlement } from "../judge/format/settlement.ts";
+import type { Report } from "../results/report.ts";
+import type { Result } from "../results/result.ts";
+import type { Settlement } from "../results/settlement.ts";
 import {
   COUNTED,
   countRows,

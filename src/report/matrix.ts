@@ -1,5 +1,5 @@
 /** Many reports, of clients or of servers, as one table. */
-import type { Report } from "../judge/format/report.ts";
+import type { Report } from "../results/report.ts";
 import { columnsOf } from "./matrix/columns.ts";
 import type { Matrix } from "./matrix/format.ts";
 import { pairOf } from "./matrix/pairs.ts";

@@ -1,9 +1,9 @@
 /** What every format says, in the same words and the same order. None of it is escaped yet. */
-import type { Report } from "../judge/format/report.ts";
-import type { Result, Verdict } from "../judge/format/result.ts";
-import type { Counts, Peer, ReportTarget, Run } from "../judge/format/run.ts";
-import type { Settlement } from "../judge/format/settlement.ts";
-import { turnsRed } from "../judge/summary.ts";
+import type { Report } from "../results/report.ts";
+import type { Result, Verdict } from "../results/result.ts";
+import type { Counts, Peer, ReportTarget, Run } from "../results/run.ts";
+import type { Settlement } from "../results/settlement.ts";
+import { turnsRed } from "../results/summary.ts";
 import { word } from "./shell.ts";
 
 /** A verdict, or a fault that the baseline accepts. */

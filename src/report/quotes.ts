@@ -1,4 +1,4 @@
-import type { Report } from "../judge/format/report.ts";
+import type { Report } from "../results/report.ts";
 import type { Citation } from "../spec/clause.ts";
 import { clauseById } from "../spec/clauses/index.ts";
 import { resolveSpecDir } from "../spec/copy.ts";

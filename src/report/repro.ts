@@ -1,8 +1,8 @@
 /** Shell lines that send an exchange again, so that nobody has to trust us. */
 import type { Exchange, HttpExchange } from "../capture/exchange.ts";
-import type { Report } from "../judge/format/report.ts";
-import type { Result } from "../judge/format/result.ts";
-import type { ReportTarget } from "../judge/format/run.ts";
+import type { Report } from "../results/report.ts";
+import type { Result } from "../results/result.ts";
+import type { ReportTarget } from "../results/run.ts";
 import { messagesIn } from "../wire/jsonrpc.ts";
 import { curlLines } from "./repro/curl.ts";
 import { pipeLines } from "./repro/pipe.ts";

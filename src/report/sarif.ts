@@ -1,10 +1,10 @@
 /** SARIF 2.1.0. Only faults are results there, since code scanning shows each as an alert. */
 import { createHash } from "node:crypto";
 import { isAbsolute, relative } from "node:path";
-import type { Report } from "../judge/format/report.ts";
-import type { Result } from "../judge/format/result.ts";
-import type { ReportTarget } from "../judge/format/run.ts";
-import { areaOf, exitCodeOf } from "../judge/summary.ts";
+import type { Report } from "../results/report.ts";
+import type { Result } from "../results/result.ts";
+import type { ReportTarget } from "../results/run.ts";
+import { areaOf, exitCodeOf } from "../results/summary.ts";
 import { inline } from "./markdown/text.ts";
 import {
   attemptsText,

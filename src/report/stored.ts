@@ -1,6 +1,6 @@
 import { WitnessError } from "../errors.ts";
 import { MIB, readText } from "../files.ts";
-import type { Report } from "../judge/format/report.ts";
+import type { Report } from "../results/report.ts";
 import { at, brief } from "../wire/json.ts";
 
 /** Just under the longest string that Node can hold. */
@@ -25,7 +25,7 @@ export async function readReport(path: string): Promise<Report> {
   }
   const [{ JsonFile }, { reportSchema }] = await Promise.all([
     import("./json-file.ts"),
-    import("../judge/format/report.ts"),
+    import("../results/report.ts"),
   ]);
   const file = new JsonFile(path, text, NEXT);
   const { value } = file;

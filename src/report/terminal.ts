@@ -1,7 +1,7 @@
 /** The report for a person at a terminal: the worst first, and the verdict last. */
-import type { Report } from "../judge/format/report.ts";
-import type { Result } from "../judge/format/result.ts";
-import { turnsRed } from "../judge/summary.ts";
+import type { Report } from "../results/report.ts";
+import type { Result } from "../results/result.ts";
+import { turnsRed } from "../results/summary.ts";
 import {
   attemptsText,
   entryName,

@@ -1,11 +1,11 @@
 /** What the rules find in a session, placed at the turn where they found it. */
 import type { StdioExchange } from "../capture/exchange.ts";
 import type { CaptureHeader, Frame } from "../capture/frames.ts";
-import { oneResultPerCause } from "../judge/causes.ts";
-import { Judge } from "../judge/engine.ts";
-import type { Party, Result } from "../judge/format/result.ts";
+import { oneResultPerCause } from "../engine/judge/causes.ts";
+import { Judge } from "../engine/judge/engine.ts";
+import type { Party, Result } from "../results/result.ts";
 import { RULES } from "../judge/rules/index.ts";
-import { areaOf } from "../judge/summary.ts";
+import { areaOf } from "../results/summary.ts";
 import type { Run } from "./play.ts";
 import type { Symptom } from "./symptom.ts";
 import type { Turn } from "./turns.ts";

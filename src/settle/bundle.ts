@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { writeAtomically } from "../files.ts";
-import type { Report } from "../judge/format/report.ts";
+import type { Report } from "../results/report.ts";
 import { fixtureOf } from "../report/fixture.ts";
 import type { CaseFile } from "./case-file.ts";
 import type { Dispute } from "./dispute.ts";

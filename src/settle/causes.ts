@@ -1,6 +1,6 @@
 /** Finds each smallest set of differences that makes the session fail, until it works. */
 import { reduce, repeatsFor } from "../client/reducer.ts";
-import type { Attempts, Result } from "../judge/format/result.ts";
+import type { Attempts, Result } from "../results/result.ts";
 import { sessionClauses } from "../spec/clauses/protocol/sessions.ts";
 import type { Revision } from "../spec/revisions.ts";
 import type { JsonObject } from "../wire/json.ts";

@@ -2,7 +2,7 @@
 import { DEFAULT_START_TIMEOUT_MS, DEFAULT_TIMEOUT_MS } from "../client/link.ts";
 import { isHttp, type Target } from "../client/target.ts";
 import { WitnessError } from "../errors.ts";
-import type { Problem } from "../judge/format/run.ts";
+import type { Problem } from "../results/run.ts";
 import { plural } from "../report/outline.ts";
 import { header, type Header } from "../wire/headers.ts";
 import type { Breach } from "./breaches.ts";

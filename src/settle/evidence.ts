@@ -1,6 +1,6 @@
 /** Turns as the evidence of a result, and what a mended server would answer. */
 import type { Exchange } from "../capture/exchange.ts";
-import type { Evidence } from "../judge/format/result.ts";
+import type { Evidence } from "../results/result.ts";
 import { MEDIA } from "../spec/names.ts";
 import { mediaType } from "../wire/headers.ts";
 import { brief } from "../wire/json.ts";

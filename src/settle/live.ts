@@ -1,5 +1,5 @@
 /** The live inquiry: the control, the client's session, the reduction, the ruling. */
-import { refusalIn } from "../judge/refusals.ts";
+import { refusalIn } from "../capture/refusals.ts";
 import { plural } from "../report/outline.ts";
 import { eraOf } from "../spec/revisions.ts";
 import { header } from "../wire/headers.ts";

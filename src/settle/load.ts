@@ -1,4 +1,4 @@
-import type { Report } from "../judge/format/report.ts";
+import type { Report } from "../results/report.ts";
 import type { SettleOptions } from "./options.ts";
 
 /** Rules on a recorded session that fails: whose fault is it? The rules load on first use. */

@@ -1,5 +1,5 @@
 /** What the file alone can settle. */
-import type { Result } from "../judge/format/result.ts";
+import type { Result } from "../results/result.ts";
 import { assertionOf } from "../report/fixture.ts";
 import { plural } from "../report/outline.ts";
 import { sessionClauses } from "../spec/clauses/protocol/sessions.ts";

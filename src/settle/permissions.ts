@@ -1,6 +1,6 @@
 /** What the documents say of a difference, in a session where the client breaks no rule. */
 import { CHECKS } from "../experiments/catalogue.ts";
-import { appliesTo } from "../judge/check.ts";
+import { appliesTo } from "../engine/check.ts";
 import { httpClauses } from "../spec/clauses/protocol/http.ts";
 import { jsonrpcClauses } from "../spec/clauses/protocol/jsonrpc.ts";
 import { lifecycleClauses } from "../spec/clauses/protocol/lifecycle.ts";

@@ -1,6 +1,6 @@
 /** What a proxy changed that matters to MCP, from the same turn as seen on its two sides. */
 import { isDeepStrictEqual } from "node:util";
-import type { Result } from "../judge/format/result.ts";
+import type { Result } from "../results/result.ts";
 import { headerValues, mediaType, type Header } from "../wire/headers.ts";
 import { brief, parseJson } from "../wire/json.ts";
 import { exchangesOf } from "./evidence.ts";

@@ -1,5 +1,5 @@
 /** Tells the proxy from the server, by sending the failing exchange to the server itself. */
-import { resultOf, type Ceiling } from "../judge/check.ts";
+import { resultOf, type Ceiling } from "../engine/check.ts";
 import type { Revision } from "../spec/revisions.ts";
 import { headerValues, sameName, withoutHeader, type Header } from "../wire/headers.ts";
 import type { Cause } from "./causes.ts";

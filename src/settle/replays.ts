@@ -2,7 +2,7 @@
 import { ABORTED, nextStepFor } from "../client/failure.ts";
 import { sleep } from "../client/link.ts";
 import { isHttp, type Target } from "../client/target.ts";
-import type { Problem } from "../judge/format/run.ts";
+import type { Problem } from "../results/run.ts";
 import { retryAfterMs } from "../wire/headers.ts";
 import { stringAt } from "../wire/json.ts";
 import { Stage, type Patience, type Run } from "./play.ts";

@@ -1,9 +1,9 @@
 /** A ruling in the one JSON shape of all our reports. */
-import { subjectOf } from "../experiments/runner/account.ts";
-import type { Report } from "../judge/format/report.ts";
-import type { Result } from "../judge/format/result.ts";
-import type { Peer } from "../judge/format/run.ts";
-import { makeReport } from "../judge/summary.ts";
+import { subjectOf } from "../engine/runner/account.ts";
+import type { Report } from "../results/report.ts";
+import type { Result } from "../results/result.ts";
+import type { Peer } from "../results/run.ts";
+import { makeReport } from "../results/summary.ts";
 import { ledgerEntry } from "../report/ledger-entry.ts";
 import { META } from "../spec/names.ts";
 import { objectAt, stringAt, type JsonObject } from "../wire/json.ts";

@@ -1,6 +1,6 @@
 /** `repro.sh`: the control and the failing case, with a verdict that needs nothing of ours. */
 import type { Exchange } from "../capture/exchange.ts";
-import type { Report } from "../judge/format/report.ts";
+import type { Report } from "../results/report.ts";
 import { printable } from "../report/printable.ts";
 import { reproOf } from "../report/repro.ts";
 import { word } from "../report/shell.ts";

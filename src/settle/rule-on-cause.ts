@@ -1,8 +1,8 @@
 /** Who is at fault for one cause: the client's rules first, then what the server had to accept. */
 import { repeatsFor } from "../client/reducer.ts";
-import { citationFor, resultOf, severity } from "../judge/check.ts";
-import type { Result } from "../judge/format/result.ts";
-import { refusalIn } from "../judge/refusals.ts";
+import { citationFor, resultOf, severity } from "../engine/check.ts";
+import type { Result } from "../results/result.ts";
+import { refusalIn } from "../capture/refusals.ts";
 
 import { cite } from "../spec/cite.ts";
 import type { Revision } from "../spec/revisions.ts";

@@ -1,8 +1,8 @@
 /** What an inquiry comes to, before it is a report. */
 import type { Exchange } from "../capture/exchange.ts";
-import type { Attempts, Party, Result } from "../judge/format/result.ts";
-import type { Problem } from "../judge/format/run.ts";
-import type { Settlement } from "../judge/format/settlement.ts";
+import type { Attempts, Party, Result } from "../results/result.ts";
+import type { Problem } from "../results/run.ts";
+import type { Settlement } from "../results/settlement.ts";
 import type { Expected } from "./evidence.ts";
 
 /** An exchange that fails, for the bundle to send again. */

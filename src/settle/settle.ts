@@ -2,7 +2,7 @@
 import { Redactor, secretsIn } from "../capture/redact.ts";
 import { headersOf, isHttp, type Target } from "../client/target.ts";
 import { WitnessError } from "../errors.ts";
-import type { Report } from "../judge/format/report.ts";
+import type { Report } from "../results/report.ts";
 import { plural } from "../report/outline.ts";
 import { withQuotes } from "../report/quotes.ts";
 import { withRepros } from "../report/repro.ts";

@@ -1,8 +1,8 @@
 /** What the documents can say of a difference. */
 import { VARIATIONS } from "../client/variations.ts";
 import { CHECKS } from "../experiments/catalogue.ts";
-import { appliesTo, type Ceiling, type Check } from "../judge/check.ts";
-import type { Party } from "../judge/format/result.ts";
+import { appliesTo, type Ceiling, type Check } from "../engine/check.ts";
+import type { Party } from "../results/result.ts";
 import { settleChecks } from "../judge/settle-checks.ts";
 import type { Clause } from "../spec/clause.ts";
 import type { Revision } from "../spec/revisions.ts";

@@ -1,7 +1,7 @@
 /** The message for the other vendor's ticket, and the page of clauses. Both are plain text. */
 import type { Exchange } from "../capture/exchange.ts";
-import type { Report } from "../judge/format/report.ts";
-import type { Result } from "../judge/format/result.ts";
+import type { Report } from "../results/report.ts";
+import type { Result } from "../results/result.ts";
 import { blameText } from "../report/outline.ts";
 import { printable } from "../report/printable.ts";
 

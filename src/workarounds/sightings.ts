@@ -1,9 +1,9 @@
 /** Which peers the traffic shows, and how each fared under the checks that the ledger names. */
 import type { Side, TranscriptEvent } from "../capture/events.ts";
 import { openCapture } from "../capture/open.ts";
-import { Judge } from "../judge/engine.ts";
-import type { Report } from "../judge/format/report.ts";
-import type { Rule } from "../judge/rule.ts";
+import { Judge } from "../engine/judge/engine.ts";
+import type { Report } from "../results/report.ts";
+import type { Rule } from "../engine/rule.ts";
 import { RULES } from "../judge/rules/index.ts";
 import { META } from "../spec/names.ts";
 import { objectAt, stringAt, type JsonObject } from "../wire/json.ts";

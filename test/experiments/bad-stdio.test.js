@@ -2,9 +2,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { check } from "../../src/experiments/check.ts";
+import { check } from "../../src/engine/runner/check.ts";
 import { renderReport } from "../../src/report/formats.ts";
-import { exitCodeOf } from "../../src/judge/summary.ts";
+import { exitCodeOf } from "../../src/results/summary.ts";
 import { bin, scratch, start } from "../support/command.js";
 import { fails, resultOf, verdicts } from "../support/demo.js";
 import { plainCommand } from "../support/plain-server.js";

@@ -1,6 +1,6 @@
 // A conforming server draws no complaint, whatever it does with its freedoms.
 import { describe, test } from "vitest";
-import { reportSchema } from "../../src/judge/format/report.ts";
+import { reportSchema } from "../../src/results/report.ts";
 import { FREEDOMS } from "../../src/server/demo/freedoms/index.ts";
 import { REVISIONS } from "../../src/spec/revisions.ts";
 import { checkDemo, complaints } from "../support/demo.js";

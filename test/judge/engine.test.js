@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { oneResultPerCause } from "../../src/judge/causes.ts";
-import { Judge } from "../../src/judge/engine.ts";
+import { oneResultPerCause } from "../../src/engine/judge/causes.ts";
+import { Judge } from "../../src/engine/judge/engine.ts";
 import { httpClauses } from "../../src/spec/clauses/protocol/http.ts";
 import { jsonrpcClauses } from "../../src/spec/clauses/protocol/jsonrpc.ts";
 import { notification, request, Traffic } from "../support/traffic.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Habits } from "../../src/judge/habits.ts";
+import { Habits } from "../../src/engine/judge/habits.ts";
 import { request, Traffic } from "../support/traffic.js";
 
 const fetchAs = (agent) => ({ "User-Agent": agent, "Sec-Fetch-Mode": "cors" });

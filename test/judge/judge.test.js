@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { judge } from "../../src/index.ts";
-import { reportSchema } from "../../src/judge/format/report.ts";
+import { reportSchema } from "../../src/results/report.ts";
 import { scratch, witness } from "../support/command.js";
 import { Traffic } from "../support/traffic.js";
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { exitCodeOf } from "../../src/judge/summary.ts";
+import { exitCodeOf } from "../../src/results/summary.ts";
 import { BaselineFile } from "../../src/report/baseline-file.ts";
 import { applyBaseline, withBaseline } from "../../src/report/baseline.ts";
 import { scratch } from "../support/command.js";

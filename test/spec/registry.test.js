@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CHECKS } from "../../src/experiments/catalogue.ts";
 import { coverage, listChecks } from "../../src/experiments/reference.ts";
-import { clausesOf } from "../../src/judge/coverage.ts";
+import { clausesOf } from "../../src/engine/coverage.ts";
 import { checksPage, coveragePage } from "../../src/report/reference/pages.ts";
 import { cite } from "../../src/spec/cite.ts";
 import { clauseById, CLAUSES } from "../../src/spec/clauses/index.ts";

@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { check } from "../../src/experiments/check.ts";
+import { check } from "../../src/engine/runner/check.ts";
 import { startDemo } from "../../src/server/demo/demo.ts";
 import { bin } from "./command.js";
 

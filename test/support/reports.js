@@ -1,7 +1,7 @@
 // Builds reports for tests of what reads and renders them.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { makeReport, summarize } from "../../src/judge/summary.ts";
+import { makeReport, summarize } from "../../src/results/summary.ts";
 
 export const ENDPOINT = "http://127.0.0.1:3000/mcp";
 

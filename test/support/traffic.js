@@ -5,7 +5,7 @@
 //   session.ask("tools/list", {}, { result: { tools: 7 } });
 //   expect(traffic.verdict(rule)).toBe("fail");
 import { Transcript } from "../../src/capture/transcript.ts";
-import { Judge } from "../../src/judge/engine.ts";
+import { Judge } from "../../src/engine/judge/engine.ts";
 import { META } from "../../src/spec/names.ts";
 import { eraOf, has } from "../../src/spec/revisions.ts";
 import { mirrorsOf } from "../../src/wire/mirrored.ts";

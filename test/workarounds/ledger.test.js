@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { WitnessError } from "../../src/errors.ts";
 import { check as checkServer, checkWorkarounds, startDemo } from "../../src/index.ts";
-import { makeReport } from "../../src/judge/summary.ts";
+import { makeReport } from "../../src/results/summary.ts";
 import { ledgerEntry } from "../../src/report/ledger-entry.ts";
 import { META } from "../../src/spec/names.ts";
 import { ledgerOf, readLedger } from "../../src/workarounds/ledger.ts";

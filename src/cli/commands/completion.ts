@@ -1,6 +1,6 @@
 import { Argument } from "commander";
 import { CHECKS } from "../../experiments/catalogue.ts";
-import { areaOf } from "../../judge/summary.ts";
+import { areaOf } from "../../results/summary.ts";
 import { FAULTS } from "../../server/demo/faults/index.ts";
 import { FREEDOMS } from "../../server/demo/freedoms/index.ts";
 import { REVISIONS } from "../../spec/revisions.ts";

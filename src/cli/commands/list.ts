@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { WitnessError } from "../../errors.ts";
 import { coverage, listChecks } from "../../experiments/reference.ts";
-import type { Selection } from "../../judge/coverage.ts";
+import type { Selection } from "../../engine/coverage.ts";
 import { checkList, coverageTable } from "../../report/reference/terminal.ts";
 import type { Definition } from "../command.ts";
 import { addReferenceOptions, print, type ReferenceFlags } from "../reference-options.ts";

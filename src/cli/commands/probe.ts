@@ -2,11 +2,11 @@ import { once } from "node:events";
 import { resolve } from "node:path";
 import { Option } from "commander";
 import { WitnessError } from "../../errors.ts";
-import { probeOnStdio, startProbe } from "../../experiments/client/by-hand.ts";
-import { scenarioNamed, SCENARIOS } from "../../experiments/client/scenarios/index.ts";
-import { probeClient } from "../../experiments/client/scripted.ts";
-import type { Report } from "../../judge/format/report.ts";
-import { exitCodeOf } from "../../judge/summary.ts";
+import { probeOnStdio, startProbe } from "../../engine/probe/by-hand.ts";
+import { scenarioNamed, SCENARIOS } from "../../engine/probe/scenarios/index.ts";
+import { probeClient } from "../../engine/probe/scripted.ts";
+import type { Report } from "../../results/report.ts";
+import { exitCodeOf } from "../../results/summary.ts";
 import { interruption, type Definition } from "../command.ts";
 import { addReportOptions, deliver, type ReportFlags } from "../output.ts";
 import { progressLine } from "../progress.ts";
@@ -115,7 +115,7 @@ async function overHttp(flags: Flags): Promise<Report> {
 }
 
 async function printConfig(client: string, flags: Flags): Promise<void> {
-  const { configFor, CONFIGS } = await import("../../experiments/client/config-entry.ts");
+  const { configFor, CONFIGS } = await import("../../engine/probe/config-entry.ts");
   const config = configFor(client);
   if (!config) {
     const known = Object.keys(CONFIGS).join(", ");

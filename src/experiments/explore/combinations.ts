@@ -2,17 +2,25 @@
 import { randomInt } from "node:crypto";
 import type { Answer } from "../../client/answer.ts";
 import { reduce, repeatsFor } from "../../client/reducer.ts";
-import { citationFor, severity, type Ceiling } from "../../judge/check.ts";
-import { gist } from "../../judge/expectations.ts";
-import type { Attempts } from "../../judge/format/result.ts";
-import { refusalIn } from "../../judge/refusals.ts";
+import { citationFor, severity, type Ceiling } from "../../engine/check.ts";
+import { gist } from "../../engine/expectations.ts";
+import type { Attempts } from "../../results/result.ts";
+import { refusalIn } from "../../capture/refusals.ts";
 import { fixtureOf } from "../../report/fixture.ts";
 import { plural } from "../../report/outline.ts";
 import { jsonrpcClauses } from "../../spec/clauses/protocol/jsonrpc.ts";
 import { idKey } from "../../wire/jsonrpc.ts";
-import type { Experiment, Lab } from "../experiment.ts";
-import { broken, held, inconclusive, skipped, Stop, working, type Finding } from "../finding.ts";
-import type { CheckOptions } from "../options.ts";
+import type { Experiment, Lab } from "../../engine/experiment.ts";
+import {
+  broken,
+  held,
+  inconclusive,
+  skipped,
+  Stop,
+  working,
+  type Finding,
+} from "../../engine/finding.ts";
+import type { CheckOptions } from "../../engine/runner/options.ts";
 import { assertionFor, worked } from "../server/core/variations.ts";
 import { choicesFor, isTimed, Planner, type Choice } from "./plans.ts";
 import { walk } from "./walk.ts";

@@ -1,4 +1,4 @@
-import type { Activity } from "../experiment.ts";
+import type { Activity } from "../../engine/experiment.ts";
 import { combinations } from "./combinations.ts";
 
 export const exploreActivities: Activity[] = [combinations];

@@ -2,8 +2,8 @@
 import { createHash } from "node:crypto";
 import { LISTS } from "../../client/lists.ts";
 import { VARIATIONS, type Form, type Variation } from "../../client/variations.ts";
-import { appliesTo } from "../../judge/check.ts";
-import type { Lab } from "../experiment.ts";
+import { appliesTo } from "../../engine/check.ts";
+import type { Lab } from "../../engine/experiment.ts";
 
 /** One way in which a session departs from the by-hand exchange. */
 export type Choice = { name: string } & (

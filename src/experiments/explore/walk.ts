@@ -2,10 +2,10 @@
 import type { Answer } from "../../client/answer.ts";
 import { edits, type Edit } from "../../client/draft.ts";
 import type { Session, StepOptions } from "../../client/session.ts";
-import type { Lab } from "../experiment.ts";
-import { skipped, Stop } from "../finding.ts";
+import type { Lab } from "../../engine/experiment.ts";
+import { skipped, Stop } from "../../engine/finding.ts";
 import { STREAM_HEAD_MS, worked } from "../server/core/variations.ts";
-import { patiently } from "../trial.ts";
+import { patiently } from "../../engine/trial.ts";
 import { isTimed, type Choice } from "./plans.ts";
 
 const BRISK = { leastMs: 1000, factor: 20 };

@@ -1,4 +1,4 @@
-import type { Activity } from "../experiment.ts";
+import type { Activity } from "../../engine/experiment.ts";
 import { exploreActivities } from "../explore/index.ts";
 import { authActivities } from "./auth/index.ts";
 import { coreActivities } from "./core/index.ts";

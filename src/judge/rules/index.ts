@@ -1,4 +1,4 @@
-import type { Rule } from "../rule.ts";
+import type { Rule } from "../../engine/rule.ts";
 import { authRules } from "./auth/index.ts";
 import { clientRules } from "./client/index.ts";
 import { featuresRules } from "./features/index.ts";

@@ -3,7 +3,7 @@ import type { EventOf, MessageEvent, Session, TranscriptEvent } from "../../capt
 import { HEADER, MEDIA } from "../../spec/names.ts";
 import { acceptedTypes, header } from "../../wire/headers.ts";
 import type { Request } from "../../wire/jsonrpc.ts";
-import type { Breach, Tally } from "../rule.ts";
+import type { Breach, Tally } from "../../engine/rule.ts";
 
 type HttpEvent = EventOf<"request" | "response" | "end">;
 

@@ -1,8 +1,8 @@
 import { openCapture } from "../../capture/open.ts";
 import { peek, textOf } from "../../capture/source.ts";
 import { EXIT, WitnessError } from "../../errors.ts";
-import type { Report } from "../../judge/format/report.ts";
-import type { Result } from "../../judge/format/result.ts";
+import type { Report } from "../../results/report.ts";
+import type { Result } from "../../results/result.ts";
 import { peerName } from "../../report/outline.ts";
 import type { Facts } from "./facts.ts";
 import { profileOf, type Profile } from "./profile.ts";

@@ -1,6 +1,6 @@
 /** The exchange behind a result: its sequence, and its bytes beside those of the control. */
 import type { Exchange } from "../../capture/exchange.ts";
-import type { Evidence } from "../../judge/format/result.ts";
+import type { Evidence } from "../../results/result.ts";
 import { captionsOf, clipped, excerptOf, isMarked, type Line } from "../excerpt.ts";
 import { durationText } from "../outline.ts";
 import { printable } from "../printable.ts";

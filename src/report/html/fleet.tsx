@@ -1,8 +1,8 @@
 /** Servers against areas, the worst first both ways. A cell shows its worst verdict, and links to it. */
-import type { Fleet } from "../../judge/format/fleet.ts";
-import type { Result } from "../../judge/format/result.ts";
-import type { Counts } from "../../judge/format/run.ts";
-import { areaOf } from "../../judge/summary.ts";
+import type { Fleet } from "../../results/fleet.ts";
+import type { Result } from "../../results/result.ts";
+import type { Counts } from "../../results/run.ts";
+import { areaOf } from "../../results/summary.ts";
 import { COUNTED, fleetTitle, serversWorstFirst, serverStanding } from "../details.ts";
 import { SIGNS } from "../outline.ts";
 import { printable } from "../printable.ts";

@@ -1,8 +1,8 @@
 /** The parts that only some reports have. */
-import type { Finding } from "../../judge/format/findings.ts";
-import type { Observation } from "../../judge/format/observations.ts";
-import type { Settlement } from "../../judge/format/settlement.ts";
-import type { Timeline } from "../../judge/format/timeline.ts";
+import type { Finding } from "../../results/findings.ts";
+import type { Observation } from "../../results/observations.ts";
+import type { Settlement } from "../../results/settlement.ts";
+import type { Timeline } from "../../results/timeline.ts";
 import { declaredText, measuresText, TICKS, timelineText, triedText } from "../details.ts";
 import { durationText, groupBy } from "../outline.ts";
 import { printable } from "../printable.ts";

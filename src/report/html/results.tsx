@@ -1,8 +1,8 @@
 /** The list of results, and its filters. */
-import type { Report } from "../../judge/format/report.ts";
-import type { Result } from "../../judge/format/result.ts";
-import type { Run } from "../../judge/format/run.ts";
-import { areaOf } from "../../judge/summary.ts";
+import type { Report } from "../../results/report.ts";
+import type { Result } from "../../results/result.ts";
+import type { Run } from "../../results/run.ts";
+import { areaOf } from "../../results/summary.ts";
 import {
   attemptsText,
   clauseText,

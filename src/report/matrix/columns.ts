@@ -1,8 +1,8 @@
 /** Whom the reports are about. Reports of one program, tested the same way, share a column. */
-import type { Observation } from "../../judge/format/observations.ts";
-import type { Report } from "../../judge/format/report.ts";
-import type { Result } from "../../judge/format/result.ts";
-import type { Peer, Run } from "../../judge/format/run.ts";
+import type { Observation } from "../../results/observations.ts";
+import type { Report } from "../../results/report.ts";
+import type { Result } from "../../results/result.ts";
+import type { Peer, Run } from "../../results/run.ts";
 import { dayOf, groupBy, peerName, targetText } from "../outline.ts";
 import type { Role, Subject } from "./format.ts";
 

@@ -1,5 +1,5 @@
 /** Which of a client's shortcomings a given server brings out. */
-import { SERVER_HABITS } from "../../judge/habits.ts";
+import { SERVER_HABITS } from "../../engine/judge/habits.ts";
 import type { Era } from "../../spec/revisions.ts";
 import { at } from "../../wire/json.ts";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { attemptsSchema, verdictSchema } from "../../judge/format/result.ts";
+import { attemptsSchema, verdictSchema } from "../../results/result.ts";
 
 const subjectSchema = z.object({
   /** A short name for its column: A, B, … */

@@ -1,6 +1,6 @@
 /** Where a client and a server will fail together, as far as their reports show. */
-import type { Result } from "../../judge/format/result.ts";
-import { clientHabitsIn } from "../../judge/habits.ts";
+import type { Result } from "../../results/result.ts";
+import { clientHabitsIn } from "../../engine/judge/habits.ts";
 import { eraOf, isRevision, type Era } from "../../spec/revisions.ts";
 import { groupBy, isFault } from "../outline.ts";
 import type { Column } from "./columns.ts";

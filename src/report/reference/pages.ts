@@ -1,6 +1,6 @@
 /** The generated pages of the manual. */
-import type { CheckEntry, ClauseEntry, Coverage } from "../../judge/coverage.ts";
-import { areaOf } from "../../judge/summary.ts";
+import type { CheckEntry, ClauseEntry, Coverage } from "../../engine/coverage.ts";
+import { areaOf } from "../../results/summary.ts";
 import { groupBy } from "../outline.ts";
 import { areaOfClause, countRows, spanText, transportsText, uncheckedText } from "./wording.ts";
 

@@ -1,6 +1,6 @@
 /** What `list` and `explain` print. */
-import type { CheckEntry, ClauseEntry, Coverage } from "../../judge/coverage.ts";
-import { areaOf } from "../../judge/summary.ts";
+import type { CheckEntry, ClauseEntry, Coverage } from "../../engine/coverage.ts";
+import { areaOf } from "../../results/summary.ts";
 import { NAME } from "../../version.ts";
 import { groupBy, plural } from "../outline.ts";
 import { Page } from "../terminal/page.ts";

@@ -1,5 +1,5 @@
 /** Phrases that the terminal's reference and the generated pages share. */
-import type { ClauseEntry, CoverageCount } from "../../judge/coverage.ts";
+import type { ClauseEntry, CoverageCount } from "../../engine/coverage.ts";
 import { type Revision, REVISIONS, type Transport } from "../../spec/revisions.ts";
 
 const TRANSPORT_NAMES = { http: "Streamable HTTP", sse: "HTTP+SSE", stdio: "stdio" };

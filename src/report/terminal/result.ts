@@ -1,5 +1,5 @@
 /** One result in the terminal: what happened, the bytes, the clause, the fix and the repro. */
-import type { Evidence, Result } from "../../judge/format/result.ts";
+import type { Evidence, Result } from "../../results/result.ts";
 import { clipped, essentials, excerptOf, isMarked, type Line } from "../excerpt.ts";
 import { attemptsText, clauseText, revisionsText, standingOf, titleOf } from "../outline.ts";
 import { printable } from "../printable.ts";

@@ -1,6 +1,6 @@
 /** The end of a report: what was checked, what was not, and the verdict. */
-import type { Report } from "../../judge/format/report.ts";
-import type { Result } from "../../judge/format/result.ts";
+import type { Report } from "../../results/report.ts";
+import type { Result } from "../../results/result.ts";
 import { COUNTED, countRows, skippedOf } from "../details.ts";
 import {
   callsText,

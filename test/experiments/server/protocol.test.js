@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, test } from "vitest";
-import { check } from "../../../src/experiments/check.ts";
+import { check } from "../../../src/engine/runner/check.ts";
 import { replay } from "../../../src/replay/replay.ts";
 import { writeFixtures } from "../../../src/report/fixture.ts";
 import { startDemo } from "../../../src/server/demo/demo.ts";

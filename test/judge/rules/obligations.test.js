@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { obligationRules } from "../../../src/judge/rules/obligations/index.ts";
 import { META } from "../../../src/spec/names.ts";
 import { readCapture } from "../../../src/capture/open.ts";
-import { Judge } from "../../../src/judge/engine.ts";
+import { Judge } from "../../../src/engine/judge/engine.ts";
 import { join } from "node:path";
 import { scratch } from "../../support/command.js";
 import { checkDemo } from "../../support/demo.js";

@@ -1,9 +1,16 @@
 import type { Answer } from "../../../client/answer.ts";
-import { gist } from "../../../judge/expectations.ts";
+import { gist } from "../../../engine/expectations.ts";
 import { rfcClauses } from "../../../spec/clauses/protocol/rfc.ts";
 import { retryAfterMs } from "../../../wire/headers.ts";
-import type { Experiment } from "../../experiment.ts";
-import { broken, held, inconclusive, skipped, working, type Finding } from "../../finding.ts";
+import type { Experiment } from "../../../engine/experiment.ts";
+import {
+  broken,
+  held,
+  inconclusive,
+  skipped,
+  working,
+  type Finding,
+} from "../../../engine/finding.ts";
 
 const saysWhen = ({ headers }: Answer) => retryAfterMs(headers, 0) !== undefined;
 

@@ -3,14 +3,14 @@ import type { Answer } from "../../../client/answer.ts";
 import { edits, type Edit } from "../../../client/draft.ts";
 import { DEFAULT_TIMEOUT_MS } from "../../../client/link.ts";
 import { headersOf, isHttp } from "../../../client/target.ts";
-import { gist } from "../../../judge/expectations.ts";
-import { refusalIn } from "../../../judge/refusals.ts";
+import { gist } from "../../../engine/expectations.ts";
+import { refusalIn } from "../../../capture/refusals.ts";
 import { has } from "../../../spec/revisions.ts";
 import { challengeParam } from "../../../wire/challenge.ts";
 import { arrayAt, stringAt } from "../../../wire/json.ts";
 import { resourceMetadataUrls, serverMetadataUrls, webUrl } from "../../../wire/well-known.ts";
-import type { Experiment, Lab } from "../../experiment.ts";
-import { inconclusive, skipped, Stop, working, type Finding } from "../../finding.ts";
+import type { Experiment, Lab } from "../../../engine/experiment.ts";
+import { inconclusive, skipped, Stop, working, type Finding } from "../../../engine/finding.ts";
 import type { Documents, Fetched, Found } from "./documents.ts";
 
 const MAX_ISSUERS = 3;

@@ -1,4 +1,4 @@
-import type { Activity } from "../../experiment.ts";
+import type { Activity } from "../../../engine/experiment.ts";
 import { burst } from "./burst.ts";
 import * as issuer from "./issuer.ts";
 import * as refusals from "./refusals.ts";

@@ -4,8 +4,15 @@ import { has } from "../../../spec/revisions.ts";
 import { isLoopback } from "../../../wire/hosts.ts";
 import { arrayAt, brief, stringAt, type JsonObject } from "../../../wire/json.ts";
 import { isOpenId, webUrl } from "../../../wire/well-known.ts";
-import type { Lab } from "../../experiment.ts";
-import { broken, held, inconclusive, skipped, Stop, type Finding } from "../../finding.ts";
+import type { Lab } from "../../../engine/experiment.ts";
+import {
+  broken,
+  held,
+  inconclusive,
+  skipped,
+  Stop,
+  type Finding,
+} from "../../../engine/finding.ts";
 import {
   atTheGate,
   needed,

@@ -1,12 +1,12 @@
 /** Whether the server turns away those whom it should, and in the right way. */
 import { setHeader } from "../../../client/draft.ts";
-import { gist, status, type Expectation } from "../../../judge/expectations.ts";
-import { refusalIn } from "../../../judge/refusals.ts";
+import { gist, status, type Expectation } from "../../../engine/expectations.ts";
+import { refusalIn } from "../../../capture/refusals.ts";
 import { discoveryClauses } from "../../../spec/clauses/auth/discovery.ts";
 import { tokenClauses } from "../../../spec/clauses/auth/tokens.ts";
 import type { Answer } from "../../../client/answer.ts";
-import { inconclusive, skipped, working, type Finding } from "../../finding.ts";
-import { compare } from "../../trial.ts";
+import { inconclusive, skipped, working, type Finding } from "../../../engine/finding.ts";
+import { compare } from "../../../engine/trial.ts";
 import { anonymous, atTheGate, knock, type Discovery } from "./discovery.ts";
 
 const JUNK = "Bearer mcp-witness-not-a-token";

@@ -5,7 +5,7 @@ import { challengeParam } from "../../../wire/challenge.ts";
 import { isLoopback } from "../../../wire/hosts.ts";
 import { arrayAt, brief, stringAt } from "../../../wire/json.ts";
 import { covers, resourceMetadataUrls, webUrl } from "../../../wire/well-known.ts";
-import { broken, held, inconclusive, skipped } from "../../finding.ts";
+import { broken, held, inconclusive, skipped } from "../../../engine/finding.ts";
 import { atTheGate, needed, shown } from "./discovery.ts";
 
 const METADATA = "resource metadata";

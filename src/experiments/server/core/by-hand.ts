@@ -1,13 +1,13 @@
 /** The plainest exchange there is. It is the control for everything else. */
-import { gist, aResponse, aResult, type Expectation } from "../../../judge/expectations.ts";
+import { gist, aResponse, aResult, type Expectation } from "../../../engine/expectations.ts";
 import { jsonrpcClauses } from "../../../spec/clauses/protocol/jsonrpc.ts";
 import { lifecycleClauses } from "../../../spec/clauses/protocol/lifecycle.ts";
 import { versioningClauses } from "../../../spec/clauses/protocol/versioning.ts";
 import { ERROR } from "../../../spec/names.ts";
 import { at } from "../../../wire/json.ts";
-import type { Experiment } from "../../experiment.ts";
-import { broken, inconclusive } from "../../finding.ts";
-import { compare, usualControl } from "../../trial.ts";
+import type { Experiment } from "../../../engine/experiment.ts";
+import { broken, inconclusive } from "../../../engine/finding.ts";
+import { compare, usualControl } from "../../../engine/trial.ts";
 
 const GREETING = ["protocolVersion", "capabilities", "serverInfo"].map((member): Expectation => ({
   wants: `one with \`${member}\``,

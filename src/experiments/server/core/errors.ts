@@ -1,13 +1,13 @@
 /** Requests that a server cannot serve, and the ping that it must. */
 import { memberOf } from "../../../client/draft.ts";
-import { gist } from "../../../judge/expectations.ts";
+import { gist } from "../../../engine/expectations.ts";
 import * as owed from "../../../judge/rules/obligations/errors.ts";
 import { ERROR, META } from "../../../spec/names.ts";
 import { isRevision, MODERN } from "../../../spec/revisions.ts";
 import { arrayAt, brief } from "../../../wire/json.ts";
-import type { Activity, Experiment, Tour } from "../../experiment.ts";
-import { broken, working } from "../../finding.ts";
-import { compare, trial, usualControl } from "../../trial.ts";
+import type { Activity, Experiment, Tour } from "../../../engine/experiment.ts";
+import { broken, working } from "../../../engine/finding.ts";
+import { compare, trial, usualControl } from "../../../engine/trial.ts";
 
 export const INVENTED_VERSION = "1900-01-01";
 const MOST_RETRIES = 3;

@@ -1,4 +1,4 @@
-import type { Activity } from "../../experiment.ts";
+import type { Activity } from "../../../engine/experiment.ts";
 import { byHandExperiments } from "./by-hand.ts";
 import { errorActivities } from "./errors.ts";
 import { malformedExperiments } from "./malformed.ts";

@@ -2,13 +2,13 @@
 import type { Answer } from "../../../client/answer.ts";
 import { sendText } from "../../../client/draft.ts";
 import type { Session } from "../../../client/session.ts";
-import { aResult, gist } from "../../../judge/expectations.ts";
+import { aResult, gist } from "../../../engine/expectations.ts";
 import { jsonrpcClauses } from "../../../spec/clauses/protocol/jsonrpc.ts";
 import { rfcClauses } from "../../../spec/clauses/protocol/rfc.ts";
 import { ERROR } from "../../../spec/names.ts";
-import type { Experiment, Lab } from "../../experiment.ts";
-import { broken, held, inconclusive, working, type Finding } from "../../finding.ts";
-import { patiently, usualControl } from "../../trial.ts";
+import type { Experiment, Lab } from "../../../engine/experiment.ts";
+import { broken, held, inconclusive, working, type Finding } from "../../../engine/finding.ts";
+import { patiently, usualControl } from "../../../engine/trial.ts";
 
 const CUT_OFF = { name: "JSON that is cut off", text: '{"jsonrpc":"2.0","method":' };
 const INPUTS = [

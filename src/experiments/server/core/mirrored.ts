@@ -2,7 +2,7 @@
 import type { Answer } from "../../../client/answer.ts";
 import { valueFor } from "../../../client/arguments.ts";
 import { dropHeader, setHeader, type Edit } from "../../../client/draft.ts";
-import { aResult, gist } from "../../../judge/expectations.ts";
+import { aResult, gist } from "../../../engine/expectations.ts";
 import { MISMATCH, mismatchRefused } from "../../../judge/rules/obligations/mirrored.ts";
 import { missingRefused } from "../../../judge/rules/obligations/mirrored.ts";
 import { headerClauses } from "../../../spec/clauses/protocol/headers.ts";
@@ -10,9 +10,9 @@ import { ERROR, HEADER } from "../../../spec/names.ts";
 import { LATEST } from "../../../spec/revisions.ts";
 import { arrayAt, at, stringAt } from "../../../wire/json.ts";
 import { toBase64Form } from "../../../wire/mirrored.ts";
-import type { Experiment, Lab } from "../../experiment.ts";
-import { held, skipped, working, type Finding } from "../../finding.ts";
-import { compare, together, usualControl } from "../../trial.ts";
+import type { Experiment, Lab } from "../../../engine/experiment.ts";
+import { held, skipped, working, type Finding } from "../../../engine/finding.ts";
+import { compare, together, usualControl } from "../../../engine/trial.ts";
 import { servesHeaderless } from "./negotiation.ts";
 
 /** A server that goes by the header must find nothing under this name. */

@@ -1,13 +1,13 @@
 /** What a server without a legacy side does with legacy habits. */
 import { setHeader } from "../../../client/draft.ts";
-import { aResult, gist, status, type Expectation } from "../../../judge/expectations.ts";
+import { aResult, gist, status, type Expectation } from "../../../engine/expectations.ts";
 import { httpClauses } from "../../../spec/clauses/protocol/http.ts";
 import { versioningClauses } from "../../../spec/clauses/protocol/versioning.ts";
 import { HEADER } from "../../../spec/names.ts";
 import { header } from "../../../wire/headers.ts";
-import type { Experiment, Lab } from "../../experiment.ts";
-import { broken, held, inconclusive, skipped, working } from "../../finding.ts";
-import { compare, together, trial, usualControl } from "../../trial.ts";
+import type { Experiment, Lab } from "../../../engine/experiment.ts";
+import { broken, held, inconclusive, skipped, working } from "../../../engine/finding.ts";
+import { compare, together, trial, usualControl } from "../../../engine/trial.ts";
 
 const STRAY = "mcp-witness-stray";
 

@@ -1,15 +1,22 @@
 /** How a legacy server agrees on a version, and what it does with the version header. */
 import type { Answer } from "../../../client/answer.ts";
 import { dropHeader, memberOf, setHeader } from "../../../client/draft.ts";
-import { aResult, gist, status } from "../../../judge/expectations.ts";
+import { aResult, gist, status } from "../../../engine/expectations.ts";
 import { httpClauses } from "../../../spec/clauses/protocol/http.ts";
 import { lifecycleClauses } from "../../../spec/clauses/protocol/lifecycle.ts";
 import { HEADER } from "../../../spec/names.ts";
 import { isRevision, LEGACY, type Revision } from "../../../spec/revisions.ts";
 import { brief, stringAt } from "../../../wire/json.ts";
-import type { Experiment, Lab } from "../../experiment.ts";
-import { broken, held, inconclusive, skipped, working, type Finding } from "../../finding.ts";
-import { compare, trial, usualControl } from "../../trial.ts";
+import type { Experiment, Lab } from "../../../engine/experiment.ts";
+import {
+  broken,
+  held,
+  inconclusive,
+  skipped,
+  working,
+  type Finding,
+} from "../../../engine/finding.ts";
+import { compare, trial, usualControl } from "../../../engine/trial.ts";
 import { INVENTED_VERSION } from "./errors.ts";
 
 /** The revision that a request without a version header is taken for. */

@@ -2,13 +2,13 @@
 import { NOWHERE } from "../../../client/arguments.ts";
 import { setHeader } from "../../../client/draft.ts";
 import { headersOf, isHttp } from "../../../client/target.ts";
-import { aRefusal, gist, status } from "../../../judge/expectations.ts";
+import { aRefusal, gist, status } from "../../../engine/expectations.ts";
 import { httpClauses } from "../../../spec/clauses/protocol/http.ts";
 import { has } from "../../../spec/revisions.ts";
 import { isLoopback } from "../../../wire/hosts.ts";
-import type { Experiment, Lab } from "../../experiment.ts";
-import { broken, held, inconclusive, skipped, working } from "../../finding.ts";
-import { compare } from "../../trial.ts";
+import type { Experiment, Lab } from "../../../engine/experiment.ts";
+import { broken, held, inconclusive, skipped, working } from "../../../engine/finding.ts";
+import { compare } from "../../../engine/trial.ts";
 
 const FOREIGN = `http://${NOWHERE}`;
 

@@ -2,8 +2,8 @@
 import type { Answer } from "../../../client/answer.ts";
 import { NOWHERE, valueFor } from "../../../client/arguments.ts";
 import { dropHeader, memberOf, setHeader, type Edit } from "../../../client/draft.ts";
-import type { Check } from "../../../judge/check.ts";
-import { aResult, gist, type Expectation } from "../../../judge/expectations.ts";
+import type { Check } from "../../../engine/check.ts";
+import { aResult, gist, type Expectation } from "../../../engine/expectations.ts";
 import { MISMATCH, paramMismatchRefused } from "../../../judge/rules/obligations/mirrored.ts";
 import {
   MISMATCH_OR_BARE,
@@ -13,10 +13,10 @@ import { headerClauses } from "../../../spec/clauses/protocol/headers.ts";
 import { ERROR, HEADER } from "../../../spec/names.ts";
 import { annotationsIn } from "../../../wire/annotations.ts";
 import { at, type Json, type JsonObject } from "../../../wire/json.ts";
-import type { Experiment, Lab } from "../../experiment.ts";
-import { inconclusive, skipped, Stop, type Finding } from "../../finding.ts";
-import type { Callable } from "../../safe-calls.ts";
-import { compare, together, type Comparison } from "../../trial.ts";
+import type { Experiment, Lab } from "../../../engine/experiment.ts";
+import { inconclusive, skipped, Stop, type Finding } from "../../../engine/finding.ts";
+import type { Callable } from "../../../engine/safe-calls.ts";
+import { compare, together, type Comparison } from "../../../engine/trial.ts";
 
 interface Param {
   header: string;

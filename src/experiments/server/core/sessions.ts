@@ -1,6 +1,6 @@
 /** A legacy session over Streamable HTTP, from its id to its end. */
 import { dropHeader, setHeader } from "../../../client/draft.ts";
-import { gist, status } from "../../../judge/expectations.ts";
+import { gist, status } from "../../../engine/expectations.ts";
 import {
   AFTER_DELETE,
   endedSession,
@@ -9,9 +9,9 @@ import {
 import { STREAM_OR_405 } from "../../../judge/rules/obligations/statuses.ts";
 import { sessionClauses } from "../../../spec/clauses/protocol/sessions.ts";
 import { HEADER } from "../../../spec/names.ts";
-import type { Experiment, Lab } from "../../experiment.ts";
-import { broken, inconclusive, skipped, working } from "../../finding.ts";
-import { compare, trial, usualControl } from "../../trial.ts";
+import type { Experiment, Lab } from "../../../engine/experiment.ts";
+import { broken, inconclusive, skipped, working } from "../../../engine/finding.ts";
+import { compare, trial, usualControl } from "../../../engine/trial.ts";
 
 const NEVER_ISSUED = "00000000-0000-4000-8000-000000000000";
 const HEAD_WAIT_MS = { quick: 300, full: 2000 };

@@ -4,14 +4,14 @@ import type { Answer } from "../../../client/answer.ts";
 import { edits, type Edit } from "../../../client/draft.ts";
 import type { Session } from "../../../client/session.ts";
 import { VARIATIONS, type Form, type Variation } from "../../../client/variations.ts";
-import { appliesTo } from "../../../judge/check.ts";
-import { aResult, gist } from "../../../judge/expectations.ts";
+import { appliesTo } from "../../../engine/check.ts";
+import { aResult, gist } from "../../../engine/expectations.ts";
 import { sessionClauses } from "../../../spec/clauses/protocol/sessions.ts";
 import { header, sameName } from "../../../wire/headers.ts";
 import { idKey } from "../../../wire/jsonrpc.ts";
-import type { Experiment, Lab } from "../../experiment.ts";
-import { broken, held, skipped, Stop, working, type Finding } from "../../finding.ts";
-import { patiently, usualControl } from "../../trial.ts";
+import type { Experiment, Lab } from "../../../engine/experiment.ts";
+import { broken, held, skipped, Stop, working, type Finding } from "../../../engine/finding.ts";
+import { patiently, usualControl } from "../../../engine/trial.ts";
 
 /** Some servers hold a stream's headers back until its first event. */
 export const STREAM_HEAD_MS = 300;

@@ -1,12 +1,12 @@
 /** What a read-only tool makes of arguments that its schema does not describe. */
 import { valueFor } from "../../../client/arguments.ts";
-import type { Expectation } from "../../../judge/expectations.ts";
+import type { Expectation } from "../../../engine/expectations.ts";
 import { toolClauses } from "../../../spec/clauses/features/tools.ts";
 import { at, brief, objectAt, type JsonObject } from "../../../wire/json.ts";
-import type { Experiment, Lab } from "../../experiment.ts";
-import { broken, held, type Finding } from "../../finding.ts";
-import type { Callable } from "../../safe-calls.ts";
-import { compare } from "../../trial.ts";
+import type { Experiment, Lab } from "../../../engine/experiment.ts";
+import { broken, held, type Finding } from "../../../engine/finding.ts";
+import type { Callable } from "../../../engine/safe-calls.ts";
+import { compare } from "../../../engine/trial.ts";
 import { unlessDeclared } from "./implemented.ts";
 import { calls, succeeded } from "./samples.ts";
 

@@ -1,7 +1,7 @@
 /** Declared is not implemented: each capability is put to use. */
 import type { Answer } from "../../../client/answer.ts";
-import { aResult, gist } from "../../../judge/expectations.ts";
-import { refusalIn } from "../../../judge/refusals.ts";
+import { aResult, gist } from "../../../engine/expectations.ts";
+import { refusalIn } from "../../../capture/refusals.ts";
 import { declares } from "../../../judge/rules/features/reading.ts";
 import type { Clause } from "../../../spec/clause.ts";
 import { completionClauses } from "../../../spec/clauses/features/completion.ts";
@@ -12,8 +12,8 @@ import { toolClauses } from "../../../spec/clauses/features/tools.ts";
 import { LISTS, type ListName } from "../../../spec/lists.ts";
 import { ERROR } from "../../../spec/names.ts";
 import { stringAt } from "../../../wire/json.ts";
-import type { Experiment, Lab } from "../../experiment.ts";
-import { broken, held, inconclusive, skipped, type Finding } from "../../finding.ts";
+import type { Experiment, Lab } from "../../../engine/experiment.ts";
+import { broken, held, inconclusive, skipped, type Finding } from "../../../engine/finding.ts";
 import { calls, completions, levelSet, prompts, reads } from "./samples.ts";
 
 export function unlessDeclared(...path: string[]): Experiment["unless"] {

@@ -1,4 +1,4 @@
-import type { Activity } from "../../experiment.ts";
+import type { Activity } from "../../../engine/experiment.ts";
 import { slips } from "./arguments.ts";
 import { implemented } from "./implemented.ts";
 import { lists } from "./lists.ts";

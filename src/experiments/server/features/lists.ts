@@ -1,15 +1,22 @@
 /** Cursors, and the order of a list. */
 import type { Answer } from "../../../client/answer.ts";
 import { listAll, type Listing } from "../../../client/lists.ts";
-import { aResult, errorCode } from "../../../judge/expectations.ts";
+import { aResult, errorCode } from "../../../engine/expectations.ts";
 import { paginationClauses } from "../../../spec/clauses/features/pagination.ts";
 import { toolClauses } from "../../../spec/clauses/features/tools.ts";
 import { LISTS, type List } from "../../../spec/lists.ts";
 import { ERROR } from "../../../spec/names.ts";
 import { arrayAt, brief, stringAt } from "../../../wire/json.ts";
-import type { Experiment, Lab } from "../../experiment.ts";
-import { broken, held, inconclusive, skipped, Stop, type Finding } from "../../finding.ts";
-import { compare, patiently } from "../../trial.ts";
+import type { Experiment, Lab } from "../../../engine/experiment.ts";
+import {
+  broken,
+  held,
+  inconclusive,
+  skipped,
+  Stop,
+  type Finding,
+} from "../../../engine/finding.ts";
+import { compare, patiently } from "../../../engine/trial.ts";
 import { unlessDeclared } from "./implemented.ts";
 
 const NO_SUCH_CURSOR = "mcp-witness-no-such-cursor";

@@ -1,6 +1,6 @@
 /** Requests for what does not exist, or with something missing, and the errors that they are due. */
 import type { Answer } from "../../../client/answer.ts";
-import { aRefusal, errorCode, gist, type Expectation } from "../../../judge/expectations.ts";
+import { aRefusal, errorCode, gist, type Expectation } from "../../../engine/expectations.ts";
 import { declares } from "../../../judge/rules/features/reading.ts";
 import { completionClauses } from "../../../spec/clauses/features/completion.ts";
 import { loggingClauses } from "../../../spec/clauses/features/logging.ts";
@@ -9,9 +9,9 @@ import { resourceClauses } from "../../../spec/clauses/features/resources.ts";
 import { ERROR, META } from "../../../spec/names.ts";
 import { has } from "../../../spec/revisions.ts";
 import { arrayAt, brief, stringAt, type JsonObject } from "../../../wire/json.ts";
-import type { Experiment, Lab } from "../../experiment.ts";
-import { inconclusive, skipped, Stop, working } from "../../finding.ts";
-import { compare, patiently, trial, usualControl } from "../../trial.ts";
+import type { Experiment, Lab } from "../../../engine/experiment.ts";
+import { inconclusive, skipped, Stop, working } from "../../../engine/finding.ts";
+import { compare, patiently, trial, usualControl } from "../../../engine/trial.ts";
 import { unlessDeclared } from "./implemented.ts";
 import { completable, completions, levelSet, prompts, reads } from "./samples.ts";
 import { requiredArguments, USUAL_LEVEL } from "./samples.ts";

@@ -7,8 +7,8 @@ import { promptClauses } from "../../../spec/clauses/features/prompts.ts";
 import { resourceClauses } from "../../../spec/clauses/features/resources.ts";
 import { toolClauses } from "../../../spec/clauses/features/tools.ts";
 import { LISTS, type List } from "../../../spec/lists.ts";
-import type { Experiment, Lab } from "../../experiment.ts";
-import { broken, held, inconclusive, skipped, type Finding } from "../../finding.ts";
+import type { Experiment, Lab } from "../../../engine/experiment.ts";
+import { broken, held, inconclusive, skipped, type Finding } from "../../../engine/finding.ts";
 import { keysIn, same, whole } from "./lists.ts";
 import { callEach, calls, prompts, succeeded } from "./samples.ts";
 

@@ -7,8 +7,8 @@ import { declares } from "../../../judge/rules/features/reading.ts";
 import { ERROR, META } from "../../../spec/names.ts";
 import { variablesIn } from "../../../spec/shapes/formats.ts";
 import { arrayAt, at, isObject, stringAt, type JsonObject } from "../../../wire/json.ts";
-import type { Lab } from "../../experiment.ts";
-import type { Callable } from "../../safe-calls.ts";
+import type { Lab } from "../../../engine/experiment.ts";
+import type { Callable } from "../../../engine/safe-calls.ts";
 
 export const MAX_SAMPLES = 6;
 const MAX_READ_BYTES = 4 * MIB;

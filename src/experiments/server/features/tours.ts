@@ -6,7 +6,7 @@ import { LISTS } from "../../../spec/lists.ts";
 import { has, LEGACY, MODERN } from "../../../spec/revisions.ts";
 import type { JsonObject } from "../../../wire/json.ts";
 import type { Request } from "../../../wire/jsonrpc.ts";
-import type { Tour } from "../../experiment.ts";
+import type { Tour } from "../../../engine/experiment.ts";
 import {
   callEach,
   calls,

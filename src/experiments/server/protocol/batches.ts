@@ -1,11 +1,11 @@
 import { sendText } from "../../../client/draft.ts";
-import { gist } from "../../../judge/expectations.ts";
-import { refusalIn } from "../../../judge/refusals.ts";
+import { gist } from "../../../engine/expectations.ts";
+import { refusalIn } from "../../../capture/refusals.ts";
 import { jsonrpcClauses } from "../../../spec/clauses/protocol/jsonrpc.ts";
 import { idKey } from "../../../wire/jsonrpc.ts";
-import type { Experiment } from "../../experiment.ts";
-import { broken, held, working } from "../../finding.ts";
-import { patiently, usualControl } from "../../trial.ts";
+import type { Experiment } from "../../../engine/experiment.ts";
+import { broken, held, working } from "../../../engine/finding.ts";
+import { patiently, usualControl } from "../../../engine/trial.ts";
 
 export const batchReceived: Experiment = {
   id: "jsonrpc/batch-received",

@@ -1,11 +1,11 @@
-import { aResult, gist } from "../../../judge/expectations.ts";
+import { aResult, gist } from "../../../engine/expectations.ts";
 import type { Clause } from "../../../spec/clause.ts";
 import { cancellationClauses as clauses } from "../../../spec/clauses/protocol/cancellation.ts";
 import type { JsonObject } from "../../../wire/json.ts";
-import type { Experiment } from "../../experiment.ts";
-import { broken, held, skipped, working } from "../../finding.ts";
-import { patiently, usualControl } from "../../trial.ts";
-import { refusalIn } from "../../../judge/refusals.ts";
+import type { Experiment } from "../../../engine/experiment.ts";
+import { broken, held, skipped, working } from "../../../engine/finding.ts";
+import { patiently, usualControl } from "../../../engine/trial.ts";
+import { refusalIn } from "../../../capture/refusals.ts";
 
 export const strayCancellation: Experiment = {
   id: "cancellation/stray-ignored",

@@ -2,9 +2,9 @@
 import { PipedWire } from "../../../client/wires/piped.ts";
 import { stdioClauses } from "../../../spec/clauses/protocol/stdio.ts";
 import { streamClauses } from "../../../spec/clauses/protocol/streams.ts";
-import type { Experiment } from "../../experiment.ts";
-import { broken, held, inconclusive, skipped, working } from "../../finding.ts";
-import { usualControl } from "../../trial.ts";
+import type { Experiment } from "../../../engine/experiment.ts";
+import { broken, held, inconclusive, skipped, working } from "../../../engine/finding.ts";
+import { usualControl } from "../../../engine/trial.ts";
 
 const STREAM_PATIENCE_MS = 1000;
 /** The official TypeScript client waits this long before it sends SIGTERM. */

@@ -1,4 +1,4 @@
-import type { Activity } from "../../experiment.ts";
+import type { Activity } from "../../../engine/experiment.ts";
 import { batchReceived } from "./batches.ts";
 import { strayCancellation } from "./cancellation.ts";
 import { closedAfterAnswer, exitsOnEof } from "./endings.ts";

@@ -1,12 +1,12 @@
 /** Retries of a call that asked for input. We decline whatever was asked, so the tool does nothing. */
 import type { Answer } from "../../../client/answer.ts";
-import { gist } from "../../../judge/expectations.ts";
-import { refusalIn } from "../../../judge/refusals.ts";
+import { gist } from "../../../engine/expectations.ts";
+import { refusalIn } from "../../../capture/refusals.ts";
 import { roundTripClauses as clauses } from "../../../spec/clauses/protocol/round-trips.ts";
 import { ERROR } from "../../../spec/names.ts";
 import { type JsonObject, objectAt, stringAt } from "../../../wire/json.ts";
-import type { Experiment, Lab } from "../../experiment.ts";
-import { broken, held, inconclusive, skipped, Stop, working } from "../../finding.ts";
+import type { Experiment, Lab } from "../../../engine/experiment.ts";
+import { broken, held, inconclusive, skipped, Stop, working } from "../../../engine/finding.ts";
 import { inputCalls } from "../features/samples.ts";
 
 const REFUSALS: Record<string, JsonObject> = {

@@ -3,16 +3,23 @@ import type { Answer } from "../../../client/answer.ts";
 import { DEFAULT_START_TIMEOUT_MS } from "../../../client/link.ts";
 import { LISTS } from "../../../client/lists.ts";
 import type { Session } from "../../../client/session.ts";
-import { aResult, gist } from "../../../judge/expectations.ts";
-import { refusalIn } from "../../../judge/refusals.ts";
+import { aResult, gist } from "../../../engine/expectations.ts";
+import { refusalIn } from "../../../capture/refusals.ts";
 import { metaClauses } from "../../../spec/clauses/protocol/meta.ts";
 import { versioningClauses } from "../../../spec/clauses/protocol/versioning.ts";
 import { META } from "../../../spec/names.ts";
 import { NAME, VERSION } from "../../../version.ts";
 import { at, brief, type JsonObject } from "../../../wire/json.ts";
-import type { Experiment, Lab } from "../../experiment.ts";
-import { broken, type Finding, held, inconclusive, skipped, working } from "../../finding.ts";
-import { compare } from "../../trial.ts";
+import type { Experiment, Lab } from "../../../engine/experiment.ts";
+import {
+  broken,
+  type Finding,
+  held,
+  inconclusive,
+  skipped,
+  working,
+} from "../../../engine/finding.ts";
+import { compare } from "../../../engine/trial.ts";
 
 /** The method of a list that the server declares. */
 function listMethod({ capabilities }: Lab): string | undefined {

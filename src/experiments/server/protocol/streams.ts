@@ -5,7 +5,7 @@ import type { Session } from "../../../client/session.ts";
 import { HEADER } from "../../../spec/names.ts";
 import { revisionsWith } from "../../../spec/revisions.ts";
 import { readSse } from "../../../wire/sse.ts";
-import type { Lab, Tour } from "../../experiment.ts";
+import type { Lab, Tour } from "../../../engine/experiment.ts";
 import { callEach, calls, succeeded } from "../features/samples.ts";
 
 /** A server that holds a GET's headers back until its first event must not hold us up. */

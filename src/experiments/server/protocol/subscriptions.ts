@@ -1,13 +1,20 @@
 import type { Answer } from "../../../client/answer.ts";
 import type { Session } from "../../../client/session.ts";
-import { gist } from "../../../judge/expectations.ts";
+import { gist } from "../../../engine/expectations.ts";
 import { jsonrpcClauses } from "../../../spec/clauses/protocol/jsonrpc.ts";
 import { ERROR } from "../../../spec/names.ts";
 import { MODERN } from "../../../spec/revisions.ts";
 import { at, type JsonObject } from "../../../wire/json.ts";
-import type { Experiment, Lab } from "../../experiment.ts";
-import { broken, type Finding, held, inconclusive, skipped, working } from "../../finding.ts";
-import { usualControl } from "../../trial.ts";
+import type { Experiment, Lab } from "../../../engine/experiment.ts";
+import {
+  broken,
+  type Finding,
+  held,
+  inconclusive,
+  skipped,
+  working,
+} from "../../../engine/finding.ts";
+import { usualControl } from "../../../engine/trial.ts";
 
 const ACKNOWLEDGED = "notifications/subscriptions/acknowledged";
 const PATIENCE_MS = 1500;

@@ -2,14 +2,14 @@
 import type { Answer } from "../../../client/answer.ts";
 import { propertiesOf } from "../../../client/call/safety.ts";
 import type { Session } from "../../../client/session.ts";
-import { gist } from "../../../judge/expectations.ts";
+import { gist } from "../../../engine/expectations.ts";
 import { durationText } from "../../../report/outline.ts";
 import { streamClauses } from "../../../spec/clauses/protocol/streams.ts";
 import { header } from "../../../wire/headers.ts";
 import { at, stringAt, type JsonObject } from "../../../wire/json.ts";
-import type { Experiment, Lab } from "../../experiment.ts";
-import { broken, held, inconclusive, skipped, type Finding } from "../../finding.ts";
-import type { Callable } from "../../safe-calls.ts";
+import type { Experiment, Lab } from "../../../engine/experiment.ts";
+import { broken, held, inconclusive, skipped, type Finding } from "../../../engine/finding.ts";
+import type { Callable } from "../../../engine/safe-calls.ts";
 import { asRealClientsDo, onEachPath, type Paths } from "./paths.ts";
 import { Stopwatch } from "./stopwatch.ts";
 

@@ -2,13 +2,20 @@
 import type { Answer } from "../../../client/answer.ts";
 import type { Session } from "../../../client/session.ts";
 import { openQuietStream } from "../../../client/watch/quiet-stream.ts";
-import { gist } from "../../../judge/expectations.ts";
+import { gist } from "../../../engine/expectations.ts";
 import { durationText, plural } from "../../../report/outline.ts";
 import { streamClauses } from "../../../spec/clauses/protocol/streams.ts";
 import { ERROR } from "../../../spec/names.ts";
 import { at } from "../../../wire/json.ts";
-import type { Experiment, Lab } from "../../experiment.ts";
-import { broken, held, inconclusive, skipped, Stop, type Finding } from "../../finding.ts";
+import type { Experiment, Lab } from "../../../engine/experiment.ts";
+import {
+  broken,
+  held,
+  inconclusive,
+  skipped,
+  Stop,
+  type Finding,
+} from "../../../engine/finding.ts";
 import { asRealClientsDo, onEachPath, type Paths } from "./paths.ts";
 import { Stopwatch } from "./stopwatch.ts";
 

@@ -1,4 +1,4 @@
-import type { Activity } from "../../experiment.ts";
+import type { Activity } from "../../../engine/experiment.ts";
 import { delivery } from "./delivery.ts";
 import { idle } from "./idle.ts";
 

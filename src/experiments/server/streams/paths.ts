@@ -3,10 +3,10 @@ import type { Answer } from "../../../client/answer.ts";
 import { Dialer } from "../../../client/dialer.ts";
 import { setHeader } from "../../../client/draft.ts";
 import type { Session } from "../../../client/session.ts";
-import { gist } from "../../../judge/expectations.ts";
+import { gist } from "../../../engine/expectations.ts";
 import { header, headerValues } from "../../../wire/headers.ts";
-import type { Lab } from "../../experiment.ts";
-import { inconclusive, Stop } from "../../finding.ts";
+import type { Lab } from "../../../engine/experiment.ts";
+import { inconclusive, Stop } from "../../../engine/finding.ts";
 
 /** Real clients accept compression, and a proxy that compresses a stream often holds it back. */
 export const asRealClientsDo = setHeader("Accept-Encoding", "gzip");

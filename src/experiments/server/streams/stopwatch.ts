@@ -1,5 +1,5 @@
 import type { Answer } from "../../../client/answer.ts";
-import type { Timeline } from "../../../judge/format/timeline.ts";
+import type { Timeline } from "../../../results/timeline.ts";
 import { isResponse, type Message } from "../../../wire/jsonrpc.ts";
 import type { SseItem } from "../../../wire/sse.ts";
 

@@ -1,5 +1,5 @@
 import { revisionsWith } from "../../../spec/revisions.ts";
-import type { Activity } from "../../experiment.ts";
+import type { Activity } from "../../../engine/experiment.ts";
 import { tourTasks } from "./lifetime.ts";
 import * as trials from "./trials.ts";
 

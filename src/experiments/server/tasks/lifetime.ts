@@ -1,13 +1,13 @@
 /** Takes one task from its creation to its result, and cancels another, for the rules to judge. */
 import type { Answer } from "../../../client/answer.ts";
 import type { Session } from "../../../client/session.ts";
-import { gist } from "../../../judge/expectations.ts";
+import { gist } from "../../../engine/expectations.ts";
 import { META } from "../../../spec/names.ts";
 import { at, stringAt } from "../../../wire/json.ts";
-import type { Lab } from "../../experiment.ts";
-import { inconclusive, skipped, Stop, type Finding } from "../../finding.ts";
-import type { Callable } from "../../safe-calls.ts";
-import { patiently } from "../../trial.ts";
+import type { Lab } from "../../../engine/experiment.ts";
+import { inconclusive, skipped, Stop, type Finding } from "../../../engine/finding.ts";
+import type { Callable } from "../../../engine/safe-calls.ts";
+import { patiently } from "../../../engine/trial.ts";
 
 /** Long enough for our questions, and short enough to leave nothing behind. */
 export const TASK = { ttl: 60_000 };

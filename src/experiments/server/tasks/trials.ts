@@ -1,10 +1,10 @@
-import { aResult, errorCode, gist, type Expectation } from "../../../judge/expectations.ts";
+import { aResult, errorCode, gist, type Expectation } from "../../../engine/expectations.ts";
 import { taskClauses } from "../../../spec/clauses/tasks/tasks.ts";
 import { ERROR } from "../../../spec/names.ts";
 import { arrayAt, at, brief } from "../../../wire/json.ts";
-import type { Experiment } from "../../experiment.ts";
-import { broken, held, inconclusive, skipped, working } from "../../finding.ts";
-import { compare, patiently, trial, usualControl } from "../../trial.ts";
+import type { Experiment } from "../../../engine/experiment.ts";
+import { broken, held, inconclusive, skipped, working } from "../../../engine/finding.ts";
+import { compare, patiently, trial, usualControl } from "../../../engine/trial.ts";
 import { succeeded } from "../features/samples.ts";
 import { needs, newTask, NO_SUCH_TASK, runsToolTasks, TASK, toolWith } from "./lifetime.ts";
 

@@ -5,7 +5,7 @@ import { LATEST } from "../../../spec/revisions.ts";
 import { challengeParam, challengesIn } from "../../../wire/challenge.ts";
 import { header, type Header } from "../../../wire/headers.ts";
 import { brief } from "../../../wire/json.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import type { Breach, Rule } from "../../../engine/rule.ts";
 
 const HAS_CHALLENGE = '(.status != 401 or (.headers["www-authenticate"] // "" | length > 0))';
 

@@ -1,4 +1,4 @@
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../../engine/rule.ts";
 import * as challenges from "./challenges.ts";
 import * as login from "./login.ts";
 import * as tokens from "./tokens.ts";

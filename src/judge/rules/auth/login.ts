@@ -8,7 +8,7 @@ import { header } from "../../../wire/headers.ts";
 import { isLoopback } from "../../../wire/hosts.ts";
 import { arrayAt, at, brief, parseJson, stringAt } from "../../../wire/json.ts";
 import { covers, serverMetadataUrls, webUrl } from "../../../wire/well-known.ts";
-import type { Breach, Rule, Tally } from "../../rule.ts";
+import type { Breach, Rule, Tally } from "../../../engine/rule.ts";
 
 type LoginEvent = EventOf<"login">;
 type Step = LoginEvent["step"];

@@ -1,7 +1,7 @@
 import type { EventOf, Session } from "../../../capture/events.ts";
 import { tokenClauses } from "../../../spec/clauses/auth/tokens.ts";
 import { header } from "../../../wire/headers.ts";
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../../engine/rule.ts";
 import { isBare, nameOf, sawHeaders } from "../requests.ts";
 
 const hasBearer = ({ exchange }: EventOf<"request" | "response">) =>

@@ -7,7 +7,7 @@ import { LATEST } from "../../../spec/revisions.ts";
 import { header } from "../../../wire/headers.ts";
 import { arrayAt, brief, stringAt, type Json } from "../../../wire/json.ts";
 import type { Request } from "../../../wire/jsonrpc.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import type { Breach, Rule } from "../../../engine/rule.ts";
 import { clientRequest, placeOf } from "../requests.ts";
 
 interface Refused {

@@ -3,7 +3,7 @@ import { cancellationClauses } from "../../../spec/clauses/protocol/cancellation
 import { lifecycleClauses } from "../../../spec/clauses/protocol/lifecycle.ts";
 import { at, brief, isObject } from "../../../wire/json.ts";
 import { idKey } from "../../../wire/jsonrpc.ts";
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../../engine/rule.ts";
 import { clientRequest } from "../requests.ts";
 
 export const initializeFirst: Rule = {

@@ -14,7 +14,7 @@ import {
 } from "../../../wire/headers.ts";
 import { brief } from "../../../wire/json.ts";
 import { isResponse } from "../../../wire/jsonrpc.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import type { Breach, Rule } from "../../../engine/rule.ts";
 import { isBare, nameOf, sawHeaders } from "../requests.ts";
 
 const USUAL_ACCEPT = `${MEDIA.json}, ${MEDIA.sse}`;

@@ -4,7 +4,7 @@ import { Recent } from "../../../capture/recent.ts";
 import { jsonrpcClauses } from "../../../spec/clauses/protocol/jsonrpc.ts";
 import { at, brief, type Json } from "../../../wire/json.ts";
 import { idKey } from "../../../wire/jsonrpc.ts";
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../../engine/rule.ts";
 import { SeenIds } from "../seen-ids.ts";
 import { clientRequest } from "../requests.ts";
 

@@ -1,4 +1,4 @@
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../../engine/rule.ts";
 import * as eras from "./eras.ts";
 import * as handshake from "./handshake.ts";
 import * as http from "./http.ts";

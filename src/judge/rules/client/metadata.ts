@@ -9,7 +9,7 @@ import { annotationsIn, type Annotation } from "../../../wire/annotations.ts";
 import { header, type Header } from "../../../wire/headers.ts";
 import { at, brief, formatPath, stringAt, type JsonObject } from "../../../wire/json.ts";
 import { agrees, encodeValue, mirrorsOf, type Mirror } from "../../../wire/mirrored.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import type { Breach, Rule } from "../../../engine/rule.ts";
 import { clientRequest, nameOf, requestIn, sawHeaders } from "../requests.ts";
 
 function metaFields(keys: readonly string[]): Rule["watch"] {

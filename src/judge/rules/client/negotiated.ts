@@ -1,7 +1,7 @@
 import { lifecycleClauses } from "../../../spec/clauses/protocol/lifecycle.ts";
 import { has, type Trait } from "../../../spec/revisions.ts";
 import { at, brief, isObject } from "../../../wire/json.ts";
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../../engine/rule.ts";
 import { clientRequest } from "../requests.ts";
 
 /** The capability of the server that each of the client's requests uses. */

@@ -3,7 +3,7 @@ import { Recent } from "../../../capture/recent.ts";
 import { roundTripClauses } from "../../../spec/clauses/protocol/round-trips.ts";
 import { at, brief, objectAt, type Json } from "../../../wire/json.ts";
 import { idKey, type Request } from "../../../wire/jsonrpc.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import type { Breach, Rule } from "../../../engine/rule.ts";
 import { clientRequest } from "../requests.ts";
 
 /** A result that asked for input. */

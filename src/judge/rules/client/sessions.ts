@@ -7,7 +7,7 @@ import { stdioClauses } from "../../../spec/clauses/protocol/stdio.ts";
 import { HEADER, META } from "../../../spec/names.ts";
 import { header } from "../../../wire/headers.ts";
 import { brief, stringAt } from "../../../wire/json.ts";
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../../engine/rule.ts";
 import {
   followsHandshake,
   hiddenByCors,

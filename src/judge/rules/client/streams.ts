@@ -7,7 +7,7 @@ import { HEADER } from "../../../spec/names.ts";
 import { header } from "../../../wire/headers.ts";
 import { at, brief, stringAt } from "../../../wire/json.ts";
 import { idKey, type Request } from "../../../wire/jsonrpc.ts";
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../../engine/rule.ts";
 import { nameOf, requestIn } from "../requests.ts";
 
 const REMEMBERED = 200;

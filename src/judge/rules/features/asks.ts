@@ -8,7 +8,7 @@ import { ERROR, META } from "../../../spec/names.ts";
 import { arrayAt, at, isObject, objectAt, stringAt } from "../../../wire/json.ts";
 import type { JsonObject, JsonPath } from "../../../wire/json.ts";
 import type { Request } from "../../../wire/jsonrpc.ts";
-import type { Breach, Gate, Rule } from "../../rule.ts";
+import type { Breach, Gate, Rule } from "../../../engine/rule.ts";
 
 export const SAMPLING = "sampling/createMessage";
 export const ELICITATION = "elicitation/create";

@@ -7,7 +7,7 @@ import { resourceClauses } from "../../../spec/clauses/features/resources.ts";
 import { toolClauses } from "../../../spec/clauses/features/tools.ts";
 import { lifecycleClauses } from "../../../spec/clauses/protocol/lifecycle.ts";
 import { arrayAt, brief, formatPath, stringAt, type JsonPath } from "../../../wire/json.ts";
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../../engine/rule.ts";
 import { eachUse } from "./declarations.ts";
 import { pointAt } from "./pointing.ts";
 import { announced, resultFor } from "./reading.ts";

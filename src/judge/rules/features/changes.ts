@@ -1,5 +1,5 @@
 import type { MessageEvent, Session } from "../../../capture/events.ts";
-import type { Breach, Tally } from "../../rule.ts";
+import type { Breach, Tally } from "../../../engine/rule.ts";
 
 interface Reading {
   exchange: MessageEvent["exchange"];

@@ -4,8 +4,8 @@ import { elicitationClauses } from "../../../spec/clauses/features/elicitation.t
 import { rootClauses } from "../../../spec/clauses/features/roots.ts";
 import { samplingClauses } from "../../../spec/clauses/features/sampling.ts";
 import { arrayAt, at, brief, formatPath, objectAt, stringAt } from "../../../wire/json.ts";
-import { conformance } from "../../json-schema/conformance.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import { conformance } from "../../../json-schema/conformance.ts";
+import type { Breach, Rule } from "../../../engine/rule.ts";
 import { ELICITATION, followReplies, mayBearOnReplies } from "./asks.ts";
 import { ROOTS, SAMPLING, type Reply } from "./asks.ts";
 import { Changes } from "./changes.ts";

@@ -8,7 +8,7 @@ import { ERROR, META } from "../../../spec/names.ts";
 import { brief, formatPath, isObject, objectAt } from "../../../wire/json.ts";
 import type { JsonObject } from "../../../wire/json.ts";
 import type { Request } from "../../../wire/jsonrpc.ts";
-import type { Rule, Tally } from "../../rule.ts";
+import type { Rule, Tally } from "../../../engine/rule.ts";
 import { ELICITATION, followReplies, hasMode, modeOf, NEEDS, offersTools } from "./asks.ts";
 import { ROOTS, SAMPLING, type Reply } from "./asks.ts";
 import { imbalanceIn } from "./conversation.ts";

@@ -4,7 +4,7 @@ import { Recent } from "../../../capture/recent.ts";
 import { paginationClauses } from "../../../spec/clauses/features/pagination.ts";
 import { listFor, type List } from "../../../spec/lists.ts";
 import { brief, stringAt } from "../../../wire/json.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import type { Breach, Rule } from "../../../engine/rule.ts";
 import { pointAt } from "./pointing.ts";
 import { resultFor } from "./reading.ts";
 

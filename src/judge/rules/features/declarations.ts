@@ -1,7 +1,7 @@
 /** The frame for a rule about a server that does something without declaring it. */
 import type { MessageEvent, Session } from "../../../capture/events.ts";
 import { formatPath, type JsonPath } from "../../../wire/json.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import type { Breach, Rule } from "../../../engine/rule.ts";
 import { declares, resultFor } from "./reading.ts";
 
 export interface Use {

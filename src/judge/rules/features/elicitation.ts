@@ -6,7 +6,7 @@ import { ERROR } from "../../../spec/names.ts";
 import { isLoopback } from "../../../wire/hosts.ts";
 import { at, brief, objectAt, stringAt, type JsonObject } from "../../../wire/json.ts";
 import type { Request } from "../../../wire/jsonrpc.ts";
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../../engine/rule.ts";
 import { asksIn, eachAsk, ELICITATION, followReplies, hasMode, modeOf } from "./asks.ts";
 import { pointAt } from "./pointing.ts";
 import { announced, declares, suggestsSecret } from "./reading.ts";

@@ -1,4 +1,4 @@
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../../engine/rule.ts";
 import { capabilityRules } from "./capabilities.ts";
 import { clientAnswerRules } from "./client-answers.ts";
 import { clientCapabilityRules } from "./client-capabilities.ts";

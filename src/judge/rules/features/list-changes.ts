@@ -6,7 +6,7 @@ import { toolClauses } from "../../../spec/clauses/features/tools.ts";
 import { LISTS } from "../../../spec/lists.ts";
 import { META } from "../../../spec/names.ts";
 import { at, type Json } from "../../../wire/json.ts";
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../../engine/rule.ts";
 import { Changes } from "./changes.ts";
 import { followPages } from "./pages.ts";
 import { announced, authorizationIn, declares } from "./reading.ts";

@@ -2,7 +2,7 @@
 import type { MessageEvent } from "../../../capture/events.ts";
 import type { Revision } from "../../../spec/revisions.ts";
 import { arrayAt, brief, isObject, type JsonObject, type JsonPath } from "../../../wire/json.ts";
-import type { Breach, Gate, Rule } from "../../rule.ts";
+import type { Breach, Gate, Rule } from "../../../engine/rule.ts";
 import { pointAt } from "./pointing.ts";
 import { resultFor } from "./reading.ts";
 

@@ -7,7 +7,7 @@ import { toolClauses } from "../../../spec/clauses/features/tools.ts";
 import type { MessageEvent } from "../../../capture/events.ts";
 import { LISTS } from "../../../spec/lists.ts";
 import { brief } from "../../../wire/json.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import type { Breach, Rule } from "../../../engine/rule.ts";
 import { followPages, type Page } from "./pages.ts";
 import { pointAt } from "./pointing.ts";
 

@@ -6,7 +6,7 @@ import { META } from "../../../spec/names.ts";
 import { LOG_LEVELS } from "../../../spec/shapes/common.ts";
 import { at, brief, type Json } from "../../../wire/json.ts";
 import { idKey, type Request } from "../../../wire/jsonrpc.ts";
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../../engine/rule.ts";
 import { eachUse } from "./declarations.ts";
 import { pointAt } from "./pointing.ts";
 import { announced, authorizationIn } from "./reading.ts";

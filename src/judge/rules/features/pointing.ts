@@ -2,7 +2,7 @@
 import type { MessageEvent } from "../../../capture/events.ts";
 import { at, brief, formatPath, type JsonPath } from "../../../wire/json.ts";
 import { isResponse } from "../../../wire/jsonrpc.ts";
-import type { Breach } from "../../rule.ts";
+import type { Breach } from "../../../engine/rule.ts";
 
 const LONGEST_MARK = 200;
 

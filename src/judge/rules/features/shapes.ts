@@ -12,7 +12,7 @@ import type { Flaw, Inspection } from "../../../spec/shapes/inspect.ts";
 import { inspectError, inspectParams, inspectResult } from "../../../spec/shapes/messages.ts";
 import type { Topic } from "../../../spec/shapes/shape.ts";
 import { formatPath, isObject, type JsonPath } from "../../../wire/json.ts";
-import type { Breach, Gate, Rule } from "../../rule.ts";
+import type { Breach, Gate, Rule } from "../../../engine/rule.ts";
 import { mismatch, nameOf, pointAt } from "./pointing.ts";
 
 const PART = { request: "params", notification: "params", result: "result", error: "error" };

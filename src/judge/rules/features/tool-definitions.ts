@@ -4,7 +4,7 @@ import { toolClauses } from "../../../spec/clauses/features/tools.ts";
 import { headerClauses } from "../../../spec/clauses/protocol/headers.ts";
 import { annotationsIn, type AnnotationFlaw } from "../../../wire/annotations.ts";
 import { brief } from "../../../wire/json.ts";
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../../engine/rule.ts";
 import { eachTool } from "./listed-tools.ts";
 import { suggestsSecret } from "./reading.ts";
 

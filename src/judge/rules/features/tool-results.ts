@@ -12,8 +12,8 @@ import {
   parseJson,
   stringAt,
 } from "../../../wire/json.ts";
-import { conformance } from "../../json-schema/conformance.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import { conformance } from "../../../json-schema/conformance.ts";
+import type { Breach, Rule } from "../../../engine/rule.ts";
 import { eachUse } from "./declarations.ts";
 import { pointAt } from "./pointing.ts";
 import { announced, resultFor } from "./reading.ts";

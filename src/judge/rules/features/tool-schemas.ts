@@ -5,10 +5,10 @@ import { has, type Revision } from "../../../spec/revisions.ts";
 import { tool as toolShape } from "../../../spec/shapes/common.ts";
 import { inspect } from "../../../spec/shapes/inspect.ts";
 import { brief, formatPath, isObject, objectAt, type JsonObject } from "../../../wire/json.ts";
-import { dialectNamed, dialectsOf } from "../../json-schema/dialects.ts";
-import { isLocalPointer, resolveLocal } from "../../json-schema/pointer.ts";
-import { flawInSchema } from "../../json-schema/validity.ts";
-import type { Rule } from "../../rule.ts";
+import { dialectNamed, dialectsOf } from "../../../json-schema/dialects.ts";
+import { isLocalPointer, resolveLocal } from "../../../json-schema/pointer.ts";
+import { flawInSchema } from "../../../json-schema/validity.ts";
+import type { Rule } from "../../../engine/rule.ts";
 import { eachTool, type ToolFlaw, type ToolTest } from "./listed-tools.ts";
 import { mismatch } from "./pointing.ts";
 

@@ -7,9 +7,9 @@ import { versioningClauses } from "../../../spec/clauses/protocol/versioning.ts"
 import { ERROR, META } from "../../../spec/names.ts";
 import { eraOf } from "../../../spec/revisions.ts";
 import { arrayAt, at, isObject, objectAt } from "../../../wire/json.ts";
-import { aResult, errorCode, status, type Expectation } from "../../expectations.ts";
+import { aResult, errorCode, status, type Expectation } from "../../../engine/expectations.ts";
 import { flawsIn } from "./mirrored.ts";
-import { obligation, type Asked } from "./obligation.ts";
+import { obligation, type Asked } from "../../../engine/obligation.ts";
 
 const codeOf = ({ reply }: Asked) => reply.response?.kind === "error" && reply.response.code;
 

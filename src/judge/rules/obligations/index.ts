@@ -1,4 +1,4 @@
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../../engine/rule.ts";
 import { missingField, ping, unknownMethod, unknownVersion } from "./errors.ts";
 import { mismatchRefused, missingRefused } from "./mirrored.ts";
 import { paramMismatchRefused, paramMissingRefused } from "./mirrored.ts";

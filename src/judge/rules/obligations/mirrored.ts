@@ -4,8 +4,8 @@ import { ERROR, HEADER, META } from "../../../spec/names.ts";
 import { headerValues } from "../../../wire/headers.ts";
 import { at, objectAt, stringAt } from "../../../wire/json.ts";
 import { agrees, mirrorsOf } from "../../../wire/mirrored.ts";
-import { errorCode, status, type Expectation } from "../../expectations.ts";
-import { obligation, type Asked } from "./obligation.ts";
+import { errorCode, status, type Expectation } from "../../../engine/expectations.ts";
+import { obligation, type Asked } from "../../../engine/obligation.ts";
 
 /** How a gateway, or the HTTP stack, turns a request away. */
 const BARE_REFUSAL: Expectation = {

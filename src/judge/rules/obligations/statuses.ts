@@ -5,9 +5,9 @@ import { jsonrpcClauses } from "../../../spec/clauses/protocol/jsonrpc.ts";
 import { sessionClauses } from "../../../spec/clauses/protocol/sessions.ts";
 import { HEADER, MEDIA } from "../../../spec/names.ts";
 import { acceptedTypes, header, mediaType } from "../../../wire/headers.ts";
-import { breachOf, status, type Expectation, type Reply } from "../../expectations.ts";
-import { isAboutHttp } from "../../refusals.ts";
-import type { Rule } from "../../rule.ts";
+import { breachOf, status, type Expectation, type Reply } from "../../../engine/expectations.ts";
+import { isAboutHttp } from "../../../capture/refusals.ts";
+import type { Rule } from "../../../engine/rule.ts";
 
 function replyOf({ exchange }: EventOf<"response" | "end">): Reply {
   const { status, headers = [], body = "" } = exchange.response ?? {};

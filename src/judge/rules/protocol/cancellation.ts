@@ -5,7 +5,7 @@ import { META } from "../../../spec/names.ts";
 import { LEGACY } from "../../../spec/revisions.ts";
 import { at, brief, type Json } from "../../../wire/json.ts";
 import { isResponse, type Request } from "../../../wire/jsonrpc.ts";
-import type { Rule, Tally, Watcher } from "../../rule.ts";
+import type { Rule, Tally, Watcher } from "../../../engine/rule.ts";
 import { SeenIds } from "../seen-ids.ts";
 import { keyIn, member, metaAt, named, noMessage, REMEMBERED, seenWhole } from "./reading.ts";
 

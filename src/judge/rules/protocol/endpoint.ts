@@ -2,7 +2,7 @@ import type { Exchange } from "../../../capture/exchange.ts";
 import { httpClauses } from "../../../spec/clauses/protocol/http.ts";
 import { brief } from "../../../wire/json.ts";
 import { carriesMessage } from "../../../wire/sse.ts";
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../../engine/rule.ts";
 import { resumedAfter } from "./reading.ts";
 
 const URI_REFERENCE = /^[\w\-.~:/?#[\]@!$&'()*+,;=%]+$/;

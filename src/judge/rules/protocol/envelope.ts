@@ -4,7 +4,7 @@ import { lifecycleClauses } from "../../../spec/clauses/protocol/lifecycle.ts";
 import { span } from "../../../spec/revisions.ts";
 import { at, brief, isObject } from "../../../wire/json.ts";
 import type { ErrorResponse, Message, Notification, Request } from "../../../wire/jsonrpc.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import type { Breach, Rule } from "../../../engine/rule.ts";
 import { member, named, noMessage, sentBy } from "./reading.ts";
 
 function callFlaw({ method, value }: Request | Notification): Breach | undefined {

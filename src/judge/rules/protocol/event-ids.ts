@@ -5,7 +5,7 @@ import { Recent } from "../../../capture/recent.ts";
 import { streamClauses as clauses } from "../../../spec/clauses/protocol/streams.ts";
 import { brief } from "../../../wire/json.ts";
 import { messagesIn } from "../../../wire/jsonrpc.ts";
-import type { Rule, Tally, Watcher } from "../../rule.ts";
+import type { Rule, Tally, Watcher } from "../../../engine/rule.ts";
 import { keyIn, REMEMBERED, resumedAfter } from "./reading.ts";
 
 interface Sighting {

@@ -10,7 +10,7 @@ import { header } from "../../../wire/headers.ts";
 import { isLoopback } from "../../../wire/hosts.ts";
 import { brief } from "../../../wire/json.ts";
 import { messagesIn } from "../../../wire/jsonrpc.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import type { Breach, Rule } from "../../../engine/rule.ts";
 import { cancelledId, isCancellation } from "./cancellation.ts";
 import { soundRequest } from "./http-answers.ts";
 import { isStream, keyIn, REMEMBERED } from "./reading.ts";

@@ -7,7 +7,7 @@ import { MEDIA } from "../../../spec/names.ts";
 import { header, mediaType } from "../../../wire/headers.ts";
 import { at, brief } from "../../../wire/json.ts";
 import type { Payload, Request } from "../../../wire/jsonrpc.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import type { Breach, Rule } from "../../../engine/rule.ts";
 import { envelopeFlaw } from "./envelope.ts";
 import { isStream, statusOf } from "./reading.ts";
 

@@ -12,7 +12,7 @@ import {
   sameName,
 } from "../../../wire/headers.ts";
 import { brief } from "../../../wire/json.ts";
-import type { Breach, Rule, Tally, Watcher } from "../../rule.ts";
+import type { Breach, Rule, Tally, Watcher } from "../../../engine/rule.ts";
 import { soundRequest } from "./http-answers.ts";
 import { REMEMBERED } from "./reading.ts";
 

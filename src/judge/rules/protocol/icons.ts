@@ -1,7 +1,7 @@
 import { iconClauses } from "../../../spec/clauses/protocol/icons.ts";
 import { META } from "../../../spec/names.ts";
 import { arrayAt, at, brief, stringAt } from "../../../wire/json.ts";
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../../engine/rule.ts";
 import { member } from "./reading.ts";
 
 const LISTS = ["tools", "prompts", "resources", "resourceTemplates"];

@@ -1,4 +1,4 @@
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../../engine/rule.ts";
 import { ownRequest, serverOnlyListen, silenceAfter } from "./cancellation.ts";
 import { envelope, noBatchesSent } from "./envelope.ts";
 import { eventIdsUnique, replayOwnStream } from "./event-ids.ts";

@@ -4,7 +4,7 @@ import { jsonrpcClauses } from "../../../spec/clauses/protocol/jsonrpc.ts";
 import { stdioClauses as clauses } from "../../../spec/clauses/protocol/stdio.ts";
 import { brief, MAX_DEPTH } from "../../../wire/json.ts";
 import type { Line, LineKind } from "../../../wire/lines.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import type { Breach, Rule } from "../../../engine/rule.ts";
 import { named } from "./reading.ts";
 
 const STREAM = { server: "stdout", client: "stdin" } as const;

@@ -4,7 +4,7 @@ import { metaClauses as clauses } from "../../../spec/clauses/protocol/meta.ts";
 import { versioningClauses } from "../../../spec/clauses/protocol/versioning.ts";
 import { META } from "../../../spec/names.ts";
 import { at, brief, formatPath, type JsonPath, objectAt } from "../../../wire/json.ts";
-import type { Breach, Rule, Tally } from "../../rule.ts";
+import type { Breach, Rule, Tally } from "../../../engine/rule.ts";
 import { metaAt, named, sentBy } from "./reading.ts";
 
 const LABEL = /^[a-z]([a-z0-9-]*[a-z0-9])?$/i;

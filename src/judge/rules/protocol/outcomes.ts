@@ -5,7 +5,7 @@ import { metaClauses } from "../../../spec/clauses/protocol/meta.ts";
 import { ERROR, META, MODERN_ERRORS } from "../../../spec/names.ts";
 import { at, brief, isObject, type Json, objectAt } from "../../../wire/json.ts";
 import type { ErrorResponse } from "../../../wire/jsonrpc.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import type { Breach, Rule } from "../../../engine/rule.ts";
 import { isStream, member, sentBy, statusOf } from "./reading.ts";
 
 const CORE_TYPES: Json[] = ["complete", "input_required"];

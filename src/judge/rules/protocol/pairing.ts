@@ -6,7 +6,7 @@ import { ERROR } from "../../../spec/names.ts";
 import { has } from "../../../spec/revisions.ts";
 import type { Json } from "../../../wire/json.ts";
 import { idKey, isResponse, type Request, type Response } from "../../../wire/jsonrpc.ts";
-import type { Tally, Watcher } from "../../rule.ts";
+import type { Tally, Watcher } from "../../../engine/rule.ts";
 import { scopeOf, SeenIds } from "../seen-ids.ts";
 import { envelopeFlaw } from "./envelope.ts";
 import {

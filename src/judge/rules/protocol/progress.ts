@@ -4,7 +4,7 @@ import { Recent } from "../../../capture/recent.ts";
 import { progressClauses as clauses } from "../../../spec/clauses/protocol/progress.ts";
 import { at, brief, type Json } from "../../../wire/json.ts";
 import { idKey, type Request } from "../../../wire/jsonrpc.ts";
-import type { Breach, Rule, Tally, Watcher } from "../../rule.ts";
+import type { Breach, Rule, Tally, Watcher } from "../../../engine/rule.ts";
 import {
   keyIn,
   member,

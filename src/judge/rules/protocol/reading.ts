@@ -5,7 +5,7 @@ import { HEADER, MEDIA } from "../../../spec/names.ts";
 import { header, mediaType } from "../../../wire/headers.ts";
 import { at, type Json } from "../../../wire/json.ts";
 import { idKey } from "../../../wire/jsonrpc.ts";
-import type { Tally } from "../../rule.ts";
+import type { Tally } from "../../../engine/rule.ts";
 import { scopeOf } from "../seen-ids.ts";
 
 /** How many ids or tokens a rule remembers. */

@@ -4,7 +4,7 @@ import { Recent } from "../../../capture/recent.ts";
 import { jsonrpcClauses as clauses } from "../../../spec/clauses/protocol/jsonrpc.ts";
 import { brief } from "../../../wire/json.ts";
 import { idKey } from "../../../wire/jsonrpc.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import type { Breach, Rule } from "../../../engine/rule.ts";
 import { type Pairing, watchPairings } from "./pairing.ts";
 import { keyIn, member, named, noMessage, REMEMBERED, resumedAfter } from "./reading.ts";
 

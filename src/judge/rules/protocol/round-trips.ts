@@ -5,7 +5,7 @@ import { roundTripClauses as clauses } from "../../../spec/clauses/protocol/roun
 import { META } from "../../../spec/names.ts";
 import { at, brief, formatPath, type JsonObject, objectAt, stringAt } from "../../../wire/json.ts";
 import type { Request } from "../../../wire/jsonrpc.ts";
-import type { Breach, Rule, Tally, Watcher } from "../../rule.ts";
+import type { Breach, Rule, Tally, Watcher } from "../../../engine/rule.ts";
 import { member } from "./reading.ts";
 
 const METHODS = ["tools/call", "prompts/get", "resources/read"];

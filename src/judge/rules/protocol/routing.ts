@@ -6,7 +6,7 @@ import { streamClauses as clauses } from "../../../spec/clauses/protocol/streams
 import { META } from "../../../spec/names.ts";
 import { at, brief } from "../../../wire/json.ts";
 import { idKey, isResponse, type Notification, type Request } from "../../../wire/jsonrpc.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import type { Breach, Rule } from "../../../engine/rule.ts";
 import {
   isGetStream,
   isStream,

@@ -2,7 +2,7 @@
 import { jsonrpcClauses } from "../../../spec/clauses/protocol/jsonrpc.ts";
 import { lifecycleClauses } from "../../../spec/clauses/protocol/lifecycle.ts";
 import { brief } from "../../../wire/json.ts";
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../../engine/rule.ts";
 import { member, noMessage, seenWhole } from "./reading.ts";
 
 const IS_REQUEST = 'has("method") and has("id")';

@@ -6,7 +6,7 @@ import { subscriptionClauses as clauses } from "../../../spec/clauses/protocol/s
 import { META } from "../../../spec/names.ts";
 import { arrayAt, at, brief, type Json, objectAt } from "../../../wire/json.ts";
 import { idKey, type Notification, type Request } from "../../../wire/jsonrpc.ts";
-import type { Breach, Rule, Watcher } from "../../rule.ts";
+import type { Breach, Rule, Watcher } from "../../../engine/rule.ts";
 import { cancelledId, isCancellation } from "./cancellation.ts";
 import { soundRequest } from "./http-answers.ts";
 import { isStream, keyIn, member, metaAt, noMessage, REMEMBERED, seenWhole } from "./reading.ts";

@@ -4,7 +4,7 @@ import { cancellationClauses } from "../../../spec/clauses/protocol/cancellation
 import { taskClauses } from "../../../spec/clauses/tasks/tasks.ts";
 import { at, brief, stringAt } from "../../../wire/json.ts";
 import { idKey, type Request } from "../../../wire/jsonrpc.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import type { Breach, Rule } from "../../../engine/rule.ts";
 import { ByTask, createdIn, declaresTasks, hasEnded, named, otherSide } from "./reading.ts";
 
 function toolFlaw(

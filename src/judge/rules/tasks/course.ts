@@ -6,7 +6,7 @@ import { ERROR } from "../../../spec/names.ts";
 import { inspectResult } from "../../../spec/shapes/messages.ts";
 import { at, brief, isObject, stringAt } from "../../../wire/json.ts";
 import { idKey } from "../../../wire/jsonrpc.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import type { Breach, Rule } from "../../../engine/rule.ts";
 import { breachFor } from "../features/shapes.ts";
 import { cancelledId, isCancellation } from "../protocol/cancellation.ts";
 import {

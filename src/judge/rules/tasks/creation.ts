@@ -3,7 +3,7 @@ import type { MessageEvent, Side } from "../../../capture/events.ts";
 import { taskClauses } from "../../../spec/clauses/tasks/tasks.ts";
 import { header } from "../../../wire/headers.ts";
 import { at, brief, stringAt, type JsonObject } from "../../../wire/json.ts";
-import type { Breach, Rule } from "../../rule.ts";
+import type { Breach, Rule } from "../../../engine/rule.ts";
 import { ByTask, createdIn, declaresTasks, named, tasksIn } from "./reading.ts";
 
 const SHAPE: Record<Side, string> = {

@@ -1,6 +1,6 @@
 import type { MessageEvent, TranscriptEvent } from "../../../capture/events.ts";
 import { stringAt } from "../../../wire/json.ts";
-import type { Rule, Tally } from "../../rule.ts";
+import type { Rule, Tally } from "../../../engine/rule.ts";
 import { ByTask, createdIn, tasksIn } from "./reading.ts";
 
 function taskIdIn(event: MessageEvent): unknown {

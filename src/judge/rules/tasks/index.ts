@@ -1,4 +1,4 @@
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../../engine/rule.ts";
 import { asked, cancelledByRequest, cursors, polling } from "./asking.ts";
 import { cancellation, progressStops, related, results, statuses } from "./course.ts";
 import { created, fields, ids } from "./creation.ts";

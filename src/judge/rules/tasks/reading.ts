@@ -5,7 +5,7 @@ import { META } from "../../../spec/names.ts";
 import { revisionsWith } from "../../../spec/revisions.ts";
 import { arrayAt, at, isObject, objectAt, stringAt, type JsonObject } from "../../../wire/json.ts";
 import type { Request } from "../../../wire/jsonrpc.ts";
-import type { Rule } from "../../rule.ts";
+import type { Rule } from "../../../engine/rule.ts";
 
 export const otherSide = (side: Side): Side => (side === "client" ? "server" : "client");
 

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { check } from "../../../../src/experiments/check.ts";
-import { exitCodeOf } from "../../../../src/judge/summary.ts";
+import { check } from "../../../../src/engine/runner/check.ts";
+import { exitCodeOf } from "../../../../src/results/summary.ts";
 import {
   editDocument,
   LOGGED_IN,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { oneResultPerCause } from "../../../../src/judge/causes.ts";
+import { oneResultPerCause } from "../../../../src/engine/judge/causes.ts";
 import { protocolRules } from "../../../../src/judge/rules/protocol/index.ts";
 import { Traffic } from "../../../support/traffic.js";
 

@@ -1,0 +1,95 @@
+/** What every check declares, whether it is a rule or an experiment, and how it becomes a result. */
+import { cite } from "../spec/cite.ts";
+import type { Citation, Clause, Level } from "../spec/clause.ts";
+import type { Revision, Transport } from "../spec/revisions.ts";
+import type { Attempts, Evidence, Party, Result } from "../results/result.ts";
+
+/** Caps a verdict where the reading is open to argument, or the behaviour is permitted. */
+export type Ceiling = "warn" | "advisory";
+
+export interface Check {
+  /** Stable, as `area/name`. */
+  id: string;
+  /** What is expected, as a short statement. */
+  title: string;
+  party: Party;
+  /** What it rests on. Of several, the first that a revision states is cited. */
+  clause: Clause | readonly Clause[];
+  /** Further clauses that it tests. */
+  covers?: readonly Clause[];
+  fix: string;
+  /** All of them, unless given. */
+  transports?: readonly Transport[];
+  /** Narrows the revisions that state the clause. */
+  revisions?: readonly Revision[];
+  atMost?: Ceiling;
+  /** Checks whose failure would account for this one's, so that one cause is one failure. */
+  explainedBy?: readonly string[];
+}
+
+export type Outcome =
+  | { kind: "held"; message: string; attempts: Attempts; evidence?: Evidence }
+  | {
+      kind: "broken";
+      message: string;
+      attempts: Attempts;
+      evidence: Evidence;
+      atMost?: Ceiling;
+      /** Closer to this breach than the check's own. */
+      clause?: Clause;
+      fix?: string;
+    }
+  | { kind: "inconclusive"; message: string; attempts?: Attempts; evidence?: Evidence }
+  | { kind: "skipped"; message: string; unlock?: string };
+
+function clauseIn({ clause }: Check, revision: Revision): Clause | undefined {
+  return ("sources" in clause ? [clause] : clause).find(({ sources }) => sources[revision]);
+}
+
+export function citationFor(check: Check, revision: Revision): Citation | undefined {
+  const clause = clauseIn(check, revision);
+  return clause && cite(clause, revision);
+}
+
+export function appliesTo(check: Check, revision: Revision, transport?: Transport): boolean {
+  return (
+    (transport === undefined || (check.transports?.includes(transport) ?? true)) &&
+    (check.revisions?.includes(revision) ?? true) &&
+    clauseIn(check, revision) !== undefined
+  );
+}
+
+/** The verdict for breaking a clause of this level. */
+export function severity(level: Level, ...ceilings: (Ceiling | undefined)[]): "fail" | Ceiling {
+  if (level === "MAY" || ceilings.includes("advisory")) return "advisory";
+  return level === "SHOULD" || ceilings.includes("warn") ? "warn" : "fail";
+}
+
+/** The check must apply to the revision. */
+export function resultOf(check: Check, revision: Revision, outcome: Outcome): Result {
+  const closer = outcome.kind === "broken" && outcome.clause && cite(outcome.clause, revision);
+  const clause = closer || citationFor(check, revision);
+  if (!clause) throw new Error(`${check.id} has no clause in ${revision}`);
+  const base: Omit<Result, "verdict"> = {
+    check: check.id,
+    title: check.title,
+    party: check.party,
+    revision,
+    message: outcome.message,
+    clause,
+    attempts: ("attempts" in outcome && outcome.attempts) || { made: 0, failed: 0 },
+    evidence: ("evidence" in outcome && outcome.evidence) || {},
+  };
+  switch (outcome.kind) {
+    case "held":
+      return { ...base, verdict: "pass" };
+    case "broken": {
+      const verdict = severity(clause.level, check.atMost, outcome.atMost);
+      return { ...base, verdict, fix: outcome.fix ?? check.fix };
+    }
+    case "inconclusive":
+      return { ...base, verdict: "inconclusive" };
+    case "skipped":
+      return { ...base, verdict: "skip", unlock: outcome.unlock };
+  }
+}

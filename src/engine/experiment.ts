@@ -1,0 +1,95 @@
+/** What an experiment on a server declares, and what it has to work with. */
+import type { Answer } from "../client/answer.ts";
+import type { DialOptions } from "../client/dialer.ts";
+import type { HttpLink } from "../client/http.ts";
+import type { Listing, ListName } from "../client/lists.ts";
+import type { Session } from "../client/session.ts";
+import type { Target } from "../client/target.ts";
+import type { Check } from "./check.ts";
+import type { Timeline } from "../results/timeline.ts";
+import type { Era, Revision, Transport } from "../spec/revisions.ts";
+import type { JsonObject } from "../wire/json.ts";
+import type { Finding } from "./finding.ts";
+import type { CheckOptions } from "./runner/options.ts";
+import type { SafeCalls } from "./safe-calls.ts";
+
+/** One revision of one server, as an experiment sees it. */
+export interface Lab {
+  readonly target: Target;
+  readonly options: CheckOptions;
+  readonly revision: Revision;
+  readonly era: Era;
+  readonly transport: Transport;
+  /** What the server declared. */
+  readonly capabilities: JsonObject;
+  /** Its answer to `initialize`, whether that was a result or not. */
+  readonly initializeAnswer: Answer | undefined;
+  /** The by-hand session, which other experiments use too. */
+  readonly session: Session;
+  /** The first answer to its `usual` request: a control that is there already. */
+  readonly byHand: Answer;
+  /** More sessions come cheap: this is HTTP, and the server takes several at once. */
+  readonly roomy: boolean;
+  /** For requests outside any session. */
+  readonly link: HttpLink | undefined;
+  readonly calls: SafeCalls;
+  /**
+   * A new session, greeted but perhaps not `ready`. It is closed when the attempt ends. Where the
+   * lab is not `roomy`, only an `own` experiment gets one, and one at a time.
+   */
+  open(options?: DialOptions & { revision?: Revision }): Promise<Session>;
+  /** The same, with nothing said yet. */
+  dial(options?: DialOptions): Promise<Session>;
+  /** Every page of a list, read once. It is empty, and not asked for, if the server declares none. */
+  list(name: ListName): Promise<Listing>;
+  /** Makes something once for all experiments of this revision. */
+  once<T>(key: string, make: () => Promise<T>): Promise<T>;
+  /** Waits, unless the run is interrupted. */
+  wait(ms: number): Promise<void>;
+  note(text: string): void;
+  timeline(timeline: Timeline): void;
+}
+
+export interface Scheduling {
+  /**
+   * `own` ones use `lab.open` and never `lab.session`; on stdio each costs a launch, so keep them
+   * few. `none` ones use only `lab.link` and `lab.dial`, and run even if we are refused with a 401.
+   * `own-handshake` is `own` in the legacy era, and `shared` in the modern one.
+   */
+  session?: "shared" | "own" | "own-handshake" | "none";
+  /** It waits on the clock, so `--quick` leaves it out, and a failure is not tried again. */
+  timed?: boolean;
+  /** It may upset the server, or needs it quiet, so it runs after the others and alone. */
+  last?: boolean;
+  /** It is about a 401, a 429, a redirect or a gateway's error, which leave others inconclusive. */
+  seesRefusals?: boolean;
+}
+
+export interface Experiment extends Check, Scheduling {
+  /** One attempt is all that it gets, even after a failure or with `--repeat`. */
+  single?: boolean;
+  /** Ends it before it takes a session or a launch. */
+  unless?(lab: Lab): Finding | false | undefined;
+  /** One attempt. A failure is tried three times in all. */
+  run(lab: Lab): Promise<Finding>;
+}
+
+/** Provokes traffic for the rules to judge, and has no verdict of its own. */
+export interface Tour extends Scheduling, Pick<Check, "transports" | "revisions"> {
+  tour: string;
+  run(lab: Lab): Promise<void>;
+}
+
+export type Activity = Experiment | Tour;
+
+export function isExperiment(activity: Activity): activity is Experiment {
+  return "id" in activity;
+}
+
+export function sessionFor(
+  { session = "shared" }: Scheduling,
+  era: Era,
+): "shared" | "own" | "none" {
+  if (session !== "own-handshake") return session;
+  return era === "legacy" ? "own" : "shared";
+}

@@ -1,0 +1,96 @@
+import type { TranscriptEvent } from "../../capture/events.ts";
+import type { CaptureHeader } from "../../capture/frames.ts";
+import type { Level } from "../../spec/clause.ts";
+import { LEGACY, type Revision, type Transport } from "../../spec/revisions.ts";
+import { appliesTo, citationFor, resultOf, severity, type Outcome } from "../check.ts";
+import { evidenceOf } from "./evidence.ts";
+import type { Evidence, Result } from "../../results/result.ts";
+import type { Breach, Rule, Tally } from "../rule.ts";
+
+interface Counts {
+  made: number;
+  failed: number;
+  unsure?: string;
+  /** That of the rule's own clause. */
+  level?: Level;
+  /** The first of the gravest breaches. */
+  worst?: { breach: Breach; gravity: number; evidence: () => Evidence };
+}
+
+const GRAVITY = { advisory: 0, warn: 1, fail: 2 };
+
+/** The revisions that a session may be in, when the capture shows only that it is legacy. */
+export function candidates(transport: Transport): Revision[] {
+  return transport === "http" ? LEGACY.slice(1) : LEGACY;
+}
+
+/** What one rule has seen, by revision. */
+export class Account implements Tally {
+  readonly #byRevision = new Map<Revision, Counts>();
+
+  constructor(
+    readonly rule: Rule,
+    readonly capture: Pick<CaptureHeader, "source" | "blind">,
+    private readonly onBreach?: (result: Result, event: TranscriptEvent) => void,
+  ) {}
+
+  saw(event: TranscriptEvent, breach?: Breach | false): void {
+    const { revision } = event;
+    const counts = this.#counts(revision);
+    if (!revision || !counts) return;
+    counts.made++;
+    if (!breach) return;
+    counts.failed++;
+    if (event.assumed && !this.#alwaysMust(event.session.transport)) {
+      breach = { ...breach, atMost: breach.atMost ?? "warn" };
+    }
+    counts.level ??= citationFor(this.rule, revision)?.level ?? "MAY";
+    const level = breach.clause?.sources[revision]?.level ?? counts.level;
+    const gravity = GRAVITY[severity(level, this.rule.atMost, breach.atMost)];
+    const graver = gravity > (counts.worst?.gravity ?? -1);
+    if (!graver && !this.onBreach) return;
+    const worst = { breach, gravity, evidence: evidenceOf(event, breach) };
+    if (graver) counts.worst = worst;
+    this.onBreach?.(resultOf(this.rule, revision, outcomeOf({ ...counts, worst })), event);
+  }
+
+  unsure({ revision }: TranscriptEvent, why: string): void {
+    const counts = this.#counts(revision);
+    if (counts) counts.unsure ??= why;
+  }
+
+  /** One result for each revision in which the rule saw something. */
+  results(): Result[] {
+    return [...this.#byRevision].map(([revision, counts]) =>
+      resultOf(this.rule, revision, outcomeOf(counts)),
+    );
+  }
+
+  #counts(revision: Revision | undefined): Counts | undefined {
+    if (!revision) return undefined;
+    let counts = this.#byRevision.get(revision);
+    if (!counts && appliesTo(this.rule, revision))
+      this.#byRevision.set(revision, (counts = { made: 0, failed: 0 }));
+    return counts;
+  }
+
+  #alwaysMust(transport: Transport): boolean {
+    return candidates(transport).every(
+      (revision) => citationFor(this.rule, revision)?.level === "MUST",
+    );
+  }
+}
+
+function outcomeOf({ made, failed, unsure, worst }: Counts): Outcome {
+  const attempts = { made, failed };
+  if (worst) {
+    const { message, atMost, clause, fix } = worst.breach;
+    return { kind: "broken", message, attempts, evidence: worst.evidence(), atMost, clause, fix };
+  }
+  if (made === 0) return { kind: "inconclusive", message: unsure ?? "" };
+  const message =
+    made === 1
+      ? "It held the one time that it applied."
+      : `It held all ${made} times that it applied.`;
+  return { kind: "held", message, attempts };
+}

@@ -1,0 +1,65 @@
+import type { Check } from "../check.ts";
+import type { Result, Verdict } from "../../results/result.ts";
+
+const GRAVITY: Partial<Record<Verdict, number>> = { advisory: 1, warn: 2, fail: 3 };
+const gravity = ({ verdict }: Result) => GRAVITY[verdict] ?? 0;
+
+/**
+ * Makes one cause one result. A check that is broken in several revisions is reported once, and a
+ * check whose breach another accounts for becomes a skip that names the other.
+ */
+export function oneResultPerCause(
+  results: readonly Result[],
+  checks: readonly Pick<Check, "id" | "explainedBy">[],
+): Result[] {
+  const groups = new Map<string, Result[]>();
+  for (const result of results)
+    groups.set(result.check, [...(groups.get(result.check) ?? []), result]);
+  const merged = [...groups.values()].flatMap(mergeRevisions);
+
+  const explainers = new Map(checks.map(({ id, explainedBy = [] }) => [id, explainedBy]));
+  const broken = new Map(merged.filter(gravity).map((result) => [result.check, result]));
+  const causes = new Map<Result, Result>();
+  const rootOf = (result: Result): Result => {
+    const cause = causes.get(result);
+    return cause ? rootOf(cause) : result;
+  };
+  for (const result of broken.values()) {
+    // A milder verdict never hides a graver one, and two checks never hide each other.
+    const cause = (explainers.get(result.check) ?? [])
+      .map((id) => broken.get(id))
+      .find((other) => other && gravity(other) >= gravity(result) && rootOf(other) !== result);
+    if (cause) causes.set(result, cause);
+  }
+  return merged.map((result) => (causes.has(result) ? explained(result, rootOf(result)) : result));
+}
+
+function mergeRevisions(group: Result[]): Result[] {
+  const [worst, ...others] = group
+    .filter(gravity)
+    .sort((a, b) => gravity(b) - gravity(a) || b.revision.localeCompare(a.revision));
+  const rest = group.filter((result) => !gravity(result) && result.verdict !== "skip");
+  if (!worst) return rest.length > 0 ? rest : group.slice(0, 1);
+  const revisions = new Set(
+    [worst, ...others].flatMap(({ revision, alsoIn = [] }) => [revision, ...alsoIn]),
+  );
+  const elsewhere = rest.filter(({ revision }) => !revisions.has(revision));
+  revisions.delete(worst.revision);
+  return [revisions.size > 0 ? { ...worst, alsoIn: [...revisions].sort() } : worst, ...elsewhere];
+}
+
+function explained({ check, title, party, revision, clause }: Result, cause: Result): Result {
+  const message = `Not judged on its own, since ${cause.check} accounts for what was seen.`;
+  const attempts = { made: 0, failed: 0 };
+  return {
+    check,
+    title,
+    verdict: "skip",
+    party,
+    revision,
+    message,
+    clause,
+    attempts,
+    evidence: {},
+  };
+}

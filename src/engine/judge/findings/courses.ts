@@ -1,0 +1,158 @@
+/** Fingerprints in the course of one session: which of its requests worked, and in what order. */
+import type { Session } from "../../../capture/events.ts";
+import { ERROR, HEADER } from "../../../spec/names.ts";
+import { sameName, type Header } from "../../../wire/headers.ts";
+import { brief } from "../../../wire/json.ts";
+import type { Finding } from "../../../results/findings.ts";
+import { hiddenByCors } from "../../../judge/rules/requests.ts";
+import { wentThrough, type Call } from "./calls.ts";
+import { add, commonest, counted, span, type Finder } from "./finder.ts";
+
+interface Course {
+  opened: boolean;
+  worked: number;
+  failed: number;
+  failures: Map<string, number>;
+  /** The failures since the last success. */
+  run?: { first: Call; length: number; methods: Set<string> };
+  /** How often a request worked after one that was refused as if its session were unknown. */
+  recoveries: number;
+}
+
+const MAX_TROUBLED = 500;
+const LONG_PAUSE_MS = 5000;
+const OPENERS = ["initialize", "server/discover"];
+const asIfUnknown = ({ status }: Call) => status === 400 || status === 404;
+
+function sessionHeader(headers: readonly Header[] = []): Header | undefined {
+  return headers.find(([name]) => sameName(name, HEADER.session));
+}
+
+/** What the first failing request shows about the state that the server looks for. */
+function suspect({ exchange, session }: Call, caseShown: boolean): string {
+  const [handshake] = session.opening;
+  const given =
+    handshake?.transport === "http" ? sessionHeader(handshake.response?.headers) : undefined;
+  const sent = exchange.transport === "http" ? sessionHeader(exchange.request.headers) : undefined;
+  if (given && !sent) {
+    return hiddenByCors(session)
+      ? "the page cannot read the session id, since Access-Control-Expose-Headers does not name it"
+      : "the session id, which the failing requests do not carry";
+  }
+  if (session.era === "legacy" && !session.initialized)
+    return "the missing notifications/initialized";
+  if (given && sent && caseShown && given[0] !== sent[0]) {
+    return `the server writes ${given[0]} and the client ${sent[0]}, so try the server's spelling`;
+  }
+  if (given) return "how the session id is looked up, or a proxy that drops it";
+  return session.era === "modern"
+    ? "the headers and _meta of each request"
+    : "the version, ids and _meta of each request";
+}
+
+function fingerprintOf(course: Course, caseShown: boolean): Omit<Finding, "kind"> | undefined {
+  const { opened, worked, failed, run, recoveries } = course;
+  const how = commonest(course.failures);
+  if (recoveries >= 2) {
+    return {
+      id: "session-comes-and-goes",
+      message: `In one session, ${failed} of ${counted(failed + worked, "request")} got ${how}, with successes in between.`,
+      pointsAt: "several instances behind a load balancer, of which only one holds the session",
+      rulesOut: "an expired session, which would stay refused",
+    };
+  }
+  // One method's own errors are that method's matter.
+  if (!run || !((run.first.status ?? 0) >= 400 || run.methods.size > 1)) return undefined;
+  if (opened && worked === 0) {
+    return {
+      id: "handshake-then-nothing",
+      message: `The handshake worked, and then ${failed === 1 ? "the only request" : `all ${failed} requests`} failed (${how}).`,
+      pointsAt: `per-request state: ${suspect(run.first, caseShown)}`,
+      rulesOut:
+        "the network, the URL and the transport, which carried the handshake, and the tools, which were never reached",
+    };
+  }
+  if (worked === 0 || !(run.length > 1 || run.first.status === 404 || run.first.status === 401))
+    return undefined;
+  const { idleMs, status, failure } = run.first;
+  const paused = idleMs >= LONG_PAUSE_MS;
+  const byStatus = { 401: "credentials that expired", 429: "a rate limit" }[status ?? 0];
+  const byState = paused
+    ? "a session that expired while idle"
+    : "a server that restarted or lost the session";
+  return {
+    id: "works-then-stops",
+    message: `${counted(worked, "request")} worked, and then${paused ? `, after ${span(idleMs)} of quiet,` : ""} every later one failed, starting with ${failure}.`,
+    pointsAt: byStatus ?? ((status ?? 0) >= 500 ? "a server or gateway that went down" : byState),
+    rulesOut: "the client's headers and the handshake, which worked until then",
+  };
+}
+
+export function sessionCourses(caseShown: boolean): Finder {
+  const courses = new WeakMap<Session, Course>();
+  const troubled: Course[] = [];
+  return {
+    call(call) {
+      let course = courses.get(call.session);
+      if (!course) {
+        course = { opened: false, worked: 0, failed: 0, failures: new Map(), recoveries: 0 };
+        courses.set(call.session, course);
+      }
+      const { method } = call.request;
+      if (OPENERS.includes(method)) course.opened ||= wentThrough(call);
+      else if (wentThrough(call)) {
+        course.worked++;
+        if (course.run && asIfUnknown(course.run.first) && call.session.sessionId)
+          course.recoveries++;
+        course.run = undefined;
+      } else if (call.response?.kind !== "error" || call.response.code !== ERROR.methodNotFound) {
+        if (course.failed++ === 0 && troubled.length < MAX_TROUBLED) troubled.push(course);
+        if (course.failures.size < 20) add(course.failures, call.failure ?? "");
+        course.run ??= { first: call, length: 0, methods: new Set() };
+        course.run.length++;
+        if (course.run.methods.size < 2) course.run.methods.add(method);
+      }
+    },
+    findings() {
+      const all = troubled.flatMap((course) => fingerprintOf(course, caseShown) ?? []);
+      return all
+        .filter(({ id }, index) => all.findIndex((other) => other.id === id) === index)
+        .map((first) => {
+          const more = all.filter(({ id }) => id === first.id).length - 1;
+          const also = more > 0 ? ` The same shows in ${counted(more, "more session")}.` : "";
+          return { kind: "fingerprint", ...first, message: first.message + also };
+        });
+    },
+  };
+}
+
+/** One method that always fails while others work. Tools have rates of their own. */
+export function failingMethods(): Finder {
+  const methods = new Map<string, { worked: boolean; failed: number; failure?: string }>();
+  return {
+    call(call) {
+      const { method } = call.request;
+      if (OPENERS.includes(method) || (methods.size >= 200 && !methods.has(method))) return;
+      const known = methods.get(method) ?? { worked: false, failed: 0 };
+      methods.set(method, known);
+      if (wentThrough(call)) known.worked = true;
+      else known.failed++;
+      known.failure ??= wentThrough(call) ? undefined : call.failure;
+    },
+    findings() {
+      const failing = [...methods].filter(([, { worked }]) => !worked);
+      const [only] = failing;
+      if (!only || failing.length > 1 || methods.size < 2 || only[1].failed < 2) return [];
+      const [method, { failed, failure }] = only;
+      return [
+        {
+          kind: "fingerprint",
+          id: "one-method-fails",
+          message: `All ${failed} requests for ${brief(method)} failed, starting with ${failure}, while every other method worked.`,
+          pointsAt: "that method's handler, or what the client puts in its params",
+          rulesOut: "the transport and the session, which the other methods share",
+        },
+      ];
+    },
+  };
+}

@@ -1,0 +1,43 @@
+import type { TranscriptEvent } from "../../../capture/events.ts";
+import type { CaptureHeader } from "../../../capture/frames.ts";
+import type { Finding } from "../../../results/findings.ts";
+import { followCalls } from "./calls.ts";
+import { failingMethods, sessionCourses } from "./courses.ts";
+import { cutStreams } from "./cut-streams.ts";
+import { failureRates } from "./failure-rates.ts";
+import type { Finder } from "./finder.ts";
+import { loops } from "./loops.ts";
+import { failedOpenings } from "./openings.ts";
+
+/** Looks for patterns that explain more than any one message does. They are leads, not verdicts. */
+export class Findings {
+  readonly #finders: Finder[];
+  readonly #watching: Finder[];
+  readonly #follow = followCalls((call) => {
+    for (const finder of this.#finders) finder.call?.(call);
+  });
+
+  constructor({ source, blind }: Pick<CaptureHeader, "source" | "blind">) {
+    // In our own runs, requests fail and repeat because we make them.
+    this.#finders = ["check", "probe"].includes(source)
+      ? []
+      : [
+          failedOpenings(),
+          sessionCourses(!blind.includes("header-case")),
+          failingMethods(),
+          cutStreams(),
+          loops(),
+          failureRates(),
+        ];
+    this.#watching = this.#finders.filter((finder) => finder.event !== undefined);
+  }
+
+  push(event: TranscriptEvent): void {
+    this.#follow(event);
+    for (const finder of this.#watching) finder.event?.(event);
+  }
+
+  list(): Finding[] {
+    return this.#finders.flatMap((finder) => finder.findings());
+  }
+}

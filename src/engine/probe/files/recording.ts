@@ -1,0 +1,128 @@
+/** One start of the probe: its stages, its capture, and the report that grows with them. */
+import { basename } from "node:path";
+import type { Frame } from "../../../capture/frames.ts";
+import { Redactor } from "../../../capture/redact.ts";
+import { Tape, type Channel } from "../../../capture/tape.ts";
+import { captureHeader, CaptureWriter } from "../../../capture/writer.ts";
+import { WitnessError } from "../../../errors.ts";
+import { MIB } from "../../../files.ts";
+import type { Report } from "../../../results/report.ts";
+import { Habits } from "../../judge/habits.ts";
+import { withQuotes } from "../../../report/quotes.ts";
+import type { ProbeOptions } from "../options.ts";
+import type { Scenario } from "../scenario.ts";
+import { Stage } from "../stage.ts";
+import { reportOf, type Account } from "./account.ts";
+import { mergeRuns } from "./merge.ts";
+import { ReportStore } from "./store.ts";
+
+const WINDOW_MS = 2500;
+const SAVE_DELAY_MS = 100;
+/** Where a flood stops being recorded. */
+const MOST = { frames: 200_000, characters: 256 * MIB };
+
+export class Recording {
+  readonly account: Account;
+  readonly #redactor = new Redactor();
+  readonly #tape = new Tape((frame) => this.#record(frame));
+  readonly #store: ReportStore | undefined;
+  readonly #capture: CaptureWriter | undefined;
+  readonly #used = { frames: 0, characters: 0 };
+  /** The stage whose frame is on its way through the tape. */
+  #writer: Stage | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #closed = false;
+
+  constructor(
+    private readonly options: ProbeOptions,
+    private readonly scripted: boolean,
+  ) {
+    const { out, conditions } = options;
+    const { startedAt } = this.#tape;
+    const stages: Stage[] = [];
+    this.account = {
+      startedAt,
+      method: scripted ? "probe, scripted" : "probe, by hand",
+      conditions,
+      stages,
+      others: (name) => stages.findLast(({ scenario }) => scenario.name === name),
+      unconfirmed: new Set(),
+      needless: new Map(),
+      habits: new Habits("client"),
+      notes: [],
+    };
+    if (out === undefined) return;
+    this.#store = new ReportStore(out, scripted);
+    const { capturePath } = this.#store;
+    const header = captureHeader("probe", { startedAt });
+    this.#capture = new CaptureWriter(capturePath, header, this.#redactor);
+    this.account.notes.push(`The traffic is in ${basename(capturePath)}.`);
+  }
+
+  /** A new stage, and the tape for its traffic. */
+  stage(scenario: Scenario): { stage: Stage; tape: Pick<Tape, "open"> } {
+    const stage = new Stage(scenario, {
+      scripted: this.scripted,
+      windowMs: this.options.windowMs ?? WINDOW_MS,
+      habits: this.account.habits,
+      onChange: () => this.#saveSoon(),
+    });
+    this.account.stages.push(stage);
+    const open = (): Channel => {
+      const channel = this.#tape.open();
+      return (frame) => {
+        this.#writer = stage;
+        if (!stage.ending) channel(frame);
+      };
+    };
+    return { stage, tape: { open } };
+  }
+
+  /** Rewrites the report, and returns it. */
+  save(finish: (report: Report) => Report = (report) => report): Report {
+    const own = this.#redactor.value(reportOf(this.account));
+    const report = this.#store?.save(own, finish) ?? finish(mergeRuns([own]));
+    this.options.onReport?.(report);
+    return report;
+  }
+
+  close(): Report {
+    this.#closed = true;
+    clearTimeout(this.#timer);
+    for (const stage of this.account.stages) stage.end("stopped");
+    this.#capture?.close();
+    return this.save((report) => withQuotes(report, this.options.specDir));
+  }
+
+  #record(frame: Frame): void {
+    const used = this.#used;
+    used.characters +=
+      "text" in frame || "base64" in frame ? (frame.text ?? frame.base64 ?? "").length : 0;
+    if (++used.frames > MOST.frames || used.characters > MOST.characters) {
+      this.account.notes.push("The client sent more than the probe records, so it stopped there.");
+      for (const stage of this.account.stages) stage.end("limit");
+      return;
+    }
+    if (this.#capture) this.#capture.write(frame);
+    // The redactor learns the secrets in the traffic, so that the report is free of them too.
+    else this.#redactor.frame(frame);
+    this.#writer?.push(frame);
+  }
+
+  #saveSoon(): void {
+    if (this.#closed || this.#timer || (!this.#store && !this.options.onReport)) return;
+    // Saving takes time from the measurement, which a scripted run has no need to spend.
+    this.#timer = setTimeout(
+      () => {
+        this.#timer = undefined;
+        try {
+          this.save();
+        } catch (error) {
+          // A file that cannot be written now may be writable later, and `close` reports it if not.
+          if (!(error instanceof WitnessError)) throw error;
+        }
+      },
+      this.scripted ? 10 * SAVE_DELAY_MS : SAVE_DELAY_MS,
+    );
+  }
+}

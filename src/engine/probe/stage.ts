@@ -1,0 +1,208 @@
+/** One server that a client meets, in one scenario, with all that it saw the client do. */
+import type { MessageEvent, TranscriptEvent } from "../../capture/events.ts";
+import type { Frame } from "../../capture/frames.ts";
+import { Judge } from "../judge/engine.ts";
+import { evidenceOf } from "../judge/evidence.ts";
+import type { Evidence, Result } from "../../results/result.ts";
+import type { Habits } from "../judge/habits.ts";
+import { sessionOf } from "../../server/demo/wrap.ts";
+import type { Call } from "../../server/kit/call.ts";
+import type { Layer } from "../../server/kit/layer.ts";
+import { Server, type ListKind } from "../../server/kit/server.ts";
+import { eraOf } from "../../spec/revisions.ts";
+import { stringAt } from "../../wire/json.ts";
+import { Loops } from "./loops.ts";
+import { changeList, probeServer } from "./offer.ts";
+import type { Scenario } from "./scenario.ts";
+import { Gone, Visit } from "./visit.ts";
+import { Watch } from "./watch.ts";
+
+/**
+ * `left`: the client ended it. `done`: we had seen enough. `stalled`: the client fell silent.
+ * `limit` and `stopped`: our time limit, or a signal, cut it short.
+ */
+export type Ending = "left" | "done" | "stalled" | "limit" | "stopped";
+
+export interface Setting {
+  /** We start the client, so no person is there to be disturbed or waited for. */
+  scripted: boolean;
+  /** How long a client gets to react. */
+  windowMs: number;
+  habits: Habits;
+  /** Called when the report would read differently. */
+  onChange: () => void;
+}
+
+const KEPT_EVENTS = 2000;
+const MOST_VISITS = 100;
+const SHOWN_EXCHANGES = 4;
+/** A client that has been silent for this long has done what it was going to do. */
+const SETTLED_MS = 2000;
+
+export class Stage {
+  readonly startedAt = Date.now();
+  readonly server: Server;
+  readonly watch = new Watch();
+  readonly visits: Visit[] = [];
+  readonly loops = new Loops();
+  /** The latest messages of both sides, refused ones included. */
+  readonly events: MessageEvent[] = [];
+  /** The kinds of message that the server took from the client, such as `legacy tools/list`. */
+  readonly steps = new Set<string>();
+  /** On `performance.now()`; undefined until the client has made contact. */
+  lastHeardAt: number | undefined;
+  ending: Ending | undefined;
+  restedAtEndMs = 0;
+  /** Experiments and tool calls in progress. */
+  busy = 0;
+  /** What a client that we started has printed. */
+  readonly output = { stdout: "", stderr: "" };
+
+  readonly #judge: Judge;
+  #final: Result[] | undefined;
+
+  constructor(
+    readonly scenario: Scenario,
+    readonly setting: Setting,
+  ) {
+    const onEvent = (event: TranscriptEvent) => this.#saw(event);
+    this.#judge = new Judge({ source: "probe", blind: [] }, { onEvent });
+    this.server = new Server(probeServer(), [...scenario.layers(this), this.#observer()]);
+  }
+
+  push(frame: Frame): void {
+    if (this.ending) return;
+    if (frame.kind === "request" || frame.kind === "stdin") this.lastHeardAt = performance.now();
+    this.#judge.push(frame);
+    this.changed();
+  }
+
+  changed(): void {
+    this.watch.changed();
+    this.setting.onChange();
+  }
+
+  end(ending: Ending): void {
+    if (this.ending) return;
+    // Some rules blame a client for what it never did, which is fair only if it had the time.
+    const midList = this.visits.some(({ laterPages }) => laterPages > 0);
+    const settled =
+      ending === "left" || this.silentMs >= SETTLED_MS || (ending === "done" && !midList);
+    const complete = settled && ending !== "limit" && this.scenario.judgedToTheEnd;
+    this.#final = complete ? this.#judge.finish() : this.#judge.results();
+    this.ending = ending;
+    this.restedAtEndMs = this.loops.restedMs;
+    this.changed();
+  }
+
+  get silentMs(): number {
+    return this.lastHeardAt === undefined ? 0 : performance.now() - this.lastHeardAt;
+  }
+
+  ruleResults(): Result[] {
+    return this.#final ?? this.#judge.results();
+  }
+
+  changeList(kind: ListKind): void {
+    changeList(this.server.definition, kind);
+  }
+
+  /** The client's requests, refused ones included. */
+  requests(): (MessageEvent & { message: { kind: "request" } })[] {
+    return this.events.filter(
+      (event): event is MessageEvent & { message: { kind: "request" } } =>
+        event.from === "client" && event.message.kind === "request",
+    );
+  }
+
+  evidence(methods = /./, own: (event: MessageEvent) => boolean = () => true): Evidence {
+    const methodOf = (e: MessageEvent) => e.answers?.method ?? stringAt(e.message.value, "method");
+    const related = this.events.filter((e) => methods.test(methodOf(e) ?? "") && own(e));
+    const shown = [...new Map(related.map((event) => [event.exchange, event])).values()];
+    const last = shown.pop();
+    return last ? evidenceOf(last, { message: "", after: shown.slice(1 - SHOWN_EXCHANGES) })() : {};
+  }
+
+  /** Runs an experiment in the background, until it is done or its client is gone. */
+  async run(experiment: () => Promise<unknown>): Promise<void> {
+    this.busy++;
+    try {
+      await experiment();
+    } catch (error) {
+      if (!(error instanceof Gone)) throw error;
+    } finally {
+      this.busy--;
+      this.changed();
+    }
+  }
+
+  visitOf({ session, client }: Pick<Call, "session" | "client">): Visit | undefined {
+    if (session) return this.visits.find((visit) => visit.session === session);
+    const name = stringAt(client.info, "name");
+    return this.visits.findLast((v) => !v.session && stringAt(v.client.info, "name") === name);
+  }
+
+  #admit(call: Call): Visit | undefined {
+    const known = this.visitOf(call);
+    // Modern requests belong to no connection. A greeting after all streams closed is a new start.
+    const anew = call.method === "server/discover" && known?.drops && known.listens.size === 0;
+    if ((known && !anew) || this.visits.length >= MOST_VISITS) return known;
+    const visit = new Visit(this, call);
+    this.visits.push(visit);
+    call.session?.ended.addEventListener("abort", () => this.changed());
+    void this.run(async () => {
+      await visit.until(() => visit.connected, this.setting.scripted ? SETTLED_MS * 2 : undefined);
+      if (visit.connected) await this.scenario.visit?.(visit);
+    });
+    return visit;
+  }
+
+  #saw(event: TranscriptEvent): void {
+    this.setting.habits.saw(event);
+    if (event.type !== "message") return;
+    if (this.events.push(event) > KEPT_EVENTS) this.events.splice(0, KEPT_EVENTS / 2);
+    if (event.from === "client" && event.message.kind === "request") {
+      this.loops.saw(event.message, event.at);
+    }
+  }
+
+  #observer(): Layer {
+    return {
+      message: async (message, next, { session }) => {
+        const response = await next(message);
+        const visit = this.visits.find((one) => session && one.session === session);
+        if (visit && session?.initialized && !visit.connected) {
+          visit.connected = true;
+          this.steps.add("legacy notifications/initialized");
+        }
+        this.changed();
+        return response;
+      },
+      method: async (call, next) => {
+        const visit = this.#admit(call);
+        visit?.heard(call);
+        const page = call.params.cursor === undefined ? "" : " (next page)";
+        if (this.steps.size < 50) this.steps.add(`${eraOf(call.revision)} ${call.method}${page}`);
+        if (call.method === "subscriptions/listen") visit?.listens.add(call);
+        try {
+          return await next(call);
+        } finally {
+          if (visit?.listens.delete(call)) visit.drops++;
+        }
+      },
+      http: async (request, next) => {
+        const answer = await next(request);
+        const session = request.method === "GET" && answer.status === 200 && sessionOf(request);
+        const visit = this.visits.find((one) => session && one.session === session);
+        if (!visit || request.signal.aborted) return answer;
+        visit.getStreams++;
+        request.signal.addEventListener("abort", () => {
+          visit.getStreams--;
+          visit.drops++;
+          this.changed();
+        });
+        return answer;
+      },
+    };
+  }
+}

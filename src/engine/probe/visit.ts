@@ -1,0 +1,131 @@
+/** One connection of a client, as the server kit sees it: a session, or a run of modern requests. */
+import type { MessageEvent } from "../../capture/events.ts";
+import type { Evidence } from "../../results/result.ts";
+import type { Call } from "../../server/kit/call.ts";
+import { notification } from "../../server/kit/rpc.ts";
+import type { ListKind } from "../../server/kit/server.ts";
+import type { ClientIdentity, Session } from "../../server/kit/session.ts";
+import { META } from "../../spec/names.ts";
+import type { Revision, Transport } from "../../spec/revisions.ts";
+import { at, type Json, type JsonObject } from "../../wire/json.ts";
+import type { Response } from "../../wire/jsonrpc.ts";
+import type { ClientCheck } from "./checks.ts";
+import type { Reading } from "./reading.ts";
+import type { Stage } from "./stage.ts";
+
+/** Ends an experiment whose client has gone. What it had noted by then stands. */
+export class Gone extends Error {}
+
+const KEPT_READS = 5000;
+
+export class Visit {
+  readonly startedAt = Date.now();
+  lastHeardAt = Date.now();
+  readonly readings = new Map<ClientCheck, Reading>();
+  /** When the client asked for the first page of each list. */
+  readonly reads: Record<ListKind, number[]> = { tools: [], prompts: [], resources: [] };
+  laterPages = 0;
+  /** The client has shown that it read an answer: an attempt is not yet a connection. */
+  connected = false;
+  /** The `subscriptions/listen` requests that are open. */
+  readonly listens = new Set<Call>();
+  getStreams = 0;
+  /** How often a stream for notifications has closed. */
+  drops = 0;
+
+  readonly session: Session | undefined;
+  readonly transport: Transport;
+  #latest: Call;
+
+  constructor(
+    readonly stage: Stage,
+    first: Call,
+  ) {
+    this.session = first.session;
+    this.transport = first.transport;
+    this.#latest = first;
+  }
+
+  get revision(): Revision {
+    return this.session?.revision ?? this.#latest.revision;
+  }
+
+  get client(): ClientIdentity {
+    return this.session?.client ?? this.#latest.client;
+  }
+
+  get over(): boolean {
+    return this.stage.ending !== undefined || this.session?.ended.aborted === true;
+  }
+
+  heard(call: Call): void {
+    this.#latest = call;
+    this.lastHeardAt = Date.now();
+    if (!this.session || !/^(initialize|ping)$/.test(call.method)) this.connected = true;
+    const kind = /^(tools|prompts|resources)\/list$/.exec(call.method)?.[1] as ListKind | undefined;
+    if (!kind) return;
+    if (call.params.cursor !== undefined) this.laterPages++;
+    else if (this.reads[kind].length < KEPT_READS) this.reads[kind].push(performance.now());
+  }
+
+  note(check: ClientCheck, reading: Reading): void {
+    this.readings.set(check, reading);
+    this.stage.changed();
+  }
+
+  /** Whether the condition came true in time. It throws `Gone` if the visit ends first. */
+  async until(condition: () => unknown, ms?: number): Promise<boolean> {
+    await this.stage.watch.until(() => this.over || condition(), ms);
+    if (condition()) return true;
+    if (this.over) throw new Gone();
+    return false;
+  }
+
+  /** How a notification would reach the client now, if it can. Requests go the legacy ways. */
+  path(kind?: ListKind): string | undefined {
+    if (!this.session) return kind && this.#listenFor(kind) && "subscriptions/listen";
+    if (!this.session.initialized) return undefined;
+    if (this.transport === "http") return this.getStreams > 0 ? "GET stream" : undefined;
+    return this.transport === "sse" ? "HTTP+SSE stream" : "stdout";
+  }
+
+  announce(kind: ListKind): void {
+    this.stage.changeList(kind);
+    const method = `notifications/${kind}/list_changed`;
+    if (this.session) return this.stage.server.push(this.session, notification(method));
+    const listen = this.#listenFor(kind);
+    listen?.notify(method, { _meta: { [META.subscriptionId]: listen.id } });
+  }
+
+  /** Sends a legacy client a request. Undefined means that the time ran out. */
+  async request(
+    request: { id?: Json; method: string; params?: JsonObject },
+    ms: number,
+  ): Promise<Response | undefined> {
+    const { session, stage } = this;
+    const send = (message: JsonObject) => session && stage.server.push(session, message);
+    const patience = new AbortController();
+    let response: Response | undefined;
+    void session?.request(send, request, patience.signal).then((answer) => {
+      response = answer;
+      stage.watch.changed();
+    });
+    if (!(await this.until(() => response, ms))) patience.abort();
+    return response;
+  }
+
+  /** The latest exchanges of this visit that hold a message of these methods, or answer one. */
+  evidence(methods: RegExp): Evidence {
+    const own = ({ session, revision }: MessageEvent) =>
+      this.session && this.transport === "http"
+        ? session.sessionId === this.session.id
+        : revision === this.revision;
+    return this.stage.evidence(methods, own);
+  }
+
+  #listenFor(kind: ListKind): Call | undefined {
+    return [...this.listens].findLast(
+      ({ params }) => at(params, "notifications", `${kind}ListChanged`) === true,
+    );
+  }
+}

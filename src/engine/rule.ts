@@ -1,0 +1,48 @@
+import type { EventOf, MessageEvent, TranscriptEvent } from "../capture/events.ts";
+import type { CaptureHeader } from "../capture/frames.ts";
+import type { Clause } from "../spec/clause.ts";
+import type { Ceiling, Check } from "./check.ts";
+import type { Evidence } from "../results/result.ts";
+
+export interface Breach extends Pick<Evidence, "marks" | "path" | "assertion"> {
+  /** What happened, in one sentence. */
+  message: string;
+  atMost?: Ceiling;
+  /** Closer to this breach than the rule's own. */
+  clause?: Clause;
+  fix?: string;
+  /** Earlier events of the session that a repro needs, such as the first use of an id. */
+  after?: readonly Pick<TranscriptEvent, "exchange">[];
+}
+
+/** Where a rule says what it saw. A rule that says nothing has passed nothing. */
+export interface Tally {
+  /** The event shows the required behaviour, or else this breach of it. */
+  saw(event: TranscriptEvent, breach?: Breach | false): void;
+  /** The event bears on the rule, but does not show enough to tell. */
+  unsure(event: TranscriptEvent, why: string): void;
+  readonly capture: Pick<CaptureHeader, "source" | "blind">;
+}
+
+/** Picks the messages that are worth a rule's look. */
+export type Gate = (event: MessageEvent) => boolean;
+
+/** A rule's handlers. They get only events of a revision and transport that the rule applies to. */
+export type Watcher = { [Type in TranscriptEvent["type"]]?: (event: EventOf<Type>) => void } & {
+  /** `message` gets only what passes. A gate that several rules share is asked once a message. */
+  when?: Gate;
+  /** Gets every event of any revision, before the handlers: for what spans the eras. */
+  any?: (event: TranscriptEvent) => void;
+  /** The transcript has ended. */
+  finish?: () => void;
+};
+
+/** A fold over the transcript, with no clock and no I/O. Its state lives in the closure. */
+export interface Rule extends Check {
+  /**
+   * A server's rule is not shown answers that say nothing about MCP (a redirect, a demand for
+   * credentials, throttling, a gateway's error), unless it is about those answers.
+   */
+  seesRefusals?: boolean;
+  watch(tally: Tally): Watcher;
+}

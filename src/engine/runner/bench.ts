@@ -1,0 +1,197 @@
+/** One revision of one server: the session that experiments share, and the lab that each gets. */
+import type { Answer } from "../../client/answer.ts";
+import type { Dialer, DialOptions } from "../../client/dialer.ts";
+import type { Contact } from "../../client/greeting.ts";
+import { sleep } from "../../client/link.ts";
+import { listAll, LISTS, type Listing } from "../../client/lists.ts";
+import { problemOf } from "../../client/problem.ts";
+import type { Session } from "../../client/session.ts";
+import type { Problem } from "../../results/run.ts";
+import type { Timeline } from "../../results/timeline.ts";
+import type { Revision } from "../../spec/revisions.ts";
+import { sessionFor, type Lab, type Scheduling } from "../experiment.ts";
+import { inconclusive, Stop } from "../finding.ts";
+import type { CheckOptions } from "./options.ts";
+import type { SafeCalls } from "../safe-calls.ts";
+import type { Launcher } from "./launcher.ts";
+import { keepRenewed } from "./renewal.ts";
+
+/** What all revisions of one run share. */
+export interface Run {
+  options: CheckOptions;
+  dialer: Dialer;
+  launcher: Launcher;
+  calls: SafeCalls;
+  notes: Set<string>;
+  timelines: Timeline[];
+  initializeAnswer?: Answer;
+  /** The first thing that kept us from a whole verdict. */
+  problem?: Problem;
+}
+
+const NOTHING: Listing = { items: [], pages: [], ended: "complete" };
+
+export class Bench {
+  readonly revision: Revision;
+  roomy: boolean;
+  /** Why no experiment can work any more. */
+  down?: string;
+  /** How many of our sessions the server has ended. */
+  ended = 0;
+  #session: Session;
+  #mending?: Promise<void>;
+  readonly #made = new Map<string, Promise<unknown>>();
+
+  constructor(
+    readonly run: Run,
+    readonly contact: Contact,
+  ) {
+    this.#session = contact.session;
+    this.revision = contact.session.revision;
+    this.roomy = contact.session.transport !== "stdio";
+    if (!contact.first?.ok) this.#giveUp(contact.session, contact.first);
+  }
+
+  get session(): Session {
+    return this.#session;
+  }
+
+  /** Some servers hold one session: they refuse a second, or drop the first for it. */
+  async measureRoom(): Promise<void> {
+    if (!this.roomy || this.down || this.#session.era === "modern") return;
+    const second = await this.#open({});
+    const first = second.ready ? await this.#probe(this.#session, 1500) : undefined;
+    await second.close();
+    if (first?.ok) return;
+    this.roomy = false;
+    this.run.notes.add("The server holds one session at a time, so it serves only one client.");
+    await this.mend();
+  }
+
+  /** Makes sure that the shared session works, and opens a new one if it does not. */
+  mend(): Promise<void> {
+    return (this.#mending ??= this.#mend().finally(() => (this.#mending = undefined)));
+  }
+
+  /** A server that has gone away since the last control must not get a clean report. */
+  async finish(): Promise<void> {
+    await Promise.allSettled(this.#made.values());
+    if (!this.#session.wire.dead) await this.mend();
+    await this.#session.close();
+  }
+
+  /** Runs one attempt, and closes the sessions that it opened. */
+  async within<T>(activity: Scheduling, attempt: (lab: Lab) => Promise<T> | T): Promise<T> {
+    const opened: Session[] = [];
+    if (!this.#session.recover) this.#keepRenewed(this.#session, {});
+    const mayOpen = async (open: () => Promise<Session>): Promise<Session> => {
+      if (!this.roomy && sessionFor(activity, this.#session.era) === "shared") {
+        throw new Stop(inconclusive("It needs a second session, and the server has room for one."));
+      }
+      if (!this.roomy) await opened.at(-1)?.close();
+      const session = await open();
+      session.usual = this.contact.session.usual;
+      opened.push(session);
+      return session;
+    };
+    try {
+      return await attempt(this.#lab(mayOpen));
+    } finally {
+      await Promise.all(opened.map((session) => session.close()));
+    }
+  }
+
+  #lab(mayOpen: (open: () => Promise<Session>) => Promise<Session>): Lab {
+    const { run, revision, contact, roomy } = this;
+    const { capabilities, era, transport } = contact.session;
+    const { options, dialer, calls, initializeAnswer } = run;
+    const shared = () => this.#session;
+    const once = <T>(key: string, make: () => Promise<T>): Promise<T> => {
+      if (!this.#made.has(key)) this.#made.set(key, make());
+      return this.#made.get(key) as Promise<T>;
+    };
+    return {
+      options,
+      calls,
+      initializeAnswer,
+      revision,
+      era,
+      transport,
+      capabilities,
+      roomy,
+      once,
+      target: dialer.target,
+      link: dialer.link,
+      get session() {
+        return shared();
+      },
+      get byHand() {
+        if (contact.first) return contact.first;
+        throw new Stop(inconclusive("The server has not let us in."));
+      },
+      open: async (more = {}) => this.#keepRenewed(await mayOpen(() => this.#open(more)), more),
+      dial: (more) => mayOpen(() => run.launcher.dial(revision, { ...contact.options, ...more })),
+      list: (name) =>
+        capabilities[LISTS[name].capability]
+          ? once(`list ${name}`, () => listAll(shared(), name))
+          : Promise.resolve(NOTHING),
+      wait: (ms) => sleep(ms, options.signal),
+      note: (text) => run.notes.add(text),
+      timeline: (timeline) => run.timelines.push(timeline),
+    };
+  }
+
+  #open({ revision, ...options }: DialOptions & { revision?: Revision }): Promise<Session> {
+    return this.run.launcher.open(revision ?? this.revision, {
+      ...this.contact.options,
+      ...options,
+    });
+  }
+
+  #keepRenewed(session: Session, more: DialOptions): Session {
+    const { dialer, notes } = this.run;
+    keepRenewed(session, {
+      blank: () => dialer.dial(session.revision, this.contact.options),
+      reopen: () => this.#open({ ...more, revision: session.revision }),
+      onEnded: () => {
+        this.ended++;
+        notes.add("The server ended sessions that were in use, as it may, and we started others.");
+      },
+    });
+    return session;
+  }
+
+  #probe(session: Session, leastMs?: number): Promise<Answer> {
+    const timeoutMs = leastMs && Math.max(leastMs, 20 * (this.contact.first?.tookMs ?? 0));
+    return session.request(this.contact.session.usual, {}, { timeoutMs });
+  }
+
+  async #mend(): Promise<void> {
+    const old = this.#session;
+    if (this.down || this.run.options.signal?.aborted) return;
+    const before = old.wire.dead ? undefined : await this.#probe(old);
+    if (before?.ok) return;
+    await old.close();
+    try {
+      const session = await this.#open({});
+      session.usual = old.usual;
+      const greeted = session.ready || (session.era === "modern" && session.greeting?.response);
+      const answer = greeted ? await this.#probe(session) : undefined;
+      this.#session = session;
+      if (!answer?.ok) this.#giveUp(before ? old : session, before ?? answer);
+    } catch (error) {
+      if (!(error instanceof Stop)) throw error;
+      this.down = error.message;
+      this.run.problem ??= {
+        cause: `The server keeps ending. ${error.message}`,
+        next: "Mend the crashes that this report shows, and run it again.",
+      };
+    }
+  }
+
+  #giveUp(session: Session, answer: Answer | undefined): void {
+    const problem = problemOf(session, answer);
+    this.down = problem.cause;
+    this.run.problem ??= problem;
+  }
+}

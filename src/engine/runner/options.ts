@@ -1,0 +1,55 @@
+import type { Result } from "../../results/result.ts";
+import type { Revision } from "../../spec/revisions.ts";
+import type { JsonObject } from "../../wire/json.ts";
+
+export interface Progress {
+  /** How many experiments have finished, of those planned so far. */
+  done: number;
+  total: number;
+  /** What has just finished. */
+  check?: string;
+  revision?: Revision;
+  result?: Result;
+}
+
+export interface CheckOptions {
+  /** Check this revision alone, or each that the server accepts. Otherwise the newest of each era. */
+  revision?: Revision | "all";
+  /** Check ids, areas such as `http`, or patterns with `*`. */
+  only?: string[];
+  skip?: string[];
+  /** Leave out the checks that have to wait. */
+  quick?: boolean;
+  /** How often to try each experiment. */
+  repeat?: number;
+  /** The wait for each answer. */
+  timeoutMs?: number;
+  /** The wait for a command's first answer. */
+  startTimeoutMs?: number;
+  /** False calls no tool at all. */
+  calls?: boolean;
+  /** Tools to call though they are not marked read-only. */
+  allowTools?: string[];
+  /** Arguments for tools, by name, in place of those made from their schemas. */
+  toolArgs?: Record<string, JsonObject>;
+  /** The origins that the server is meant to accept, so that accepting another is a failure. */
+  allowedOrigins?: string[];
+  /** Send this many requests at once, to see how the server throttles. */
+  burst?: number;
+  /** Walk this many seeded sessions that combine variations. */
+  explore?: number;
+  seed?: number;
+  /** Diagnose the path that streams take to the server. */
+  streams?: boolean;
+  /** With `streams`, keep a quiet stream open for this long. */
+  idleMs?: number;
+  /** With `streams`, the server's URL without the proxy. */
+  direct?: string;
+  /** Texts to keep out of the report and the capture, besides those that we know for secrets. */
+  secrets?: string[];
+  /** Write all traffic to this file. */
+  capture?: string;
+  /** Stops the run. The report then holds the results so far. */
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+}

@@ -1,0 +1,66 @@
+/** Hands a run's traffic to the rules, and to the capture file if there is one. */
+import { Redactor, secretsIn } from "../../capture/redact.ts";
+import { Tape } from "../../capture/tape.ts";
+import { captureHeader, CaptureWriter } from "../../capture/writer.ts";
+import { headersOf, isHttp, type Target } from "../../client/target.ts";
+import { Judge } from "../judge/engine.ts";
+import type { Result } from "../../results/result.ts";
+import { Habits } from "../judge/habits.ts";
+import type { Rule } from "../rule.ts";
+import { isResponse } from "../../wire/jsonrpc.ts";
+import type { CheckOptions } from "./options.ts";
+
+export class Recording {
+  readonly tape: Tape;
+  readonly redactor: Redactor;
+  /** The target has sent a JSON-RPC response, so it is a server that owes us something. */
+  answered = false;
+  readonly habits = new Habits("server");
+  readonly #judge: Judge;
+  #writer?: CaptureWriter;
+  #writeError?: Error;
+
+  constructor(target: Target, rules: readonly Rule[], { capture, secrets = [] }: CheckOptions) {
+    this.redactor = new Redactor([...secretsOf(target), ...secrets]);
+    this.tape = new Tape((frame) => {
+      this.#judge.push(frame);
+      try {
+        this.#writer?.write(frame);
+      } catch (error) {
+        // We are inside a socket's callback, where nobody could catch it.
+        this.#writeError ??= error as Error;
+        this.#writer = undefined;
+      }
+    });
+    const header = captureHeader("check", { startedAt: this.tape.startedAt });
+    this.#judge = new Judge(header, {
+      rules,
+      onEvent: (event) => {
+        this.habits.saw(event);
+        if (event.type === "message" && event.from === "server") {
+          this.answered ||= isResponse(event.message) && event.message.value.jsonrpc !== undefined;
+        }
+      },
+    });
+    if (capture !== undefined) this.#writer = new CaptureWriter(capture, header, this.redactor);
+  }
+
+  /** The rules' results, and what went wrong with the capture file if anything did. */
+  finish(): { results: Result[]; writeError?: Error } {
+    this.#writer?.close();
+    return { results: this.#judge.finish(), writeError: this.#writeError };
+  }
+}
+
+function secretsOf(target: Target): string[] {
+  // A command inherits our variables, and may well print them.
+  if (!isHttp(target)) return secretsIn([], "", { ...process.env, ...target.env });
+  const headers = headersOf(target);
+  // Whatever a header is called, a long value that the user gave us is likely a key.
+  const given = headers.flatMap(([name, value]) =>
+    /^(origin|host|accept.*|user-agent|content-.*|mcp-.*)$/i.test(name) || !/^\S{12,}$/.test(value)
+      ? []
+      : value,
+  );
+  return [...secretsIn(headers, target.url), ...given];
+}

@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { exchangeSchema } from "../capture/exchange.ts";
+
+export const verdictSchema = z.enum(["pass", "fail", "warn", "advisory", "skip", "inconclusive"]);
+export const partySchema = z.enum(["server", "client", "intermediary"]);
+
+export const citationSchema = z.object({
+  id: z.string(),
+  level: z.enum(["MUST", "SHOULD", "MAY"]),
+  url: z.string(),
+  document: z.string(),
+  /** Our own words. */
+  summary: z.string(),
+  /** The sentence verbatim, when the user has a copy of the documents. */
+  quote: z.string().optional(),
+});
+
+export const attemptsSchema = z.object({ made: z.number(), failed: z.number() });
+
+export const evidenceSchema = z.object({
+  /** The exchange that shows it, from its handshake on. The last step decides. */
+  trial: z.array(exchangeSchema).optional(),
+  /** The same exchange without the one difference. */
+  control: z.array(exchangeSchema).optional(),
+  /** The one difference and what each side of it got, in a line each. */
+  contrast: z.object({ works: z.string(), fails: z.string() }).optional(),
+  /** The deciding bytes, as they stand in the last step of `trial` (a header as `Name: value`). */
+  marks: z.array(z.string()).optional(),
+  /** The JSON path at fault. */
+  path: z.string().optional(),
+  /** A jq filter over the answer to the last step, true once the fault is mended. */
+  assertion: z.string().optional(),
+  /** Shell lines that send `trial` again. */
+  repro: z.string().optional(),
+  stderr: z.string().optional(),
+  /** A `.http` fixture that holds the exchange, and the seed that found it. */
+  fixture: z.string().optional(),
+  seed: z.number().optional(),
+});
+
+export const resultSchema = z.object({
+  /** A stable id, `area/name`. */
+  check: z.string(),
+  title: z.string(),
+  verdict: verdictSchema,
+  party: partySchema,
+  revision: z.string(),
+  /** Other revisions in which the same cause showed. */
+  alsoIn: z.array(z.string()).optional(),
+  /** What happened, in one sentence. */
+  message: z.string(),
+  clause: citationSchema,
+  attempts: attemptsSchema,
+  evidence: evidenceSchema,
+  /** How to mend it, when something is wrong. */
+  fix: z.string().optional(),
+  /** The flag that would let a skipped check run. */
+  unlock: z.string().optional(),
+  /** In a fleet's report, the name of the server. */
+  server: z.string().optional(),
+  /** The baseline's reason for accepting it. */
+  accepted: z.string().optional(),
+});
+
+export type Verdict = z.infer<typeof verdictSchema>;
+export type Party = z.infer<typeof partySchema>;
+export type Attempts = z.infer<typeof attemptsSchema>;
+export type Evidence = z.infer<typeof evidenceSchema>;
+export type Result = z.infer<typeof resultSchema>;

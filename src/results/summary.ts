@@ -1,0 +1,61 @@
+import { EXIT, type ExitCode } from "../errors.ts";
+import { NAME, VERSION } from "../version.ts";
+import type { Report } from "./report.ts";
+import type { Result } from "./result.ts";
+import type { Counts, Summary } from "./run.ts";
+
+const none = (): Counts => ({ pass: 0, fail: 0, warn: 0, advisory: 0, skip: 0, inconclusive: 0 });
+
+export function areaOf(check: string): string {
+  return check.split("/")[0] ?? check;
+}
+
+export function summarize(results: readonly Result[]): Summary {
+  const verdicts = none();
+  const byLevel = new Map<string, Counts>();
+  const byArea = new Map<string, Counts>();
+  // A check counts once however many revisions it ran in, or passes would outnumber a failure.
+  const scored = new Map<string, boolean>();
+  const under = (map: Map<string, Counts>, key: string): Counts => {
+    const counts = map.get(key) ?? none();
+    map.set(key, counts);
+    return counts;
+  };
+  for (const { check, verdict, clause, server } of results) {
+    verdicts[verdict]++;
+    under(byLevel, clause.level)[verdict]++;
+    under(byArea, areaOf(check))[verdict]++;
+    if (clause.level !== "MAY" && ["pass", "fail", "warn"].includes(verdict)) {
+      const key = `${check} ${server ?? ""}`;
+      scored.set(key, verdict === "pass" && scored.get(key) !== false);
+    }
+  }
+  return {
+    verdicts,
+    byLevel: Object.fromEntries(byLevel),
+    byArea: Object.fromEntries([...byArea].sort(([a], [b]) => a.localeCompare(b))),
+    score: { passed: [...scored.values()].filter(Boolean).length, of: scored.size },
+  };
+}
+
+export function makeReport(parts: Omit<Report, "format" | "tool" | "summary">): Report {
+  const { command, results, ...rest } = parts;
+  const tool = { name: NAME, version: VERSION };
+  return { format: 1, command, tool, ...rest, summary: summarize(results), results };
+}
+
+const RED = { fail: ["fail"], warn: ["fail", "warn"], advisory: ["fail", "warn", "advisory"] };
+
+/** Whether this result alone makes the run exit with 1. */
+export function turnsRed({ verdict, accepted }: Result, { gate }: Pick<Report, "gate">): boolean {
+  return accepted === undefined && RED[gate?.failOn ?? "fail"].includes(verdict);
+}
+
+/** The exit code that a report calls for. */
+export function exitCodeOf(report: Report): ExitCode {
+  if (report.gate?.stale.length || report.results.some((result) => turnsRed(result, report))) {
+    return EXIT.broken;
+  }
+  const runs = [report, ...(report.fleet?.servers ?? [])];
+  return runs.some((run) => run.problem) ? EXIT.noVerdict : EXIT.ok;
+}
