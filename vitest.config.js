@@ -19,7 +19,9 @@ export default defineConfig({
     globalSetup: "test/support/build.js",
     projects: [
       // Needs only Node.
-      project("unit", ["test/**/*.test.js"], ["test/interop/**", "test/shared/**"]),
+      project("unit", ["test/**/*.test.js"], ["test/{tables,interop,shared}/**"]),
+      // Needs only Node, and takes long: every fault and freedom, on every transport.
+      project("tables", ["test/tables/**/*.test.js"]),
       // Needs Python, nginx, Caddy, Chromium and curl.
       project("interop", ["test/interop/**/*.test.js"]),
       // Needs the specification and the public HAR files.

@@ -1,7 +1,6 @@
-// A conforming server draws no complaint, whatever it does with its freedoms.
+// A conforming server draws no complaint.
 import { describe, test } from "vitest";
 import { reportSchema } from "../../src/results/report.ts";
-import { FREEDOMS } from "../../src/server/demo/freedoms/index.ts";
 import { REVISIONS } from "../../src/spec/revisions.ts";
 import { checkDemo, complaints } from "../support/demo.js";
 
@@ -30,24 +29,5 @@ describe.concurrent("the clean demo", () => {
     const report = await checkDemo("stdio", {}, { revision: "all", quick: true });
     expect(told(complaints(report))).toEqual([]);
     expect(report.server.revisions).toEqual([...REVISIONS]);
-  });
-});
-
-describe.concurrent("freedoms", () => {
-  const cases = FREEDOMS.flatMap((freedom) =>
-    (freedom.transports ?? ["http", "stdio"])
-      .slice(0, process.env.EVERY_TRANSPORT ? undefined : 1)
-      .map((transport) => [freedom.name, transport, freedom]),
-  );
-  test.for(cases)("%s over %s", async ([name, transport, freedom], { expect }) => {
-    const { revisions = REVISIONS, advisories = [], needs } = freedom;
-    const revision = revisions.some((one) => one >= "2025-11-25") ? undefined : revisions.at(-1);
-    const options = { revision, quick: true, ...needs };
-    const report = await checkDemo(transport, { freedoms: [name] }, options);
-    const found = complaints(report).filter(
-      ({ check, verdict }) => verdict === "fail" || !advisories.includes(check),
-    );
-    expect(told(found)).toEqual([]);
-    expect(report.problem).toBeUndefined();
   });
 });

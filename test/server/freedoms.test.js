@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
+import { CHECKS } from "../../src/experiments/catalogue.ts";
 import { startDemo } from "../../src/server/demo/demo.ts";
 import { META } from "../../src/spec/names.ts";
 import { FAULTS } from "../../src/server/demo/faults/index.ts";
@@ -11,6 +12,13 @@ const permissions = CLAUSES.filter(
     ["server", "both"].includes(binds) && Object.values(sources).some((s) => s.level === "MAY"),
 ).map(({ id }) => id);
 const unswitched = [...ALWAYS_USED, ...Object.keys(NEVER_SEEN)];
+
+test("every check of a server has a fault that trips it", () => {
+  const tripped = new Set(FAULTS.flatMap(({ trips }) => trips));
+  const ours = CHECKS.filter(({ party }) => party !== "client").map(({ id }) => id);
+  expect(ours.filter((id) => !tripped.has(id))).toEqual([]);
+  expect([...tripped].filter((id) => !ours.includes(id))).toEqual([]);
+});
 
 test("all that a server is permitted to do has a freedom, or a reason to have none", () => {
   const switched = FREEDOMS.flatMap(({ permittedBy = [] }) => permittedBy.map(({ id }) => id));

@@ -1,5 +1,5 @@
-// For every check, a fault that trips it and no other. clean.test.js shows the silence.
-import { describe, expect, test } from "vitest";
+// For every check, a fault that trips it and no other. freedoms.test.js shows the silence.
+import { describe, test } from "vitest";
 import { CHECKS } from "../../src/experiments/catalogue.ts";
 import { FAULTS } from "../../src/server/demo/faults/index.ts";
 import { checkDemo, complaints } from "../support/demo.js";
@@ -7,18 +7,8 @@ import { checkDemo, complaints } from "../support/demo.js";
 const NEWEST = ["2025-11-25", "2026-07-28"];
 const timed = new Set(CHECKS.filter((check) => check.timed).map(({ id }) => id));
 
-test("every check of a server has a fault that trips it", () => {
-  const tripped = new Set(FAULTS.flatMap(({ trips }) => trips));
-  const ours = CHECKS.filter(({ party }) => party !== "client").map(({ id }) => id);
-  expect(ours.filter((id) => !tripped.has(id))).toEqual([]);
-  expect([...tripped].filter((id) => !ours.includes(id))).toEqual([]);
-});
-
-// Each on its first transport; EVERY_TRANSPORT=1 adds the others, which takes minutes.
 const cases = FAULTS.flatMap((fault) =>
-  (fault.transports ?? ["http", "stdio"])
-    .slice(0, process.env.EVERY_TRANSPORT ? undefined : 1)
-    .map((transport) => [fault.name, transport, fault]),
+  (fault.transports ?? ["http", "stdio"]).map((transport) => [fault.name, transport, fault]),
 );
 
 describe.concurrent("faults", () => {
