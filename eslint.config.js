@@ -10,6 +10,7 @@ const rows = [
   ["capture"],
   ["results"],
   ["client"],
+  ["config"],
   ["server"],
   ["script"],
   ["engine"],

@@ -4,7 +4,7 @@ import { WitnessError } from "../errors.ts";
 import type { CheckOptions } from "../engine/runner/options.ts";
 import type { Report } from "../results/report.ts";
 import { VERSION } from "../version.ts";
-import { readConfigFile } from "./config-file.ts";
+import { readConfigFile } from "../config/config-file.ts";
 import { Journal } from "./journal.ts";
 import { memberOf, type Member } from "./member.ts";
 import { fleetReport, outcomeOf, sharing, unchecked, type Outcome } from "./outcome.ts";

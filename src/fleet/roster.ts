@@ -2,8 +2,8 @@
 import { createHash } from "node:crypto";
 import { WitnessError } from "../errors.ts";
 import type { Fleet } from "../results/fleet.ts";
-import type { ConfigEntry, ConfigFile } from "./config-file.ts";
-import { isDisabled } from "./member.ts";
+import type { ConfigEntry, ConfigFile } from "../config/config-file.ts";
+import { isDisabled } from "../config/entry.ts";
 
 export interface Shard {
   /** From 1. */

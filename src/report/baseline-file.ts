@@ -6,7 +6,7 @@ import { WitnessError } from "../errors.ts";
 import { MIB, readText, writeAtomically } from "../files.ts";
 import type { Report } from "../results/report.ts";
 import { turnsRed } from "../results/summary.ts";
-import { JsonFile } from "./json-file.ts";
+import { JsonFile } from "../wire/json-file.ts";
 import { dayOf, entryName, groupBy, worstFirst } from "./outline.ts";
 
 const entrySchema = z.strictObject({

@@ -24,7 +24,7 @@ export async function readReport(path: string): Promise<Report> {
     );
   }
   const [{ JsonFile }, { reportSchema }] = await Promise.all([
-    import("./json-file.ts"),
+    import("../wire/json-file.ts"),
     import("../results/report.ts"),
   ]);
   const file = new JsonFile(path, text, NEXT);

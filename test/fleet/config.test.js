@@ -2,7 +2,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { WitnessError } from "../../src/errors.ts";
-import { readConfigFile } from "../../src/fleet/config-file.ts";
+import { readConfigFile } from "../../src/config/config-file.ts";
 import { memberOf } from "../../src/fleet/member.ts";
 import { rosterOf } from "../../src/fleet/roster.ts";
 import { secretsOf } from "../../src/fleet/secrets.ts";

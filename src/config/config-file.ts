@@ -1,7 +1,7 @@
 /** A client's config file, as far as its servers' entries. */
 import { WitnessError } from "../errors.ts";
 import { MIB, readText } from "../files.ts";
-import { JsonFile } from "../report/json-file.ts";
+import { JsonFile } from "../wire/json-file.ts";
 import {
   at,
   formatPath,

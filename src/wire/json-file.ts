@@ -2,7 +2,7 @@
 import type { ZodType } from "zod";
 import { WitnessError } from "../errors.ts";
 import { readJsonc } from "../jsonc.ts";
-import { at, formatPath, parseJson, type JsonPath } from "../wire/json.ts";
+import { at, formatPath, parseJson, type JsonPath } from "./json.ts";
 
 export class JsonFile {
   /** Comments and trailing commas are allowed. */
