@@ -55,11 +55,20 @@ export class Dialer {
 
   /** A session in which nothing has been said yet. On stdio it is a process of its own. */
   async dial(revision: Revision, options: DialOptions = {}): Promise<Session> {
+    await this.link?.credentials.ready();
     const wire = this.#wire();
     const { timeoutMs, backoff } = this;
     const spell = options.spell ?? ((name: string) => name);
     const onLimit = (failure: Failure) => (this.#limit ??= failure);
-    const around = { timeoutMs, backoff, spell, onLimit, signal: this.options.signal };
+    const { signal } = this.options;
+    const around = {
+      timeoutMs,
+      backoff,
+      spell,
+      onLimit,
+      signal,
+      credentials: this.link?.credentials,
+    };
     const session = new Session(wire, revision, around, options);
     this.#sessions.add(session);
     session.onChange(() => session.over && this.#sessions.delete(session));

@@ -3,12 +3,20 @@ import type { ClientRequest, RequestOptions } from "node:http";
 import { fromBuffer } from "../capture/bytes.ts";
 import { Tape } from "../capture/tape.ts";
 import { codeOf } from "../errors.ts";
-import { header, isChunked, withHeader, withoutHeader, type Header } from "../wire/headers.ts";
+import {
+  header,
+  isChunked,
+  withDefaults,
+  withHeader,
+  withoutHeader,
+  type Header,
+} from "../wire/headers.ts";
+import { Credentials } from "./credentials.ts";
 import { ABORTED, networkFailure, type Failure } from "./failure.ts";
 import { HttpCall, type CallListeners } from "./http-call.ts";
 import type { LinkOptions } from "./link.ts";
-import { basicLogin, routeTo, type Route } from "./route.ts";
-import { headersOf, type HttpTarget } from "./target.ts";
+import { routeTo, type Route } from "./route.ts";
+import type { HttpTarget } from "./target.ts";
 
 export interface HttpRequest extends CallListeners {
   method: string;
@@ -30,7 +38,7 @@ export interface HttpRequest extends CallListeners {
 
 export class HttpLink {
   readonly url: URL;
-  readonly #own: Header[];
+  readonly credentials: Credentials;
   readonly #tape: Tape;
   readonly #routes = new Map<string, Promise<Route>>();
   readonly #calls = new Set<HttpCall>();
@@ -41,9 +49,8 @@ export class HttpLink {
     private readonly options: LinkOptions = {},
   ) {
     this.url = new URL(target.url);
-    const login = basicLogin(this.url);
     this.url.username = this.url.password = this.url.hash = "";
-    this.#own = merged(headersOf(target), login ? [["Authorization", login]] : []);
+    this.credentials = new Credentials(target, this);
     this.#tape = options.tape ?? new Tape();
     options.signal?.addEventListener("abort", this.close);
   }
@@ -53,8 +60,8 @@ export class HttpLink {
     const url = new URL(request.url ?? this.url, this.url);
     const { method, lookup, resend } = request;
     const body = typeof request.body === "string" ? Buffer.from(request.body) : request.body;
-    const own = url.origin === this.url.origin && !request.anonymous ? this.#own : [];
-    const headers = framed(merged(request.headers, own), url, method, body);
+    const own = request.anonymous ? [] : this.credentials.headersFor(url);
+    const headers = framed(withDefaults(request.headers, own), url, method, body);
     const channel = this.#tape.open();
     channel({
       kind: "request",
@@ -71,7 +78,7 @@ export class HttpLink {
         request: { method, url: url.href, headers, body: body?.toString() },
       },
       channel,
-      request,
+      this.#listeners(request, url),
     );
     this.#calls.add(call);
     call.onChange(() => call.over && this.#calls.delete(call));
@@ -97,6 +104,23 @@ export class HttpLink {
     }
   };
 
+  /** The request's listeners. We also note where an HTTP+SSE server wants its messages. */
+  #listeners(request: HttpRequest, url: URL): CallListeners {
+    return {
+      get forget() {
+        return request.forget;
+      },
+      onMessage: (message) => request.onMessage?.(message),
+      onItem: (item) => {
+        const named = item.kind === "event" && item.event === "endpoint";
+        if (named && url.href === this.url.href && URL.canParse(item.data, url.href)) {
+          this.credentials.admit(new URL(item.data, url));
+        }
+        request.onItem?.(item);
+      },
+    };
+  }
+
   #route(url: URL): Promise<Route> {
     const route = this.#routes.get(url.origin) ?? routeTo(url, this.target.ca);
     this.#routes.set(url.origin, route);
@@ -104,13 +128,9 @@ export class HttpLink {
   }
 }
 
-function merged(first: Header[], second: Header[]): Header[] {
-  return [...first, ...second.filter(([name]) => header(first, name) === undefined)];
-}
-
 function framed(given: Header[], url: URL, method: string, body: Buffer | undefined): Header[] {
   const host: Header[] = header(given, "host") === undefined ? [["Host", url.host]] : [];
-  const headers = merged([...host, ...given], [["Connection", "keep-alive"]]);
+  const headers = withDefaults([...host, ...given], [["Connection", "keep-alive"]]);
   const bodyless = !body?.length && !["POST", "PUT", "PATCH"].includes(method);
   return isChunked(headers) || bodyless
     ? withoutHeader(headers, "content-length")

@@ -10,6 +10,7 @@ import { isResponse, type Message, type Request } from "../wire/jsonrpc.ts";
 import { mirrorsOf } from "../wire/mirrored.ts";
 import type { Answer } from "./answer.ts";
 import type { Backoff } from "./backoff.ts";
+import type { Credentials } from "./credentials.ts";
 import { setHeader, type Draft, type Edit } from "./draft.ts";
 import { isOurLimit, timedOut, type Failure } from "./failure.ts";
 import { Changing, sleep } from "./link.ts";
@@ -35,6 +36,7 @@ export interface Surroundings {
   timeoutMs: number;
   spell: Draft["spell"];
   backoff: Backoff;
+  credentials?: Credentials;
   /** Hears of an answer that is past one of our limits. */
   onLimit?: (failure: Failure) => void;
   signal?: AbortSignal;
@@ -180,14 +182,18 @@ export class Session extends Changing {
 
   /** Sends a draft, after its pause, and waits for the answer. A 429 makes it wait and go again. */
   async send(make: () => Draft, options: StepOptions = {}): Promise<Answer> {
-    const { backoff, signal } = this.around;
-    for (let recoveries = 0; ;) {
+    const { backoff, signal, credentials } = this.around;
+    for (let recoveries = 0, renewals = 0; ;) {
       const draft = make();
       if (draft.pauseMs) await sleep(draft.pauseMs, signal);
       await backoff.ready();
+      await credentials?.ready();
       const answer = this.dispatch(draft, options);
       await this.await(answer, options.timeoutMs);
       if (backoff.heard(answer.status, answer.headers)) continue;
+      const { exchange } = answer;
+      const mayRenew = exchange.transport === "http" && renewals++ < MAX_RECOVERIES;
+      if (mayRenew && (await credentials?.renew(exchange))) continue;
       this.#deleted ||= draft.verb === "DELETE" && (answer.status ?? 500) < 300;
       const mayRecover = !this.#deleted && !this.#closing && recoveries++ < MAX_RECOVERIES;
       if (!mayRecover || !(await this.recover?.(answer))) return answer;

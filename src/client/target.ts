@@ -1,4 +1,5 @@
 import type { Header } from "../wire/headers.ts";
+import type { TokenSource } from "./credentials.ts";
 
 export interface HttpTarget {
   url: string;
@@ -6,6 +7,8 @@ export interface HttpTarget {
   headers?: Header[] | Record<string, string>;
   /** Certificates to trust besides the usual ones, as PEM text. */
   ca?: string;
+  /** Supplies the access token, unless `headers` has an `Authorization`. */
+  login?: TokenSource;
 }
 
 export interface StdioTarget {

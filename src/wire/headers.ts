@@ -70,3 +70,8 @@ export function retryAfterMs(headers: readonly Header[], now: number): number | 
   const date = /[A-Za-z]{3}/.test(value) ? Date.parse(value) : NaN;
   return Number.isNaN(date) ? undefined : Math.max(0, date - now);
 }
+
+/** The given headers, followed by each default whose name is not among them. */
+export function withDefaults(given: Header[], defaults: Header[]): Header[] {
+  return [...given, ...defaults.filter(([name]) => header(given, name) === undefined)];
+}

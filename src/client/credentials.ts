@@ -1,0 +1,72 @@
+/** What we send to a server to be let in: the user's fixed headers, and the token of a login. */
+import type { HttpExchange } from "../capture/exchange.ts";
+import { header, withDefaults, type Header } from "../wire/headers.ts";
+import type { HttpLink } from "./http.ts";
+import { basicLogin } from "./route.ts";
+import { headersOf, type HttpTarget } from "./target.ts";
+
+/** An access token that can be replaced. Requests for a new one go over the link that is given. */
+export interface TokenSource {
+  /** The current access token. */
+  readonly token: string;
+  /** Every token and secret that it has held. */
+  readonly secrets: string[];
+  /** Replaces the token if it is about to expire. It never throws. */
+  ready(link: HttpLink): Promise<void>;
+  /** Says whether there is now a better token than the one that was refused. It never throws. */
+  renew(refusal: HttpExchange, link: HttpLink): Promise<boolean>;
+}
+
+export class Credentials {
+  /** Absent if the user gave an `Authorization` header, which takes the place of a login. */
+  readonly login?: TokenSource;
+  readonly #url: URL;
+  readonly #fixed: Header[];
+  /** The paths of the server: its URL's, and those that it named for HTTP+SSE messages. */
+  readonly #paths = new Set<string>();
+
+  constructor(
+    target: HttpTarget,
+    private readonly link: HttpLink,
+  ) {
+    this.#url = new URL(target.url);
+    const basic = basicLogin(this.#url);
+    this.#fixed = withDefaults(headersOf(target), basic ? [["Authorization", basic]] : []);
+    if (header(this.#fixed, "authorization") === undefined) this.login = target.login;
+    this.admit(this.#url);
+  }
+
+  get isEmpty(): boolean {
+    return this.#fixed.length === 0 && !this.login;
+  }
+
+  /** Fixed headers go to the target's origin. A token goes to the server's own paths alone. */
+  headersFor(url: URL): Header[] {
+    if (url.origin !== this.#url.origin) return [];
+    if (!this.login || !this.#paths.has(pathOf(url))) return this.#fixed;
+    return [...this.#fixed, ["Authorization", `Bearer ${this.login.token}`]];
+  }
+
+  /** Counts a URL as part of the server, which named it as the place for its messages. */
+  admit(url: URL): void {
+    if (url.origin === this.#url.origin) this.#paths.add(pathOf(url));
+  }
+
+  /** Call it before a request, so that the token does not expire on the way. */
+  async ready(): Promise<void> {
+    await this.login?.ready(this.link);
+  }
+
+  /** Call it with any answered exchange. True means that the request should be sent again. */
+  async renew(exchange: HttpExchange): Promise<boolean> {
+    const { login } = this;
+    const status = exchange.response?.status;
+    if (!login || (status !== 401 && status !== 403)) return false;
+    // A request with no token, or with a made-up one, was meant to be refused.
+    const sent = header(exchange.request.headers, "authorization");
+    if (!login.secrets.some((token) => sent === `Bearer ${token}`)) return false;
+    return login.renew(exchange, this.link);
+  }
+}
+
+const pathOf = ({ pathname }: URL) => pathname.replace(/\/$/, "");
