@@ -11,7 +11,7 @@ import { arrayAt, stringAt } from "../../../wire/json.ts";
 import { resourceMetadataUrls, serverMetadataUrls, webUrl } from "../../../wire/well-known.ts";
 import type { Experiment, Lab } from "../../../engine/experiment.ts";
 import { inconclusive, skipped, Stop, working, type Finding } from "../../../engine/finding.ts";
-import type { Documents, Fetched, Found } from "./documents.ts";
+import type { Documents, Fetched, Found } from "../../../client/oauth/documents.ts";
 
 const MAX_ISSUERS = 3;
 
@@ -71,8 +71,8 @@ async function discover(lab: Lab): Promise<Discovery> {
   }
 
   const [{ AddressGuard }, { Documents }] = await Promise.all([
-    import("./addresses.ts"),
-    import("./documents.ts"),
+    import("../../../client/oauth/addresses.ts"),
+    import("../../../client/oauth/documents.ts"),
   ]);
   const endpoint = link.url;
   const documents = new Documents(

@@ -1,7 +1,7 @@
 // Nothing here opens a connection or asks DNS: the resolver and the link are the test's own.
 import { describe, expect, it } from "vitest";
-import { AddressGuard, reachOf } from "../../../../src/experiments/server/auth/addresses.ts";
-import { Documents } from "../../../../src/experiments/server/auth/documents.ts";
+import { AddressGuard, reachOf } from "../../../../src/client/oauth/addresses.ts";
+import { Documents } from "../../../../src/client/oauth/documents.ts";
 
 const PUBLIC = "203.0.113.7";
 const NAMES = {

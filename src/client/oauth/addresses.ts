@@ -1,7 +1,7 @@
 /** Decides whether a URL that a server points to may be fetched. */
 import type { LookupAddress } from "node:dns";
 import { BlockList, isIP, type LookupFunction } from "node:net";
-import { isLoopback } from "../../../wire/hosts.ts";
+import { isLoopback } from "../../wire/hosts.ts";
 
 export type Resolver = (hostname: string) => Promise<LookupAddress[]>;
 

@@ -1,10 +1,10 @@
 /** Fetches discovery documents: by GET, without credentials, and only from where the guard allows. */
-import type { HttpExchange } from "../../../capture/exchange.ts";
-import type { HttpLink } from "../../../client/http.ts";
-import { MEDIA } from "../../../spec/names.ts";
-import { header } from "../../../wire/headers.ts";
-import { isObject, parseJson, type JsonObject } from "../../../wire/json.ts";
-import { webUrl } from "../../../wire/well-known.ts";
+import type { HttpExchange } from "../../capture/exchange.ts";
+import type { HttpLink } from "../http.ts";
+import { MEDIA } from "../../spec/names.ts";
+import { header } from "../../wire/headers.ts";
+import { isObject, parseJson, type JsonObject } from "../../wire/json.ts";
+import { webUrl } from "../../wire/well-known.ts";
 import type { AddressGuard } from "./addresses.ts";
 
 interface Attempt {
