@@ -22,7 +22,7 @@ export type { Demo, DemoOptions } from "./server/demo/demo.ts";
 export { startDemo } from "./server/demo/start.ts";
 export { recordHttp, type RecordHttpOptions } from "./record/proxy.ts";
 export { recordStdio, type RecordedProcess, type RecordStdioOptions } from "./record/wrapper.ts";
-export { diffFiles, type Diff, type DiffOptions, type DiffRow } from "./record/diff/diff.ts";
+export { diffFiles, type Diff, type DiffOptions, type DiffRow } from "./diff/diff.ts";
 export { judge } from "./engine/judge/load.ts";
 export type { JudgeCaptureOptions, Recording } from "./engine/judge/judge.ts";
 export type { Finding } from "./results/findings.ts";

@@ -5,6 +5,8 @@ import { endingSchema, headersSchema } from "./frames.ts";
 const step = {
   /** Milliseconds since the run or the capture began. */
   at: z.number(),
+  /** Its place among the MCP exchanges of its capture, from 1. The steps of a login have none. */
+  number: z.number().optional(),
   /** A wait before this step that is part of the exchange. */
   pauseMs: z.number().optional(),
   /** How many characters of a long answer are left out. */

@@ -43,6 +43,7 @@ export class Directory {
   /** By host and then by id, since a redirect may change the scheme or the path. */
   readonly #sessions = new Recent<string, Recent<string, Conversation>>(MAX_HOSTS);
   readonly #sseEndpoints = new Recent<string, Conversation>(MAX_REMEMBERED);
+  #exchanges = 0;
 
   constructor(
     readonly source: CaptureHeader["source"],
@@ -54,6 +55,11 @@ export class Directory {
   /** Whether the capture holds each piece of a stream at the time when it passed. */
   get live(): boolean {
     return this.source !== "har" && this.source !== "text";
+  }
+
+  /** Numbers an exchange: an HTTP request that is MCP, or a line from a stdio client. */
+  nextNumber(): number {
+    return ++this.#exchanges;
   }
 
   peer(name: string): Peer {

@@ -42,6 +42,7 @@ export class HttpStep implements Follower {
     this.#at = this.#heardAt = at;
     this.#exchange = {
       at,
+      number: directory.nextNumber(),
       transport: "http",
       request: { method, url, headers, body: arrival.body },
     };

@@ -41,7 +41,10 @@ export class Process implements Follower {
   #afterEof = false;
 
   /** `command` is undefined when the capture starts after the process did. */
-  constructor(directory: Directory, command: string[] | undefined) {
+  constructor(
+    private readonly directory: Directory,
+    command: string[] | undefined,
+  ) {
     this.#peer = directory.peer(JSON.stringify(command ?? []));
     this.#sawStart = command !== undefined;
   }
@@ -90,6 +93,7 @@ export class Process implements Follower {
     const [now, channel] = [this.#at, this.#channel];
     const exchange: StdioExchange = {
       at: now,
+      number: this.directory.nextNumber(),
       transport: "stdio",
       writes: [`${text}\n`],
       lines: [],

@@ -1,6 +1,6 @@
 import { Option } from "commander";
-import { diffFiles } from "../../record/diff/diff.ts";
-import { diffTable } from "../../record/diff/table.ts";
+import { diffFiles } from "../../diff/diff.ts";
+import { diffTable } from "../../diff/table.ts";
 import { printable } from "../../report/printable.ts";
 import type { Definition } from "../command.ts";
 import { wantsColor } from "../destinations.ts";

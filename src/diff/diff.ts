@@ -1,9 +1,9 @@
-import { openCapture } from "../../capture/open.ts";
-import { peek, textOf } from "../../capture/source.ts";
-import { EXIT, WitnessError } from "../../errors.ts";
-import type { Report } from "../../results/report.ts";
-import type { Result } from "../../results/result.ts";
-import { peerName } from "../../report/outline.ts";
+import { openCapture } from "../capture/open.ts";
+import { peek, textOf } from "../capture/source.ts";
+import { EXIT, WitnessError } from "../errors.ts";
+import type { Report } from "../results/report.ts";
+import type { Result } from "../results/result.ts";
+import { peerName } from "../report/outline.ts";
 import type { Facts } from "./facts.ts";
 import { profileOf, type Profile } from "./profile.ts";
 
@@ -43,7 +43,7 @@ export async function diffFiles(a: string, b: string, options: DiffOptions = {})
   const warnings: string[] = [];
   let rows: DiffRow[];
   if (reports[0]) {
-    const { readReport } = await import("../../report/stored.ts");
+    const { readReport } = await import("../report/stored.ts");
     rows = reportRows(await readReport(a), await readReport(b));
   } else rows = captureRows(await profile(a, warnings), await profile(b, warnings), options);
   const compared = reports[0] ? "reports" : "captures";

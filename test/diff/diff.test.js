@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { Caller } from "../../src/client/call/caller.ts";
-import { diffFiles, differs } from "../../src/record/diff/diff.ts";
+import { diffFiles, differs } from "../../src/diff/diff.ts";
 import { recordHttp } from "../../src/record/proxy.ts";
 import { startDemo } from "../../src/server/demo/demo.ts";
 import { fileOf } from "../support/captures.js";

@@ -1,12 +1,12 @@
 /** What a capture is compared by. */
-import type { EventOf, TranscriptEvent } from "../../capture/events.ts";
-import type { Capture } from "../../capture/open.ts";
-import { Redactor } from "../../capture/redact.ts";
-import { Transcript } from "../../capture/transcript.ts";
-import { HEADER, META } from "../../spec/names.ts";
-import { header, sameName, type Header } from "../../wire/headers.ts";
-import { stringAt, type JsonObject } from "../../wire/json.ts";
-import { isResponse, type Notification, type Request } from "../../wire/jsonrpc.ts";
+import type { EventOf, TranscriptEvent } from "../capture/events.ts";
+import type { Capture } from "../capture/open.ts";
+import { Redactor } from "../capture/redact.ts";
+import { Transcript } from "../capture/transcript.ts";
+import { HEADER, META } from "../spec/names.ts";
+import { header, sameName, type Header } from "../wire/headers.ts";
+import { stringAt, type JsonObject } from "../wire/json.ts";
+import { isResponse, type Notification, type Request } from "../wire/jsonrpc.ts";
 import { bodyFacts, headerFacts, type Facts } from "./facts.ts";
 
 /** All that was sent under one name, such as `tools/call search` or `answer to tools/list`. */
