@@ -6,18 +6,18 @@ import type { Report } from "../results/report.ts";
 import { plural } from "../report/outline.ts";
 import { withQuotes } from "../report/quotes.ts";
 import { withRepros } from "../report/repro.ts";
-import { breachesIn, type Breach } from "./breaches.ts";
-import { writeBundle } from "./bundle.ts";
-import { readCaseFile, type CaseFile } from "./case-file.ts";
-import { Court } from "./court.ts";
-import { disputeIn, type Dispute } from "./dispute.ts";
-import { excused, ignoredNotFound, onFile, summaryOf, withoutFailure } from "./on-file.ts";
+import { breachesIn, type Breach } from "./read/breaches.ts";
+import { writeBundle } from "./bundle/bundle.ts";
+import { readCaseFile, type CaseFile } from "./read/case-file.ts";
+import { Court } from "./ruling/court.ts";
+import { disputeIn, type Dispute } from "./outcome/dispute.ts";
+import { excused, ignoredNotFound, onFile, summaryOf, withoutFailure } from "./ruling/on-file.ts";
 import type { SettleOptions } from "./options.ts";
-import { ownHeaders } from "./play-http.ts";
-import { compareSides } from "./proxy-files.ts";
-import { reportOf } from "./report.ts";
-import type { Ruling } from "./ruling.ts";
-import { scriptOf } from "./script.ts";
+import { ownHeaders } from "./play/play-http.ts";
+import { compareSides } from "./proxy/proxy-files.ts";
+import { reportOf } from "./bundle/report.ts";
+import type { Ruling } from "./ruling/ruling.ts";
+import { scriptOf } from "./play/script.ts";
 
 /** `file` is a capture, a HAR file or pasted HTTP. No URL in it is ever contacted. */
 export async function settle(file: string, options: SettleOptions = {}): Promise<Report> {

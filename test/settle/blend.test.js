@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { blendHeaders } from "../../src/settle/blend-headers.ts";
-import { blendJson } from "../../src/settle/blend-json.ts";
+import { blendHeaders } from "../../src/settle/reduce/blend-headers.ts";
+import { blendJson } from "../../src/settle/reduce/blend-json.ts";
 
 const seeded = { seed: 11, numRuns: 500 };
 const key = fc.constantFrom("id", "params", "a", "b/c", "é", "__proto__", "1");

@@ -1,0 +1,95 @@
+/** What a client sends, in a form that can be sent again to another server. */
+import { META } from "../../spec/names.ts";
+import type { Header } from "../../wire/headers.ts";
+import { stringAt } from "../../wire/json.ts";
+import { messagesIn, type Message, type Request } from "../../wire/jsonrpc.ts";
+
+/** One HTTP request, or one line on stdio. */
+export interface Step {
+  /** The HTTP method. A line on stdio counts as a POST. */
+  verb: string;
+  headers: Header[];
+  body?: string;
+  /** The wait before it, from the last thing that happened. */
+  pauseMs: number;
+  /** It leaves before the step ahead of it has its answer. */
+  early: boolean;
+  /** It got no answer when it was recorded, so a replay does not wait long for one. */
+  hopeless?: boolean;
+  /** It failed when it was recorded. */
+  failed?: boolean;
+  line?: Framing;
+}
+
+export interface Framing {
+  ending: string;
+  /** The offsets, in bytes, at which a new write begins within the line. */
+  cuts: number[];
+  /** It shares a write with the line before. */
+  joined: boolean;
+}
+
+export const ONE_WRITE: Framing = { ending: "\n", cuts: [], joined: false };
+
+/** Stand in header values for what only a live session knows. No real header holds a NUL. */
+export const SLOT = {
+  session: "\0session\0",
+  lowerSession: "\0lower-session\0",
+  upperSession: "\0upper-session\0",
+  version: "\0version\0",
+  /** The value that the user gave for that header, less a leading `Bearer`. */
+  credential: "\0credential\0",
+  host: "\0host\0",
+  length: "\0length\0",
+} as const;
+
+/** The wait for an answer that may well not come, and that the session can do without. */
+export const BRIEF_WAIT_MS = 250;
+
+export const DISCOVER = "server/discover";
+export const INITIALIZE = "initialize";
+export const INITIALIZED = "notifications/initialized";
+
+const parsed = new WeakMap<Step, Message[]>();
+
+export function messagesOf(step: Step): Message[] {
+  const messages = parsed.get(step) ?? (step.body === undefined ? [] : messagesIn(step.body));
+  parsed.set(step, messages);
+  return messages;
+}
+
+export function requestsOf(step: Step): Request[] {
+  return messagesOf(step).filter((message) => message.kind === "request");
+}
+
+/** The message that a step is about: of a batch, the first request. */
+export function subjectOf(step: Step): Message | undefined {
+  const messages = messagesOf(step);
+  return messages.find(({ kind }) => kind === "request") ?? messages[0];
+}
+
+/** The method that a step means, even when its body is not JSON. */
+export function methodOf(step: Step): string | undefined {
+  const subject = subjectOf(step);
+  if (subject) return "method" in subject ? subject.method : undefined;
+  return /method["']?\s*:\s*["']([\w/.-]+)["']/.exec(step.body ?? "")?.[1];
+}
+
+/** The revision that a request of the modern era names in its body. */
+export function versionInBody(step: Step): string | undefined {
+  return stringAt(subjectOf(step)?.value, "params", "_meta", META.version);
+}
+
+/** A step's name in a sentence. */
+export function nameOf(step: Step): string {
+  if (step.verb !== "POST") return `the ${step.verb} request`;
+  const method = methodOf(step);
+  if (method === undefined) {
+    if (subjectOf(step)) return "the client's response";
+    return step.body?.trim()
+      ? "the text that is no message"
+      : `the empty ${step.line ? "line" : "POST"}`;
+  }
+  const tool = method === "tools/call" && stringAt(subjectOf(step)?.value, "params", "name");
+  return tool ? `${method} of ${tool}` : method;
+}

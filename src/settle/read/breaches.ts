@@ -1,0 +1,103 @@
+/** What the rules find in a session, placed at the turn where they found it. */
+import type { StdioExchange } from "../../capture/exchange.ts";
+import type { CaptureHeader, Frame } from "../../capture/frames.ts";
+import { oneResultPerCause } from "../../engine/judge/causes.ts";
+import { Judge } from "../../engine/judge/engine.ts";
+import type { Party, Result } from "../../results/result.ts";
+import { RULES } from "../../judge/rules/index.ts";
+import { areaOf } from "../../results/summary.ts";
+import type { Run } from "../play/play.ts";
+import type { Symptom } from "../outcome/symptom.ts";
+import type { Turn } from "./turns.ts";
+
+const NEAR = 100;
+
+export interface Breach {
+  result: Result;
+  turn: Turn | undefined;
+}
+
+/** Each breach, as often as it was seen. */
+export function breachesIn(
+  header: Pick<CaptureHeader, "source" | "blind">,
+  frames: Frame[],
+  turns: Turn[],
+  parties: Party[],
+): Breach[] {
+  const byChannel = new Map<number, Turn[]>();
+  for (const turn of turns) {
+    const own = byChannel.get(turn.channel) ?? [];
+    byChannel.set(turn.channel, own);
+    own.push(turn);
+  }
+  const found: Breach[] = [];
+  const judge = new Judge(header, {
+    parties,
+    onBreach(result, { channel, exchange }) {
+      if (result.verdict === "advisory" && result.party === "client") return;
+      const own = byChannel.get(channel) ?? [];
+      found.push({
+        result,
+        turn: exchange.transport === "http" ? own[0] : writerOf(exchange, own),
+      });
+    },
+  });
+  for (const frame of frames) judge.push(frame);
+  judge.finish();
+  return found;
+}
+
+/** The lines of one write share their time, so the text decides among them. */
+function writerOf({ at, writes }: StdioExchange, turns: Turn[]): Turn | undefined {
+  let [from, to] = [0, turns.length];
+  while (from < to) {
+    const middle = (from + to) >> 1;
+    if ((turns[middle]?.at ?? at) < at) from = middle + 1;
+    else to = middle;
+  }
+  const text = writes.join("");
+  const near = turns.slice(from, from + NEAR);
+  return near.find(({ step }) => text.includes(step.body ?? "")) ?? turns[from - 1] ?? turns[0];
+}
+
+/** One result for each cause, the gravest first. */
+export function distinct(breaches: Breach[]): Result[] {
+  const firsts = new Map(
+    breaches.toReversed().map(({ result }) => [`${result.check} ${result.verdict}`, result]),
+  );
+  return oneResultPerCause([...firsts.values()].reverse(), RULES)
+    .filter(({ verdict }) => verdict !== "skip")
+    .sort((a, b) => Number(b.verdict === "fail") - Number(a.verdict === "fail"));
+}
+
+/**
+ * Whether a server's breach in the failing answer is the failure. A refusal may be badly worded and
+ * still be right, so its form counts only where the client depends on it, or none was due.
+ */
+export function explains(
+  { verdict, check }: Result,
+  turn: Turn | undefined,
+  symptom: Symptom,
+): boolean {
+  const undue = symptom.status === undefined && turn?.sent[0]?.kind === "notification";
+  const counts = undue || turn?.step.verb === "GET" || areaOf(check) === "auth";
+  return verdict === "fail" && (symptom.kind !== "refusal" || counts);
+}
+
+const REPLAY = { source: "record", blind: [] } satisfies Partial<CaptureHeader>;
+const judged = new WeakMap<Run, Breach[]>();
+
+/** A replay goes on where a client would react, so what it sends after a refusal is not judged. */
+export function clientBreaches(run: Run): Breach[] {
+  const refused = run.turns.find(
+    ({ head, step }) => step.verb === "POST" && (head?.status ?? 0) >= 300,
+  );
+  const frames = run.frames.filter(({ channel }) => channel <= (refused?.channel ?? Infinity));
+  const breaches = judged.get(run) ?? breachesIn(REPLAY, frames, run.turns, ["client"]);
+  judged.set(run, breaches);
+  return breaches;
+}
+
+export function serverBreaches(run: Run): Breach[] {
+  return breachesIn(REPLAY, run.frames, run.turns, ["server"]);
+}

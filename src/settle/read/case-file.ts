@@ -1,0 +1,62 @@
+/** Reads a capture, and keeps what a ruling needs of it. */
+import type { CaptureHeader, Frame } from "../../capture/frames.ts";
+import { openCapture } from "../../capture/open.ts";
+import type { Redactor } from "../../capture/redact.ts";
+import { WitnessError } from "../../errors.ts";
+import { MIB } from "../../files.ts";
+import { failuresIn, mcpTurns, type Failed } from "../outcome/dispute.ts";
+import { TurnReader, type Turn } from "./turns.ts";
+
+export interface CaseFile {
+  path: string;
+  header: CaptureHeader;
+  warnings: string[];
+  /** Of the MCP traffic alone, with every secret replaced. */
+  frames: Frame[];
+  turns: Turn[];
+  failures: Failed[];
+  endsAt: number;
+  /** How many HTTP exchanges are not MCP. */
+  others: number;
+}
+
+const MOST_BYTES = 400 * MIB;
+/** About what a frame takes besides its text. */
+const FRAME_BYTES = 400;
+
+/** Secrets are replaced on the way in, so nothing later can send or write one. */
+export async function readCaseFile(path: string, redactor: Redactor): Promise<CaseFile> {
+  const { header, frames: batches, warnings } = await openCapture(path);
+  const reader = new TurnReader();
+  const all: Frame[] = [];
+  let held = 0;
+  const take = (frame: Frame) => {
+    held +=
+      FRAME_BYTES +
+      (("text" in frame && frame.text) || ("base64" in frame && frame.base64) || "").length;
+    if (held > MOST_BYTES) {
+      throw new WitnessError(
+        `${path} holds more than the ${MOST_BYTES / MIB} MiB of traffic that settle keeps in memory.`,
+        "Record the failing session by itself, or cut the file after the failure.",
+      );
+    }
+    all.push(frame);
+    reader.push(frame);
+  };
+  for await (const batch of batches) for (const frame of batch) redactor.frame(frame).forEach(take);
+  redactor.flush().forEach(take);
+  reader.end();
+
+  const turns = mcpTurns(reader.turns);
+  const channels = new Set(turns.map(({ channel }) => channel));
+  return {
+    path,
+    header,
+    warnings,
+    frames: all.filter(({ channel }) => channels.has(channel)),
+    turns,
+    failures: failuresIn(turns, reader.now),
+    endsAt: reader.now,
+    others: reader.turns.length - turns.length,
+  };
+}

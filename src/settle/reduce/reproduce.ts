@@ -1,0 +1,104 @@
+/** Replays the client's session until it fails, trying the cheapest reading of the file first. */
+import { SPELLINGS } from "../../client/variations.ts";
+import { HEADER } from "../../spec/names.ts";
+import type { Header } from "../../wire/headers.ts";
+import { Blend } from "./blend.ts";
+import { handHeaders, type Manner } from "./by-hand.ts";
+import type { Hearing } from "../ruling/live.ts";
+import type { Run } from "../play/play.ts";
+import type { Script } from "../play/script.ts";
+import { SLOT, type Step } from "../play/step.ts";
+
+export interface Reproduction {
+  script: Script;
+  run: Run;
+  /** What had to be assumed. */
+  sentences: string[];
+}
+
+/** An `exact` one is a guess, and so counts only if it gets the very answer in the file. */
+type Reading = Omit<Reproduction, "run"> & { exact?: boolean };
+
+/** A rare failure is tried for this often, or for this long. */
+const PERSISTENCE = { tries: 30, ms: 4000 };
+
+function readingsOf({ script, caseUnknown, recorded }: Hearing, manner: Manner): Reading[] {
+  const edited = (edit: (step: Step) => Step, from = script): Script => ({
+    ...from,
+    steps: from.steps.map(edit),
+  });
+  const hasty = edited((step) => ({ ...step, pauseMs: 0 }));
+  const respelled = Object.entries(
+    caseUnknown ? { lower: SPELLINGS.lower, title: SPELLINGS.title } : {},
+  ).map(([style, spell]) => ({
+    script: edited(
+      (step) => ({
+        ...step,
+        headers: step.headers.map(([name, value]): Header => [spell(name), value]),
+      }),
+      hasty,
+    ),
+    sentences: [
+      `The file does not show how header names were spelled, and it takes ${style} case to reproduce the failure.`,
+    ],
+    exact: true,
+  }));
+  const readings: Reading[] = [
+    { script: hasty, sentences: [] },
+    ...respelled,
+    { script, sentences: [] },
+  ];
+  const last = hasty.steps.at(-1);
+  const inSession = last?.headers.some(
+    ([name, value]) =>
+      name.toLowerCase() === HEADER.session.toLowerCase() && value === SLOT.session,
+  );
+  // A 404 is right for an ended session, and so would say nothing of why the client's got one.
+  if (!last || !inSession || recorded.kind !== "refusal" || recorded.status === 404)
+    return readings;
+  const end: Step = {
+    verb: "DELETE",
+    headers: handHeaders("DELETE", undefined, manner),
+    pauseMs: 0,
+    early: false,
+  };
+  const sentences = [
+    "A fresh session works. One that has ended gets the very answer in the file, so the client's had ended.",
+  ];
+  return [
+    ...readings,
+    {
+      script: { ...hasty, steps: [...hasty.steps.slice(0, -1), end, last] },
+      sentences,
+      exact: true,
+    },
+  ];
+}
+
+export async function reproduce(
+  hearing: Hearing,
+  manner: Manner,
+): Promise<Reproduction | undefined> {
+  const { replays, recorded, repeat } = hearing;
+  const readings = readingsOf(hearing, manner).map((reading) => {
+    const blend = new Blend(reading.script, manner);
+    return { ...reading, steps: blend.stepsWith(blend.differences) };
+  });
+  const brisk = recorded.kind === "silence";
+  for (const { steps, exact, ...reading } of readings) {
+    const run = replays.runsOf(steps)[0] ?? (await replays.run(steps, brisk));
+
+    const fits = !exact || run.symptom?.text === recorded.text;
+    if (run.symptom && fits) return { ...reading, run };
+  }
+  const [{ steps, ...first }] = readings as [(typeof readings)[number]];
+  const until = repeat === undefined ? performance.now() + PERSISTENCE.ms : Infinity;
+  while (
+    replays.runsOf(steps).length < (repeat ?? PERSISTENCE.tries) &&
+    performance.now() < until
+  ) {
+    const run = await replays.run(steps, brisk);
+    if (run.symptom) return { ...first, run };
+  }
+  return undefined;
+}

@@ -1,0 +1,236 @@
+/** The live inquiry: the control, the client's session, the reduction, the ruling. */
+import { refusalIn } from "../../capture/refusals.ts";
+import { plural } from "../../report/outline.ts";
+import { eraOf } from "../../spec/revisions.ts";
+import { header } from "../../wire/headers.ts";
+import type { JsonObject } from "../../wire/json.ts";
+import { Blend } from "../reduce/blend.ts";
+import type { Manner } from "../reduce/by-hand.ts";
+import { Inquiry, type Cause, type Diagnosis } from "../reduce/causes.ts";
+import { findControl, mannersFor, speaksOtherEra, type Control } from "../reduce/control.ts";
+import { exchangesOf } from "./evidence.ts";
+import type { Run } from "../play/play.ts";
+import { ruleOnProxy } from "../proxy/proxy-live.ts";
+import { Halt, type Replays } from "../play/replays.ts";
+import { reproduce, type Reproduction } from "../reduce/reproduce.ts";
+import { accountOf, exhibitOf, ruleOnCause } from "./rule-on-cause.ts";
+import { joined, type Ruling } from "./ruling.ts";
+import type { Script } from "../play/script.ts";
+import { sameSymptom, type Symptom } from "../outcome/symptom.ts";
+
+export interface Hearing {
+  replays: Replays;
+  /** To the same server, without the proxy. */
+  behind?: Replays;
+  script: Script;
+  manner: Manner;
+  /** What the file shows. */
+  recorded: Symptom;
+  capabilities?: JsonObject;
+  /** A harmless request stands in for the failing one, so only the same failure counts. */
+  standIn: boolean;
+  /** The checks that the client fails in the file. */
+  broken: string[];
+  /** The file does not show how header names were spelled. */
+  caseUnknown: boolean;
+  repeat?: number;
+}
+
+/** Undefined when the failure does not reproduce. */
+export async function hear(hearing: Hearing): Promise<Ruling | undefined> {
+  const { replays, script, manner } = hearing;
+  // The control goes first, since the client's session may bring the server down.
+  const first = (await findControl(replays, script, mannersFor(script, manner, false))) as Control;
+  needsNoCredentials(first);
+  try {
+    const found = await reproduce(hearing, first.blend.manner);
+    if (hearing.standIn && !sameSymptom(found?.run.symptom, hearing.recorded)) return undefined;
+    return found && (await explain(hearing, found));
+  } catch (error) {
+    const last = replays.latest;
+    const gone = error instanceof Halt && error.gone && last?.symptom?.kind === "cut";
+    if (!gone || first.run.symptom) throw error;
+    return broughtDown(last, first);
+  }
+}
+
+function needsNoCredentials({ run }: Control): void {
+  const [opening] = exchangesOf(run.turns.slice(0, 1));
+  if (!opening || refusalIn(opening) !== "credentials") return;
+  throw new Halt({
+    cause: `The by-hand exchange gets ${run.symptom?.text}, and recorded credentials are never replayed.`,
+    next: "Give your own with --bearer-env NAME or --header.",
+  });
+}
+
+async function explain(hearing: Hearing, found: Reproduction): Promise<Ruling> {
+  const { replays, manner, recorded } = hearing;
+  const { script, run } = found;
+  const drift = sameSymptom(run.symptom, recorded)
+    ? []
+    : ["The replay fails in another way than the file shows, and the ruling is on the replay."];
+  for (const plain of [false, true]) {
+    const control = await findControl(replays, script, mannersFor(script, manner, plain));
+    if (!control || control.run.symptom) continue;
+    const inquiry = new Inquiry(replays, control.blend, hearing.broken, hearing.repeat);
+    const diagnosis = await inquiry.diagnose(control.blend.differences, run);
+    if (!diagnosis) continue;
+    const ruling = await ruleOn(diagnosis, control.blend, hearing);
+    return { ...ruling, sentences: [...drift, ...found.sentences, ...ruling.sentences] };
+  }
+  return byHandToo(hearing, found);
+}
+
+async function ruleOn(
+  { causes, repaired }: Diagnosis,
+  { manner }: Blend,
+  hearing: Hearing,
+): Promise<Ruling> {
+  const rulings: Ruling[] = [];
+  for (const cause of causes) {
+    const ruling = ruleOnCause(cause, { ...hearing, revision: manner.revision });
+    rulings.push(await withProxy(ruling, cause, hearing));
+  }
+  const ruling = joined(rulings);
+  const whole = causes.some(({ differences }) =>
+    differences.some(({ kind }) => kind === "request"),
+  );
+  if (repaired && !whole)
+    ruling.sentences.push(
+      `With just ${causes.length > 1 ? "these" : "that"} repaired, the client's own session works.`,
+    );
+  if (!repaired)
+    ruling.sentences.push(
+      "The client's own session still fails once that is repaired, for a cause that was not found.",
+    );
+  return ruling;
+}
+
+/** What is laid at the server's door may be the doing of something in front of it. */
+async function withProxy(
+  ruling: Ruling,
+  cause: Cause,
+  { behind, manner }: Hearing,
+): Promise<Ruling> {
+  if (ruling.party === "client") return ruling;
+  if (behind) return ruleOnProxy(ruling, cause, behind, manner.revision);
+  const headers = cause.trial.turns.at(-1)?.head?.headers ?? [];
+  const sign = [header(headers, "via"), header(headers, "server")].find(
+    (value, at) =>
+      value &&
+      (at === 0 ||
+        /nginx|caddy|envoy|cloudflare|apache|haproxy|traefik|elb|cloudfront|gateway|varnish/i.test(
+          value,
+        )),
+  );
+  return sign
+    ? {
+        ...ruling,
+        notes: [
+          `The answers pass through a proxy (${sign}), which counts as part of the server here. --upstream tells the two apart.`,
+        ],
+      }
+    : ruling;
+}
+
+async function byHandToo(hearing: Hearing, { script, run: seen }: Reproduction): Promise<Ruling> {
+  const { replays, manner, recorded } = hearing;
+  const steps = new Blend(script, manner).stepsWith([]);
+  const runs = replays.runsOf(steps);
+  const least = runs.some(({ symptom }) => symptom?.kind === "silence") ? 1 : (hearing.repeat ?? 3);
+  while (runs.length < least) await replays.run(steps);
+  const trial = runs.find(({ symptom }) => symptom);
+  if (!trial?.symptom) {
+    const cause = `The client's session got ${seen.symptom?.text}, but too seldom or too slowly for the cause to be found.`;
+    return {
+      party: "undetermined",
+      sentences: [cause],
+      problem: {
+        cause: "The failure does not reproduce reliably.",
+        next: "Raise --repeat, or --timeout if the server is slow.",
+      },
+    };
+  }
+  const { symptom } = trial;
+  const attempts = {
+    made: runs.length,
+    failed: runs.filter((run) => sameSymptom(run.symptom, symptom)).length,
+  };
+  const cause: Cause = {
+    differences: [],
+    minimal: true,
+    symptom,
+    trial,
+    attempts,
+    controlAttempts: attempts,
+  };
+  const shown = { attempts, exhibits: [exhibitOf(cause)] };
+  const steady = attempts.failed === attempts.made;
+  const atOnce = trial.turns.length === 1 && steady;
+  if (atOnce && (await speaksOtherEra(replays, script, manner))) {
+    const other =
+      eraOf(manner.revision) === "legacy"
+        ? "2026-07-28, which has no handshake"
+        : "the revisions that begin with initialize";
+    return {
+      ...shown,
+      party: "none",
+      sentences: [
+        accountOf(cause),
+        `The client speaks ${manner.revision}, and the server only ${other}. No clause obliges either to speak both eras.`,
+      ],
+    };
+  }
+  const ruling = ruleOnCause(cause, { ...hearing, revision: manner.revision });
+  // A wrong address or command fails at once as well, and has broken nothing.
+  const convicts =
+    ruling.party === "server" &&
+    (!atOnce || (sameSymptom(symptom, recorded) && !["silence", "crash"].includes(symptom.kind)));
+  const open: Ruling = {
+    ...shown,
+    party: "undetermined",
+    sentences: [
+      accountOf(cause),
+      ...(sameSymptom(symptom, seen.symptom)
+        ? ["So nothing that the client does differently is the cause."]
+        : []),
+      "With no exchange that works there is no control, and the server cannot be told from what stands in front of it.",
+    ],
+    problem: {
+      cause: "The by-hand exchange fails too.",
+      next: "Check the address with `mcp-witness check`. If a proxy stands in between, add --upstream with the server's own URL.",
+      stderr: trial.stderr || undefined,
+    },
+  };
+  return withProxy(convicts ? ruling : open, cause, hearing);
+}
+
+/** The server is gone, so the run that it last met is all the evidence there will be. */
+function broughtDown(trial: Run, { blend, run: control }: Control): Ruling {
+  const symptom: Symptom = {
+    kind: "crash",
+    text: "no answer, and the server then stops listening",
+  };
+  const once = { made: 1, failed: 1 };
+  const cause = {
+    differences: [],
+    minimal: false,
+    symptom,
+    trial,
+    attempts: once,
+    control,
+    controlAttempts: { made: 1, failed: 0 },
+  };
+  const ruling = ruleOnCause(cause, blend.manner);
+  const message = `The by-hand exchange works, and the client's session gets ${symptom.text}.`;
+  const results = ruling.results?.map((result) => ({ ...result, message }));
+  return {
+    ...ruling,
+    results,
+    exhibits: [exhibitOf(cause, results?.[0])],
+    sentences: [
+      message,
+      `The cause is among ${plural(blend.differences.length, "difference")}. To find it, run the server under something that starts it again.`,
+    ],
+  };
+}

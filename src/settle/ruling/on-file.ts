@@ -1,0 +1,213 @@
+/** What the file alone can settle. */
+import type { Result } from "../../results/result.ts";
+import { assertionOf } from "../../report/fixture.ts";
+import { plural } from "../../report/outline.ts";
+import { sessionClauses } from "../../spec/clauses/protocol/sessions.ts";
+import { HEADER } from "../../spec/names.ts";
+import { header } from "../../wire/headers.ts";
+import { arrayAt, isObject } from "../../wire/json.ts";
+import { Blend } from "../reduce/blend.ts";
+import { distinct, explains, type Breach } from "../read/breaches.ts";
+import type { CaseFile } from "../read/case-file.ts";
+import type { Difference } from "../reduce/difference.ts";
+import { issuedBy, type Dispute } from "../outcome/dispute.ts";
+import { assertionFor, exchangesOf, expectedOf } from "./evidence.ts";
+import { capitalized, type Exhibit, type Ruling } from "./ruling.ts";
+import { barredIn } from "../play/safety.ts";
+import type { Script } from "../play/script.ts";
+import { nameOf } from "../play/step.ts";
+import { byName } from "../play/survey.ts";
+import { symptomOf } from "../outcome/symptom.ts";
+import type { Turn } from "../read/turns.ts";
+
+const SUSPECTS_SHOWN = 12;
+const UNREAD =
+  "If the client reported an error all the same, look at how it reads these answers, which `mcp-witness probe` tests.";
+
+export function summaryOf({ number, turn, symptom }: Dispute): string {
+  return `In the file, ${nameOf(turn.step)} (exchange ${number}) gets ${symptom.text}.`;
+}
+
+const breaks = ({ party, clause, message }: Result) =>
+  `The ${party} breaks a MUST (${clause.document}): ${message}`;
+const fails = (breaches: Breach[]) =>
+  distinct(breaches).filter(({ verdict }) => verdict === "fail");
+
+/** No exchange failed, but a client may still have given up on what it was sent. */
+export function withoutFailure({ turns }: CaseFile, breaches: Breach[]): Ruling {
+  const results = fails(breaches);
+  const calm = `The file holds ${plural(turns.length, "exchange")}, and none failed.`;
+  const lastAsked = turns.findLast(({ sent }) => sent.some(({ kind }) => kind === "request"));
+  const final = turns.slice(lastAsked ? turns.indexOf(lastAsked) : 0);
+  const [server] = fails(
+    breaches.filter(
+      ({ result, turn }) => result.party === "server" && turn && final.includes(turn),
+    ),
+  );
+  if (server) {
+    const exhibits = exhibitsFor(server);
+    return {
+      party: "server",
+      results: [server, ...results],
+      exhibits,
+      sentences: [calm, breaks(server), "The client asks for nothing more after that."],
+    };
+  }
+  const tolerated =
+    results.length > 0
+      ? "A MUST is broken, and the other side lets it pass."
+      : "No MUST is broken.";
+  return { party: "none", results, sentences: [calm, tolerated, UNREAD] };
+}
+
+function exhibitsFor(result: Result): Exhibit[] {
+  const { trial = [] } = result.evidence;
+  const assertion = assertionOf(result);
+  return assertion === undefined || trial.length === 0
+    ? []
+    : [{ trial, expected: "unmarked", assertion, tries: 1, result }];
+}
+
+/** The client met a 404 for its session, and carried on as if it had not. */
+export function ignoredNotFound({ symptom }: Dispute, breaches: Breach[]): Ruling | undefined {
+  const result = fails(breaches).find(
+    ({ clause }) => clause.id === sessionClauses.restartedAfter404.id,
+  );
+  if (!result || symptom.status !== 404) return undefined;
+  return {
+    party: "client",
+    results: [result],
+    sentences: ["A server may end a session.", breaks(result)],
+  };
+}
+
+/** The server's checks whose breach would make this client lose or mangle a session id. */
+function spoilers({ step }: Turn): string[] {
+  if (header(step.headers, HEADER.session) !== undefined)
+    return ["http/header-not-repeated", "sessions/id-characters"];
+  return header(step.headers, "origin") === undefined ? [] : ["sessions/id-exposed-to-pages"];
+}
+
+/** A client cannot send back a session id that the server issued in a form it could not take. */
+export function excused(ruling: Ruling, dispute: Dispute, breaches: Breach[]): Ruling {
+  const aboutId = ruling.differences?.every(({ description }) =>
+    /mcp-session-id/i.test(description),
+  );
+  const opener = dispute.session.findLast((turn) => issuedBy(turn) !== undefined);
+  const spoilt = breaches.find(
+    ({ result, turn }) =>
+      turn === opener && result.party === "server" && spoilers(dispute.turn).includes(result.check),
+  );
+  if (ruling.party !== "client" || !aboutId || !spoilt) return ruling;
+  const { result } = spoilt;
+  return {
+    party: "server",
+    sentences: [
+      "The client does not send the session id back as it should, and the way in which the server issued it is why.",
+      result.message,
+    ],
+    differences: ruling.differences?.map(({ description }) => ({
+      description,
+      party: "server",
+      clause: result.clause,
+    })),
+    results: [result],
+    attempts: ruling.attempts,
+    exhibits: exhibitsFor(result),
+  };
+}
+
+export function onFile(
+  file: CaseFile,
+  dispute: Dispute,
+  script: Script,
+  breaches: Breach[],
+): Ruling {
+  const { session, turn, symptom } = dispute;
+  const served = (other: Turn | undefined) =>
+    other?.responses[0]?.message.kind === "result" && !symptomOf(other);
+  const tolerated = new Set(
+    breaches.filter((breach) => served(breach.turn)).map(({ result }) => result.check),
+  );
+  const here = breaches.filter((breach) => breach.turn && session.includes(breach.turn));
+  const client = fails(
+    here.filter(({ result }) => result.party === "client" && !tolerated.has(result.check)),
+  );
+  const server = fails(
+    here.filter((breach) => breach.result.party === "server" && breach.turn === turn),
+  ).filter((result) => explains(result, turn, symptom));
+  const results = [...client, ...server];
+  const [first] = results;
+
+  const tools = byName(
+    file.turns
+      .flatMap(({ responses }) => arrayAt(responses[0]?.message.value, "result", "tools"))
+      .filter(isObject),
+  );
+  const blend = new Blend(script, { revision: script.revision, spelling: "usual", tools, own: [] });
+  const suspects = blend.differences.filter(
+    ({ within, kind }) =>
+      !within && !(kind === "header-case" && file.header.blind.includes("header-case")),
+  );
+  const harmless = session.filter(
+    (other) => other === turn || barredIn(other.step, { tools, allowed: [] }).length === 0,
+  );
+  const expected = expectedOf(turn.step);
+  const exhibit = {
+    trial: exchangesOf(harmless),
+    expected,
+    assertion: assertionFor(expected, turn.step),
+    tries: 1,
+    result: first,
+  };
+  const writes = barredIn(turn.step, { tools, allowed: [] }).length > 0;
+  const common = {
+    exhibits: writes ? [] : [exhibit],
+    liveRunWouldAdd: `With --against URL or -- COMMAND, replays would show which of the ${plural(blend.differences.length, "difference")} from the by-hand exchange cause the failure, and whether it goes away once they are repaired.`,
+    notes: writes
+      ? ["The failing request may write, so the bundle holds no script that sends it."]
+      : [],
+  };
+  if (first) {
+    const differences = results.map(({ message, party, clause }) => ({
+      description: message,
+      party,
+      clause,
+    }));
+    const caveat =
+      first.party === "client" ? ["The file cannot show that this is why the server refuses."] : [];
+    const also = first.party === "client" && server.length > 0 ? (["server"] as const) : [];
+    return {
+      ...common,
+      party: first.party,
+      also: [...also],
+      results,
+      differences,
+      sentences: [...results.map(breaks), ...caveat],
+    };
+  }
+  const ignored = ignoredNotFound(dispute, breaches);
+  if (ignored) return { ...common, ...ignored };
+  return {
+    ...common,
+    party: "undetermined",
+    differences: likeliest(suspects).map(({ description }) => ({ description })),
+    sentences: [
+      "No broken MUST in the file explains that.",
+      ...(suspects.length > 0
+        ? ["The differences from the by-hand exchange are suspects, none of them tested."]
+        : []),
+    ].map(capitalized),
+    problem: {
+      cause: "The file alone does not settle it.",
+      next: "Add --against URL, or -- followed by the server's command.",
+    },
+  };
+}
+
+/** What concerns MCP itself comes before what every HTTP client adds. */
+function likeliest(suspects: Difference[]): Difference[] {
+  const common = ({ kind, subject = "" }: Difference) =>
+    Number(/^(header-|key-order)/.test(kind) && !subject.startsWith("mcp-"));
+  return suspects.toSorted((a, b) => common(a) - common(b)).slice(0, SUSPECTS_SHOWN);
+}

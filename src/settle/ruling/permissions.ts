@@ -1,0 +1,228 @@
+/** What the documents say of a difference, in a session where the client breaks no rule. */
+import { CHECKS } from "../../experiments/catalogue.ts";
+import { appliesTo } from "../../engine/check.ts";
+import { httpClauses } from "../../spec/clauses/protocol/http.ts";
+import { jsonrpcClauses } from "../../spec/clauses/protocol/jsonrpc.ts";
+import { lifecycleClauses } from "../../spec/clauses/protocol/lifecycle.ts";
+import { metaClauses } from "../../spec/clauses/protocol/meta.ts";
+import { sessionClauses } from "../../spec/clauses/protocol/sessions.ts";
+import { versioningClauses } from "../../spec/clauses/protocol/versioning.ts";
+import { ERROR, META, MODERN_ERRORS } from "../../spec/names.ts";
+import { eraOf, type Revision } from "../../spec/revisions.ts";
+import { header, headerValues } from "../../wire/headers.ts";
+import { at } from "../../wire/json.ts";
+import type { Background, Cause } from "../reduce/causes.ts";
+import type { Difference } from "../reduce/difference.ts";
+import { onClause, owed, refusable, served, SILENT, variation, type Standing } from "./standing.ts";
+import { DISCOVER, INITIALIZE, INITIALIZED, methodOf } from "../play/step.ts";
+import type { Symptom } from "../outcome/symptom.ts";
+import { capabilitiesIn } from "../read/turns.ts";
+
+/** Headers that ask something of a server, which it is free to turn down. */
+const DEMANDING =
+  /^(content-encoding|expect|upgrade|range|te|if-.*|last-event-id|content-(md5|digest|range))$/;
+/** Headers by which servers decide whom to serve. */
+const IDENTIFYING = /^(user-agent|referer|from|forwarded|x-forwarded-.*|x-real-ip|sec-.*)$/;
+
+export function standingOf(difference: Difference, cause: Cause, background: Background): Standing {
+  const { revision } = background;
+  const varied = (id: string) => variation(id, revision);
+  const { status, code } = cause.symptom;
+  if ([413, 414, 431].includes(status ?? 0))
+    return refusable("A server may limit the size of a request.");
+  switch (difference.kind) {
+    case "header-case":
+      return varied("http/header-name-case");
+    case "header-order":
+      return varied("http/header-order");
+    case "header-added":
+    case "header-missing":
+    case "header-value":
+      return ofHeader(difference, cause, revision);
+    case "chunked":
+      return varied("http/chunked-body");
+    case "id":
+      return varied("jsonrpc/id-types");
+    case "spelling":
+    case "key-order":
+      return varied("jsonrpc/any-spelling");
+    case "member-added":
+    case "member-missing":
+    case "member-value":
+      return ofMember(difference, cause.symptom, revision);
+    case "body":
+      return jsonrpcClauses.batchesReceived.sources[revision] &&
+        cause.trial.turns.at(-1)?.sent.length
+        ? onClause(jsonrpcClauses.batchesReceived, revision)
+        : SILENT;
+    case "step-added":
+      return ofAddedStep(difference, cause.symptom, revision);
+    case "step-missing": {
+      if (eraOf(revision) === "modern")
+        return onClause(versioningClauses.discoverNotNeeded, revision);
+      const clause =
+        difference.subject === INITIALIZED
+          ? lifecycleClauses.initializedSent
+          : lifecycleClauses.initializeFirst;
+      return owed(clause, revision);
+    }
+    case "pause":
+      return status === 404 && code !== ERROR.methodNotFound
+        ? refusable(
+            "A server may end a session at any time, and says so with 404.",
+            sessionClauses.mayEnd,
+          )
+        : varied("lifecycle/pause");
+    case "split-write":
+      return varied("stdio/split-message");
+    case "joined-write":
+      return varied("stdio/joined-messages");
+    case "request":
+      return ofRequest(cause, background);
+    case "early":
+    case "line-ending":
+    case "member-repeated":
+      return SILENT;
+  }
+}
+
+function ofHeader(
+  { kind, subject = "" }: Difference,
+  { symptom, trial }: Cause,
+  revision: Revision,
+): Standing {
+  const guards = symptom.status === 401 || symptom.status === 403;
+  if (subject === "origin")
+    return refusable(
+      "A server has to check `Origin`, and chooses which to allow.",
+      httpClauses.originValidated,
+    );
+  if (subject === "authorization" && kind === "header-missing")
+    return refusable("The server needs credentials, and the client sent none.");
+  if (subject === "mcp-protocol-version" && kind !== "header-missing" && symptom.status === 400) {
+    return refusable(
+      "A server refuses a version that it does not speak.",
+      httpClauses.versionHeaderRefused,
+    );
+  }
+  if (subject === "mcp-session-id" && kind !== "header-added")
+    return owed(sessionClauses.idSent, revision);
+  if (kind === "header-added") {
+    if (guards && IDENTIFYING.test(subject))
+      return refusable("A server may choose whom it serves.");
+    return DEMANDING.test(subject) || subject === "mcp-session-id"
+      ? SILENT
+      : variation("http/unknown-header", revision);
+  }
+  if (kind === "header-missing") return SILENT;
+  const { headers = [] } = trial.turns.at(-1)?.step ?? {};
+  if (subject === "accept") return variation("http/accept-list", revision);
+  if (subject === "authorization" || subject === "connection") return served("warn");
+  const type = header(headers, "content-type") ?? "";
+  if (subject !== "content-type" || headerValues(headers, subject).length > 1) return SILENT;
+  if (/^application\/json\s*;/.test(type)) return variation("http/content-type-charset", revision);
+  return /^application\/json\s*(;|$)/i.test(type)
+    ? variation("http/content-type-case", revision)
+    : SILENT;
+}
+
+function ofMember({ kind, path = [] }: Difference, symptom: Symptom, revision: Revision): Standing {
+  const [top, member, key] = path;
+  const named = member === "_meta" ? key : member;
+  if (top !== "params") return SILENT;
+  if (named === "protocolVersion") {
+    return onClause(
+      lifecycleClauses.versionOffered,
+      revision,
+      symptom.code === undefined ? undefined : "warn",
+    );
+  }
+  if (named === META.version) {
+    return symptom.code === ERROR.unsupportedVersion
+      ? refusable(
+          "The server does not speak that version, and lists those that it does.",
+          versioningClauses.unsupportedVersion,
+        )
+      : SILENT;
+  }
+  if (member === "arguments") return ofContent(symptom);
+  if (kind === "member-missing") {
+    if (path.length === 1) return variation("jsonrpc/params-optional", revision);
+    return named === META.clientInfo && path.length === 3
+      ? variation("meta/client-info-optional", revision)
+      : SILENT;
+  }
+  if (named === "capabilities" || named === META.clientCapabilities)
+    return variation("lifecycle/unknown-capability", revision);
+  if (named === "clientInfo" || named === META.clientInfo) {
+    return kind === "member-value"
+      ? served("warn", metaClauses.identityNotActedOn)
+      : variation("jsonrpc/unknown-param", revision);
+  }
+  if (member === "_meta")
+    return kind === "member-added" && named !== META.logLevel
+      ? variation("meta/vendor-key", revision)
+      : SILENT;
+  const isHandle = ["cursor", "requestState", "inputResponses", "task"].includes(String(member));
+  return kind === "member-added" && !isHandle
+    ? variation("jsonrpc/unknown-param", revision)
+    : ofContent(symptom);
+}
+
+/** What a request asks for is the server's to grant or refuse. */
+function ofContent({ code }: Symptom): Standing {
+  const proper: number[] = [
+    ERROR.invalidParams,
+    ERROR.methodNotFound,
+    ERROR.resourceNotFound,
+    ERROR.urlElicitationRequired,
+    ...MODERN_ERRORS,
+  ];
+  return proper.includes(code ?? 0)
+    ? refusable("The server turns down what is asked for with the error that is meant for that.")
+    : SILENT;
+}
+
+function ofRequest({ trial, symptom, differences }: Cause, background: Background): Standing {
+  const { revision } = background;
+  const step = trial.turns.at(-1)?.step;
+  const method = step && methodOf(step);
+  if (step?.verb === "GET" && eraOf(revision) === "legacy")
+    return onClause(httpClauses.getStreamOr405, revision);
+  if (method === "ping" && eraOf(revision) === "legacy")
+    return onClause(lifecycleClauses.pingAnswered, revision);
+  if (method === DISCOVER && eraOf(revision) === "modern")
+    return onClause(versioningClauses.discover, revision);
+  if (method === INITIALIZE) return SILENT;
+  const [feature = ""] = /^\w+(?=\/(list|call|get|read)$)/.exec(method ?? "") ?? [];
+  const declared = at(capabilitiesIn(trial.turns) ?? background.capabilities, feature);
+  const promised = CHECKS.find(({ id }) => id === `capabilities/${feature}-implemented`);
+  if (
+    symptom.code === ERROR.methodNotFound &&
+    declared &&
+    promised &&
+    appliesTo(promised, revision)
+  ) {
+    // Some servers say "no such method" of a tool or a prompt that they lack.
+    return {
+      kind: "permitted",
+      check: promised,
+      atMost: method?.endsWith("/list") ? undefined : "warn",
+    };
+  }
+  // The by-hand headers mirror the body, so there is no mismatch to report.
+  if (symptom.code === ERROR.headerMismatch) return served("warn");
+  // Among other differences, the request is only where they show.
+  return differences.length > 1 ? served() : ofContent(symptom);
+}
+
+function ofAddedStep({ subject }: Difference, { status }: Symptom, revision: Revision): Standing {
+  if (subject === "GET") return variation("http/get-stream-first", revision);
+  if (subject === "DELETE") {
+    return status === 404
+      ? refusable("A session that has ended gets 404.", sessionClauses.endedGets404)
+      : onClause(sessionClauses.endedGets404, revision);
+  }
+  // The documents do not say what a second handshake does to the first.
+  return subject === INITIALIZE || subject === "POST" ? SILENT : served("warn");
+}

@@ -1,0 +1,235 @@
+/** Who is at fault for one cause: the client's rules first, then what the server had to accept. */
+import { repeatsFor } from "../../client/reducer.ts";
+import { citationFor, resultOf, severity } from "../../engine/check.ts";
+import type { Result } from "../../results/result.ts";
+import { refusalIn } from "../../capture/refusals.ts";
+
+import { cite } from "../../spec/cite.ts";
+import type { Revision } from "../../spec/revisions.ts";
+import { clientBreaches, distinct, explains, serverBreaches } from "../read/breaches.ts";
+import type { Background, Cause } from "../reduce/causes.ts";
+import { settleChecks } from "../../judge/settle-checks.ts";
+import { decidingStep, evidenceOf, exchangesOf, expectedOf } from "./evidence.ts";
+import { standingOf } from "./permissions.ts";
+import { capitalized, type Exhibit, type Ruling } from "./ruling.ts";
+import type { Permitted, Standing } from "./standing.ts";
+import { methodOf, nameOf, requestsOf } from "../play/step.ts";
+import type { Symptom } from "../outcome/symptom.ts";
+import { unanswered } from "../read/turns.ts";
+
+export function exhibitOf(cause: Cause, result?: Result): Exhibit {
+  const { trial = [], control, assertion = "" } = evidenceOf(cause);
+  const expected = expectedOf(decidingStep(cause.trial), cause.differences);
+  return {
+    trial,
+    control,
+    expected,
+    refused: cause.symptom.code,
+    assertion,
+    tries: repeatsFor(cause.attempts),
+    result,
+  };
+}
+
+/** What fails and when, as a sentence. */
+export function accountOf({ trial, symptom, differences }: Cause): string {
+  const step = decidingStep(trial);
+  const gets = `${step ? nameOf(step) : "the session"} gets ${symptom.text}`;
+  const when = differences
+    .filter(({ kind }) => kind !== "request")
+    .map(({ description }) => description);
+  return capitalized(
+    when.length > 0
+      ? `${gets} when ${when.join(" and ")}.`
+      : `${gets}, also when it is sent by hand.`,
+  );
+}
+
+function trialsOf({ attempts, controlAttempts, differences, minimal, control }: Cause): string {
+  const counts = `That failed ${attempts.failed} of ${attempts.made} times`;
+  if (!control) return `${counts}.`;
+  const other = differences.some(({ kind }) => kind === "request")
+    ? "a plain request"
+    : "the control";
+  const several = differences.filter(({ kind }) => kind !== "request").length > 1;
+  const needed = !minimal
+    ? " Fewer differences may be enough."
+    : several
+      ? " None of these differences fails without the others."
+      : "";
+  return `${counts}, and ${other} ${controlAttempts.failed} of ${controlAttempts.made}.${needed}`;
+}
+
+/** The same, where the reader has just been told what the file shows. */
+function narrowingOf(cause: Cause, recorded?: Symptom): string {
+  if (cause.symptom.text !== recorded?.text) return accountOf(cause);
+  const named = cause.differences.filter(({ kind }) => kind !== "request");
+  if (named.length === 0) return "It gets the same when it is sent by hand.";
+  const when = named.map(({ description }) => description).join(" and ");
+  return `The by-hand exchange gets the same when ${when}.`;
+}
+
+export function ruleOnCause(cause: Cause, background: Background): Ruling {
+  const { revision, recorded } = background;
+  const standings = cause.differences.map((difference) =>
+    standingOf(difference, cause, background),
+  );
+  const clients = clientResults(cause, standings, revision);
+  const server = serverResult(cause, standings, revision);
+  const [client] = clients;
+  const opening = [narrowingOf(cause, recorded), trialsOf(cause)];
+  const ruled = (party: Ruling["party"], results: Result[], ...sentences: string[]): Ruling => ({
+    party,
+    sentences: [...opening, ...sentences],
+    differences: cause.differences.map(({ description }, at) => {
+      const standing = standings[at] ?? { kind: "silent" };
+      const clause = citationOf(standing, revision);
+      // Beside a client's breach, a difference that a clause permits convicts nobody.
+      if (party === "client")
+        return standing.kind === "permitted" && standings.some(({ kind }) => kind !== "permitted")
+          ? { description }
+          : { description, party, clause: client?.clause };
+      return party === "server"
+        ? { description, party, clause: clause ?? server?.clause }
+        : { description, clause };
+    }),
+    results,
+    attempts: cause.attempts,
+    exhibits: [exhibitOf(cause, results[0])],
+  });
+
+  if (client && (client.verdict === "fail" || server?.verdict !== "fail")) {
+    const ruling = ruled(
+      "client",
+      clients,
+      `The client breaks a ${client.clause.level} (${client.clause.document}): ${client.message}`,
+    );
+    const also =
+      cause.symptom.kind === "crash" || cause.symptom.kind === "wrong-id" ? server : undefined;
+    if (!also) return ruling;
+    const sentence = `The server is at fault as well: it may refuse such input, but not so (${also.clause.document}).`;
+    return {
+      ...ruling,
+      also: ["server"],
+      results: [...clients, also],
+      sentences: [...ruling.sentences, sentence],
+    };
+  }
+  if (server) {
+    const conforms =
+      cause.differences.length > 0 && !client ? "The client breaks no rule in this. " : "";
+    const level =
+      server.verdict === "fail"
+        ? "breaks a MUST"
+        : server.clause.level === "SHOULD"
+          ? "breaks a SHOULD"
+          : "is at fault on the likelier reading";
+    return ruled(
+      "server",
+      [server, ...clients],
+      `${conforms}The server ${level} (${server.clause.document}).`,
+    );
+  }
+  const right = standings.find((standing) => standing.kind === "refusable");
+  if (right) return ruled("none", [], `Neither side breaks a rule. ${right.why}`);
+  const silent =
+    "The documents are silent on this: they neither forbid what the client sends nor oblige the server to take it.";
+  const next =
+    "Agree on it with the other vendor. The bundle (--out) shows the exchange that fails.";
+  return {
+    ...ruled("undetermined", [], silent),
+    problem: { cause: "No clause decides this dispute.", next },
+  };
+}
+
+function citationOf(standing: Standing, revision: Revision) {
+  if (standing.kind === "silent") return undefined;
+  const own = standing.clause && cite(standing.clause, revision);
+  return own ?? ("check" in standing ? citationFor(standing.check, revision) : undefined);
+}
+
+/** The client's breaches that come with the cause, and not with the by-hand exchange. */
+function clientResults(cause: Cause, standings: Standing[], revision: Revision): Result[] {
+  const usual = new Set(
+    (cause.control ? clientBreaches(cause.control) : []).map(({ result }) => result.check),
+  );
+  const found =
+    cause.differences.length === 0
+      ? []
+      : distinct(clientBreaches(cause.trial).filter(({ result }) => !usual.has(result.check)));
+  const shown = { attempts: cause.attempts, evidence: evidenceOf(cause) };
+  const results = found.map((result) => ({
+    ...result,
+    ...shown,
+    evidence: { ...result.evidence, ...shown.evidence },
+  }));
+  const owed = standings.find((standing) => standing.kind === "owed");
+  if (!owed || results[0]?.verdict === "fail") return results;
+  const message = capitalized(`${cause.differences[standings.indexOf(owed)]?.description}.`);
+  return [
+    resultOf(owed.check, revision, { kind: "broken", message, clause: owed.clause, ...shown }),
+    ...results,
+  ];
+}
+
+/** The request got no proper answer of any kind, which no difference in it would excuse. */
+function fellOver({ symptom, trial, differences }: Cause): boolean {
+  const step = decidingStep(trial);
+  if (symptom.kind === "crash" || symptom.kind === "wrong-id") return true;
+  if (!step || requestsOf(step).length === 0) return false;
+  // No clause says how long a tool may take.
+  if (symptom.kind === "silence")
+    return (
+      methodOf(step) !== "tools/call" ||
+      differences.every(({ kind, path }) => kind !== "request" && path?.[1] !== "arguments")
+    );
+  const unmet = trial.turns.slice(-1).flatMap(unanswered).length > 0;
+  return symptom.kind !== "refusal" || (isServersOwn(trial) && unmet);
+}
+
+function isServersOwn({ turns, symptom }: Cause["trial"]): boolean {
+  return (symptom?.status ?? 0) >= 500 && !exchangesOf(turns.slice(-1)).some(refusalIn);
+}
+
+function serverResult(cause: Cause, standings: Standing[], revision: Revision): Result | undefined {
+  const shown = {
+    message: accountOf(cause),
+    attempts: cause.attempts,
+    evidence: evidenceOf(cause),
+  };
+  const broken = ({ check, clause, atMost }: Permitted) =>
+    resultOf(check, revision, { kind: "broken", ...shown, clause, atMost });
+  const permitted = standings.filter((standing) => standing.kind === "permitted");
+  // The server need only accept them together as surely as it must accept each.
+  const [weakest] =
+    permitted.length === standings.length
+      ? permitted.toSorted((a, b) => strength(a, revision) - strength(b, revision))
+      : [];
+  const refusal = weakest && broken(weakest);
+  const fell = fellOver(cause);
+  const seen = ruleBroken(cause);
+  if (seen && (cause.symptom.kind === "wrong-id" || refusal?.verdict !== "fail"))
+    return { ...seen, ...shown };
+  if (refusal?.verdict === "fail" || !fell) {
+    return (
+      refusal ??
+      (isServersOwn(cause.trial)
+        ? broken({ kind: "permitted", check: settleChecks.served, atMost: "warn" })
+        : undefined)
+    );
+  }
+  return broken({ kind: "permitted", check: settleChecks.served });
+}
+
+/** Of two that are equally strong, the one that says more comes first. */
+function strength(standing: Permitted, revision: Revision): number {
+  const level = citationOf(standing, revision)?.level ?? "MUST";
+  const certain = severity(level, standing.atMost, standing.check.atMost) === "fail";
+  return (certain ? 2 : 0) + (standing.check === settleChecks.served ? 1 : 0);
+}
+
+/** A MUST that the failing answer itself breaks. */
+function ruleBroken({ trial, symptom }: Cause): Result | undefined {
+  const results = distinct(serverBreaches(trial).filter(({ turn }) => turn === trial.turns.at(-1)));
+  return results.find((result) => explains(result, trial.turns.at(-1), symptom));
+}
