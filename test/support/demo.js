@@ -33,14 +33,17 @@ export function demoCommand({ revision, faults = [], freedoms = [], modules = []
   return [process.execPath, bin, "demo", "serve", "--stdio", ...only, ...flags];
 }
 
-/** Checks the demo. `options.target` adds to the target. Over HTTP, switches may be objects. */
-export async function checkDemo(transport, switches = {}, { target, ...options } = {}) {
-  if (transport === "stdio") return check({ command: demoCommand(switches), ...target }, options);
+/** Runs `use` with the target of a demo. Over HTTP, switches may be objects. */
+export async function withDemo(transport, switches, use) {
+  if (transport === "stdio") return use({ command: demoCommand(switches) });
   const demo = await startDemo(switches);
   try {
-    const url = transport === "sse" ? new URL("/sse", demo.url).href : demo.url;
-    return await check({ url, ...target }, options);
+    return await use({ url: transport === "sse" ? new URL("/sse", demo.url).href : demo.url });
   } finally {
     await demo.close();
   }
 }
+
+/** Checks the demo. `options.target` adds to the target. */
+export const checkDemo = (transport, switches = {}, { target, ...options } = {}) =>
+  withDemo(transport, switches, (demo) => check({ ...demo, ...target }, options));

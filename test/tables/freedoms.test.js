@@ -1,28 +1,84 @@
-// A conforming server draws no complaint, whatever it does with its freedoms.
-import { describe, test } from "vitest";
+// A conforming server draws no complaint, whatever it does with its freedoms, and each freedom
+// is seen on the wire.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, describe, test } from "vitest";
+import { Tape } from "../../src/capture/tape.ts";
+import { Dialer } from "../../src/client/dialer.ts";
+import { judge, readCapture } from "../../src/index.ts";
 import { FREEDOMS } from "../../src/server/demo/freedoms/index.ts";
 import { REVISIONS } from "../../src/spec/revisions.ts";
-import { checkDemo, complaints } from "../support/demo.js";
+import { checkDemo, complaints, withDemo } from "../support/demo.js";
+import { wireTexts } from "../support/wire-text.js";
+import { SIGNS } from "./freedom-signs.js";
 
-const told = (results) => results.map((r) => `${r.verdict} ${r.check}: ${r.message}`);
+const folder = mkdtempSync(join(tmpdir(), "mcp-witness-"));
+afterAll(() => rmSync(folder, { recursive: true }));
+let captures = 0;
+
+async function checked(transport, switches, options) {
+  const capture = join(folder, `${captures++}.jsonl`);
+  const report = await checkDemo(transport, switches, { ...options, capture });
+  const { frames } = await readCapture(capture);
+  return { report, frames, texts: wireTexts(frames) };
+}
+
+/** Most freedoms have the same control, so each is run once. */
+const controls = new Map();
+function control(...given) {
+  const key = JSON.stringify(given);
+  if (!controls.has(key)) controls.set(key, checked(...given));
+  return controls.get(key);
+}
+
+const played = (transport, switches, { play, revision, ...options }) =>
+  withDemo(transport, switches, async (target) => {
+    const frames = [];
+    const tape = new Tape((frame) => frames.push(frame));
+    const dialer = new Dialer(target, { tape });
+    dialer.transport = transport;
+    const seen = await play(await dialer.open(revision, options), target);
+    await dialer.close();
+    const header = { source: "check", startedAt: tape.startedAt, blind: [], notes: [] };
+    return { seen, report: await judge({ header, frames }) };
+  });
+
+/** The demo without the freedom. It keeps the modules, unless they are all that the freedom is. */
+function without(freedom) {
+  const acts = Object.values(freedom).some((member) => typeof member === "function");
+  return { modules: acts ? (freedom.modules ?? []).map(({ name }) => name) : [] };
+}
+
+const cases = FREEDOMS.flatMap((freedom) =>
+  (freedom.transports ?? ["http", "stdio"]).map((transport) => [freedom.name, transport, freedom]),
+);
 
 describe.concurrent("freedoms", () => {
-  const cases = FREEDOMS.flatMap((freedom) =>
-    (freedom.transports ?? ["http", "stdio"]).map((transport) => [
-      freedom.name,
-      transport,
-      freedom,
-    ]),
-  );
   test.for(cases)("%s over %s", async ([name, transport, freedom], { expect }) => {
     const { revisions = REVISIONS, advisories = [], needs } = freedom;
+    const unexpected = (report) =>
+      complaints(report)
+        .filter(({ check, verdict }) => verdict === "fail" || !advisories.includes(check))
+        .map(({ verdict, check, message }) => `${verdict} ${check}: ${message}`);
     const revision = revisions.some((one) => one >= "2025-11-25") ? undefined : revisions.at(-1);
     const options = { revision, quick: true, ...needs };
-    const report = await checkDemo(transport, { freedoms: [name] }, options);
-    const found = complaints(report).filter(
-      ({ check, verdict }) => verdict === "fail" || !advisories.includes(check),
-    );
-    expect(told(found)).toEqual([]);
-    expect(report.problem).toBeUndefined();
+
+    const free = await checked(transport, { freedoms: [name] }, options);
+    expect(unexpected(free.report)).toEqual([]);
+    expect(free.report.problem).toBeUndefined();
+
+    const sign = SIGNS[name];
+    if (sign.play) {
+      const { seen, report } = await played(transport, { freedoms: [name] }, sign);
+      expect(seen, "the sign, with the freedom").toBe(true);
+      expect(unexpected(report)).toEqual([]);
+      const plain = await played(transport, without(freedom), sign);
+      expect(plain.seen, "the sign, without the freedom").toBe(false);
+    } else {
+      expect(sign.inCheck(free.texts, free.frames), "the sign, with the freedom").toBe(true);
+      const { texts, frames } = await control(transport, without(freedom), options);
+      expect(sign.inCheck(texts, frames), "the sign, without the freedom").toBe(false);
+    }
   });
 });

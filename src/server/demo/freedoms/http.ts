@@ -85,7 +85,7 @@ export const httpFreedoms: Freedom[] = [
   overHttp("bare-refusals", "Leaves the body out of each refusal that needs none.", {
     ...editAnswer((answer) => {
       if (![403, 406, 415].includes(answer.status)) return;
-      Object.assign(answer, emptyAnswer(answer.status));
+      Object.assign(answer, emptyAnswer(answer.status), { body: undefined });
     }),
   }),
   overHttp("strict-accept", "Refuses a POST with 406 unless Accept names both media types.", {

@@ -35,7 +35,7 @@ export const sseFreedoms: Freedom[] = [
     event.replace(/^data: \{/m, "data: {\ndata\ndata: "),
   ),
   inStreams("named-events", "Names the type of each event, after its data.", (event) =>
-    /^event:/m.test(event) ? event : event.replace(/^data: .+\n/m, "$&event: message\n"),
+    event.replace(/^(?:event: message\n)?(data: \{.*\n)/m, "$1event: message\n"),
   ),
   inStreams("unknown-fields", "Adds a field that the format does not define.", (event) =>
     event.replace(/^data:/m, "trace: 7\ndata:"),

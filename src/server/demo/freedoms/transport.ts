@@ -1,4 +1,5 @@
 /** What the MCP transports leave to a server. */
+import { setTimeout as sleep } from "node:timers/promises";
 import { httpClauses } from "../../../spec/clauses/protocol/http.ts";
 import { sessionClauses } from "../../../spec/clauses/protocol/sessions.ts";
 import { stdioClauses } from "../../../spec/clauses/protocol/stdio.ts";
@@ -193,10 +194,19 @@ export const transportFreedoms: Freedom[] = [
     name: "stdio/split-writes",
     summary: "Writes each message in two pieces.",
     transports: ["stdio"],
-    stdout(line, next) {
-      const bytes = Buffer.from(line);
-      next(bytes.subarray(0, bytes.length >> 1));
-      next(bytes.subarray(bytes.length >> 1));
+    fresh() {
+      let written = Promise.resolve();
+      return {
+        stdout(line, next) {
+          const bytes = Buffer.from(line);
+          written = written.then(async () => {
+            next(bytes.subarray(0, bytes.length >> 1));
+            // Without a pause, the pipe would hand both pieces to the reader at once.
+            await sleep(2);
+            next(bytes.subarray(bytes.length >> 1));
+          });
+        },
+      };
     },
   },
   {
