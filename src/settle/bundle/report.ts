@@ -12,7 +12,7 @@ import type { CaseFile } from "../read/case-file.ts";
 import type { Court } from "../ruling/court.ts";
 import type { Dispute } from "../outcome/dispute.ts";
 import type { Ruling } from "../ruling/ruling.ts";
-import { nameOf } from "../play/step.ts";
+import { nameOf } from "../../script/step.ts";
 import type { Turn } from "../read/turns.ts";
 
 interface Parts {

@@ -5,7 +5,7 @@ import { eraOf, isRevision, type Era } from "../../spec/revisions.ts";
 import { header } from "../../wire/headers.ts";
 import { at } from "../../wire/json.ts";
 import { idKey } from "../../wire/jsonrpc.ts";
-import { INITIALIZE, methodOf, nameOf, versionInBody } from "../play/step.ts";
+import { INITIALIZE, methodOf, nameOf, versionInBody } from "../../script/step.ts";
 import { symptomOf, type Symptom } from "./symptom.ts";
 import { namesEndpoint, unanswered, type Turn } from "../read/turns.ts";
 

@@ -10,7 +10,8 @@ import { stringAt, type JsonObject } from "../../wire/json.ts";
 import { splitCredential } from "../reduce/by-hand.ts";
 import { issuedBy } from "../outcome/dispute.ts";
 import type { Patience, Player } from "./play.ts";
-import { BRIEF_WAIT_MS, INITIALIZE, methodOf, SLOT, type Step } from "./step.ts";
+import { hasSlot, SLOT } from "../../script/slots.ts";
+import { BRIEF_WAIT_MS, INITIALIZE, methodOf, type Step } from "../../script/step.ts";
 import { isWaiting, type Turn, type TurnReader } from "../read/turns.ts";
 
 const MOST_RESUMPTIONS = 5;
@@ -52,7 +53,7 @@ export class HttpPlayer implements Player {
       turn.step.pauseMs = step.pauseMs;
       this.#sent.push({ step, call, turn });
       const next = steps[index + 1];
-      const briefly = next && (step.hopeless || step.verb === "GET");
+      const briefly = next && (step.open || step.verb === "GET");
       if (!next?.early) await this.#await(call, turn, briefly ? BRIEF_WAIT_MS : patience.answerMs);
       this.failure = call.failure;
       if (call.failure?.unsent) break;
@@ -115,7 +116,7 @@ export class HttpPlayer implements Player {
 
   /** A header that needs what this session lacks, such as a session id, is left out. */
   #filled([name, template]: Header): Header[] {
-    if (!template.includes("\0")) return [[name, template]];
+    if (!hasSlot(template)) return [[name, template]];
     const { id, version } = this.#session();
     const own = header(ownHeaders(this.target), name);
     const values: [string, string | undefined][] = [
@@ -131,6 +132,6 @@ export class HttpPlayer implements Player {
       (text, [slot, live]) => (live === undefined ? text : text.split(slot).join(live)),
       template,
     );
-    return value.includes("\0") ? [] : [[name, value]];
+    return hasSlot(value) ? [] : [[name, value]];
   }
 }

@@ -4,17 +4,11 @@ import { StdioLink } from "../../client/stdio.ts";
 import type { StdioTarget } from "../../client/target.ts";
 import type { JsonObject } from "../../wire/json.ts";
 import type { Patience, Player } from "./play.ts";
-import { BRIEF_WAIT_MS, methodOf, ONE_WRITE, type Step } from "./step.ts";
+import { BRIEF_WAIT_MS, methodOf, writesOf, type Step } from "../../script/step.ts";
 import { isWaiting, type Turn, type TurnReader } from "../read/turns.ts";
 
 /** Long enough for the server to read one write before the next, or the pipe would join them. */
 const GAP_MS = 30;
-
-/** The writes that carry a step. */
-export function writesOf({ body = "", line = ONE_WRITE }: Step): Buffer[] {
-  const bytes = Buffer.from(body + line.ending);
-  return [0, ...line.cuts].map((from, at) => bytes.subarray(from, line.cuts[at]));
-}
 
 export class StdioPlayer implements Player {
   readonly #link: StdioLink;
@@ -57,7 +51,7 @@ export class StdioPlayer implements Player {
       if (turn) turn.step.pauseMs = step.pauseMs;
       if (held.length > 0) continue;
       if (turn && !next?.early && (!next || isWaiting(turn)))
-        await this.#await(turn, patience, next && step.hopeless);
+        await this.#await(turn, patience, next && step.open);
       else await this.#gap(patience);
     }
     return this.#turns();

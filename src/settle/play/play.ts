@@ -8,7 +8,7 @@ import type { JsonObject } from "../../wire/json.ts";
 import type { Request } from "../../wire/jsonrpc.ts";
 import { HttpPlayer } from "./play-http.ts";
 import { StdioPlayer } from "./play-stdio.ts";
-import { INITIALIZE, methodOf, nameOf, type Step } from "./step.ts";
+import { INITIALIZE, methodOf, nameOf, type Step } from "../../script/step.ts";
 import { symptomOf, type Symptom } from "../outcome/symptom.ts";
 import { TurnReader, type Turn } from "../read/turns.ts";
 

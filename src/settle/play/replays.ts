@@ -6,7 +6,7 @@ import type { Problem } from "../../results/run.ts";
 import { retryAfterMs } from "../../wire/headers.ts";
 import { stringAt } from "../../wire/json.ts";
 import { Stage, type Patience, type Run } from "./play.ts";
-import type { Step } from "./step.ts";
+import type { Step } from "../../script/step.ts";
 
 /** No more replays can be made. */
 export class Halt extends Error {

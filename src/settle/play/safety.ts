@@ -6,7 +6,7 @@ import { isObject, parseJson, type JsonObject } from "../../wire/json.ts";
 import { decodeValue } from "../../wire/mirrored.ts";
 import { isReadOnly } from "../reduce/by-hand.ts";
 import type { Script } from "./script.ts";
-import { messagesOf, methodOf, nameOf, subjectOf, type Step } from "./step.ts";
+import { messagesOf, methodOf, nameOf, subjectOf, type Step } from "../../script/step.ts";
 
 export interface Permit {
   /** As the live server lists them. What a file says of a tool is not trusted. */

@@ -7,15 +7,15 @@ import { header, isFieldValue, isToken, sameName, type Header } from "../../wire
 import { objectAt, stringAt } from "../../wire/json.ts";
 import { splitCredential } from "../reduce/by-hand.ts";
 import { eraOfTurn, issuedBy, type Dispute } from "../outcome/dispute.ts";
+import { SLOT } from "../../script/slots.ts";
 import {
   INITIALIZE,
   methodOf,
   ONE_WRITE,
-  SLOT,
   subjectOf,
   versionInBody,
   type Step,
-} from "./step.ts";
+} from "../../script/step.ts";
 import { symptomOf } from "../outcome/symptom.ts";
 import { isWaiting, type Turn } from "../read/turns.ts";
 
@@ -116,10 +116,10 @@ function sessionTemplate(sent: string, id: string | undefined): string {
   return sent.replace(/[0-9A-Za-z]/g, "0");
 }
 
-function timingOf(turn: Turn, earlier: Turn[]): Pick<Step, "pauseMs" | "early" | "hopeless"> {
-  const hopeless = turn.url === undefined ? isWaiting(turn) : !turn.head;
+function timingOf(turn: Turn, earlier: Turn[]): Pick<Step, "pauseMs" | "early" | "open"> {
+  const open = turn.url === undefined ? isWaiting(turn) : !turn.head;
   const before = earlier.at(-1);
-  if (!before) return { pauseMs: 0, early: false, hopeless };
+  if (!before) return { pauseMs: 0, early: false, open };
   const moments = earlier.flatMap(({ at, answeredAt = at }) => [at, answeredAt]);
   const gap = turn.at - Math.max(...moments.filter((moment) => moment <= turn.at));
   const awaited = before.url !== undefined || before.sent.some(({ kind }) => kind === "request");
@@ -128,7 +128,7 @@ function timingOf(turn: Turn, earlier: Turn[]): Pick<Step, "pauseMs" | "early" |
   return {
     pauseMs: gap >= SHORTEST_PAUSE_MS && gap < Infinity ? Math.ceil(gap) : 0,
     early,
-    hopeless,
+    open,
   };
 }
 

@@ -15,7 +15,7 @@ import {
   type Change,
 } from "./proxy-changes.ts";
 import type { Ruling } from "../ruling/ruling.ts";
-import { nameOf } from "../play/step.ts";
+import { nameOf } from "../../script/step.ts";
 import type { Turn } from "../read/turns.ts";
 
 const identity = ({ step, sent }: Turn) =>

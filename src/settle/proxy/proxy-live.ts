@@ -12,7 +12,7 @@ import type { Replays } from "../play/replays.ts";
 import { accountOf, exhibitOf } from "../ruling/rule-on-cause.ts";
 import type { Ruling } from "../ruling/ruling.ts";
 import { variation } from "../ruling/standing.ts";
-import type { Step } from "../play/step.ts";
+import type { Step } from "../../script/step.ts";
 
 /** Something that proxies do to requests. */
 interface Habit extends Change {

@@ -8,7 +8,7 @@ import { idKey, isResponse, messagesIn, type Message } from "../../wire/jsonrpc.
 import type { Request, Response } from "../../wire/jsonrpc.ts";
 import { LineReader, type Line } from "../../wire/lines.ts";
 import { carriesMessage, sseReader } from "../../wire/sse.ts";
-import { messagesOf, type Step } from "../play/step.ts";
+import { messagesOf, type Step } from "../../script/step.ts";
 
 export interface Turn {
   step: Step;

@@ -2,7 +2,7 @@
 import { isChunked, type Header } from "../../wire/headers.ts";
 import { brief } from "../../wire/json.ts";
 import type { Difference, DifferenceKind, Take } from "./difference.ts";
-import { SLOT } from "../play/step.ts";
+import { SLOT } from "../../script/slots.ts";
 
 export interface HeaderSides {
   client: Header[];

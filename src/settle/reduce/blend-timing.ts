@@ -1,7 +1,7 @@
 /** The differences in when a step leaves, and in how a line is written. */
 import { brief } from "../../wire/json.ts";
 import type { Take } from "./difference.ts";
-import { nameOf, type Framing, type Step } from "../play/step.ts";
+import { nameOf, type Framing, type Step } from "../../script/step.ts";
 
 export function seconds(ms: number): string {
   return `${Math.round(ms / 100) / 10} s`;

@@ -25,7 +25,7 @@ import {
   requestsOf,
   subjectOf,
   type Step,
-} from "../play/step.ts";
+} from "../../script/step.ts";
 
 /** A place in the session. What fills it depends on which differences are taken. */
 interface Place {

@@ -7,7 +7,8 @@ import { NAME, VERSION } from "../../version.ts";
 import type { Header } from "../../wire/headers.ts";
 import { arrayAt, at, objectAt, stringAt, type Json, type JsonObject } from "../../wire/json.ts";
 import { mirrorsOf } from "../../wire/mirrored.ts";
-import { INITIALIZE, ONE_WRITE, SLOT, type Step } from "../play/step.ts";
+import { SLOT } from "../../script/slots.ts";
+import { INITIALIZE, ONE_WRITE, type Step } from "../../script/step.ts";
 
 /** The ways to spell header names, for a server that reads only one of them. */
 export const SPELLINGS = {

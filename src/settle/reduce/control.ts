@@ -6,7 +6,7 @@ import { handMessage, handStep, SPELLINGS, type Manner } from "./by-hand.ts";
 import type { Run } from "../play/play.ts";
 import type { Replays } from "../play/replays.ts";
 import type { Script } from "../play/script.ts";
-import { DISCOVER, INITIALIZE, INITIALIZED, methodOf } from "../play/step.ts";
+import { DISCOVER, INITIALIZE, INITIALIZED, methodOf } from "../../script/step.ts";
 
 export interface Control {
   blend: Blend;

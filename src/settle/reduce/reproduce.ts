@@ -7,7 +7,8 @@ import { handHeaders, type Manner } from "./by-hand.ts";
 import type { Hearing } from "../ruling/live.ts";
 import type { Run } from "../play/play.ts";
 import type { Script } from "../play/script.ts";
-import { SLOT, type Step } from "../play/step.ts";
+import { SLOT } from "../../script/slots.ts";
+import { type Step } from "../../script/step.ts";
 
 export interface Reproduction {
   script: Script;

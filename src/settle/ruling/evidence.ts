@@ -7,8 +7,8 @@ import { brief } from "../../wire/json.ts";
 import type { Cause } from "../reduce/causes.ts";
 import type { Difference } from "../reduce/difference.ts";
 import type { Run } from "../play/play.ts";
-import { writesOf } from "../play/play-stdio.ts";
-import { requestsOf, type Step } from "../play/step.ts";
+import { writesOf } from "../../script/step.ts";
+import { requestsOf, type Step } from "../../script/step.ts";
 import { successOf } from "../outcome/symptom.ts";
 import type { Turn } from "../read/turns.ts";
 

@@ -15,7 +15,7 @@ import { assertionFor, exchangesOf, expectedOf } from "./evidence.ts";
 import { capitalized, type Exhibit, type Ruling } from "./ruling.ts";
 import { barredIn } from "../play/safety.ts";
 import type { Script } from "../play/script.ts";
-import { nameOf } from "../play/step.ts";
+import { nameOf } from "../../script/step.ts";
 import { byName } from "../play/survey.ts";
 import { symptomOf } from "../outcome/symptom.ts";
 import type { Turn } from "../read/turns.ts";

@@ -14,7 +14,7 @@ import { at } from "../../wire/json.ts";
 import type { Background, Cause } from "../reduce/causes.ts";
 import type { Difference } from "../reduce/difference.ts";
 import { onClause, owed, refusable, served, SILENT, variation, type Standing } from "./standing.ts";
-import { DISCOVER, INITIALIZE, INITIALIZED, methodOf } from "../play/step.ts";
+import { DISCOVER, INITIALIZE, INITIALIZED, methodOf } from "../../script/step.ts";
 import type { Symptom } from "../outcome/symptom.ts";
 import { capabilitiesIn } from "../read/turns.ts";
 

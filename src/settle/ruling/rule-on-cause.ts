@@ -13,7 +13,7 @@ import { decidingStep, evidenceOf, exchangesOf, expectedOf } from "./evidence.ts
 import { standingOf } from "./permissions.ts";
 import { capitalized, type Exhibit, type Ruling } from "./ruling.ts";
 import type { Permitted, Standing } from "./standing.ts";
-import { methodOf, nameOf, requestsOf } from "../play/step.ts";
+import { methodOf, nameOf, requestsOf } from "../../script/step.ts";
 import type { Symptom } from "../outcome/symptom.ts";
 import { unanswered } from "../read/turns.ts";
 

@@ -1,24 +1,48 @@
 /** What a client sends, in a form that can be sent again to another server. */
-import { META } from "../../spec/names.ts";
-import type { Header } from "../../wire/headers.ts";
-import { stringAt } from "../../wire/json.ts";
-import { messagesIn, type Message, type Request } from "../../wire/jsonrpc.ts";
+import { META } from "../spec/names.ts";
+import type { Header } from "../wire/headers.ts";
+import { stringAt } from "../wire/json.ts";
+import { messagesIn, type Message, type Request } from "../wire/jsonrpc.ts";
 
-/** One HTTP request, or one line on stdio. */
+/** One HTTP request, or one line on stdio. Its URL, header values and body may hold slots. */
 export interface Step {
+  /** By which the slots of later steps refer to its answer. */
+  name?: string;
   /** The HTTP method. A line on stdio counts as a POST. */
   verb: string;
+  /** Absolute, or relative to the target's URL, which is the default. */
+  url?: string;
   headers: Header[];
   body?: string;
+  /** The recording lacks its body, so it cannot be played. */
+  bodyUnknown?: boolean;
+  /** The user's credentials are added only where a slot asks for them. */
+  anonymous?: boolean;
   /** The wait before it, from the last thing that happened. */
   pauseMs: number;
   /** It leaves before the step ahead of it has its answer. */
   early: boolean;
-  /** It got no answer when it was recorded, so a replay does not wait long for one. */
-  hopeless?: boolean;
+  /** Its answer may be slow or endless, so later steps wait only briefly for it. */
+  open?: boolean;
+  /** The wait for its answer, in place of the usual one. */
+  timeoutMs?: number;
+  /** We hang up after this many events. */
+  closeAfter?: number;
+  /** The server's standard input is closed after it. */
+  endsInput?: boolean;
   /** It failed when it was recorded. */
   failed?: boolean;
+  /** What its answer handed out when it was recorded. Later steps get the new values instead. */
+  issued?: Issued[];
   line?: Framing;
+}
+
+/** A value that a server makes up, and that the client must hand back. */
+export interface Issued {
+  kind: "session" | "event" | "endpoint" | "cursor" | "taskId" | "requestState" | "id";
+  /** Where it is in the answer, as a slot names it. */
+  take: string;
+  value: string | number;
 }
 
 export interface Framing {
@@ -31,17 +55,11 @@ export interface Framing {
 
 export const ONE_WRITE: Framing = { ending: "\n", cuts: [], joined: false };
 
-/** Stand in header values for what only a live session knows. No real header holds a NUL. */
-export const SLOT = {
-  session: "\0session\0",
-  lowerSession: "\0lower-session\0",
-  upperSession: "\0upper-session\0",
-  version: "\0version\0",
-  /** The value that the user gave for that header, less a leading `Bearer`. */
-  credential: "\0credential\0",
-  host: "\0host\0",
-  length: "\0length\0",
-} as const;
+/** The writes that carry a step on stdio. */
+export function writesOf({ body = "", line = ONE_WRITE }: Pick<Step, "body" | "line">): Buffer[] {
+  const bytes = Buffer.from(body + line.ending);
+  return [0, ...line.cuts].map((from, at) => bytes.subarray(from, line.cuts[at]));
+}
 
 /** The wait for an answer that may well not come, and that the session can do without. */
 export const BRIEF_WAIT_MS = 250;
