@@ -1,0 +1,55 @@
+/** How the endpoints read their parameters, and how they answer. */
+import { header, mediaType, type Header } from "../../wire/headers.ts";
+import type { JsonObject } from "../../wire/json.ts";
+import type { HttpAnswer, HttpRequest } from "../kit/layer.ts";
+import { jsonAnswer } from "../kit/transports/answers.ts";
+
+/** A refusal, with one of OAuth's error codes. */
+export class OAuthRefusal extends Error {
+  constructor(
+    readonly code: string,
+    description: string,
+    readonly status = 400,
+    readonly headers: Header[] = [],
+  ) {
+    super(description);
+  }
+
+  get fields(): Record<string, string> {
+    return { error: this.code, error_description: this.message };
+  }
+}
+
+/** The origin by which the client knows us. */
+export function originOf({ headers, url }: HttpRequest): string {
+  return `http://${header(headers, "host") ?? url.host}`;
+}
+
+export function uncachedAnswer(status: number, body: JsonObject, more: Header[] = []): HttpAnswer {
+  return jsonAnswer(status, JSON.stringify(body), [["Cache-Control", "no-store"], ...more]);
+}
+
+export function formOf({ headers, body }: HttpRequest): URLSearchParams {
+  if (mediaType(headers) === "application/x-www-form-urlencoded") return new URLSearchParams(body);
+  throw new OAuthRefusal("invalid_request", "Send the parameters as a form.");
+}
+
+/** A parameter's one value. An empty one counts as absent. */
+export function optional(params: URLSearchParams, name: string): string | undefined {
+  const [value, ...others] = params.getAll(name).filter((each) => each !== "");
+  if (others.length > 0) throw new OAuthRefusal("invalid_request", `${name} is given twice.`);
+  return value;
+}
+
+export function required(params: URLSearchParams, name: string): string {
+  const value = optional(params, name);
+  if (value === undefined) throw new OAuthRefusal("invalid_request", `${name} is missing.`);
+  return value;
+}
+
+export function resourceIn(params: URLSearchParams): string | undefined {
+  const resource = optional(params, "resource");
+  if (resource === undefined || (URL.canParse(resource) && !resource.includes("#")))
+    return resource;
+  throw new OAuthRefusal("invalid_target", "resource is not an absolute URI without a fragment.");
+}

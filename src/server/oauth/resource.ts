@@ -1,0 +1,82 @@
+/** Makes a server of the kit an OAuth protected resource: its metadata, and the check of tokens. */
+import { Recent } from "../../capture/recent.ts";
+import { HEADER } from "../../spec/names.ts";
+import { header } from "../../wire/headers.ts";
+import { covers, RESOURCE_METADATA, webUrl } from "../../wire/well-known.ts";
+import type { HttpAnswer, HttpRequest, Layer } from "../kit/layer.ts";
+import { emptyAnswer, jsonAnswer } from "../kit/transports/answers.ts";
+import { entryPath, PATHS } from "../kit/transports/site.ts";
+import { REMEMBERED, type IssuedAccess } from "./grants.ts";
+import { originOf } from "./messages.ts";
+
+export interface ResourceSettings {
+  /** The issuer that the metadata lists. */
+  issuerFor(request: HttpRequest): string;
+  introspect(accessToken: string): IssuedAccess | undefined;
+  /** The metadata's `scopes_supported`. */
+  scopes?: readonly string[];
+  /** The scopes that a request needs. A challenge names them. */
+  scopesFor?(request: HttpRequest): string[];
+}
+
+/** Put it after the authorization server among the layers, if the two share an origin. */
+export function protectedResource(settings: ResourceSettings): Layer {
+  const owners = new Recent<string, string>(REMEMBERED);
+  return {
+    async http(request, next) {
+      const { pathname } = request.url;
+      if (pathname.startsWith(RESOURCE_METADATA)) return metadata(settings, request);
+      const guarded = Object.values(PATHS).some((path) => pathname.startsWith(path));
+      if (!guarded || request.method === "OPTIONS") return next(request);
+
+      const needed = settings.scopesFor?.(request) ?? [];
+      const sent = header(request.headers, "authorization");
+      if (sent === undefined) return challenge(request, 401, needed);
+      const access = settings.introspect(/^bearer +(\S+)$/i.exec(sent)?.[1] ?? "");
+      if (!access || !isAudience(access, request)) {
+        return challenge(request, 401, needed, "invalid_token");
+      }
+      if (!needed.every((scope) => access.scopes.includes(scope))) {
+        return challenge(request, 403, needed, "insufficient_scope");
+      }
+
+      const { subject } = access.grant;
+      const owner = owners.get(header(request.headers, HEADER.session) ?? "");
+      if (owner !== undefined && owner !== subject) return emptyAnswer(404);
+      const answer = await next(request);
+      const opened = header(answer.headers, HEADER.session);
+      if (opened) owners.set(opened, subject);
+      return answer;
+    },
+  };
+}
+
+/** The path that stands for the server. HTTP+SSE has a second one, for messages. */
+function resourcePath({ url }: HttpRequest): string {
+  return url.pathname === PATHS.messages ? PATHS.stream : url.pathname;
+}
+
+function isAudience({ grant: { resource } }: IssuedAccess, request: HttpRequest): boolean {
+  if (resource === undefined) return true;
+  const [named, own] = [webUrl(resource), webUrl(originOf(request) + resourcePath(request))];
+  return named !== undefined && own !== undefined && covers(named, own);
+}
+
+function metadata(settings: ResourceSettings, request: HttpRequest): HttpAnswer {
+  const path = request.url.pathname.slice(RESOURCE_METADATA.length);
+  const document = {
+    resource: originOf(request) + (path || entryPath(request.server)),
+    authorization_servers: [settings.issuerFor(request)],
+    scopes_supported: settings.scopes,
+  };
+  return jsonAnswer(200, JSON.stringify(document));
+}
+
+function challenge(request: HttpRequest, status: number, scopes: string[], error?: string) {
+  const params = [
+    error && `error="${error}"`,
+    `resource_metadata="${originOf(request)}${RESOURCE_METADATA}${resourcePath(request)}"`,
+    scopes.length > 0 && `scope="${scopes.join(" ")}"`,
+  ];
+  return emptyAnswer(status, [["WWW-Authenticate", `Bearer ${params.filter(Boolean).join(", ")}`]]);
+}
