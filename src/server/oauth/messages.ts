@@ -3,6 +3,7 @@ import { header, mediaType, type Header } from "../../wire/headers.ts";
 import type { JsonObject } from "../../wire/json.ts";
 import type { HttpAnswer, HttpRequest } from "../kit/layer.ts";
 import { jsonAnswer } from "../kit/transports/answers.ts";
+import { foreignCaller } from "../listen.ts";
 
 /** A refusal, with one of OAuth's error codes. */
 export class OAuthRefusal extends Error {
@@ -23,6 +24,24 @@ export class OAuthRefusal extends Error {
 /** The origin by which the client knows us. */
 export function originOf({ headers, url }: HttpRequest): string {
   return `http://${header(headers, "host") ?? url.host}`;
+}
+
+/**
+ * Layers run before the site decides who may call. For a request from a page or under a foreign
+ * name, this lets the site refuse it first, and takes over the site's CORS headers.
+ */
+export async function forAllowedCallers(
+  request: HttpRequest,
+  next: (request: HttpRequest) => Promise<HttpAnswer>,
+  respond: () => HttpAnswer,
+): Promise<HttpAnswer> {
+  const { headers, method } = request;
+  if (!header(headers, "origin") && !foreignCaller(headers, {})) return respond();
+  const site = await next(request);
+  if (site.status === 403 || method === "OPTIONS") return site;
+  const answer = respond();
+  const cors = site.headers.filter(([name]) => /^(access-control-|vary$)/i.test(name));
+  return { ...answer, headers: [...answer.headers, ...cors] };
 }
 
 export function uncachedAnswer(status: number, body: JsonObject, more: Header[] = []): HttpAnswer {

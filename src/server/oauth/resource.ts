@@ -5,9 +5,9 @@ import { header } from "../../wire/headers.ts";
 import { covers, RESOURCE_METADATA, webUrl } from "../../wire/well-known.ts";
 import type { HttpAnswer, HttpRequest, Layer } from "../kit/layer.ts";
 import { emptyAnswer, jsonAnswer } from "../kit/transports/answers.ts";
-import { entryPath, PATHS } from "../kit/transports/site.ts";
+import { PATHS } from "../kit/transports/site.ts";
 import { REMEMBERED, type IssuedAccess } from "./grants.ts";
-import { originOf } from "./messages.ts";
+import { forAllowedCallers, originOf } from "./messages.ts";
 
 export interface ResourceSettings {
   /** The issuer that the metadata lists. */
@@ -20,12 +20,14 @@ export interface ResourceSettings {
 }
 
 /** Put it after the authorization server among the layers, if the two share an origin. */
-export function protectedResource(settings: ResourceSettings): Layer {
+export function protectedResource(settings: ResourceSettings): Required<Pick<Layer, "http">> {
   const owners = new Recent<string, string>(REMEMBERED);
   return {
     async http(request, next) {
       const { pathname } = request.url;
-      if (pathname.startsWith(RESOURCE_METADATA)) return metadata(settings, request);
+      if (pathname.startsWith(RESOURCE_METADATA)) {
+        return forAllowedCallers(request, next, () => metadata(settings, request));
+      }
       const guarded = Object.values(PATHS).some((path) => pathname.startsWith(path));
       if (!guarded || request.method === "OPTIONS") return next(request);
 
@@ -65,7 +67,7 @@ function isAudience({ grant: { resource } }: IssuedAccess, request: HttpRequest)
 function metadata(settings: ResourceSettings, request: HttpRequest): HttpAnswer {
   const path = request.url.pathname.slice(RESOURCE_METADATA.length);
   const document = {
-    resource: originOf(request) + (path || entryPath(request.server)),
+    resource: originOf(request) + path,
     authorization_servers: [settings.issuerFor(request)],
     scopes_supported: settings.scopes,
   };

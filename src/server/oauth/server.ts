@@ -6,11 +6,21 @@ import { jsonAnswer, notAllowed } from "../kit/transports/answers.ts";
 import { authorize } from "./authorize.ts";
 import { Clients } from "./clients.ts";
 import { Grants, type IssuedAccess } from "./grants.ts";
-import { OAuthRefusal, originOf, uncachedAnswer } from "./messages.ts";
+import { forAllowedCallers, OAuthRefusal, originOf, uncachedAnswer } from "./messages.ts";
 import { DEFAULT_SETTINGS, type AuthorizationSettings } from "./settings.ts";
 import { GRANT_TYPES, revoke, token } from "./token.ts";
 
 type Endpoint = [method: string, answer: (request: HttpRequest) => HttpAnswer];
+
+function answerAt([method, answer]: Endpoint, request: HttpRequest): HttpAnswer {
+  if (request.method !== method) return notAllowed(method);
+  try {
+    return answer(request);
+  } catch (error) {
+    if (!(error instanceof OAuthRefusal)) throw error;
+    return uncachedAnswer(error.status, error.fields, error.headers);
+  }
+}
 
 export class AuthorizationServer implements Layer {
   /** Read at each request, so a change takes effect at once. */
@@ -37,14 +47,7 @@ export class AuthorizationServer implements Layer {
   http(request: HttpRequest, next: (request: HttpRequest) => Promise<HttpAnswer>) {
     const endpoint = this.#endpointAt(request.url.pathname);
     if (!endpoint) return next(request);
-    const [method, answer] = endpoint;
-    if (request.method !== method) return notAllowed(method);
-    try {
-      return answer(request);
-    } catch (error) {
-      if (!(error instanceof OAuthRefusal)) throw error;
-      return uncachedAnswer(error.status, error.fields, error.headers);
-    }
+    return forAllowedCallers(request, next, () => answerAt(endpoint, request));
   }
 
   #endpointAt(path: string): Endpoint | undefined {

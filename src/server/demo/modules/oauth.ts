@@ -1,65 +1,60 @@
-/** Puts the demo behind OAuth discovery. There is no login: one fixed token is valid. */
+/** Puts the demo behind OAuth, with an authorization server on the same origin. */
 import { header } from "../../../wire/headers.ts";
-import type { JsonObject } from "../../../wire/json.ts";
-import type { HttpAnswer, HttpRequest, Layer } from "../../kit/layer.ts";
+import { at, type JsonObject } from "../../../wire/json.ts";
+import { OAUTH_METADATA } from "../../../wire/well-known.ts";
+import type { HttpRequest, Layer } from "../../kit/layer.ts";
+import { USUAL_USER } from "../../oauth/authorize.ts";
+import { protectedResource } from "../../oauth/resource.ts";
+import { AuthorizationServer } from "../../oauth/server.ts";
 import type { Module } from "../switches.ts";
-import { editAnswer, emptyAnswer, intercept, jsonAnswer, jsonIn, setHeader } from "../wrap.ts";
+import { editAnswer, emptyAnswer, intercept, jsonIn, messageIn, setHeader } from "../wrap.ts";
 
-export const TOKEN = "Bearer mcp-witness-demo";
-export const RESOURCE_METADATA = "/.well-known/oauth-protected-resource";
-export const SERVER_METADATA = "/.well-known/oauth-authorization-server";
+export { RESOURCE_METADATA } from "../../../wire/well-known.ts";
+export const SERVER_METADATA = OAUTH_METADATA;
+
+/** Tokens that are valid without a login, each for a user of its own. */
+export const FIXED_TOKENS = { [USUAL_USER]: "mcp-witness-demo", bob: "mcp-witness-demo-bob" };
+export const TOKEN = `Bearer ${FIXED_TOKENS[USUAL_USER]}`;
 /** What a check needs to get in. */
 export const LOGGED_IN = { target: { headers: { Authorization: TOKEN } } };
-const SCOPE = "orders:read";
+export const DEMO_CLIENT = {
+  id: "demo-client",
+  secret: "demo-client-secret",
+  redirectUris: ["http://127.0.0.1/callback", "http://localhost/callback"],
+};
+const [READ, WRITE] = ["orders:read", "orders:write"];
+const SCOPES = [READ, WRITE];
 
-const originOf = ({ headers, url }: HttpRequest) => `http://${header(headers, "host") ?? url.host}`;
-
-function resourceMetadata(origin: string, path: string): JsonObject {
-  return {
-    resource: origin + path,
-    authorization_servers: [origin],
-    scopes_supported: [SCOPE, "orders:write"],
-  };
+function scopesFor(request: HttpRequest): string[] {
+  const message = messageIn(request)?.value;
+  const name = message?.method === "tools/call" && at(message, "params", "name");
+  const tool = request.server.definition.tools.find(({ listing }) => listing.name === name);
+  return tool && at(tool.listing, "annotations", "readOnlyHint") !== true ? SCOPES : [READ];
 }
 
-function serverMetadata(origin: string): JsonObject {
-  return {
-    issuer: origin,
-    authorization_endpoint: `${origin}/authorize`,
-    token_endpoint: `${origin}/token`,
-    registration_endpoint: `${origin}/register`,
-    response_types_supported: ["code"],
-    code_challenge_methods_supported: ["S256"],
-    client_id_metadata_document_supported: true,
-  };
-}
-
-function answerOf(request: HttpRequest): HttpAnswer | undefined {
-  const origin = originOf(request);
-  const { pathname } = request.url;
-  if (pathname.startsWith(RESOURCE_METADATA)) {
-    return jsonAnswer(
-      200,
-      JSON.stringify(resourceMetadata(origin, pathname.slice(RESOURCE_METADATA.length))),
-    );
-  }
-  if (pathname === SERVER_METADATA) return jsonAnswer(200, JSON.stringify(serverMetadata(origin)));
-  if (pathname.startsWith("/.well-known/")) return emptyAnswer(404);
-
-  const token = header(request.headers, "authorization");
-  if (token === TOKEN || request.method === "OPTIONS") return undefined;
-  const error = token === undefined ? "" : 'error="invalid_token", ';
-  const pointer = `${origin}${RESOURCE_METADATA}${pathname}`;
-  return emptyAnswer(401, [
-    ["WWW-Authenticate", `Bearer ${error}resource_metadata="${pointer}", scope="${SCOPE}"`],
-  ]);
+function fixedAccess(token: string) {
+  const [subject] = Object.entries(FIXED_TOKENS).find(([, fixed]) => fixed === token) ?? [];
+  if (subject === undefined) return undefined;
+  const grant = { clientId: DEMO_CLIENT.id, subject, scopes: SCOPES };
+  return { grant, scopes: SCOPES, expiresAt: Infinity };
 }
 
 export const oauth: Module = {
   name: "oauth",
-  summary: `Publishes OAuth metadata, and lets in only "Authorization: ${TOKEN}".`,
+  summary: `Wants a login, to which it consents by itself, or "Authorization: ${TOKEN}".`,
   transports: ["http"],
-  ...intercept(answerOf),
+  fresh() {
+    const issuer = new AuthorizationServer({ scopes: SCOPES, clients: [DEMO_CLIENT] });
+    const resource = protectedResource({
+      issuerFor: (request) => issuer.issuerFor(request),
+      introspect: (token) => fixedAccess(token) ?? issuer.introspect(token),
+      scopes: SCOPES,
+      scopesFor,
+    });
+    return {
+      http: (request, next) => issuer.http(request, async (inner) => resource.http(inner, next)),
+    };
+  },
 };
 
 /** Edits one of the two documents in place. */
