@@ -13,6 +13,14 @@ const frame = {
   channel: z.number(),
 };
 
+/**
+ * What a recorder changed in this message on its way, each as the origin that it found and the one
+ * that it put. The frame itself reads as if client and server had met directly.
+ */
+const rewritten = z
+  .array(z.object({ name: z.string(), from: z.string(), to: z.string() }))
+  .optional();
+
 export const endingSchema = z.enum([
   "complete",
   "client-closed",
@@ -31,6 +39,7 @@ export const frameSchema = z.discriminatedUnion("kind", [
     url: z.string(),
     httpVersion: z.string().optional(),
     headers: headersSchema,
+    rewritten,
     ...bytes,
   }),
   z.object({
@@ -39,6 +48,7 @@ export const frameSchema = z.discriminatedUnion("kind", [
     status: z.number(),
     statusText: z.string().optional(),
     headers: headersSchema,
+    rewritten,
   }),
   /** A piece of a response's body, with transfer and content codings undone. */
   z.object({ ...frame, kind: z.literal("data"), ...bytes }),
@@ -70,6 +80,7 @@ export const captureHeaderSchema = z.object({
 
 export type Frame = z.infer<typeof frameSchema>;
 export type FrameOf<Kind extends Frame["kind"]> = Frame & { kind: Kind };
+export type Rewrite = NonNullable<z.infer<typeof rewritten>>[number];
 export type Ending = z.infer<typeof endingSchema>;
 export type CaptureHeader = z.infer<typeof captureHeaderSchema>;
 export type FrameSink = (frame: Frame) => void;

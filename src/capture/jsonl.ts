@@ -23,13 +23,15 @@ const oneOf =
 const strings = listOf(string);
 const headers = listOf((pair) => strings(pair) && (pair as string[]).length === 2);
 const bytes = { text: optional, base64: optional };
+const rewrites = listOf((one) => isObject(one) && strings([one.name, one.from, one.to]));
+const rewritten: Test = (value) => value === undefined || rewrites(value);
 
 export const isEnding = oneOf("complete", "client-closed", "server-closed", "unsent", "unknown");
 
 const FRAMES = new Map(
   Object.entries<Record<string, Test>>({
-    request: { method: string, url: string, httpVersion: optional, headers, ...bytes },
-    response: { status: number, statusText: optional, headers },
+    request: { method: string, url: string, httpVersion: optional, headers, rewritten, ...bytes },
+    response: { status: number, statusText: optional, headers, rewritten },
     data: bytes,
     end: { how: isEnding, error: optional },
     spawn: { command: strings },

@@ -1,7 +1,10 @@
 /** Drives a client that a command starts through each scenario. */
-import { once } from "node:events";
-import { launch } from "../../client/processes.ts";
-import { messageOf, WitnessError } from "../../errors.ts";
+import {
+  commandClient,
+  type ClientCommand,
+  type ClientProgram,
+} from "../../client/client-program.ts";
+import { WitnessError } from "../../errors.ts";
 import type { Report } from "../../results/report.ts";
 import { serveHttp } from "../../server/kit/transports/http.ts";
 import { Recording } from "./files/recording.ts";
@@ -13,20 +16,19 @@ import { scenarioNamed, SCENARIOS } from "./scenarios/index.ts";
 import { PLAIN, STREAMED } from "./scenarios/variations.ts";
 import type { Ending, Stage } from "./stage.ts";
 
-/** A line for the shell, or a program and its arguments. `{url}` stands for the probe's address. */
-export type ClientCommand = string | readonly string[];
+export type { ClientCommand };
 
 const LIMIT_MS = 60_000;
 const CONCURRENCY = 4;
 const TICK_MS = 50;
-const EXIT_GRACE_MS = 500;
-const KEPT_OUTPUT = { stdout: 100_000, stderr: 2000 };
+const SHOWN_STDERR = 2000;
 
 export async function probeClient(
   command: ClientCommand,
   options: ProbeClientOptions = {},
 ): Promise<Report> {
-  if (![command].flat().some((word) => word.includes("{url}"))) {
+  const client = commandClient(command);
+  if (!client.takes.includes("url")) {
     throw new WitnessError(
       "The client's command has no {url} in it.",
       "Put {url} where the client takes the server's address: --run 'node client.js {url}'",
@@ -36,7 +38,7 @@ export async function probeClient(
   const trials = chosen.filter(({ name }) => ![main.name, PLAIN, STREAMED].includes(name));
   const controls = chosen.some((one) => one !== main) ? [PLAIN, STREAMED].map(scenarioNamed) : [];
   const recording = new Recording(options, true);
-  const driver = new Driver(command, options, recording);
+  const driver = new Driver(client, options, recording);
   const { account } = recording;
   try {
     recording.save();
@@ -65,7 +67,7 @@ class Driver {
   #lastExit = "";
 
   constructor(
-    private readonly command: ClientCommand,
+    private readonly client: ClientProgram,
     private readonly options: ProbeClientOptions,
     private readonly recording: Recording,
   ) {}
@@ -109,24 +111,17 @@ class Driver {
           ? `The client ${this.#lastExit} before it had connected.`
           : "The client did not connect.";
     const next = "Try the command by itself, with the URL that `mcp-witness demo serve` prints.";
-    return { cause, next, stderr: stage?.output.stderr.trim() || undefined };
+    return { cause, next, stderr: stage?.output.stderr.slice(-SHOWN_STDERR).trim() || undefined };
   }
 
   async #play(stage: Stage, url: string): Promise<void> {
-    const family = launch({ command: wordsOf(this.command, url) });
-    const { child } = family;
-    for (const name of ["stdout", "stderr"] as const) {
-      child[name].setEncoding("utf8").on("data", (text: string) => {
-        stage.output[name] = (stage.output[name] + text).slice(-KEPT_OUTPUT[name]);
-      });
-    }
+    const running = await this.client.start({ url });
+    stage.output = running.output;
     let exited = false;
-    const closed = once(child, "close")
-      .then(
-        ([code, signal]) => (this.#lastExit = signal ? `died of ${signal}` : `exited with ${code}`),
-        (error: unknown) => (this.#lastExit = `could not start (${messageOf(error)})`),
-      )
-      .then(() => (exited = true));
+    void running.ended.then(({ how }) => {
+      this.#lastExit = how;
+      exited = true;
+    });
     const began = performance.now();
     let ending: Ending | undefined;
     while (!ending) {
@@ -134,11 +129,7 @@ class Driver {
       ending = stage.ending ?? (exited ? "left" : this.#verdictOn(stage, began));
     }
     stage.end(ending);
-    family.kill("SIGTERM");
-    const timer = setTimeout(() => family.kill("SIGKILL"), EXIT_GRACE_MS);
-    await closed;
-    clearTimeout(timer);
-    family.kill("SIGKILL");
+    await running.stop();
   }
 
   #verdictOn(stage: Stage, began: number): Ending | undefined {
@@ -151,11 +142,4 @@ class Driver {
     if (stage.loops.found) return "limit";
     return silentMs > patience && (scenario !== main || busy === 0) ? "stalled" : undefined;
   }
-}
-
-function wordsOf(command: ClientCommand, url: string): string[] {
-  const filled = (text: string) => text.replaceAll("{url}", url);
-  if (typeof command !== "string") return command.map(filled);
-  const shell = process.platform === "win32" ? ["cmd.exe", "/d", "/s", "/c"] : ["sh", "-c"];
-  return [...shell, filled(command)];
 }

@@ -56,7 +56,7 @@ export class Stage {
   /** Experiments and tool calls in progress. */
   busy = 0;
   /** What a client that we started has printed. */
-  readonly output = { stdout: "", stderr: "" };
+  output = { stdout: "", stderr: "" };
 
   readonly #judge: Judge;
   #final: Result[] | undefined;
