@@ -1,227 +1,288 @@
-import { mediaType, type Header } from "../wire/headers.ts";
-import { fromBuffer, toBuffer, type Bytes } from "./bytes.ts";
+import { unescape } from "node:querystring";
+import { PLACEHOLDER } from "../placeholders.ts";
+import { mediaType, sameName, type Header } from "../wire/headers.ts";
+import { parseJson } from "../wire/json.ts";
+import { decodeValue, toBase64Form } from "../wire/mirrored.ts";
+import { toBuffer, type Bytes } from "./bytes.ts";
 import type { Frame, FrameOf } from "./frames.ts";
+import { rewriteJson } from "./secrets/json-text.ts";
+import { KnownSecrets, type Context } from "./secrets/known.ts";
 import {
-  OAUTH_MEMBERS,
+  holdsGrant,
+  isSecretMember,
+  mayHoldSecret,
   swapInAddress,
   swapInCommand,
   swapInHeader,
   swapInText,
-  UNFINISHED,
   type Swap,
-} from "./secrets.ts";
-import { replaceCutShort, SHORTEST_SOUGHT, spellingsOf, startAcross } from "./spellings.ts";
-
-export { secretsIn } from "./secrets.ts";
-
-/** What stands for a secret. Equal secrets get equal numbers. */
-export const PLACEHOLDER = /REDACTED-\d+/;
+} from "./secrets/places.ts";
+import { inUrl, secretsOf, type Access } from "./secrets/policy.ts";
+import { HeldPieces } from "./secrets/streams.ts";
+import { isNumber, isProtocolHeader, isProtocolMember } from "./secrets/words.ts";
 
 /** Placeholders, variables in scripts and fixtures, and the tokens that our own probes invent. */
-const HARMLESS = /^(REDACTED-\d+$|\$\{?[A-Z_]+\}?$|\{\{.*\}\}$|mcp-witness-)/;
+const HARMLESS = new RegExp(
+  String.raw`^((${PLACEHOLDER.source})$|\$\{?[A-Z_]+\}?$|\{\{.*\}\}$|mcp-witness-)`,
+);
 
 /** A shorter value is replaced only where it stands as a secret: it may also be an ordinary word. */
-const SHORTEST = { given: SHORTEST_SOUGHT, seen: 8, cookie: 16 };
-/** Cookies and proofs can change with every request, so only the latest are searched for. */
-const MOST_SEEN = 512;
-/** How far back from the end of a frame the start of a secret is looked for. */
-const LONGEST_SECRET = 16_384;
+const SHORTEST_SEEN = { secret: 8, cookie: 16 };
 
-type StreamFrame = FrameOf<"data" | "stdin" | "stdout" | "stderr">;
+/** Members of a report that hold our own words, and nothing of a peer's or the user's. */
+const OUR_MEMBERS = new Set(
+  `check title fix clause verdict party alsoAtFault kind transport ending revision alsoIn startedAt
+   command source blind observed event via fate outcome safety unlock`.split(/\s+/),
+);
 
-/** Replaces the secrets that it is given, and those that it meets, wherever they appear. */
+/** Knows what the user gave us to reach these servers. Every command gets its redactor here. */
+export function redactorFor(...given: (Access | undefined)[]): Redactor {
+  const accesses = given.filter((access) => access !== undefined);
+  const secrets = accesses.flatMap(secretsOf).map(({ value }) => value);
+  return new Redactor(secrets, () => accesses.flatMap(({ login }) => login?.secrets ?? []));
+}
+
+/**
+ * For data that the user asked for, such as a tool's result. It loses only what is surely a secret
+ * of the user's: a token that the tool hands out stays, and so does a setting like `eu-west-1`.
+ */
+export function withoutOwnSecrets<T>(data: T, access: Access): T {
+  const sure = secretsOf(access).flatMap(({ value, doubtful }) => (doubtful ? [] : value));
+  const known = new KnownSecrets();
+  for (const secret of [...sure, ...(access.login?.secrets ?? [])]) known.add(secret, "given");
+  const json = JSON.stringify(data);
+  if (json === undefined || !known.mayBeIn(json)) return data;
+  const hidden = rewriteJson(json, ({ kind, text, member }) => {
+    const result = known.hide(text, kind === "name" ? "protocol" : contextOf(member));
+    return kind === "number" && !isNumber(result) ? text : result;
+  });
+  return JSON.parse(hidden) as T;
+}
+
+const contextOf = (member: string): Context => (isProtocolMember(member) ? "protocol" : "data");
+
+/**
+ * Replaces the secrets that it is given, and those that it meets, wherever they appear. JSON keeps
+ * its structure and its types.
+ */
 export class Redactor {
-  readonly #placeholders = new Map<string, string>();
-  /** Each spelling to search for, with its placeholder; longest first. */
-  #spellings: [spelling: string, placeholder: string][] = [];
-  readonly #seen = new Set<string>();
-  /** The ends of frames that may be the start of a secret, by channel and kind. */
-  readonly #held = new Map<string, StreamFrame>();
+  readonly #known = new KnownSecrets();
+  readonly #pieces = new HeldPieces((bytes, kind) =>
+    rewriteBytes(bytes, (text) => this.#text(text, kind === "stderr" ? "log" : "data")),
+  );
+  /** An HTTP+SSE server has named the URL to post to. What is in that URL is no key. */
+  #sawEndpointEvent = false;
 
-  constructor(secrets: Iterable<string> = []) {
-    for (const secret of secrets) {
-      if (secret.length >= SHORTEST.given) this.#searchFor(secret, this.#placeholder(secret));
-    }
+  /** `renewed` gives the secrets that may come into being later. */
+  constructor(
+    secrets: Iterable<string> = [],
+    private readonly renewed: () => Iterable<string> = () => [],
+  ) {
+    for (const secret of secrets) this.#known.add(secret, "given");
   }
 
   text(text: string): string {
-    return this.#known(swapInText(text, this.#swap));
+    this.#renew();
+    return this.#text(text, "data");
   }
 
   url(url: string): string {
-    return this.#known(swapInAddress(url, this.#swap));
+    this.#renew();
+    this.#known.reserve(url);
+    const swapped = swapInAddress(url, this.#swap);
+    const origin = /^[a-z]+:\/\/[^/?#]*/i.exec(swapped)?.[0] ?? "";
+    const rest = swapped.slice(origin.length);
+    return this.#known.hide(origin, "protocol") + this.#known.hide(rest, "data");
   }
 
   headers(headers: readonly Header[]): Header[] {
+    this.#renew();
     return headers
-      .map((header): Header => [header[0], this.#inHeader(header)])
-      .map(([name, value]) => [name, this.text(value)]);
+      .map((header): Header => [header[0], this.#swapInHeader(header)])
+      .map(([name, value]) => [name, this.#hideInHeader(name, value)]);
   }
 
   /** A deep copy of JSON data, such as a report. */
   value<T>(json: T): T {
+    this.#renew();
     // The first walk learns, so that a secret is also replaced ahead of the place that reveals it.
     this.#walk(json, "", new Map());
     return this.#walk(json, "", new Map()) as T;
   }
 
-  /**
-   * The frames to write for this one. Where a frame ends in what may be the start of a secret,
-   * that end is kept for the next frame of its stream.
-   */
+  /** The same error, with its message and its next step redacted. */
+  error<T>(error: T): T {
+    if (!(error instanceof Error)) return error;
+    const texts = error as unknown as Record<string, unknown>;
+    for (const name of ["message", "next", "stack"]) {
+      if (typeof texts[name] === "string") texts[name] = this.text(texts[name]);
+    }
+    return error;
+  }
+
+  /** Notes the secrets in a frame that is not written, so that a report on it is free of them. */
+  learn(frame: Frame): void {
+    if (frame.kind === "request" || frame.kind === "response" || frame.kind === "spawn") {
+      this.#head(frame);
+    } else if ("text" in frame && frame.text !== undefined) {
+      this.#noteEndpoint(frame.text);
+      if (mayHoldSecret(frame.text)) this.#text(frame.text, "data");
+    }
+  }
+
+  /** The frames to write for this one. An unfinished line is kept until its stream finishes it. */
   frame(frame: Frame): Frame[] {
+    this.#renew();
     switch (frame.kind) {
-      case "request": {
-        const url = this.url(frame.url);
-        const form = mediaType(frame.headers) === "application/x-www-form-urlencoded";
-        const headers = this.headers(frame.headers);
-        const body = this.#bytes(frame, (text) => this.text(form ? this.url(text) : text));
-        return [{ ...frame, url, headers, ...body }];
-      }
       case "response":
-        return [{ ...frame, headers: this.headers(frame.headers) }];
+        this.#pieces.began(frame);
+        return [this.#head(frame)];
+      case "request":
       case "spawn":
-        return [{ ...frame, command: this.#command(frame.command) }];
+        return [this.#head(frame)];
       case "end": {
         const error = frame.error === undefined ? {} : { error: this.text(frame.error) };
-        return [...this.#release(frame.channel, "data"), { ...frame, ...error }];
+        return [...this.#pieces.release(frame.channel, "data"), { ...frame, ...error }];
       }
       case "eof":
-        return [...this.#release(frame.channel, "stdin"), frame];
+        return [...this.#pieces.release(frame.channel, "stdin"), frame];
       case "exit":
-        return [...this.#release(frame.channel, "stdin", "stdout", "stderr"), frame];
+        return [...this.#pieces.release(frame.channel, "stdin", "stdout", "stderr"), frame];
       default:
-        return this.#piece(frame);
+        return this.#pieces.push(frame);
     }
   }
 
   /** What is still kept back. Call it after the last frame. */
   flush(): Frame[] {
-    return [...this.#held.values()].flatMap(({ channel, kind }) => this.#release(channel, kind));
+    return this.#pieces.releaseAll();
   }
 
-  #piece(frame: StreamFrame): Frame[] {
-    const { at, channel, kind } = frame;
-    const key = `${channel} ${kind}`;
-    const held = this.#held.get(key);
-    if (!held && frame.text?.endsWith("\n") && !frame.text.includes("_")) {
-      return [{ ...frame, text: this.text(frame.text) }];
+  #renew(): void {
+    for (const secret of this.renewed()) this.#known.add(secret, "given");
+  }
+
+  #head(frame: FrameOf<"request" | "response" | "spawn">): Frame {
+    if (frame.kind === "response") return { ...frame, headers: this.headers(frame.headers) };
+    if (frame.kind === "spawn") return { ...frame, command: this.#command(frame.command) };
+    const isRpc = frame.text?.includes('"jsonrpc"') ?? false;
+    const opensStream = frame.headers.some(([, value]) => value === "text/event-stream");
+    // An MCP request's URL is what the user gave the client, unless the server named it itself.
+    if (isRpc ? !this.#sawEndpointEvent : opensStream) {
+      for (const { value, doubtful } of inUrl(frame.url)) if (!doubtful) this.#meet(value);
     }
-    const own = toBuffer(frame);
-    if (!own) return [...this.#release(channel, kind), frame];
-    const before = held && toBuffer(held);
-    const bytes = before ? Buffer.concat([before, own]) : own;
-    const cut = this.#safeLength(bytes.toString("latin1"));
-    if (cut === bytes.length) this.#held.delete(key);
-    else this.#held.set(key, { at, channel, kind, ...fromBuffer(bytes.subarray(cut)) });
-    if (cut === 0 && bytes.length > 0) return [];
-    return [{ at, channel, kind, ...this.#bytes(fromBuffer(bytes.subarray(0, cut))) }];
+    const form = mediaType(frame.headers) === "application/x-www-form-urlencoded" && !isRpc;
+    const headers = this.headers(frame.headers);
+    const url = this.url(frame.url);
+    const body = rewriteBytes(frame, (text) =>
+      this.#text(form ? swapInAddress(text, this.#swap) : text, "data", !isRpc),
+    );
+    // The body may have revealed a secret that a header repeats.
+    const again = body.text === frame.text ? headers : this.headers(frame.headers);
+    return { ...frame, url, headers: withLength(again, frame, body), ...body };
   }
 
-  /** How much of a stream's text can be written without cutting a secret in two. */
-  #safeLength(text: string): number {
-    const from = Math.max(0, text.length - LONGEST_SECRET);
-    const unfinished = text.slice(from).search(UNFINISHED);
-    let cut = unfinished === -1 ? text.length : from + unfinished;
-    const starts = [...this.#spellings.map(([spelling]) => spelling), ...MEMBER_NAMES];
-    for (let earlier = Infinity; cut < earlier;) {
-      earlier = cut;
-      for (const start of starts) cut = startAcross(text, cut, start);
-    }
-    return cut;
+  #noteEndpoint(text: string): void {
+    this.#sawEndpointEvent ||= /^event: ?endpoint\r?$/m.test(text);
   }
 
-  #release(channel: number, ...kinds: StreamFrame["kind"][]): Frame[] {
-    return kinds.flatMap((kind) => {
-      const held = this.#held.get(`${channel} ${kind}`);
-      this.#held.delete(`${channel} ${kind}`);
-      return held ? [{ ...held, ...this.#bytes(held) }] : [];
+  /** `inGrant` says that `code` and its like are secrets, whatever stands beside them. */
+  #text(text: string, context: Context, inGrant = false): string {
+    this.#known.reserve(text);
+    this.#noteEndpoint(text);
+    const isWhole = /^\s*[[{"]/.test(text);
+    const suspect = inGrant || mayHoldSecret(text) || this.#known.mayBeIn(text);
+    if (suspect && isWhole && parseJson(text).ok) return this.#json(text, context, inGrant);
+    if (!suspect || !/^data:|[\r\n]./.test(text)) return this.#plain(text, context);
+    return text.replace(/^(data: ?)?(.+)$/gm, (line, field: string = "", rest: string) => {
+      if (/^(event|retry):/.test(line)) return this.#plain(line, "protocol");
+      const isJson = /^\s*[[{]/.test(rest) && parseJson(rest).ok;
+      return field + (isJson ? this.#json(rest, context) : this.#plain(rest, context));
     });
   }
 
-  #bytes({ text, base64 }: Bytes, redact = (text: string) => this.text(text)): Bytes {
-    if (text !== undefined) return { text: redact(text) };
-    if (base64 === undefined) return {};
-    const latin1 = redact(Buffer.from(base64, "base64").toString("latin1"));
-    return { base64: Buffer.from(latin1, "latin1").toString("base64") };
+  #plain(text: string, context: Context): string {
+    return this.#known.hide(swapInText(text, this.#swap), context);
+  }
+
+  #json(json: string, context: Context, inGrant = false): string {
+    const isGrant = inGrant || holdsGrant(json);
+    return rewriteJson(json, ({ kind, text, member }) => {
+      if (kind === "name") return this.#known.hide(text, "protocol");
+      if (kind === "number") {
+        const secret = this.#known.hide(text, "data");
+        return isNumber(secret) ? secret : text;
+      }
+      if (text !== "" && isSecretMember(member, isGrant)) return this.#swap(text);
+      return this.#string(text, isProtocolMember(member) ? "protocol" : context);
+    });
+  }
+
+  /** A secret may hold line breaks, as a private key does, or be JSON itself. */
+  #string(text: string, context: Context): string {
+    const whole = this.#known.spelledAs(text) !== undefined || text.includes("\n");
+    const hidden = whole && !/^\s*[[{]|^(data|event|id):/.test(text);
+    return hidden ? this.#plain(text, context) : this.#text(text, context);
   }
 
   /** `copies` spares the work on an exchange that many results share. */
-  #walk(value: unknown, key: string, copies: Map<object, object>): unknown {
+  #walk(value: unknown, key: string, copies: Map<object, object>, ours = false): unknown {
     if (typeof value === "string") {
-      if (OAUTH_MEMBERS.includes(key)) return this.#swap(value);
-      const form = key === "body" && /(^|&)grant_type=/.test(value);
-      return this.text(key === "url" || form ? this.url(value) : value);
+      if (isSecretMember(key)) return this.#swap(value);
+      if (key === "url" && !ours) return this.url(value);
+      if (key === "stderr") return this.#plain(this.#text(value, "log"), "log");
+      const isOurs = ours || OUR_MEMBERS.has(key);
+      return this.#string(value, isOurs ? "protocol" : contextOf(key));
     }
     if (Array.isArray(value)) {
       if (key === "headers" && value.every(isHeader)) return this.headers(value);
-      if (key === "alsoAtFault") return value;
       if (key === "command" && value.every(isString)) return this.#command(value);
-      return value.map((item) => this.#walk(item, "", copies));
+      return value.map((item) => this.#walk(item, key, copies, ours));
     }
     if (typeof value !== "object" || value === null) return value;
     const known = copies.get(value);
     if (known) return known;
     const copy: Record<string, unknown> = { ...value };
-    for (const [k, v] of Object.entries(copy))
-      if (!isOurWord(k, v)) copy[k] = this.#walk(v, k, copies);
+    for (const [name, member] of Object.entries(copy)) {
+      copy[name] = this.#walk(member, name, copies, key === "clause" || key === "tool");
+    }
     copies.set(value, copy);
     return copy;
   }
 
   #command(command: string[]): string[] {
-    return swapInCommand(command, this.#swap).map((word) => this.text(word));
+    return swapInCommand(command, this.#swap).map((word) => this.#string(word, "data"));
   }
 
-  #inHeader(header: Header): string {
+  #swapInHeader(header: Header): string {
     const [name, value] = header;
+    this.#known.reserve(value);
     if (/^mcp-/i.test(name)) {
       // These repeat the body, and must still agree with it: both change, or neither.
-      if (value.length >= SHORTEST.seen && !value.startsWith("=?"))
-        swapInHeader(header, this.#swap);
+      const plain = decodeValue(value) ?? "";
+      if (plain.length >= SHORTEST_SEEN.secret) swapInHeader([name, plain], this.#swap);
       return value;
     }
-    const shortest = /cookie$/i.test(name) ? SHORTEST.cookie : SHORTEST.seen;
-    return swapInHeader(header, (secret) => this.#meet(secret, shortest));
+    const shortest = /cookie$/i.test(name) ? SHORTEST_SEEN.cookie : SHORTEST_SEEN.secret;
+    return swapInHeader(header, (secret, encoded) => this.#meet(secret, encoded, shortest));
   }
 
-  readonly #swap: Swap = (secret) => this.#meet(secret, SHORTEST.seen);
-
-  #meet(secret: string, shortest: number): string {
-    if (HARMLESS.test(secret)) return secret;
-    const searched = this.#spellings.find(([spelling]) => spelling === secret);
-    if (searched) return searched[1];
-    const placeholder = this.#placeholder(secret);
-    if (secret.length < shortest) return placeholder;
-    this.#searchFor(secret, placeholder);
-    const [oldest] = this.#seen.add(placeholder);
-    if (oldest && this.#seen.size > MOST_SEEN) {
-      this.#seen.delete(oldest);
-      this.#spellings = this.#spellings.filter(([, other]) => other !== oldest);
-    }
-    return placeholder;
+  #hideInHeader(name: string, value: string): string {
+    const decoded = value.startsWith("=?base64?") ? decodeValue(value) : undefined;
+    const text = decoded ?? value;
+    const hidden = this.#plain(text, isProtocolHeader(name) ? "protocol" : "data");
+    if (hidden === text) return value;
+    return decoded === undefined ? hidden : toBase64Form(hidden);
   }
 
-  #placeholder(secret: string): string {
-    const placeholder = this.#placeholders.get(secret) ?? `REDACTED-${this.#placeholders.size + 1}`;
-    this.#placeholders.set(secret, placeholder);
-    return placeholder;
-  }
+  readonly #swap: Swap = (secret, encoded) => this.#meet(secret, encoded);
 
-  #searchFor(secret: string, placeholder: string): void {
-    for (const spelling of spellingsOf(secret)) this.#spellings.push([spelling, placeholder]);
-    this.#spellings.sort(([a], [b]) => b.length - a.length);
-  }
-
-  #known(text: string): string {
-    let result = text;
-    for (const [spelling, placeholder] of this.#spellings) {
-      if (result.includes(spelling)) result = result.replaceAll(spelling, placeholder);
-    }
-    for (const [spelling, placeholder] of this.#spellings) {
-      result = replaceCutShort(result, spelling, placeholder);
-    }
-    return result;
+  #meet(written: string, encoded = false, shortest = SHORTEST_SEEN.secret): string {
+    if (HARMLESS.test(written) && !this.#known.spelledAs(written)) return written;
+    const plain = encoded ? unescape(written) : written;
+    const secret = this.#known.spelledAs(plain) ?? plain;
+    if (secret.length >= shortest) this.#known.add(secret, "seen");
+    return this.#known.placeholderOf(secret);
   }
 }
 
@@ -232,19 +293,22 @@ export function redactFrames(frames: readonly Frame[], redactor = new Redactor()
   return pass();
 }
 
-const MEMBER_NAMES = OAUTH_MEMBERS.map((name) => `"${name}"`);
-
-/** A password that happens to be "server" must not turn a report's `party` into a placeholder. */
-function isOurWord(key: string, value: unknown): boolean {
-  if (typeof value !== "string") return false;
-  if (key === "check") return /^[a-z-]+\/[\w./-]+$/.test(value);
-  return OUR_KEYS.has(key) && /^([a-z-]{1,20}|MUST|SHOULD|MAY|\d{4}-[\d:.TZ-]+)$/.test(value);
+function rewriteBytes({ text, base64 }: Bytes, rewrite: (text: string) => string): Bytes {
+  if (text !== undefined) return { text: rewrite(text) };
+  if (base64 === undefined) return {};
+  const latin1 = rewrite(Buffer.from(base64, "base64").toString("latin1"));
+  return { base64: Buffer.from(latin1, "latin1").toString("base64") };
 }
 
-const OUR_KEYS = new Set([
-  ...["verdict", "party", "kind", "transport", "ending", "level", "revision", "startedAt"],
-  ...["command", "source", "observed", "event", "via", "fate"],
-]);
+/** A `Content-Length` that was true of the body stays true. */
+function withLength(headers: Header[], before: Bytes, after: Bytes): Header[] {
+  if (before.text === after.text && before.base64 === after.base64) return headers;
+  const [was, is] = [before, after].map((bytes) => String(toBuffer(bytes)?.length));
+  return headers.map(([name, value]) => [
+    name,
+    sameName(name, "content-length") && value === was ? (is ?? value) : value,
+  ]);
+}
 
 const isString = (value: unknown) => typeof value === "string";
 const isHeader = (value: unknown): value is Header =>

@@ -1,5 +1,5 @@
 /** A message as named facts that can be compared, without what changes from run to run. */
-import { PLACEHOLDER } from "../capture/redact.ts";
+import { PLACEHOLDER } from "../placeholders.ts";
 import type { Header } from "../wire/headers.ts";
 import { formatPath, type Json, type JsonPath } from "../wire/json.ts";
 

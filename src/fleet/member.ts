@@ -1,10 +1,10 @@
 /** One entry of a config as a server to check, or the reason why it cannot be. */
+import { secretsOf } from "../capture/secrets/policy.ts";
 import type { Target } from "../client/target.ts";
 import type { ConfigEntry, ConfigFile } from "../config/config-file.ts";
 import { serverOf } from "../config/entry.ts";
 import { Unusable } from "../config/variables.ts";
 import type { Problem } from "../results/run.ts";
-import { secretsOf } from "./secrets.ts";
 
 export type Member =
   | { name: string; target: Target; secrets: string[]; startTimeoutMs?: number }
@@ -18,7 +18,12 @@ export function memberOf(
   const { name } = entry;
   try {
     const { target, taken, startTimeoutMs } = serverOf(entry, config, options);
-    return { name, target, secrets: secretsOf(target, taken), startTimeoutMs };
+    return {
+      name,
+      target,
+      secrets: secretsOf({ variables: taken }).map(({ value }) => value),
+      startTimeoutMs,
+    };
   } catch (error) {
     if (!(error instanceof Unusable)) throw error;
     return { name, problem: { cause: error.message, next: error.next } };

@@ -1,12 +1,11 @@
 /** One server's check, fenced off so that whatever it does costs the others nothing. */
-import { Redactor } from "../capture/redact.ts";
+import { redactorFor } from "../capture/redact.ts";
 import { messageOf, WitnessError } from "../errors.ts";
 import { check } from "../engine/runner/check.ts";
 import type { CheckOptions } from "../engine/runner/options.ts";
 import type { Report } from "../results/report.ts";
 import type { Problem } from "../results/run.ts";
 import type { Member } from "./member.ts";
-import { hideInLogs } from "./secrets.ts";
 
 export const DEFAULT_SERVER_TIMEOUT_MS = 600_000;
 
@@ -31,14 +30,13 @@ export async function visit(
       startTimeoutMs,
       signal: stopper.signal,
     });
-    hideInLogs(report, secrets);
     if (!stopper.signal.aborted || signal.aborted) return report;
     const cause = `Its check was still running after ${limitMs / 1000} s.`;
     return { ...report, problem: { cause, next: "If it is only slow, raise --server-timeout." } };
   } catch (error) {
     if (error instanceof WitnessError) throw error;
     return {
-      cause: `mcp-witness itself failed on this server: ${new Redactor(secrets).text(messageOf(error))}`,
+      cause: `mcp-witness itself failed on this server: ${redactorFor(member.target, { secrets }).text(messageOf(error))}`,
       next: "This is our bug. Check the server alone with MCP_WITNESS_DEBUG=1, and please report it.",
     };
   } finally {

@@ -1,5 +1,5 @@
 import { createServer } from "node:net";
-import { secretsIn } from "../capture/redact.ts";
+import { redactorFor } from "../capture/redact.ts";
 import { basicLogin } from "../client/route.ts";
 import { headersOf, type HttpTarget } from "../client/target.ts";
 import { WitnessError } from "../errors.ts";
@@ -40,7 +40,7 @@ export async function recordHttp(
         "Give --port another, or leave it out.",
       );
     }
-    recording = new Recording(options, secretsIn(added, target.url), notes);
+    recording = new Recording(options, redactorFor({ ...target, headers: added }), notes);
   } catch (error) {
     server.close();
     throw error;

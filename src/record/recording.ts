@@ -1,7 +1,7 @@
 /** Where a recorder's frames go: to the file at once, and to the rules when the traffic allows. */
 import type { TranscriptEvent } from "../capture/events.ts";
 import type { Frame } from "../capture/frames.ts";
-import { Redactor } from "../capture/redact.ts";
+import type { Redactor } from "../capture/redact.ts";
 import { Tape } from "../capture/tape.ts";
 import { captureHeader, CaptureWriter } from "../capture/writer.ts";
 import { messageOf } from "../errors.ts";
@@ -35,7 +35,7 @@ export class Recording {
 
   constructor(
     private readonly options: RecordOptions,
-    secrets: string[],
+    redactor: Redactor,
     notes: string[],
   ) {
     const { out, redact = true, onEvent, onBreach } = options;
@@ -44,7 +44,7 @@ export class Recording {
       redacted: redact,
       notes,
     });
-    this.#redactor = new Redactor(secrets);
+    this.#redactor = redactor;
     const moved = setAside(out);
     this.#writer = new CaptureWriter(out, header, this.#redactor);
     if (moved) this.notice(`${out} was there already, and is now ${moved}.`);

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import type { Readable, Writable } from "node:stream";
 import { fromBuffer } from "../capture/bytes.ts";
-import { secretsIn } from "../capture/redact.ts";
+import { redactorFor } from "../capture/redact.ts";
 import type { StdioTarget } from "../client/target.ts";
 import { codeOf, EXIT, messageOf, WitnessError } from "../errors.ts";
 import { Recording, type RecordOptions } from "./recording.ts";
@@ -29,7 +29,7 @@ export async function recordStdio(
 ): Promise<RecordedProcess> {
   const { stdin, stdout, stderr } = options.streams ?? process;
   const env = { ...process.env, ...target.env };
-  const recording = new Recording(options, secretsIn([], "", env), []);
+  const recording = new Recording(options, redactorFor(target), []);
   const channel = recording.tape.open();
   channel({ kind: "spawn", command: target.command });
   let child: ChildProcessWithoutNullStreams;

@@ -1,9 +1,8 @@
-import { Redactor, secretsIn } from "../capture/redact.ts";
-import { isSecretName } from "../capture/secrets.ts";
+import { redactorFor } from "../capture/redact.ts";
 import { Tape } from "../capture/tape.ts";
 import { ABORTED, nextStepFor } from "../client/failure.ts";
 import { DEFAULT_TIMEOUT_MS } from "../client/link.ts";
-import { headersOf, isHttp, type Target } from "../client/target.ts";
+import { isHttp, type Target } from "../client/target.ts";
 import { WitnessError } from "../errors.ts";
 import { subjectOf } from "../engine/runner/account.ts";
 import type { Report } from "../results/report.ts";
@@ -39,7 +38,7 @@ export async function replay(
   options: ReplayOptions = {},
 ): Promise<Report> {
   const { against, timeoutMs = DEFAULT_TIMEOUT_MS, startTimeoutMs, signal, onProgress } = options;
-  const secrets = givenSecrets(options);
+  const secrets: string[] = [];
   const fixtures = loadFixtures(paths);
   const planned = fixtures.map((fixture) => ({ fixture, plan: plan(fixture, options, secrets) }));
   const tape = new Tape();
@@ -68,16 +67,7 @@ export async function replay(
     calls: callsIn(runs),
     results: runs.map(({ result }) => result),
   });
-  return new Redactor(secrets).value(report);
-}
-
-function givenSecrets({ against, variables = {} }: ReplayOptions): string[] {
-  const reaching =
-    against && (isHttp(against) ? [headersOf(against), against.url] : [[], "", against.env]);
-  return [
-    ...(reaching ? secretsIn(...(reaching as Parameters<typeof secretsIn>)) : []),
-    ...Object.entries(variables).flatMap(([name, value]) => (isSecretName(name) ? [value] : [])),
-  ];
+  return redactorFor(against, { variables: options.variables, secrets }).value(report);
 }
 
 function plan({ file }: Fixture, options: ReplayOptions, secrets: string[]): Plan {

@@ -1,6 +1,6 @@
 /** Each step of an exchange as a request of a `.http` file. */
 import type { Exchange, HttpExchange, StdioExchange } from "../capture/exchange.ts";
-import { PLACEHOLDER } from "../capture/redact.ts";
+import { PLACEHOLDER } from "../placeholders.ts";
 import { MEDIA } from "../spec/names.ts";
 import { NAME } from "../version.ts";
 import { sameName, type Header } from "../wire/headers.ts";

@@ -1,7 +1,7 @@
 /** Exchanges as `.http` files with `.jq` assertions, which `replay` and editors both run. */
 import { join } from "node:path";
 import type { Exchange } from "../capture/exchange.ts";
-import { PLACEHOLDER } from "../capture/redact.ts";
+import { PLACEHOLDER } from "../placeholders.ts";
 import { writeAtomically } from "../files.ts";
 import type { Report } from "../results/report.ts";
 import type { Result } from "../results/result.ts";

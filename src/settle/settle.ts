@@ -1,6 +1,6 @@
 /** Whose fault is it? From a file, and a live server if there is one, to a report and a bundle. */
-import { Redactor, secretsIn } from "../capture/redact.ts";
-import { headersOf, isHttp, type Target } from "../client/target.ts";
+import { redactorFor } from "../capture/redact.ts";
+import { isHttp } from "../client/target.ts";
 import { WitnessError } from "../errors.ts";
 import type { Report } from "../results/report.ts";
 import { plural } from "../report/outline.ts";
@@ -13,7 +13,6 @@ import { Court } from "./ruling/court.ts";
 import { disputeIn, type Dispute } from "./outcome/dispute.ts";
 import { excused, ignoredNotFound, onFile, summaryOf, withoutFailure } from "./ruling/on-file.ts";
 import type { SettleOptions } from "./options.ts";
-import { ownHeaders } from "./play/play-http.ts";
 import { compareSides } from "./proxy/proxy-files.ts";
 import { reportOf } from "./bundle/report.ts";
 import type { Ruling } from "./ruling/ruling.ts";
@@ -29,10 +28,7 @@ export async function settle(file: string, options: SettleOptions = {}): Promise
       "Add --against with the URL of the proxy.",
     );
   }
-  const secrets = [against, upstream].flatMap((target) =>
-    typeof target === "object" ? secretsOf(target) : [],
-  );
-  const redactor = new Redactor(secrets);
+  const redactor = redactorFor(against, typeof upstream === "object" ? upstream : undefined);
   const caseFile = await readCaseFile(file, redactor);
   const behind = typeof upstream === "string" ? await readCaseFile(upstream, redactor) : undefined;
   const breaches = breachesIn(caseFile.header, caseFile.frames, caseFile.turns, [
@@ -58,12 +54,6 @@ export async function settle(file: string, options: SettleOptions = {}): Promise
       exhibits: redactor.value(ruling.exhibits ?? []),
     });
   return report;
-}
-
-function secretsOf(target: Target): string[] {
-  return isHttp(target)
-    ? secretsIn([...headersOf(target), ...ownHeaders(target)], target.url)
-    : secretsIn([], "", target.env);
 }
 
 function nothingToSettle({ path, others }: CaseFile): Ruling {

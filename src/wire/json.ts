@@ -41,7 +41,7 @@ export function scanNesting(text: string, from: number): { depth: number; deepes
   return { depth, deepest };
 }
 
-function endOfString(text: string, opening: number): number {
+export function endOfString(text: string, opening: number): number {
   for (let at = text.indexOf('"', opening + 1); at !== -1; at = text.indexOf('"', at + 1)) {
     let backslashes = 0;
     while (text[at - 1 - backslashes] === "\\") backslashes++;

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fromBuffer } from "../../src/capture/bytes.ts";
-import { redactFrames, Redactor, secretsIn } from "../../src/capture/redact.ts";
+import { redactFrames, Redactor } from "../../src/capture/redact.ts";
 import { joined } from "../support/captures.js";
 
 const request = (rest) => ({
@@ -100,15 +100,6 @@ test.each([
   ["sk-0123456 is another key", "sk-0123456 is another key"],
 ])("a secret that a message cuts short: %s", (text, redacted) => {
   expect(new Redactor(["sk-0123456789abcdefghij"]).text(text)).toBe(redacted);
-});
-
-test("secretsIn takes secrets, and not settings", () => {
-  const headers = [
-    ["Authorization", "Bearer t1"],
-    ["X-Tenant", "acme"],
-  ];
-  const env = { GITHUB_TOKEN: "t3", PATH: "/bin", SSH_AUTH_SOCK: "/s", DB: "pg://u:t4@h" };
-  expect(secretsIn(headers, "http://h/?api_key=t2&page=1", env)).toEqual(["t1", "t2", "t3", "t4"]);
 });
 
 test("however a stream is cut into frames, the result is the same", () => {

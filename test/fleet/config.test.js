@@ -5,7 +5,7 @@ import { WitnessError } from "../../src/errors.ts";
 import { readConfigFile } from "../../src/config/config-file.ts";
 import { memberOf } from "../../src/fleet/member.ts";
 import { rosterOf } from "../../src/fleet/roster.ts";
-import { secretsOf } from "../../src/fleet/secrets.ts";
+import { secretsOf } from "../../src/capture/secrets/policy.ts";
 import { folderOf } from "../replay/support.js";
 
 beforeEach(() => vi.stubEnv("TEAM_TOKEN", "t0ken-from-env"));
@@ -214,5 +214,5 @@ test("ordinary words, packages and paths are no secrets", () => {
     DATA: process.cwd(),
     API: "https://example.test/v1?format=json",
   };
-  expect(secretsOf({ command: command.filter(Boolean), env }, [])).toEqual([]);
+  expect(secretsOf({ command: command.filter(Boolean), env })).toEqual(secretsOf({ command: [] }));
 });

@@ -1,5 +1,6 @@
 import { buffer } from "node:stream/consumers";
 import { Option } from "commander";
+import { redactorFor } from "../../capture/redact.ts";
 import { Caller, type CallerOptions } from "../../client/call/caller.ts";
 import { exitCodeOfCall } from "../../client/call/outcome.ts";
 import { propertiesOf } from "../../client/call/safety.ts";
@@ -10,7 +11,6 @@ import { printable, printableLines } from "../../report/printable.ts";
 import { arrayAt, isObject, parseJson, stringAt } from "../../wire/json.ts";
 import { outcomeText, progressText, sentText } from "../call-view.ts";
 import { interruption, type Definition } from "../command.ts";
-import { redactorFor } from "../redactor.ts";
 import { addTargetOptions, requiredTarget, type TargetFlags } from "../target.ts";
 import { revision, wholeNumber } from "../values.ts";
 

@@ -1,11 +1,11 @@
 import { Option } from "commander";
+import { redactorFor } from "../../capture/redact.ts";
 import type { WatchEvent } from "../../client/watch/events.ts";
 import { Watcher } from "../../client/watch/watcher.ts";
 import { printable } from "../../report/printable.ts";
 import type { Revision } from "../../spec/revisions.ts";
 import { watchText } from "../call-view.ts";
 import { interruption, type Definition } from "../command.ts";
-import { redactorFor } from "../redactor.ts";
 import { addTargetOptions, requiredTarget, type TargetFlags } from "../target.ts";
 import { collect, duration, revision } from "../values.ts";
 

@@ -42,6 +42,7 @@ export async function judge(
   const startedAt = new Date();
   const recording: Recording = typeof file === "string" ? await openCapture(file) : file;
   const { header, frames } = recording;
+  const redactor = new Redactor();
   const census = new Census();
   const findings = new Findings(header);
   const engine = new Judge(header, {
@@ -52,7 +53,10 @@ export async function judge(
     },
   });
   for await (const batch of Array.isArray(frames) ? [frames] : frames) {
-    for (const frame of batch) engine.push(frame);
+    for (const frame of batch) {
+      redactor.learn(frame);
+      engine.push(frame);
+    }
     options.onProgress?.(census.messages);
   }
   const results = oneResultPerCause(engine.finish(), RULES);
@@ -76,7 +80,7 @@ export async function judge(
     findings: findings.list(),
     results,
   });
-  return new Redactor().value(report);
+  return redactor.value(report);
 }
 
 function problemOf(census: Census, results: Result[], otherTraffic: string): Problem | undefined {

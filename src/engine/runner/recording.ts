@@ -1,8 +1,8 @@
 /** Hands a run's traffic to the rules, and to the capture file if there is one. */
-import { Redactor, secretsIn } from "../../capture/redact.ts";
+import { redactorFor, type Redactor } from "../../capture/redact.ts";
 import { Tape } from "../../capture/tape.ts";
 import { captureHeader, CaptureWriter } from "../../capture/writer.ts";
-import { headersOf, isHttp, type Target } from "../../client/target.ts";
+import type { Target } from "../../client/target.ts";
 import { Judge } from "../judge/engine.ts";
 import type { Result } from "../../results/result.ts";
 import { Habits } from "../judge/habits.ts";
@@ -21,11 +21,12 @@ export class Recording {
   #writeError?: Error;
 
   constructor(target: Target, rules: readonly Rule[], { capture, secrets = [] }: CheckOptions) {
-    this.redactor = new Redactor([...secretsOf(target), ...secrets]);
+    this.redactor = redactorFor(target, { secrets });
     this.tape = new Tape((frame) => {
       this.#judge.push(frame);
       try {
-        this.#writer?.write(frame);
+        if (this.#writer) this.#writer.write(frame);
+        else this.redactor.learn(frame);
       } catch (error) {
         // We are inside a socket's callback, where nobody could catch it.
         this.#writeError ??= error as Error;
@@ -50,17 +51,4 @@ export class Recording {
     this.#writer?.close();
     return { results: this.#judge.finish(), writeError: this.#writeError };
   }
-}
-
-function secretsOf(target: Target): string[] {
-  // A command inherits our variables, and may well print them.
-  if (!isHttp(target)) return secretsIn([], "", { ...process.env, ...target.env });
-  const headers = headersOf(target);
-  // Whatever a header is called, a long value that the user gave us is likely a key.
-  const given = headers.flatMap(([name, value]) =>
-    /^(origin|host|accept.*|user-agent|content-.*|mcp-.*)$/i.test(name) || !/^\S{12,}$/.test(value)
-      ? []
-      : value,
-  );
-  return [...secretsIn(headers, target.url), ...given];
 }

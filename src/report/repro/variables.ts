@@ -1,6 +1,6 @@
 /** What a repro must not copy: secrets, and values that the server hands out afresh each time. */
 import type { Exchange } from "../../capture/exchange.ts";
-import { PLACEHOLDER } from "../../capture/redact.ts";
+import { PLACEHOLDER } from "../../placeholders.ts";
 import { HEADER } from "../../spec/names.ts";
 import { header, sameName } from "../../wire/headers.ts";
 import { readSse } from "../../wire/sse.ts";

@@ -1,6 +1,6 @@
 /** The client's recorded session, freed of what belonged to that one session and that one user. */
 import type { CaptureHeader } from "../../capture/frames.ts";
-import { PLACEHOLDER } from "../../capture/redact.ts";
+import { PLACEHOLDER } from "../../placeholders.ts";
 import { HEADER } from "../../spec/names.ts";
 import { eraOf, isRevision, LATEST, type Revision } from "../../spec/revisions.ts";
 import { header, isFieldValue, isToken, sameName, type Header } from "../../wire/headers.ts";

@@ -1,4 +1,5 @@
 /** Strings with a syntax of their own. No pattern here backtracks or recurses, whatever the length. */
+import { holdsPlaceholder } from "../../placeholders.ts";
 import { about, choice, string, value, type Shape, type Topic } from "./shape.ts";
 
 /** A value that is no string is a flaw of structure; a string that fails the test, of the topic. */
@@ -7,7 +8,9 @@ function formatted(topic: Topic, expected: string, test: (text: string) => boole
     topic,
     value(expected, (text) => test(text as string)),
   );
-  return choice((found) => (typeof found === "string" ? syntax : string));
+  return choice((found) =>
+    typeof found === "string" && !holdsPlaceholder(found) ? syntax : string,
+  );
 }
 
 /** Padding and line breaks are left free: the specification names no variant, and decoders cope. */

@@ -1,5 +1,5 @@
 /** Finds what sets one tool's failing calls apart from those that work. */
-import { isSecretName } from "../../../capture/secrets.ts";
+import { isSecretName } from "../../../capture/secrets/words.ts";
 import { at, brief, objectAt, type Json } from "../../../wire/json.ts";
 import type { Call } from "./calls.ts";
 import { span } from "./finder.ts";

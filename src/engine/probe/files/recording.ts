@@ -104,8 +104,7 @@ export class Recording {
       return;
     }
     if (this.#capture) this.#capture.write(frame);
-    // The redactor learns the secrets in the traffic, so that the report is free of them too.
-    else this.#redactor.frame(frame);
+    else this.#redactor.learn(frame);
     this.#writer?.push(frame);
   }
 

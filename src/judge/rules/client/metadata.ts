@@ -1,7 +1,7 @@
 /** What a modern request says about itself, in `_meta` and in the headers that mirror its body. */
 import type { EventOf } from "../../../capture/events.ts";
 import { Recent } from "../../../capture/recent.ts";
-import { PLACEHOLDER } from "../../../capture/redact.ts";
+import { PLACEHOLDER } from "../../../placeholders.ts";
 import { headerClauses } from "../../../spec/clauses/protocol/headers.ts";
 import { metaClauses } from "../../../spec/clauses/protocol/meta.ts";
 import { ERROR, HEADER, META } from "../../../spec/names.ts";

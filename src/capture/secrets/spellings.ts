@@ -1,12 +1,11 @@
-/** How a known secret is found in text: escaped, split over frames, or cut short. */
+/** How a known secret is found in text: escaped, encoded or cut short. */
 import { isUtf8 } from "node:buffer";
-import { unescape } from "node:querystring";
+import { looksRandom } from "./words.ts";
 
-export const SHORTEST_SOUGHT = 6;
 /** How much of a secret gives it away. Without an ellipsis, less might be an ordinary word. */
 const SHORTEST_PART = { marked: 8, bare: 12 };
 
-/** The ways in which a secret is written in JSON, in URLs and among bytes that are not UTF-8. */
+/** The ways in which a secret is written in JSON, in URLs, in Base64 and among bytes that are not UTF-8. */
 export function spellingsOf(secret: string): string[] {
   const bytes = Buffer.from(secret);
   const inJson = JSON.stringify(secret).slice(1, -1);
@@ -14,12 +13,16 @@ export function spellingsOf(secret: string): string[] {
     secret,
     inJson,
     inJson.replaceAll("/", "\\/"),
+    inJson.replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`),
     encodeURIComponent(bytes.toString()),
-    unescape(secret),
+    new URLSearchParams({ "": secret }).toString().slice(1),
+    bytes.length >= SHORTEST_PART.marked ? bytes.toString("base64") : "",
     bytes.toString("latin1"),
     passwordIn(secret),
+    // A private key is printed line by line.
+    ...secret.split(/\r?\n/).filter(looksRandom),
   ]);
-  return [...spellings].filter((spelling) => spelling.length >= SHORTEST_SOUGHT);
+  return [...spellings].filter((spelling) => spelling !== "");
 }
 
 /** The password within Basic credentials, or nothing. */
@@ -29,18 +32,8 @@ function passwordIn(credentials: string): string {
   return /^[^:]*:(.{8,})$/.exec(decoded.toString())?.[1] ?? "";
 }
 
-/** Where `sought` starts if it may lie across the cut, and otherwise the cut. */
-export function startAcross(text: string, cut: number, sought: string): number {
-  const first = sought.charAt(0);
-  let at = text.indexOf(first, Math.max(0, cut - sought.length + 1));
-  for (; at !== -1 && at < cut; at = text.indexOf(first, at + 1)) {
-    if (sought.startsWith(text.slice(at, at + sought.length))) return at;
-  }
-  return cut;
-}
-
 /** Messages quote a peer in part, so a secret may break off at an ellipsis or at either end. */
-export function replaceCutShort(text: string, spelling: string, placeholder: string): string {
+export function replaceCutShort(text: string, spelling: string, placeholder: () => string): string {
   // Many an innocent URL begins like a secret one.
   if (spelling.length <= SHORTEST_PART.marked || spelling.includes("://")) return text;
   const opening = spelling.slice(0, SHORTEST_PART.marked);
@@ -49,12 +42,12 @@ export function replaceCutShort(text: string, spelling: string, placeholder: str
     let end = at + opening.length;
     while (end < result.length && result[end] === spelling[end - at]) end++;
     if (result[end] === "…" || (end === result.length && end - at >= SHORTEST_PART.bare)) {
-      result = result.slice(0, at) + placeholder + result.slice(end);
+      result = result.slice(0, at) + placeholder() + result.slice(end);
     }
   }
   const from = result.startsWith("…") ? 1 : 0;
   const first = result.slice(from, from + SHORTEST_PART.bare);
   const tail = first.length === SHORTEST_PART.bare ? spelling.indexOf(first) : -1;
   if (tail === -1 || !result.startsWith(spelling.slice(tail), from)) return result;
-  return result.slice(0, from) + placeholder + result.slice(from + spelling.length - tail);
+  return result.slice(0, from) + placeholder() + result.slice(from + spelling.length - tail);
 }

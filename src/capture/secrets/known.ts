@@ -1,0 +1,116 @@
+/** The secrets met so far, their placeholders, and the search for them in plain text. */
+import { PLACEHOLDER, placeholder } from "../../placeholders.ts";
+import { replaceCutShort, spellingsOf } from "./spellings.ts";
+import { isNumber, isWordLike } from "./words.ts";
+
+/**
+ * What a text is, which decides what is searched for in it. In `protocol` text, such as a member's
+ * name, a word is the protocol's even if someone also uses it as a password. A `log` is judged by
+ * no rule, so even a very short secret is replaced there.
+ */
+export type Context = "protocol" | "data" | "log";
+
+const SHORTEST = { data: 6, log: 3 };
+/** A word this long does not turn up inside another by chance. */
+const LONG_WORD = 12;
+/** Cookies and proofs can change with every request, so only the latest are searched for. */
+const MOST_SEEN = 512;
+const PLACEHOLDERS = new RegExp(PLACEHOLDER, "g");
+
+interface Sought {
+  spelling: string;
+  secret: string;
+  wordLike: boolean;
+  /** Letters and digits near its start, which stay the same however it is escaped or cut. */
+  anchor: string;
+}
+
+export class KnownSecrets {
+  readonly #placeholders = new Map<string, string>();
+  /** Ours, and those that the input holds from an earlier redaction. */
+  readonly #taken = new Set<string>();
+  #serial = 0;
+  /** Longest first. */
+  #sought: Sought[] = [];
+  readonly #given = new Set<string>();
+  readonly #seen = new Set<string>();
+
+  /** Searches for it from now on. */
+  add(secret: string, source: "given" | "seen"): void {
+    if (this.#given.has(secret) || secret.length < SHORTEST.log || PLACEHOLDER.test(secret)) return;
+    const wasSought = this.#seen.delete(secret);
+    (source === "given" ? this.#given : this.#seen).add(secret);
+    if (wasSought) return;
+    for (const spelling of spellingsOf(secret)) {
+      const runs = spelling.slice(0, 8).split(/[^A-Za-z0-9]/);
+      const anchor = runs.reduce((longest, run) => (run.length > longest.length ? run : longest));
+      this.#sought.push({ spelling, secret, wordLike: isWordLike(spelling), anchor });
+    }
+    this.#sought.sort((a, b) => b.spelling.length - a.spelling.length);
+    const [oldest] = this.#seen;
+    if (oldest === undefined || this.#seen.size <= MOST_SEEN) return;
+    this.#seen.delete(oldest);
+    this.#sought = this.#sought.filter((sought) => sought.secret !== oldest);
+  }
+
+  /** The known secret that this is a spelling of. */
+  spelledAs(text: string): string | undefined {
+    return this.#sought.find(({ spelling }) => spelling === text)?.secret;
+  }
+
+  placeholderOf(secret: string): string {
+    let found = this.#placeholders.get(secret);
+    if (found !== undefined) return found;
+    do found = placeholder(++this.#serial, isNumber(secret));
+    while (this.#taken.has(found));
+    this.#placeholders.set(secret, found);
+    return found;
+  }
+
+  /** Keeps the placeholders in this text from being given to other secrets. */
+  reserve(text: string): void {
+    for (const [found] of text.matchAll(PLACEHOLDERS)) this.#taken.add(found);
+  }
+
+  mayBeIn(text: string): boolean {
+    return this.#sought.some(({ anchor }) => text.includes(anchor));
+  }
+
+  hide(text: string, context: Context): string {
+    const shortest = context === "log" ? SHORTEST.log : SHORTEST.data;
+    if (text.length < shortest) return text;
+    const usable = this.#sought.filter(
+      ({ secret, wordLike }) => secret.length >= shortest && !(wordLike && context === "protocol"),
+    );
+    let result = text;
+    for (const sought of usable) {
+      if (result.includes(sought.spelling)) result = this.#replace(result, sought);
+    }
+    for (const { spelling, secret } of usable) {
+      result = replaceCutShort(result, spelling, () => this.placeholderOf(secret));
+    }
+    return result;
+  }
+
+  #replace(text: string, sought: Sought): string {
+    const { spelling, secret } = sought;
+    const kept = [...text.matchAll(PLACEHOLDERS)];
+    return text.replaceAll(spelling, (_, at: number) => {
+      const end = at + spelling.length;
+      const overlaps = kept.some(({ 0: { length }, index }) => index < end && at < index + length);
+      return overlaps || isChance(text, at, sought) ? spelling : this.placeholderOf(secret);
+    });
+  }
+}
+
+/** Whether a word or a number is only part of a longer one, or names a member or a URL's scheme. */
+function isChance(text: string, at: number, { spelling, wordLike }: Sought): boolean {
+  if (!wordLike) return false;
+  const before = text.slice(Math.max(0, at - 3), at);
+  const after = text.slice(at + spelling.length, at + spelling.length + 8);
+  if (isNumber(spelling)) return /\d\.?$/.test(before) || /^\.?\d/.test(after);
+  if (/^(:\/\/|\\*"\s*:)/.test(after)) return true;
+  if (spelling.length >= LONG_WORD) return false;
+  const joined = /[A-Za-z\d]$/.test(before) && !/(\\[nrt]|%[\dA-F]{2}|\dm)$/.test(before);
+  return joined || /^[A-Za-z\d]/.test(after);
+}
