@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { importSource, root } from "./source.js";
 
 const { checksPage, coverage, coveragePage, listChecks } = await importSource(
-  "experiments/reference.ts",
+  "api/reference.ts",
   "report/reference/pages.ts",
 );
 mkdirSync(`${root}docs`, { recursive: true });

@@ -16,11 +16,11 @@ export type AssertOptions = CheckOptions & GateOptions;
 
 async function reportOn(subject: AssertSubject, options: AssertOptions): Promise<Report> {
   if (options.baseline !== undefined) {
-    const { assertUsableBaseline } = await import("../experiments/known-checks.ts");
+    const { assertUsableBaseline } = await import("../api/known-checks.ts");
     assertUsableBaseline(options.baseline, options.updateBaseline);
   }
   if (typeof subject !== "string" && "results" in subject) return subject;
-  const { check } = await import("../engine/runner/check.ts");
+  const { check } = await import("../api/check.ts");
   return check(subject, options);
 }
 

@@ -31,7 +31,7 @@ async function assertBaseline({ baseline, updateBaseline }: ReportFlags): Promis
     );
   }
   if (updateBaseline) assertWritable(baseline);
-  const { assertUsableBaseline } = await import("../experiments/known-checks.ts");
+  const { assertUsableBaseline } = await import("../api/known-checks.ts");
   assertUsableBaseline(baseline, updateBaseline);
 }
 

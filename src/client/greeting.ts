@@ -6,7 +6,7 @@ import type { Answer } from "./answer.ts";
 import type { DialOptions } from "./dialer.ts";
 import { LISTS } from "./lists.ts";
 import type { Session } from "./session.ts";
-import { SPELLINGS } from "./variations.ts";
+import { SPELLINGS } from "./spellings.ts";
 
 export type Opener = (revision: Revision, options: DialOptions) => Promise<Session>;
 

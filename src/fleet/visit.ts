@@ -1,7 +1,7 @@
 /** One server's check, fenced off so that whatever it does costs the others nothing. */
 import { redactorFor } from "../capture/redact.ts";
 import { messageOf, WitnessError } from "../errors.ts";
-import { check } from "../engine/runner/check.ts";
+import { check } from "../api/check.ts";
 import type { CheckOptions } from "../engine/runner/options.ts";
 import type { Report } from "../results/report.ts";
 import type { Problem } from "../results/run.ts";

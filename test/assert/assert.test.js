@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { assertConforms as imported } from "../../src/assert/assert.ts";
-import { startDemo } from "../../src/server/demo/demo.ts";
+import { startDemo } from "../../src/api/demo.ts";
 import { projectWith } from "../support/assert-suites.js";
 import { run, scratch } from "../support/command.js";
 import { report, result } from "../support/reports.js";

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { check } from "../../src/engine/runner/check.ts";
+import { check } from "../../src/api/check.ts";
 import { root, run, scratch, witness } from "../support/command.js";
 import { demoCommand, demoUrl, resultOf } from "../support/demo.js";
 import { plainCommand, plainHandler, serving } from "../support/plain-server.js";

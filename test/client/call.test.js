@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { Caller } from "../../src/client/call/caller.ts";
 import { safetyOf } from "../../src/client/call/safety.ts";
 import { waitAfter } from "../../src/client/reach.ts";
-import { startDemo } from "../../src/server/demo/demo.ts";
+import { startDemo } from "../../src/api/demo.ts";
 import {
   addTool,
   emptyAnswer,

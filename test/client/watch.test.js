@@ -4,7 +4,7 @@ import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Watcher } from "../../src/client/watch/watcher.ts";
-import { startDemo } from "../../src/server/demo/demo.ts";
+import { startDemo } from "../../src/api/demo.ts";
 import { editCapabilities, onMethod } from "../../src/server/demo/wrap.ts";
 import { bin, start, witness } from "../support/command.js";
 import { cutterFor } from "../support/cutter.js";

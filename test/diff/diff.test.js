@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { Caller } from "../../src/client/call/caller.ts";
 import { diffFiles, differs } from "../../src/diff/diff.ts";
 import { recordHttp } from "../../src/record/proxy.ts";
-import { startDemo } from "../../src/server/demo/demo.ts";
+import { startDemo } from "../../src/api/demo.ts";
 import { fileOf } from "../support/captures.js";
 import { scratch, witness } from "../support/command.js";
 

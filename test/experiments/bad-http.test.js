@@ -1,9 +1,9 @@
 // What is not a working server gets its cause and the next step, and no accusation.
 import { createServer as createTcpServer } from "node:net";
 import { expect, test } from "vitest";
-import { check } from "../../src/engine/runner/check.ts";
+import { check } from "../../src/api/check.ts";
 import { exitCodeOf } from "../../src/results/summary.ts";
-import { startDemo } from "../../src/server/demo/demo.ts";
+import { startDemo } from "../../src/api/demo.ts";
 import { fails, resultOf } from "../support/demo.js";
 import { plainHandler, serving } from "../support/plain-server.js";
 

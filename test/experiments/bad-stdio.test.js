@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { check } from "../../src/engine/runner/check.ts";
+import { check } from "../../src/api/check.ts";
 import { renderReport } from "../../src/report/formats.ts";
 import { exitCodeOf } from "../../src/results/summary.ts";
 import { bin, scratch, start } from "../support/command.js";

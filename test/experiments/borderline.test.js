@@ -1,6 +1,6 @@
 // Live servers that are easy to misjudge.
 import { expect, test } from "vitest";
-import { check } from "../../src/engine/runner/check.ts";
+import { check } from "../../src/api/check.ts";
 import { resultOf } from "../support/demo.js";
 import { plainHandler, respond, serving } from "../support/plain-server.js";
 

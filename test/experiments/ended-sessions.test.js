@@ -1,7 +1,7 @@
 // A legacy server may end a session at any time.
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
-import { check } from "../../src/engine/runner/check.ts";
+import { check } from "../../src/api/check.ts";
 import { fails, verdicts } from "../support/demo.js";
 import { plainHandler, serving } from "../support/plain-server.js";
 

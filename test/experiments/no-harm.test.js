@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { check } from "../../src/engine/runner/check.ts";
-import { startDemo } from "../../src/server/demo/demo.ts";
+import { check } from "../../src/api/check.ts";
+import { startDemo } from "../../src/api/demo.ts";
 import { scratch } from "../support/command.js";
 import { plainHandler, serving } from "../support/plain-server.js";
 

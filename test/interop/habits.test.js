@@ -1,8 +1,8 @@
 // Real SDKs, told apart by their bytes alone.
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { check } from "../../src/engine/runner/check.ts";
-import { judge } from "../../src/engine/judge/judge.ts";
+import { check } from "../../src/api/check.ts";
+import { judge } from "../../src/api/judge.ts";
 import { recordHttp } from "../../src/record/proxy.ts";
 import { matrixOf } from "../../src/report/matrix.ts";
 import { NODE_CLIENTS, PYTHON_CLIENT, runClient } from "../support/clients/index.js";

@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Watcher } from "../../src/client/watch/watcher.ts";
-import { startDemo } from "../../src/server/demo/demo.ts";
+import { startDemo } from "../../src/api/demo.ts";
 import { editAnswer, setHeader } from "../../src/server/demo/wrap.ts";
 import { witness } from "../support/command.js";
 import { behindCaddy, behindNginx } from "../support/proxies.js";

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { check } from "../../src/engine/runner/check.ts";
+import { check } from "../../src/api/check.ts";
 import { listening, run, scratch } from "../support/command.js";
 import { python } from "../support/outside.js";
 import { SERVERS } from "../support/servers/index.js";

@@ -7,7 +7,7 @@ import tls from "node:tls";
 import { build } from "esbuild";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { readCapture } from "../../src/capture/open.ts";
-import { startDemo } from "../../src/server/demo/demo.ts";
+import { startDemo } from "../../src/api/demo.ts";
 import { intercept } from "../../src/server/demo/wrap.ts";
 import { openChromium } from "../support/browser.js";
 import { exchangesIn, fileOf } from "../support/captures.js";

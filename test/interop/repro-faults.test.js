@@ -1,6 +1,6 @@
 // The repro of a real failure shows the fault again, and shows it gone once it is mended.
 import { expect, test } from "vitest";
-import { check } from "../../src/engine/runner/check.ts";
+import { check } from "../../src/api/check.ts";
 import { reproOf } from "../../src/report/repro.ts";
 import { bin, listening, run } from "../support/command.js";
 import { demoUrl } from "../support/demo.js";

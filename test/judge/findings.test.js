@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { judge } from "../../src/engine/judge/judge.ts";
+import { judge } from "../../src/api/judge.ts";
 import { Traffic } from "../support/traffic.js";
 
 const ok = { result: {} };

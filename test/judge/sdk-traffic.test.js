@@ -15,7 +15,7 @@ import { createServer as everything } from "@modelcontextprotocol/server-everyth
 import { expect, it, onTestFinished } from "vitest";
 import { judge, readCapture, toHar } from "../../src/index.ts";
 import { recordHttp } from "../../src/record/proxy.ts";
-import { startDemo } from "../../src/server/demo/demo.ts";
+import { startDemo } from "../../src/api/demo.ts";
 import { scratch } from "../support/command.js";
 import { resultOf, verdicts } from "../support/demo.js";
 import { startSdkAuthServer } from "../support/sdk-auth.js";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { exitCodeOf, replay } from "../../src/index.ts";
-import { startDemo } from "../../src/server/demo/demo.ts";
+import { startDemo } from "../../src/api/demo.ts";
 import { root, witness } from "../support/command.js";
 import { folderOf, HANDSHAKE, INITIALIZE, recorder, rpc } from "./support.js";
 

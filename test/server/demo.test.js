@@ -1,7 +1,7 @@
 // What the SDK clients never ask of the demo.
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { demoServer, startDemo } from "../../src/server/demo/demo.ts";
+import { demoServer, startDemo } from "../../src/api/demo.ts";
 import { Session } from "../../src/server/kit/session.ts";
 import { META } from "../../src/spec/names.ts";
 import { readSse } from "../../src/wire/sse.ts";

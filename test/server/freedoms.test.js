@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { CHECKS } from "../../src/experiments/catalogue.ts";
-import { FAULTS } from "../../src/server/demo/faults/index.ts";
-import { FREEDOMS } from "../../src/server/demo/freedoms/index.ts";
+import { CHECKS } from "../../src/checks/index.ts";
+import { FAULTS } from "../../src/checks/faults.ts";
+import { FREEDOMS } from "../../src/checks/freedoms.ts";
 import { ALWAYS_USED, NEVER_SEEN } from "../../src/server/demo/freedoms/unswitched.ts";
 import { CLAUSES } from "../../src/spec/clauses/index.ts";
 import { SIGNS } from "../tables/freedom-signs.js";

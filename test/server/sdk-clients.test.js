@@ -7,7 +7,7 @@ import { StdioClientTransport as Stdio1 } from "@modelcontextprotocol/sdk/client
 import { StreamableHTTPClientTransport as Http1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import * as types from "@modelcontextprotocol/sdk/types.js";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { startDemo } from "../../src/server/demo/demo.ts";
+import { startDemo } from "../../src/api/demo.ts";
 import { bin } from "../support/command.js";
 
 const info = { name: "test", version: "1" };

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { CHECKS } from "../../src/experiments/catalogue.ts";
-import { coverage, listChecks } from "../../src/experiments/reference.ts";
+import { CHECKS } from "../../src/checks/index.ts";
+import { coverage, listChecks } from "../../src/api/reference.ts";
 import { clausesOf } from "../../src/engine/coverage.ts";
 import { checksPage, coveragePage } from "../../src/report/reference/pages.ts";
 import { cite } from "../../src/spec/cite.ts";

@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
-import { check } from "../../src/engine/runner/check.ts";
-import { startDemo } from "../../src/server/demo/demo.ts";
+import { check } from "../../src/api/check.ts";
+import { startDemo } from "../../src/api/demo.ts";
 import { bin } from "./command.js";
 
 const BROKEN = ["fail", "warn", "advisory"];

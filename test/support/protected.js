@@ -1,6 +1,6 @@
 /** The demo behind an authorization server whose settings a test chooses. */
 import { onTestFinished } from "vitest";
-import { startDemo } from "../../src/server/demo/demo.ts";
+import { startDemo } from "../../src/api/demo.ts";
 import { protectedResource } from "../../src/server/oauth/resource.ts";
 import { AuthorizationServer } from "../../src/server/oauth/server.ts";
 

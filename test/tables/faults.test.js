@@ -1,7 +1,7 @@
 // For every check, a fault that trips it and no other. freedoms.test.js shows the silence.
 import { describe, test } from "vitest";
-import { CHECKS } from "../../src/experiments/catalogue.ts";
-import { FAULTS } from "../../src/server/demo/faults/index.ts";
+import { CHECKS } from "../../src/checks/index.ts";
+import { FAULTS } from "../../src/checks/faults.ts";
 import { checkDemo, complaints } from "../support/demo.js";
 
 const NEWEST = ["2025-11-25", "2026-07-28"];

@@ -7,7 +7,7 @@ import { afterAll, describe, test } from "vitest";
 import { Tape } from "../../src/capture/tape.ts";
 import { Dialer } from "../../src/client/dialer.ts";
 import { judge, readCapture } from "../../src/index.ts";
-import { FREEDOMS } from "../../src/server/demo/freedoms/index.ts";
+import { FREEDOMS } from "../../src/checks/freedoms.ts";
 import { REVISIONS } from "../../src/spec/revisions.ts";
 import { checkDemo, complaints, withDemo } from "../support/demo.js";
 import { wireTexts } from "../support/wire-text.js";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { check } from "../../engine/runner/check.ts";
+import { check } from "../../api/check.ts";
 import { addCheckOptions, checkOptionsOf, type CheckFlags } from "../check-options.ts";
 import { interruption, type Definition } from "../command.ts";
 import { assertWritable } from "../destinations.ts";

@@ -1,8 +1,8 @@
 import { Argument } from "commander";
-import { CHECKS } from "../../experiments/catalogue.ts";
+import { CHECKS } from "../../checks/index.ts";
 import { areaOf } from "../../results/summary.ts";
-import { FAULTS } from "../../server/demo/faults/index.ts";
-import { FREEDOMS } from "../../server/demo/freedoms/index.ts";
+import { FAULTS } from "../../checks/faults.ts";
+import { FREEDOMS } from "../../checks/freedoms.ts";
 import { REVISIONS } from "../../spec/revisions.ts";
 import type { Definition } from "../command.ts";
 import { bashScript } from "../completion/bash.ts";

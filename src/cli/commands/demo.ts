@@ -1,9 +1,9 @@
 import { Option, type Command } from "commander";
 import pc from "picocolors";
 import { once } from "node:events";
-import { demoServer, startDemo, type DemoOptions } from "../../server/demo/demo.ts";
-import { FAULTS } from "../../server/demo/faults/index.ts";
-import { FREEDOMS } from "../../server/demo/freedoms/index.ts";
+import { demoServer, startDemo, type DemoOptions } from "../../api/demo.ts";
+import { FAULTS } from "../../checks/faults.ts";
+import { FREEDOMS } from "../../checks/freedoms.ts";
 import { MODULES } from "../../server/demo/modules/index.ts";
 import type { Fault, Switch } from "../../server/demo/switches.ts";
 import { serveStdio } from "../../server/kit/transports/stdio.ts";

@@ -1,4 +1,4 @@
-import { explain } from "../../experiments/reference.ts";
+import { explain } from "../../api/reference.ts";
 import { checkExplained, clauseExplained } from "../../report/reference/terminal.ts";
 import type { Definition } from "../command.ts";
 import { addReferenceOptions, print, type ReferenceFlags } from "../reference-options.ts";

@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import { judge } from "../../engine/judge/judge.ts";
+import { judge } from "../../api/judge.ts";
 import type { Definition } from "../command.ts";
 import { addReportOptions, deliver, type ReportFlags } from "../output.ts";
 import { progressLine } from "../progress.ts";

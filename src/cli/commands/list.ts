@@ -1,6 +1,6 @@
 import { Option } from "commander";
 import { WitnessError } from "../../errors.ts";
-import { coverage, listChecks } from "../../experiments/reference.ts";
+import { coverage, listChecks } from "../../api/reference.ts";
 import type { Selection } from "../../engine/coverage.ts";
 import { checkList, coverageTable } from "../../report/reference/terminal.ts";
 import type { Definition } from "../command.ts";

@@ -2,7 +2,7 @@
 import type { Exchange } from "../../capture/exchange.ts";
 import type { Check } from "../check.ts";
 import type { Result } from "../../results/result.ts";
-import { CHECKS } from "../../experiments/catalogue.ts";
+import { CHECKS } from "../../checks/index.ts";
 import type { Tried } from "./attempts.ts";
 
 /** The transcript makes its own exchanges, so steps are told apart by what was sent. */

@@ -5,7 +5,7 @@ import type { Result } from "../../results/result.ts";
 import { refusalIn } from "../../capture/refusals.ts";
 import type { Rule } from "../rule.ts";
 import { RULES } from "../../judge/rules/index.ts";
-import { CHECKS } from "../../experiments/catalogue.ts";
+import { CHECKS } from "../../checks/index.ts";
 import { isExperiment, type Activity } from "../experiment.ts";
 import type { CheckOptions } from "./options.ts";
 import { byHand, greetings } from "../../experiments/server/core/by-hand.ts";

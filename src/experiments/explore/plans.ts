@@ -1,7 +1,7 @@
 /** Seeded plans for sessions: which variations each combines, and in what order it asks. */
 import { createHash } from "node:crypto";
 import { LISTS } from "../../client/lists.ts";
-import { VARIATIONS, type Form, type Variation } from "../../client/variations.ts";
+import { VARIATIONS, type Form, type Variation } from "../../client/spellings.ts";
 import { appliesTo } from "../../engine/check.ts";
 import type { Lab } from "../../engine/experiment.ts";
 

@@ -1,6 +1,6 @@
 /** What someone with curl and the specification would send in place of a client's step. */
 import { argumentsFor } from "../../client/arguments.ts";
-import { SPELLINGS as VARIED } from "../../client/variations.ts";
+import { SPELLINGS as VARIED } from "../../client/spellings.ts";
 import { HEADER, MEDIA, META } from "../../spec/names.ts";
 import { eraOf, has, LATEST, type Revision } from "../../spec/revisions.ts";
 import { NAME, VERSION } from "../../version.ts";

@@ -1,5 +1,5 @@
 /** Replays the client's session until it fails, trying the cheapest reading of the file first. */
-import { SPELLINGS } from "../../client/variations.ts";
+import { SPELLINGS } from "../../client/spellings.ts";
 import { HEADER } from "../../spec/names.ts";
 import type { Header } from "../../wire/headers.ts";
 import { Blend } from "./blend.ts";

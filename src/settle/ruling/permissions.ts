@@ -1,5 +1,5 @@
 /** What the documents say of a difference, in a session where the client breaks no rule. */
-import { CHECKS } from "../../experiments/catalogue.ts";
+import { CHECKS } from "../../checks/index.ts";
 import { appliesTo } from "../../engine/check.ts";
 import { httpClauses } from "../../spec/clauses/protocol/http.ts";
 import { jsonrpcClauses } from "../../spec/clauses/protocol/jsonrpc.ts";

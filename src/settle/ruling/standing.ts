@@ -1,6 +1,6 @@
 /** What the documents can say of a difference. */
-import { VARIATIONS } from "../../client/variations.ts";
-import { CHECKS } from "../../experiments/catalogue.ts";
+import { VARIATIONS } from "../../client/spellings.ts";
+import { CHECKS } from "../../checks/index.ts";
 import { appliesTo, type Ceiling, type Check } from "../../engine/check.ts";
 import type { Party } from "../../results/result.ts";
 import { settleChecks } from "../../judge/settle-checks.ts";

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { replay } from "../../../src/replay/replay.ts";
 import { writeFixtures } from "../../../src/report/fixture.ts";
-import { startDemo } from "../../../src/server/demo/demo.ts";
+import { startDemo } from "../../../src/api/demo.ts";
 import { featuresFaults } from "../../../src/server/demo/faults/features/index.ts";
 import { checkDemo, complaints } from "../../support/demo.js";
 

@@ -1,7 +1,7 @@
 // The checks of features, on servers that the official SDKs build.
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { check } from "../../../src/engine/runner/check.ts";
+import { check } from "../../../src/api/check.ts";
 import { featuresActivities } from "../../../src/experiments/server/features/index.ts";
 import { featuresRules } from "../../../src/judge/rules/features/index.ts";
 import { resultOf, verdicts } from "../../support/demo.js";

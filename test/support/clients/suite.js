@@ -2,8 +2,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { judge } from "../../../src/engine/judge/judge.ts";
-import { startDemo } from "../../../src/server/demo/demo.ts";
+import { judge } from "../../../src/api/judge.ts";
+import { startDemo } from "../../../src/api/demo.ts";
 import { bin, root, scratch, witnessListening } from "../command.js";
 import { runClient } from "./index.js";
 

@@ -3,7 +3,7 @@ import type { Exchange } from "../../../capture/exchange.ts";
 import type { Answer } from "../../../client/answer.ts";
 import { edits, type Edit } from "../../../client/draft.ts";
 import type { Session } from "../../../client/session.ts";
-import { VARIATIONS, type Form, type Variation } from "../../../client/variations.ts";
+import { VARIATIONS, type Form, type Variation } from "../../../client/spellings.ts";
 import { appliesTo } from "../../../engine/check.ts";
 import { aResult, gist } from "../../../engine/expectations.ts";
 import { sessionClauses } from "../../../spec/clauses/protocol/sessions.ts";

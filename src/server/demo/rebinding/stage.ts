@@ -8,7 +8,7 @@ import { stringAt } from "../../../wire/json.ts";
 import { messagesIn } from "../../../wire/jsonrpc.ts";
 import { readSse } from "../../../wire/sse.ts";
 import type { HttpRequest } from "../../kit/layer.ts";
-import { startDemo } from "../demo.ts";
+import { startDemo } from "../../../api/demo.ts";
 import { emptyAnswer, setHeader } from "../wrap.ts";
 import { CALL, pageText, REPORT_PATH } from "./page.ts";
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { check } from "../../../../src/engine/runner/check.ts";
+import { check } from "../../../../src/api/check.ts";
 import { exitCodeOf } from "../../../../src/results/summary.ts";
 import {
   editDocument,

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { check } from "../../../../src/engine/runner/check.ts";
+import { check } from "../../../../src/api/check.ts";
 import { root } from "../../../support/command.js";
 import { checkDemo, resultOf, verdicts } from "../../../support/demo.js";
 

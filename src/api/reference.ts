@@ -9,14 +9,14 @@ import {
   type Selection,
 } from "../engine/coverage.ts";
 import type { Explanation } from "../report/reference/terminal.ts";
-import { FAULTS } from "../server/demo/faults/index.ts";
+import { FAULTS } from "../checks/faults.ts";
 import type { Citation } from "../spec/clause.ts";
 import { clauseById, CLAUSES } from "../spec/clauses/index.ts";
 import { resolveSpecDir } from "../spec/copy.ts";
 import { quoterFor } from "../spec/quoter.ts";
 import type { Revision } from "../spec/revisions.ts";
 import { NAME } from "../version.ts";
-import { CHECKS } from "./catalogue.ts";
+import { CHECKS } from "../checks/index.ts";
 
 export function listChecks(selection?: Selection): CheckEntry[] {
   return describeChecks(CHECKS, selection);

@@ -2,7 +2,7 @@ import type { Check } from "../engine/check.ts";
 import { RULES } from "../judge/rules/index.ts";
 import { CLIENT_CHECKS } from "../engine/probe/checks.ts";
 import { isExperiment } from "../engine/experiment.ts";
-import { ACTIVITIES } from "./server/index.ts";
+import { ACTIVITIES } from "../experiments/server/index.ts";
 
 const declared: Check[] = [...RULES, ...ACTIVITIES.filter(isExperiment), ...CLIENT_CHECKS];
 

@@ -1,16 +1,16 @@
-import type { CaptureHeader, Frame } from "../../capture/frames.ts";
-import { openCapture } from "../../capture/open.ts";
-import { Redactor } from "../../capture/redact.ts";
-import { oneResultPerCause } from "./causes.ts";
-import { Census } from "./census.ts";
-import { Judge } from "./engine.ts";
-import { commonest, counted } from "./findings/finder.ts";
-import { Findings } from "./findings/index.ts";
-import type { Report } from "../../results/report.ts";
-import type { Party, Result } from "../../results/result.ts";
-import type { Problem } from "../../results/run.ts";
-import { RULES } from "../../judge/rules/index.ts";
-import { makeReport } from "../../results/summary.ts";
+import type { CaptureHeader, Frame } from "../capture/frames.ts";
+import { openCapture } from "../capture/open.ts";
+import { Redactor } from "../capture/redact.ts";
+import { oneResultPerCause } from "../engine/judge/causes.ts";
+import { Census } from "../engine/judge/census.ts";
+import { Judge } from "../engine/judge/engine.ts";
+import { commonest, counted } from "../engine/judge/findings/finder.ts";
+import { Findings } from "../engine/judge/findings/index.ts";
+import type { Report } from "../results/report.ts";
+import type { Party, Result } from "../results/result.ts";
+import type { Problem } from "../results/run.ts";
+import { RULES } from "../judge/rules/index.ts";
+import { makeReport } from "../results/summary.ts";
 
 export interface JudgeCaptureOptions {
   /** Whom to judge. By default everyone, except a side that mcp-witness played itself. */

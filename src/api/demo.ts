@@ -1,15 +1,15 @@
-import { WitnessError } from "../../errors.ts";
-import { isRevision, REVISIONS, type Revision } from "../../spec/revisions.ts";
-import { Server } from "../kit/server.ts";
-import { serveHttp, type HttpOptions } from "../kit/transports/http.ts";
-import type { Listener } from "../listen.ts";
-import { FAULTS } from "./faults/index.ts";
-import { FREEDOMS } from "./freedoms/index.ts";
-import { MODULES } from "./modules/index.ts";
-import type { Book } from "./orders/book.ts";
-import { ordersServer } from "./orders/index.ts";
-import { rateLimit } from "./orders/rate-limit.ts";
-import type { Fault, Freedom, Module, Switch } from "./switches.ts";
+import { WitnessError } from "../errors.ts";
+import { isRevision, REVISIONS, type Revision } from "../spec/revisions.ts";
+import { Server } from "../server/kit/server.ts";
+import { serveHttp, type HttpOptions } from "../server/kit/transports/http.ts";
+import type { Listener } from "../server/listen.ts";
+import { FAULTS } from "../checks/faults.ts";
+import { FREEDOMS } from "../checks/freedoms.ts";
+import { MODULES } from "../server/demo/modules/index.ts";
+import type { Book } from "../server/demo/orders/book.ts";
+import { ordersServer } from "../server/demo/orders/index.ts";
+import { rateLimit } from "../server/demo/orders/rate-limit.ts";
+import type { Fault, Freedom, Module, Switch } from "../server/demo/switches.ts";
 
 export interface DemoOptions extends HttpOptions {
   /** The one revision to speak. All of them, unless given. */

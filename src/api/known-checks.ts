@@ -1,5 +1,5 @@
 import { BaselineFile } from "../report/baseline-file.ts";
-import { CHECKS } from "./catalogue.ts";
+import { CHECKS } from "../checks/index.ts";
 
 /** Results that no catalogue lists: they are named after the user's files, or made for one case. */
 const AD_HOC = /^(fixture|settle)\//;

@@ -1,22 +1,22 @@
 /** `check`: finds what a server speaks, runs the experiments, and has the rules judge the traffic. */
 import { setMaxListeners } from "node:events";
-import { Dialer } from "../../client/dialer.ts";
-import { ABORTED, nextStepFor } from "../../client/failure.ts";
-import type { Contact } from "../../client/greeting.ts";
-import type { Target } from "../../client/target.ts";
-import type { Report } from "../../results/report.ts";
-import { makeReport } from "../../results/summary.ts";
-import { withRepros } from "../../report/repro.ts";
-import { REVISIONS } from "../../spec/revisions.ts";
-import type { CheckOptions } from "./options.ts";
-import { peerOf, problemIn, reachOf, subjectOf } from "./account.ts";
-import { Bench, type Run } from "./bench.ts";
-import { Launcher } from "./launcher.ts";
-import { Plan } from "./plan.ts";
-import { Recording } from "./recording.ts";
-import { Survey } from "./survey.ts";
-import { validate } from "./validate.ts";
-import { SafeCalls } from "../safe-calls.ts";
+import { Dialer } from "../client/dialer.ts";
+import { ABORTED, nextStepFor } from "../client/failure.ts";
+import type { Contact } from "../client/greeting.ts";
+import type { Target } from "../client/target.ts";
+import type { Report } from "../results/report.ts";
+import { makeReport } from "../results/summary.ts";
+import { withRepros } from "../report/repro.ts";
+import { REVISIONS } from "../spec/revisions.ts";
+import type { CheckOptions } from "../engine/runner/options.ts";
+import { peerOf, problemIn, reachOf, subjectOf } from "../engine/runner/account.ts";
+import { Bench, type Run } from "../engine/runner/bench.ts";
+import { Launcher } from "../engine/runner/launcher.ts";
+import { Plan } from "../engine/runner/plan.ts";
+import { Recording } from "../engine/runner/recording.ts";
+import { Survey } from "../engine/runner/survey.ts";
+import { validate } from "../engine/runner/validate.ts";
+import { SafeCalls } from "../engine/safe-calls.ts";
 
 /** For each revision. A conforming server needs about six; the rest is for crashes. */
 const MAX_LAUNCHES = 12;
