@@ -16,6 +16,7 @@ const rows = [
   ["engine"],
   ["checks"],
   ["report"],
+  ["api"],
   ["login"],
   ["record"],
   ["hosts"],

@@ -14,7 +14,7 @@ const { values, positionals } = parseArgs({
   options: { all: { type: "boolean" }, open: { type: "boolean" }, grep: { type: "string" } },
 });
 const { CLAUSES, REVISIONS, RFCS, pagesOf, sentencesOf } = await importSource(
-  "spec/clauses/index.ts",
+  "checks/index.ts",
   "spec/documents/sentences.ts",
   "spec/origins.ts",
   "spec/revisions.ts",

@@ -19,12 +19,12 @@ export { readReport } from "./report/stored.ts";
 export { reproOf, withRepros, type ReproOptions } from "./report/repro.ts";
 export { withBaseline, type GateOptions } from "./report/baseline.ts";
 export type { Demo, DemoOptions } from "./api/demo.ts";
-export { startDemo } from "./server/demo/start.ts";
+export { startDemo } from "./api/on-demand.ts";
 export { recordHttp, type RecordHttpOptions } from "./record/proxy.ts";
 export { recordStdio, type RecordedProcess, type RecordStdioOptions } from "./record/wrapper.ts";
 export { diffFiles, type Diff, type DiffOptions, type DiffRow } from "./diff/diff.ts";
-export { judge } from "./engine/judge/load.ts";
-export type { JudgeCaptureOptions, Recording } from "./api/judge.ts";
+export { judge } from "./api/on-demand.ts";
+export type { JudgeCaptureOptions, Recording } from "./engine/judge/capture.ts";
 export type { Finding } from "./results/findings.ts";
 export { coverage, explain, listChecks } from "./api/on-demand.ts";
 export type { CheckEntry, ClauseEntry, Coverage } from "./engine/coverage.ts";
@@ -47,12 +47,7 @@ export type { CallOptions, SentCall } from "./client/call/send.ts";
 export type { CallAttempt, CallOutcome } from "./client/call/outcome.ts";
 export { Watcher, type WatcherOptions } from "./client/watch/watcher.ts";
 export type { WatchCounts, WatchEvent } from "./client/watch/events.ts";
-export { stageRebinding, type RebindingStage, type Visit } from "./server/demo/rebinding/stage.ts";
-export {
-  probeClient,
-  startProbe,
-  type ClientCommand,
-  type Probe,
-  type ProbeClientOptions,
-  type StartProbeOptions,
-} from "./engine/probe/index.ts";
+export { stageRebinding, type RebindingStage, type Visit } from "./api/rebinding.ts";
+export { probeClient, startProbe } from "./api/on-demand.ts";
+export type { Probe, ProbeClientOptions, StartProbeOptions } from "./engine/probe/options.ts";
+export type { ClientCommand } from "./engine/probe/scripted.ts";

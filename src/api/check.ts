@@ -1,104 +1,14 @@
-/** `check`: finds what a server speaks, runs the experiments, and has the rules judge the traffic. */
-import { setMaxListeners } from "node:events";
-import { Dialer } from "../client/dialer.ts";
-import { ABORTED, nextStepFor } from "../client/failure.ts";
-import type { Contact } from "../client/greeting.ts";
+import { CATALOGUE } from "../checks/index.ts";
 import type { Target } from "../client/target.ts";
-import type { Report } from "../results/report.ts";
-import { makeReport } from "../results/summary.ts";
-import { withRepros } from "../report/repro.ts";
-import { REVISIONS } from "../spec/revisions.ts";
 import type { CheckOptions } from "../engine/runner/options.ts";
-import { peerOf, problemIn, reachOf, subjectOf } from "../engine/runner/account.ts";
-import { Bench, type Run } from "../engine/runner/bench.ts";
-import { Launcher } from "../engine/runner/launcher.ts";
-import { Plan } from "../engine/runner/plan.ts";
-import { Recording } from "../engine/runner/recording.ts";
-import { Survey } from "../engine/runner/survey.ts";
-import { validate } from "../engine/runner/validate.ts";
-import { SafeCalls } from "../engine/safe-calls.ts";
-
-/** For each revision. A conforming server needs about six; the rest is for crashes. */
-const MAX_LAUNCHES = 12;
-/** What it may take to shrink a failure of `--explore`. */
-const SHRINK_LAUNCHES = 100;
+import { runChecks } from "../engine/runner/run.ts";
+import { withRepros } from "../report/repro.ts";
+import type { Report } from "../results/report.ts";
 
 /**
  * Checks a server. It rejects only for wrong usage: a server that cannot be reached, or a run that
  * is aborted, gives a report with a `problem`.
  */
-export async function check(given: Target | string, asked: CheckOptions = {}): Promise<Report> {
-  const target = typeof given === "string" ? { url: given } : given;
-  validate(target, asked);
-  // Every wait listens to the signal, and Node warns of more than ten listeners on the caller's.
-  const signal = AbortSignal.any(asked.signal ? [asked.signal] : []);
-  setMaxListeners(0, signal);
-  const options = { ...asked, signal };
-
-  const plan = new Plan(options);
-  const recording = new Recording(target, plan.rules, options);
-  const dialer = new Dialer(target, { ...options, tape: recording.tape });
-  const revisions = options.revision === "all" ? REVISIONS.length : 2;
-  const walks = options.explore ? options.explore + SHRINK_LAUNCHES : 0;
-  const launches = revisions * (MAX_LAUNCHES * (options.repeat ?? 1) + walks);
-  const run: Run = {
-    options,
-    dialer,
-    launcher: new Launcher(dialer, launches),
-    calls: new SafeCalls(options),
-    notes: new Set(),
-    timelines: [],
-  };
-  let contacts: Contact[];
-  try {
-    contacts = await work(run, plan);
-  } finally {
-    await dialer.close();
-  }
-
-  const { results: judged, writeError } = recording.finish();
-  if (writeError) run.notes.add(`The capture is incomplete. ${writeError.message}`);
-  const results = plan.results(judged, recording.answered);
-  const interrupted = { cause: "The run was interrupted.", next: nextStepFor(ABORTED) };
-  const server = peerOf(contacts);
-  const report = makeReport({
-    command: "check",
-    startedAt: recording.tape.startedAt,
-    durationMs: Math.round(recording.tape.now()),
-    method: options.quick ? "live check, quick" : "live check",
-    target: subjectOf(target),
-    server: server && { ...server, ...recording.habits.of("server") },
-    problem: signal.aborted ? interrupted : (run.problem ?? dialer.limitReached()),
-    notes: [...run.notes, ...plan.notes(run)],
-    calls: run.calls.made,
-    ...(run.timelines.length > 0 && { timelines: run.timelines }),
-    results,
-  });
-  return withRepros(recording.redactor.value(report));
-}
-
-/** Returns every contact that was made. */
-async function work(run: Run, plan: Plan): Promise<Contact[]> {
-  const { revision } = run.options;
-  const started: Promise<() => Promise<void>>[] = [];
-  const survey = new Survey(run.dialer, run.launcher, (contact) => {
-    run.initializeAnswer = survey.found.legacy?.session.greeting;
-    started.push(plan.start(new Bench(run, contact)));
-  });
-  await survey.run(revision);
-  const { found } = survey;
-  const contacts = [found.modern, found.legacy].filter((contact) => contact !== undefined);
-  for (const note of reachOf(found)) run.notes.add(note);
-  if (started.length === 0) {
-    run.problem = problemIn(found, revision === "all" ? undefined : revision);
-    const refused = contacts.findLast(({ speaks }) => !speaks);
-    if (refused) await plan.atTheDoor(new Bench(run, refused));
-  }
-  for (const finish of await Promise.all(started)) await finish();
-  for await (const contact of revision === "all" ? survey.older() : []) {
-    contacts.push(contact);
-    const finish = await plan.start(new Bench(run, contact));
-    await finish();
-  }
-  return contacts;
+export async function check(target: Target | string, options: CheckOptions = {}): Promise<Report> {
+  return withRepros(await runChecks(CATALOGUE, target, options));
 }

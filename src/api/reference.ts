@@ -9,21 +9,19 @@ import {
   type Selection,
 } from "../engine/coverage.ts";
 import type { Explanation } from "../report/reference/terminal.ts";
-import { FAULTS } from "../checks/faults.ts";
 import type { Citation } from "../spec/clause.ts";
-import { clauseById, CLAUSES } from "../spec/clauses/index.ts";
+import { CATALOGUE, CHECKS, clauseById, CLAUSES } from "../checks/index.ts";
 import { resolveSpecDir } from "../spec/copy.ts";
 import { quoterFor } from "../spec/quoter.ts";
 import type { Revision } from "../spec/revisions.ts";
 import { NAME } from "../version.ts";
-import { CHECKS } from "../checks/index.ts";
 
 export function listChecks(selection?: Selection): CheckEntry[] {
   return describeChecks(CHECKS, selection);
 }
 
 export function coverage(selection?: Selection): Coverage {
-  return coverageOf(CHECKS, selection);
+  return coverageOf(CATALOGUE, selection);
 }
 
 export interface ExplainOptions {
@@ -65,13 +63,14 @@ function unknown(id: string, revision: Revision | undefined): WitnessError {
 }
 
 /** Looks up a check (`area/name`) or a clause (`area.name`). */
-export function explain(
+export async function explain(
   id: string,
   { revision, specDir }: ExplainOptions = {},
-): { check: Explanation } | { clause: ClauseEntry } {
+): Promise<{ check: Explanation } | { clause: ClauseEntry }> {
   const check = listChecks({ revision }).find((entry) => entry.id === id);
   if (check) {
     const clause = quoted(check.clause, revision ?? check.revisions.at(-1), specDir);
+    const { FAULTS } = await import("../checks/faults.ts");
     const faults = FAULTS.filter(({ trips }) => trips.includes(id)).map(({ name }) => name);
     faults.sort((a, b) => Number(b === id) - Number(a === id));
     return { check: { ...check, clause, faults } };

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { EXIT, WitnessError } from "../errors.ts";
-import type { RebindingStage, Visit } from "../server/demo/rebinding/stage.ts";
+import type { RebindingStage, Visit } from "../api/rebinding.ts";
 import { interruption } from "./command.ts";
 
 interface Flags {
@@ -29,7 +29,7 @@ export function defineRebinding(demo: Command): void {
         .default("terminal"),
     )
     .action(async (flags: Flags) => {
-      const { stageRebinding } = await import("../server/demo/rebinding/stage.ts");
+      const { stageRebinding } = await import("../api/rebinding.ts");
       const signal = interruption();
       const stage = await stageRebinding();
       try {

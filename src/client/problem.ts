@@ -1,5 +1,5 @@
 /** Why a server gave us nothing to work with, and the next step. */
-import { gist } from "../engine/expectations.ts";
+import { gist } from "./gist.ts";
 import type { Problem } from "../results/run.ts";
 import { refusalIn } from "../capture/refusals.ts";
 import { NAME } from "../version.ts";

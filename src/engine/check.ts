@@ -1,8 +1,20 @@
 /** What every check declares, whether it is a rule or an experiment, and how it becomes a result. */
+import type { TranscriptEvent } from "../capture/events.ts";
+import type { Attempts, Evidence, Party, Result } from "../results/result.ts";
 import { cite } from "../spec/cite.ts";
 import type { Citation, Clause, Level } from "../spec/clause.ts";
 import type { Revision, Transport } from "../spec/revisions.ts";
-import type { Attempts, Evidence, Party, Result } from "../results/result.ts";
+
+export interface Breach extends Pick<Evidence, "marks" | "path" | "assertion"> {
+  /** What happened, in one sentence. */
+  message: string;
+  atMost?: Ceiling;
+  /** Closer to this breach than the rule's own. */
+  clause?: Clause;
+  fix?: string;
+  /** Earlier events of the session that a repro needs, such as the first use of an id. */
+  after?: readonly Pick<TranscriptEvent, "exchange">[];
+}
 
 /** Caps a verdict where the reading is open to argument, or the behaviour is permitted. */
 export type Ceiling = "warn" | "advisory";

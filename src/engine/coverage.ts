@@ -1,10 +1,10 @@
 /** What the checks are, and which clauses they cover. */
 import { cite } from "../spec/cite.ts";
 import type { Citation, Clause, Level, Subject } from "../spec/clause.ts";
-import { CLAUSES } from "../spec/clauses/index.ts";
 import { type Revision, REVISIONS, type Transport } from "../spec/revisions.ts";
 import { appliesTo, type Ceiling, type Check, citationFor, severity } from "./check.ts";
 import type { Party } from "../results/result.ts";
+import type { Catalogue } from "./catalogue.ts";
 
 export interface CheckEntry {
   id: string;
@@ -96,7 +96,10 @@ function countOf(revision: Revision, level: Level, entries: ClauseEntry[]): Cove
 }
 
 /** With a party, only its clauses count, and only the checks of that party. */
-export function coverageOf(checks: readonly Check[], selection: Selection = {}): Coverage {
+export function coverageOf(
+  { checks, clauses }: Pick<Catalogue, "checks" | "clauses">,
+  selection: Selection = {},
+): Coverage {
   const { party } = selection;
   const byClause = new Map<Clause, Check[]>();
   for (const check of checks.filter((each) => each.party === (party ?? each.party))) {
@@ -104,7 +107,7 @@ export function coverageOf(checks: readonly Check[], selection: Selection = {}):
       byClause.set(clause, [...(byClause.get(clause) ?? []), check]);
     }
   }
-  const bound = CLAUSES.filter(
+  const bound = clauses.filter(
     ({ binds }) => !party || binds === party || (binds === "both" && party !== "intermediary"),
   );
   const entries = (among: readonly Revision[]) =>

@@ -1,37 +1,23 @@
 /** What a reply has to show. The same expectation judges a live answer, a recorded one and a fixture. */
-import { MEDIA } from "../spec/names.ts";
+import { gist, type ReceivedAnswer } from "../client/gist.ts";
 import type { Clause } from "../spec/clause.ts";
-import { mediaType, type Header } from "../wire/headers.ts";
-import { brief, stringAt, type JsonObject } from "../wire/json.ts";
-import type { Response } from "../wire/jsonrpc.ts";
 import type { Ceiling } from "./check.ts";
-import type { Breach } from "./rule.ts";
-
-export interface Reply {
-  /** The message that it answers. */
-  request: JsonObject | undefined;
-  /** Over HTTP. */
-  status: number | undefined;
-  headers: Header[];
-  body: string;
-  response?: Response;
-  failure?: { detail: string };
-}
+import type { Breach } from "./check.ts";
 
 export interface Expectation {
   /** A noun phrase: "status 400". */
   wants: string;
-  holds(reply: Reply): boolean;
+  holds(reply: ReceivedAnswer): boolean;
   /** The same test, over the answer as `replay` hands it to jq. */
   jq: string;
   /** The bytes that decide, when it does not hold. */
-  mark?(reply: Reply): string | undefined;
+  mark?(reply: ReceivedAnswer): string | undefined;
   atMost?: Ceiling;
   clause?: Clause;
 }
 
-const statusMark = ({ status }: Reply) => status?.toString();
-const codeMark = ({ response }: Reply) =>
+const statusMark = ({ status }: ReceivedAnswer) => status?.toString();
+const codeMark = ({ response }: ReceivedAnswer) =>
   response?.kind === "error" ? response.code?.toString() : response && '"result"';
 
 /** On stdio, where there is no status, it holds. */
@@ -71,32 +57,11 @@ export const aRefusal: Expectation = {
   mark: statusMark,
 };
 
-/** What came back, in a few words: "400 and error -32020 ("Mismatch")". */
-export function gist(reply: Reply): string {
-  const { response, failure } = reply;
-  if (failure && !response) return `nothing (${failure.detail})`;
-  const content = contentOf(reply);
-  return reply.status === undefined ? content : `${reply.status} and ${content}`;
-}
-
-function contentOf({ response, headers, body, status }: Reply): string {
-  if (response?.kind === "result") return "a result";
-  if (response) {
-    const message = stringAt(response.error, "message");
-    return `error ${response.code ?? "without a code"}${message ? ` (${brief(message, 60)})` : ""}`;
-  }
-  if (status === undefined) return "no response";
-  const type = mediaType(headers);
-  if (type === "text/html") return "an HTML page";
-  if (type === MEDIA.sse) return "an event stream without a response";
-  return body === "" ? "no body" : `the body ${brief(body, 60)}`;
-}
-
 /** The first expectation that a reply misses. `what` names the request, and starts the sentence. */
 export function breachOf(
   what: string,
   expectations: readonly Expectation[],
-  reply: Reply,
+  reply: ReceivedAnswer,
 ): Breach | undefined {
   const missed = expectations.filter((expectation) => !expectation.holds(reply));
   const worst = missed.find(({ atMost }) => !atMost) ?? missed[0];

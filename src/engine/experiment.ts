@@ -12,6 +12,7 @@ import type { JsonObject } from "../wire/json.ts";
 import type { Finding } from "./finding.ts";
 import type { CheckOptions } from "./runner/options.ts";
 import type { SafeCalls } from "./safe-calls.ts";
+import type { Variation } from "./variation.ts";
 
 /** One revision of one server, as an experiment sees it. */
 export interface Lab {
@@ -33,6 +34,7 @@ export interface Lab {
   /** For requests outside any session. */
   readonly link: HttpLink | undefined;
   readonly calls: SafeCalls;
+  readonly variations: readonly Variation[];
   /**
    * A new session, greeted but perhaps not `ready`. It is closed when the attempt ends. Where the
    * lab is not `roomy`, only an `own` experiment gets one, and one at a time.
@@ -68,19 +70,22 @@ export interface Scheduling {
 export interface Experiment extends Check, Scheduling {
   /** One attempt is all that it gets, even after a failure or with `--repeat`. */
   single?: boolean;
+  /** It runs even on a server that has refused our first request. */
+  evenIfRefused?: boolean;
+  /** It repeats the plainest request, so its failures show that any other may be a fluke. */
+  measuresFlakiness?: boolean;
   /** Ends it before it takes a session or a launch. */
   unless?(lab: Lab): Finding | false | undefined;
   /** One attempt. A failure is tried three times in all. */
   run(lab: Lab): Promise<Finding>;
 }
 
-/** Provokes traffic for the rules to judge, and has no verdict of its own. */
-export interface Tour extends Scheduling, Pick<Check, "transports" | "revisions"> {
-  tour: string;
+/** Requests that `check` sends for a rule to judge. */
+export interface RuleTraffic extends Scheduling, Pick<Check, "transports" | "revisions"> {
   run(lab: Lab): Promise<void>;
 }
 
-export type Activity = Experiment | Tour;
+export type Activity = Experiment | RuleTraffic;
 
 export function isExperiment(activity: Activity): activity is Experiment {
   return "id" in activity;

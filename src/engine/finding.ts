@@ -1,8 +1,8 @@
 /** What one attempt at an experiment finds. */
 import type { Answer } from "../client/answer.ts";
-import { gist } from "./expectations.ts";
+import { gist } from "../client/gist.ts";
 import type { Evidence, Party } from "../results/result.ts";
-import type { Breach } from "./rule.ts";
+import type { Breach } from "./check.ts";
 
 interface Shown extends Omit<Evidence, "control"> {
   /** The deciding answer. Its `steps` become the evidence, unless `trial` gives others. */

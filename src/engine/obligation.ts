@@ -9,7 +9,8 @@ import type { Header } from "../wire/headers.ts";
 import { at } from "../wire/json.ts";
 import { isResponse, type Request, type Response } from "../wire/jsonrpc.ts";
 import type { Check } from "./check.ts";
-import { breachOf, type Expectation, type Reply } from "./expectations.ts";
+import type { ReceivedAnswer as Reply } from "../client/gist.ts";
+import { breachOf, type Expectation } from "./expectations.ts";
 import { isAboutHttp } from "../capture/refusals.ts";
 import type { Rule, Tally, Watcher } from "./rule.ts";
 

@@ -1,19 +1,7 @@
-import type { EventOf, MessageEvent, TranscriptEvent } from "../capture/events.ts";
+import type { EventOf, MessageEvent, Side, TranscriptEvent } from "../capture/events.ts";
 import type { CaptureHeader } from "../capture/frames.ts";
-import type { Clause } from "../spec/clause.ts";
-import type { Ceiling, Check } from "./check.ts";
-import type { Evidence } from "../results/result.ts";
-
-export interface Breach extends Pick<Evidence, "marks" | "path" | "assertion"> {
-  /** What happened, in one sentence. */
-  message: string;
-  atMost?: Ceiling;
-  /** Closer to this breach than the rule's own. */
-  clause?: Clause;
-  fix?: string;
-  /** Earlier events of the session that a repro needs, such as the first use of an id. */
-  after?: readonly Pick<TranscriptEvent, "exchange">[];
-}
+import type { Breach, Check } from "./check.ts";
+import type { RuleTraffic } from "./experiment.ts";
 
 /** Where a rule says what it saw. A rule that says nothing has passed nothing. */
 export interface Tally {
@@ -44,5 +32,14 @@ export interface Rule extends Check {
    * credentials, throttling, a gateway's error), unless it is about those answers.
    */
   seesRefusals?: boolean;
+  /** What `check` sends so that the rule has something to judge. Every rule sees that traffic. */
+  traffic?: RuleTraffic;
+  /** For a rule about clients, its row in the probe's table of declared and observed. */
+  observes?: string;
   watch(tally: Tally): Watcher;
+}
+
+/** The rules that bind servers and clients alike, each made once for either side. */
+export function forBothSides(...makers: ((side: Side) => Rule)[]): Rule[] {
+  return makers.flatMap((make) => [make("server"), make("client")]);
 }

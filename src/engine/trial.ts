@@ -2,7 +2,8 @@
 import type { Answer } from "../client/answer.ts";
 import type { Session, StepOptions } from "../client/session.ts";
 import type { Check } from "./check.ts";
-import { assertionOf, breachOf, gist, type Expectation } from "./expectations.ts";
+import { gist } from "../client/gist.ts";
+import { assertionOf, breachOf, type Expectation } from "./expectations.ts";
 import type { Revision } from "../spec/revisions.ts";
 import type { Experiment, Lab, Scheduling } from "./experiment.ts";
 import { broken, held, inconclusive, working, type Finding } from "./finding.ts";

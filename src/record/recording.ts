@@ -8,6 +8,7 @@ import { messageOf } from "../errors.ts";
 import { Judge } from "../engine/judge/engine.ts";
 import type { Result } from "../results/result.ts";
 import { setAside } from "./keep.ts";
+import { RULES } from "../checks/index.ts";
 
 export interface RecordOptions {
   /** The capture to write. A file of that name is first moved to `name.1.ext`. */
@@ -48,7 +49,7 @@ export class Recording {
     const moved = setAside(out);
     this.#writer = new CaptureWriter(out, header, this.#redactor);
     if (moved) this.notice(`${out} was there already, and is now ${moved}.`);
-    if (onEvent ?? onBreach) this.#judge = new Judge(header, { onEvent, onBreach });
+    if (onEvent ?? onBreach) this.#judge = new Judge(header, { rules: RULES, onEvent, onBreach });
   }
 
   readonly notice = (text: string): void => this.options.onNotice?.(this.#redactor.text(text));

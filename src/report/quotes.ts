@@ -1,6 +1,6 @@
 import type { Report } from "../results/report.ts";
 import type { Citation } from "../spec/clause.ts";
-import { clauseById } from "../spec/clauses/index.ts";
+import { clauseById } from "../checks/index.ts";
 import { resolveSpecDir } from "../spec/copy.ts";
 import { quoterFor } from "../spec/quoter.ts";
 import { isRevision, LATEST, REVISIONS } from "../spec/revisions.ts";

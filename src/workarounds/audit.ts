@@ -2,7 +2,7 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { EXIT, type ExitCode } from "../errors.ts";
 import { decodeText } from "../files.ts";
-import { RULES } from "../judge/rules/index.ts";
+import { RULES } from "../checks/index.ts";
 import { readReport } from "../report/stored.ts";
 import type { LedgerEntry } from "./format.ts";
 import { readLedger } from "./ledger.ts";

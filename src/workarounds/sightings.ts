@@ -4,7 +4,7 @@ import { openCapture } from "../capture/open.ts";
 import { Judge } from "../engine/judge/engine.ts";
 import type { Report } from "../results/report.ts";
 import type { Rule } from "../engine/rule.ts";
-import { RULES } from "../judge/rules/index.ts";
+import { RULES } from "../checks/index.ts";
 import { META } from "../spec/names.ts";
 import { objectAt, stringAt, type JsonObject } from "../wire/json.ts";
 import { messagesIn } from "../wire/jsonrpc.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { probeClient } from "../../src/engine/probe/index.ts";
+import { probeClient } from "../../src/api/probe.ts";
 import { NODE_HOSTS, PYTHON_HOST, resultIn } from "../support/probe.js";
 
 const HOSTS = { ...NODE_HOSTS, Python: PYTHON_HOST };

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { stageRebinding } from "../../src/server/demo/rebinding/stage.ts";
+import { stageRebinding } from "../../src/api/rebinding.ts";
 import { openChromium } from "../support/browser.js";
 import { witness } from "../support/command.js";
 

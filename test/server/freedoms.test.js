@@ -2,8 +2,8 @@ import { expect, test } from "vitest";
 import { CHECKS } from "../../src/checks/index.ts";
 import { FAULTS } from "../../src/checks/faults.ts";
 import { FREEDOMS } from "../../src/checks/freedoms.ts";
-import { ALWAYS_USED, NEVER_SEEN } from "../../src/server/demo/freedoms/unswitched.ts";
-import { CLAUSES } from "../../src/spec/clauses/index.ts";
+import { ALWAYS_USED, NEVER_SEEN } from "../../src/checks/common/unswitched-freedoms.ts";
+import { CLAUSES } from "../../src/checks/index.ts";
 import { SIGNS } from "../tables/freedom-signs.js";
 
 const permissions = CLAUSES.filter(

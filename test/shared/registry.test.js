@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { CLAUSES } from "../../src/spec/clauses/index.ts";
+import { CLAUSES } from "../../src/checks/index.ts";
 import { buildIndex } from "../../src/spec/documents/indexing.ts";
 import { pagesOf, sentencesOf } from "../../src/spec/documents/sentences.ts";
 import { RFCS } from "../../src/spec/origins.ts";

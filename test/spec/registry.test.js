@@ -6,7 +6,7 @@ import { coverage, listChecks } from "../../src/api/reference.ts";
 import { clausesOf } from "../../src/engine/coverage.ts";
 import { checksPage, coveragePage } from "../../src/report/reference/pages.ts";
 import { cite } from "../../src/spec/cite.ts";
-import { clauseById, CLAUSES } from "../../src/spec/clauses/index.ts";
+import { clauseById, CLAUSES } from "../../src/checks/index.ts";
 import { REVISIONS } from "../../src/spec/revisions.ts";
 import { placeOf } from "../../src/spec/sentence-index.ts";
 import { root } from "../support/command.js";

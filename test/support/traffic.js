@@ -9,6 +9,7 @@ import { Judge } from "../../src/engine/judge/engine.ts";
 import { META } from "../../src/spec/names.ts";
 import { eraOf, has } from "../../src/spec/revisions.ts";
 import { mirrorsOf } from "../../src/wire/mirrored.ts";
+import { RULES } from "../../src/checks/index.ts";
 
 export const ENDPOINT = "http://127.0.0.1:3000/mcp";
 const CLIENT = { name: "test-client", version: "1.0.0" };
@@ -114,7 +115,7 @@ export class Traffic {
 
   /** The results of one rule, of several, or of all. */
   judge(rules) {
-    const judge = new Judge(this.header, { rules: rules && [rules].flat() });
+    const judge = new Judge(this.header, { rules: rules ? [rules].flat() : RULES });
     for (const frame of this.frames) judge.push(frame);
     return judge.finish();
   }

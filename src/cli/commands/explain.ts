@@ -8,8 +8,8 @@ export const define: Definition = (command) => {
     .description("Say what a check means, which clause it rests on, and how to fix a failure.")
     .argument("<id>", "a check, such as jsonrpc/id-echoed, or a clause, such as jsonrpc.id-echoed")
     .option("--spec-dir <dir>", "a copy of the documents, to quote the clause")
-    .action((id: string, flags: ReferenceFlags & { specDir?: string }) => {
-      const found = explain(id, flags);
+    .action(async (id: string, flags: ReferenceFlags & { specDir?: string }) => {
+      const found = await explain(id, flags);
       print(flags, found, (color) =>
         "check" in found
           ? checkExplained(found.check, color)

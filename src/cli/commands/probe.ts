@@ -2,15 +2,15 @@ import { once } from "node:events";
 import { resolve } from "node:path";
 import { Option } from "commander";
 import { WitnessError } from "../../errors.ts";
-import { probeOnStdio, startProbe } from "../../engine/probe/by-hand.ts";
-import { scenarioNamed, SCENARIOS } from "../../engine/probe/scenarios/index.ts";
-import { probeClient } from "../../engine/probe/scripted.ts";
+import { probeClient, probeOnStdio, startProbe } from "../../api/probe.ts";
+import { scenarioNamed } from "../../engine/probe/client-experiment.ts";
 import type { Report } from "../../results/report.ts";
 import { exitCodeOf } from "../../results/summary.ts";
 import { interruption, type Definition } from "../command.ts";
 import { addReportOptions, deliver, type ReportFlags } from "../output.ts";
 import { progressLine } from "../progress.ts";
 import { collect, collectList, duration, port, wholeNumber } from "../values.ts";
+import { CATALOGUE } from "../../checks/index.ts";
 
 interface Flags extends ReportFlags {
   out?: string;
@@ -46,7 +46,7 @@ export const define: Definition = (command, invocation) => {
     .option("--allow-origin <origin>", "also serve pages of this origin (repeatable)", collectList)
     .option("--allow-host <name>", "also answer to this host name (repeatable)", collectList)
     .addHelpText("after", () => {
-      const lines = SCENARIOS.map(({ name, summary }) => `  ${name}\n      ${summary}`);
+      const lines = CATALOGUE.scenarios.map(({ name, summary }) => `  ${name}\n      ${summary}`);
       return `\nScenarios:\n${lines.join("\n")}`;
     });
   addReportOptions(command).action(async (flags: Flags) => {
@@ -56,7 +56,7 @@ export const define: Definition = (command, invocation) => {
         "Give the client's command to --run.",
       );
     }
-    flags.scenario?.forEach(scenarioNamed);
+    flags.scenario?.forEach((name) => scenarioNamed(CATALOGUE, name));
     if (flags.run === undefined && (flags.scenario?.length ?? 0) > 1) {
       throw new WitnessError("Only --run takes several scenarios.", "Give one at a time.");
     }

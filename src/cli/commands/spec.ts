@@ -1,4 +1,4 @@
-import { CLAUSES } from "../../spec/clauses/index.ts";
+import { CLAUSES } from "../../checks/index.ts";
 import { type FetchSpecOptions, fetchSpec, type Repository } from "../../spec/fetch.ts";
 import { quoterFor } from "../../spec/quoter.ts";
 import { REVISIONS } from "../../spec/revisions.ts";

@@ -1,5 +1,5 @@
 /** What became of one request, as far as sending it again is concerned. */
-import { gist } from "../../engine/expectations.ts";
+import { gist } from "../gist.ts";
 import { idKey } from "../../wire/jsonrpc.ts";
 import type { Answer } from "../answer.ts";
 import { isBusy } from "../reach.ts";

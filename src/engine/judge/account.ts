@@ -5,7 +5,8 @@ import { LEGACY, type Revision, type Transport } from "../../spec/revisions.ts";
 import { appliesTo, citationFor, resultOf, severity, type Outcome } from "../check.ts";
 import { evidenceOf } from "./evidence.ts";
 import type { Evidence, Result } from "../../results/result.ts";
-import type { Breach, Rule, Tally } from "../rule.ts";
+import type { Breach } from "../check.ts";
+import type { Rule, Tally } from "../rule.ts";
 
 interface Counts {
   made: number;

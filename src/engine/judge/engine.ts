@@ -8,12 +8,10 @@ import { appliesTo, resultOf } from "../check.ts";
 import type { Party, Result } from "../../results/result.ts";
 import { refusalIn } from "../../capture/refusals.ts";
 import type { Rule } from "../rule.ts";
-import { RULES } from "../../judge/rules/index.ts";
 import { teller, type Seat } from "./seats.ts";
 
 export interface JudgeOptions {
-  /** All of them, unless given. */
-  rules?: readonly Rule[];
+  rules: readonly Rule[];
   /** Whom to judge. By default everyone, except the side that we played ourselves. */
   parties?: readonly Party[];
   /** Called for each breach as it is seen. */
@@ -42,8 +40,8 @@ export class Judge {
   readonly #seats: Seat[];
   readonly #benches: Bench[] = [];
 
-  constructor(header: Pick<CaptureHeader, "source" | "blind">, options: JudgeOptions = {}) {
-    const { rules = RULES, parties = partiesIn(header.source), onBreach, onEvent } = options;
+  constructor(header: Pick<CaptureHeader, "source" | "blind">, options: JudgeOptions) {
+    const { rules, parties = partiesIn(header.source), onBreach, onEvent } = options;
     this.#seats = rules
       .filter((rule) => parties.includes(rule.party))
       .map((rule) => {

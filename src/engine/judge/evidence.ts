@@ -3,7 +3,7 @@ import type { TranscriptEvent } from "../../capture/events.ts";
 import type { Exchange, HttpExchange, StdioExchange } from "../../capture/exchange.ts";
 import { formatSse, readSse } from "../../wire/sse.ts";
 import type { Evidence } from "../../results/result.ts";
-import type { Breach } from "../rule.ts";
+import type { Breach } from "../check.ts";
 
 /** Of a longer answer, evidence keeps the part around the deciding bytes. */
 const MAX_ANSWER_CHARS = 65_536;

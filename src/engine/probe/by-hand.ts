@@ -5,12 +5,16 @@ import { serveHttp } from "../../server/kit/transports/http.ts";
 import { serveStdio } from "../../server/kit/transports/stdio.ts";
 import { NAME } from "../../version.ts";
 import { Recording } from "./files/recording.ts";
-import type { Probe, StartProbeOptions } from "./options.ts";
-import { scenarioNamed } from "./scenarios/index.ts";
+import type { Probe, ProbeSetup, StartProbeOptions } from "./options.ts";
+import { scenarioNamed } from "./client-experiment.ts";
+import { MAIN } from "./scenario.ts";
 
-export async function startProbe(options: StartProbeOptions = {}): Promise<Probe> {
-  const scenario = scenarioNamed(options.scenario ?? "main");
-  const recording = new Recording(options, false);
+export async function serveProbeOnHttp(
+  setup: ProbeSetup,
+  options: StartProbeOptions,
+): Promise<Probe> {
+  const scenario = scenarioNamed(setup.catalogue, options.scenario ?? MAIN);
+  const recording = new Recording(setup, options, false);
   const { stage, tape } = recording.stage(scenario);
   recording.save();
   const listener = await serveHttp(stage.server, { ...options, tape }).catch((error: unknown) => {
@@ -32,15 +36,16 @@ export async function startProbe(options: StartProbeOptions = {}): Promise<Probe
 }
 
 /** Serves on the standard streams until the input ends or the signal aborts. */
-export async function probeOnStdio(
+export async function serveProbeOnStdio(
+  setup: ProbeSetup,
   options: StartProbeOptions,
   signal: AbortSignal,
 ): Promise<Report> {
-  const scenario = scenarioNamed(options.scenario ?? "main");
+  const scenario = scenarioNamed(setup.catalogue, options.scenario ?? MAIN);
   if (scenario.httpOnly) {
     throw new WitnessError(`The scenario ${scenario.name} takes HTTP.`, "Add --port 0.");
   }
-  const recording = new Recording(options, false);
+  const recording = new Recording(setup, options, false);
   const { stage, tape } = recording.stage(scenario);
   const channel = tape.open();
   channel({ kind: "spawn", command: [NAME, "probe"] });

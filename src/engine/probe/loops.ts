@@ -1,9 +1,6 @@
 /** Notices a client that repeats one request without end. */
 import { createHash } from "node:crypto";
-import { brief } from "../../wire/json.ts";
 import type { Request } from "../../wire/jsonrpc.ts";
-import { no, pending, seconds, yes, type Reading } from "./reading.ts";
-import type { Stage } from "./stage.ts";
 
 /** Lists and pings may be polled, so only a much faster rate makes a loop of them. */
 const POLLED = /\/list$|^ping$|^resources\/read$/;
@@ -41,20 +38,4 @@ export class Loops {
     const name = typeof params.name === "string" ? params.name : undefined;
     this.found ??= { method, name, times: times.length, ms };
   }
-}
-
-export function loopReading(stage: Stage): Reading {
-  const { found } = stage.loops;
-  if (found) {
-    const { method, name, times, ms } = found;
-    const what = name === undefined ? brief(method) : `${brief(method)} of ${brief(name)}`;
-    return no(`The client is looping: it sent the same ${what} ${times} times in ${seconds(ms)}.`, {
-      evidence: stage.evidence(/./, ({ message }) => message.value.method === method),
-      measures: { repeats: times, withinMs: Math.round(ms) },
-    });
-  }
-  const rested = stage.ending === "left" || stage.ending === "done";
-  return rested || (stage.ending === "stopped" && stage.restedAtEndMs >= AT_REST_MS)
-    ? yes("The client came to rest, and repeated no request without end.")
-    : pending("The client had not come to rest.");
 }

@@ -1,5 +1,12 @@
 import type { Report } from "../../results/report.ts";
 import type { Allowed } from "../../server/listen.ts";
+import type { ProbeCatalogue } from "./client-experiment.ts";
+
+export interface ProbeSetup {
+  catalogue: ProbeCatalogue;
+  /** Is applied to the final report before that is written. */
+  finish: (report: Report) => Report;
+}
 
 export interface ProbeOptions {
   /** The file for the report. Captures are written beside it. */

@@ -4,7 +4,7 @@ import type { Observation } from "../../results/observations.ts";
 import type { Attempts, Evidence, Result } from "../../results/result.ts";
 import type { Clause } from "../../spec/clause.ts";
 import { REVISIONS, type Revision } from "../../spec/revisions.ts";
-import type { ClientCheck } from "./checks.ts";
+import type { ClientExperiment } from "./client-experiment.ts";
 
 interface Details extends Pick<Observation, "declared" | "measures"> {
   attempts?: Attempts;
@@ -39,7 +39,7 @@ export interface Entry {
   observation?: Observation;
 }
 
-export function entryOf(check: ClientCheck, spoken: Revision, found: Reading): Entry {
+export function entryOf(check: ClientExperiment, spoken: Revision, found: Reading): Entry {
   const { observed, declared, measures } = found;
   const revision = [spoken, ...REVISIONS.toReversed()].find((one) => appliesTo(check, one));
   return {

@@ -1,8 +1,11 @@
 import type { Layer } from "../../server/kit/layer.ts";
-import type { ClientCheck } from "./checks.ts";
+import type { Check } from "../check.ts";
 import type { Reading } from "./reading.ts";
 import type { Stage } from "./stage.ts";
 import type { Visit } from "./visit.ts";
+
+/** The scenario that runs unless another is named. Most experiments share it. */
+export const MAIN = "main";
 
 /** Finds the latest run of another scenario, to compare with. By hand there is none. */
 export type Others = (scenario: string) => Stage | undefined;
@@ -16,8 +19,10 @@ export interface Scenario {
   httpOnly?: boolean;
   /** The experiments to run on each connection. They note their readings on the visit. */
   visit?(visit: Visit): Promise<void>;
-  /** The check that `read` decides. */
-  check?: ClientCheck;
+  /** Other scenarios are compared with it, so it runs before them. */
+  isControl?: boolean;
+  /** The check that `read` decides. The catalogue fills it in. */
+  check?: Check;
   read?(stage: Stage, others: Others): Reading | undefined;
   /** Why a scripted client need not run it, given what its first runs showed. */
   needless?(others: Others): string | false;

@@ -8,12 +8,10 @@ import { WitnessError } from "../../errors.ts";
 import type { Report } from "../../results/report.ts";
 import { serveHttp } from "../../server/kit/transports/http.ts";
 import { Recording } from "./files/recording.ts";
-import { main } from "./main/index.ts";
-import type { ProbeClientOptions } from "./options.ts";
+import type { ProbeClientOptions, ProbeSetup } from "./options.ts";
 import { seconds } from "./reading.ts";
-import type { Scenario } from "./scenario.ts";
-import { scenarioNamed, SCENARIOS } from "./scenarios/index.ts";
-import { PLAIN, STREAMED } from "./scenarios/variations.ts";
+import { MAIN, type Scenario } from "./scenario.ts";
+import { scenarioNamed } from "./client-experiment.ts";
 import type { Ending, Stage } from "./stage.ts";
 
 export type { ClientCommand };
@@ -23,9 +21,10 @@ const CONCURRENCY = 4;
 const TICK_MS = 50;
 const SHOWN_STDERR = 2000;
 
-export async function probeClient(
+export async function driveClient(
+  setup: ProbeSetup,
   command: ClientCommand,
-  options: ProbeClientOptions = {},
+  options: ProbeClientOptions,
 ): Promise<Report> {
   const client = commandClient(command);
   if (!client.takes.includes("url")) {
@@ -34,16 +33,21 @@ export async function probeClient(
       "Put {url} where the client takes the server's address: --run 'node client.js {url}'",
     );
   }
-  const chosen = options.scenarios?.map(scenarioNamed) ?? SCENARIOS;
-  const trials = chosen.filter(({ name }) => ![main.name, PLAIN, STREAMED].includes(name));
-  const controls = chosen.some((one) => one !== main) ? [PLAIN, STREAMED].map(scenarioNamed) : [];
-  const recording = new Recording(options, true);
+  const { catalogue } = setup;
+  const chosen =
+    options.scenarios?.map((name) => scenarioNamed(catalogue, name)) ?? catalogue.scenarios;
+  const main = chosen.find(({ name }) => name === MAIN);
+  const trials = chosen.filter((one) => one !== main && !one.isControl);
+  const controls = chosen.some((one) => one !== main)
+    ? catalogue.scenarios.filter(({ isControl }) => isControl)
+    : [];
+  const recording = new Recording(setup, options, true);
   const driver = new Driver(client, options, recording);
   const { account } = recording;
   try {
     recording.save();
     const lanes = options.concurrency ?? CONCURRENCY;
-    const first = chosen.includes(main) ? driver.run(main) : undefined;
+    const first = main && driver.run(main);
     if (lanes === 1) await first;
     const inLanes = async (queue: Scenario[], work: (scenario: Scenario) => Promise<unknown>) => {
       const lane = async () => {
@@ -138,8 +142,8 @@ class Driver {
     if (signal?.aborted) return "stopped";
     if (scenario.done(stage, this.recording.account.others)) return "done";
     if (performance.now() - began > limitMs) return "limit";
-    const patience = scenario === main ? 3 * setting.windowMs : setting.windowMs;
+    const patience = scenario.name === MAIN ? 3 * setting.windowMs : setting.windowMs;
     if (stage.loops.found) return "limit";
-    return silentMs > patience && (scenario !== main || busy === 0) ? "stalled" : undefined;
+    return silentMs > patience && (scenario.name !== MAIN || busy === 0) ? "stalled" : undefined;
   }
 }

@@ -16,6 +16,7 @@ import { changeList, probeServer } from "./offer.ts";
 import type { Scenario } from "./scenario.ts";
 import { Gone, Visit } from "./visit.ts";
 import { Watch } from "./watch.ts";
+import type { Rule } from "../rule.ts";
 
 /**
  * `left`: the client ended it. `done`: we had seen enough. `stalled`: the client fell silent.
@@ -28,6 +29,7 @@ export interface Setting {
   scripted: boolean;
   /** How long a client gets to react. */
   windowMs: number;
+  rules: readonly Rule[];
   habits: Habits;
   /** Called when the report would read differently. */
   onChange: () => void;
@@ -66,7 +68,7 @@ export class Stage {
     readonly setting: Setting,
   ) {
     const onEvent = (event: TranscriptEvent) => this.#saw(event);
-    this.#judge = new Judge({ source: "probe", blind: [] }, { onEvent });
+    this.#judge = new Judge({ source: "probe", blind: [] }, { rules: setting.rules, onEvent });
     this.server = new Server(probeServer(), [...scenario.layers(this), this.#observer()]);
   }
 

@@ -9,7 +9,7 @@ import { META } from "../../spec/names.ts";
 import type { Revision, Transport } from "../../spec/revisions.ts";
 import { at, type Json, type JsonObject } from "../../wire/json.ts";
 import type { Response } from "../../wire/jsonrpc.ts";
-import type { ClientCheck } from "./checks.ts";
+import type { Check } from "../check.ts";
 import type { Reading } from "./reading.ts";
 import type { Stage } from "./stage.ts";
 
@@ -21,7 +21,7 @@ const KEPT_READS = 5000;
 export class Visit {
   readonly startedAt = Date.now();
   lastHeardAt = Date.now();
-  readonly readings = new Map<ClientCheck, Reading>();
+  readonly readings = new Map<Check, Reading>();
   /** When the client asked for the first page of each list. */
   readonly reads: Record<ListKind, number[]> = { tools: [], prompts: [], resources: [] };
   laterPages = 0;
@@ -68,7 +68,7 @@ export class Visit {
     else if (this.reads[kind].length < KEPT_READS) this.reads[kind].push(performance.now());
   }
 
-  note(check: ClientCheck, reading: Reading): void {
+  note(check: Check, reading: Reading): void {
     this.readings.set(check, reading);
     this.stage.changed();
   }

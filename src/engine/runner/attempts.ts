@@ -5,7 +5,13 @@ import { PipedWire } from "../../client/wires/piped.ts";
 import { messageOf } from "../../errors.ts";
 import { citationFor, resultOf, severity } from "../check.ts";
 import type { Result } from "../../results/result.ts";
-import { sessionFor, type Activity, type Experiment, type Lab, type Tour } from "../experiment.ts";
+import {
+  sessionFor,
+  type Activity,
+  type Experiment,
+  type Lab,
+  type RuleTraffic,
+} from "../experiment.ts";
 import { held, inconclusive, skipped, Stop, type Finding } from "../finding.ts";
 import type { Bench } from "./bench.ts";
 import { looksTransient, outcomeOf, vetted } from "./outcome.ts";
@@ -44,9 +50,9 @@ export async function tryExperiment(bench: Bench, experiment: Experiment): Promi
   };
 }
 
-export async function takeTour(bench: Bench, tour: Tour): Promise<void> {
-  if (tour.timed && bench.run.options.quick) return;
-  await attempt(bench, tour, (lab) => tour.run(lab).then(() => held("It is done.")));
+export async function sendTraffic(bench: Bench, traffic: RuleTraffic): Promise<void> {
+  if (traffic.timed && bench.run.options.quick) return;
+  await attempt(bench, traffic, (lab) => traffic.run(lab).then(() => held("It is done.")));
 }
 
 function wantsAnother(bench: Bench, experiment: Experiment, findings: Finding[]): boolean {

@@ -15,6 +15,7 @@ import type { CheckOptions } from "./options.ts";
 import type { SafeCalls } from "../safe-calls.ts";
 import type { Launcher } from "./launcher.ts";
 import { keepRenewed } from "./renewal.ts";
+import type { Variation } from "../variation.ts";
 
 /** What all revisions of one run share. */
 export interface Run {
@@ -22,6 +23,7 @@ export interface Run {
   dialer: Dialer;
   launcher: Launcher;
   calls: SafeCalls;
+  variations: readonly Variation[];
   notes: Set<string>;
   timelines: Timeline[];
   initializeAnswer?: Answer;
@@ -104,7 +106,7 @@ export class Bench {
   #lab(mayOpen: (open: () => Promise<Session>) => Promise<Session>): Lab {
     const { run, revision, contact, roomy } = this;
     const { capabilities, era, transport } = contact.session;
-    const { options, dialer, calls, initializeAnswer } = run;
+    const { options, dialer, calls, variations, initializeAnswer } = run;
     const shared = () => this.#session;
     const once = <T>(key: string, make: () => Promise<T>): Promise<T> => {
       if (!this.#made.has(key)) this.#made.set(key, make());
@@ -113,6 +115,7 @@ export class Bench {
     return {
       options,
       calls,
+      variations,
       initializeAnswer,
       revision,
       era,

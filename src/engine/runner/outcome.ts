@@ -4,7 +4,7 @@ import type { Answer } from "../../client/answer.ts";
 import { isServersDoing } from "../../client/failure.ts";
 import type { Outcome } from "../check.ts";
 import { trimmed } from "../judge/evidence.ts";
-import { gist } from "../expectations.ts";
+import { gist } from "../../client/gist.ts";
 import type { Evidence } from "../../results/result.ts";
 import { refusalIn } from "../../capture/refusals.ts";
 import { inconclusive, type Finding } from "../finding.ts";

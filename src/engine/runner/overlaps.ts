@@ -2,7 +2,6 @@
 import type { Exchange } from "../../capture/exchange.ts";
 import type { Check } from "../check.ts";
 import type { Result } from "../../results/result.ts";
-import { CHECKS } from "../../checks/index.ts";
 import type { Tried } from "./attempts.ts";
 
 /** The transcript makes its own exchanges, so steps are told apart by what was sent. */
@@ -13,8 +12,12 @@ function keyOf(step: Exchange): string {
 }
 
 /** The checks, with each such rule explained by its experiment, unless that defers to the rule. */
-export function withOverlaps(tried: Tried[], ruled: Result[]): Pick<Check, "id" | "explainedBy">[] {
-  const explainers = new Map(CHECKS.map(({ id, explainedBy = [] }) => [id, explainedBy]));
+export function withOverlaps(
+  checks: readonly Check[],
+  tried: Tried[],
+  ruled: Result[],
+): Pick<Check, "id" | "explainedBy">[] {
+  const explainers = new Map(checks.map(({ id, explainedBy = [] }) => [id, explainedBy]));
   const provokers = new Map(
     tried.flatMap(({ result, failedIn = [] }) =>
       failedIn.map((step) => [keyOf(step), result.check]),

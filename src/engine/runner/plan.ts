@@ -4,19 +4,14 @@ import { appliesTo, resultOf } from "../check.ts";
 import type { Result } from "../../results/result.ts";
 import { refusalIn } from "../../capture/refusals.ts";
 import type { Rule } from "../rule.ts";
-import { RULES } from "../../judge/rules/index.ts";
-import { CHECKS } from "../../checks/index.ts";
 import { isExperiment, type Activity } from "../experiment.ts";
 import type { CheckOptions } from "./options.ts";
-import { byHand, greetings } from "../../experiments/server/core/by-hand.ts";
-import { ACTIVITIES } from "../../experiments/server/index.ts";
-import { takeTour, tryExperiment, type Tried } from "./attempts.ts";
+import { sendTraffic, tryExperiment, type Tried } from "./attempts.ts";
 import type { Bench, Run } from "./bench.ts";
 import { withOverlaps } from "./overlaps.ts";
 import { schedule, suits } from "./schedule.ts";
 import { select, type Selection } from "./selection.ts";
-
-const EXPERIMENTS = new Set(ACTIVITIES.filter(isExperiment).map(({ id }) => id));
+import type { Catalogue } from "../catalogue.ts";
 
 export class Plan {
   /** Where a check is both a rule and an experiment, the experiment speaks: it has a control. */
@@ -26,12 +21,15 @@ export class Plan {
   readonly #tried: Tried[] = [];
   readonly #progress = { done: 0, total: 0 };
 
-  constructor(private readonly options: CheckOptions) {
-    const { named, skipped } = (this.#selection = select(CHECKS, options));
-    this.rules = RULES.filter(({ id }) => named(id) && !EXPERIMENTS.has(id));
+  constructor(
+    private readonly catalogue: Catalogue,
+    private readonly options: CheckOptions,
+  ) {
+    const { named, skipped } = (this.#selection = select(catalogue.checks, options));
+    this.rules = catalogue.rules.filter((rule) => named(rule.id) && !("run" in rule));
     // A rule judges whatever traffic there is, so it gets all that it would get in a whole run.
     const feedsRules = this.rules.some(({ id, party }) => party !== "client" && !skipped(id));
-    this.#activities = ACTIVITIES.filter(
+    this.#activities = catalogue.activities.filter(
       (activity) => feedsRules || (isExperiment(activity) && named(activity.id)),
     );
   }
@@ -48,7 +46,7 @@ export class Plan {
     const { greeting } = bench.session;
     const locked = greeting && refusalIn(greeting.exchange) === "credentials";
     for (const activity of this.#activities.filter((each) => suits(each, bench))) {
-      const greets = greetings.some((each) => each === activity);
+      const greets = isExperiment(activity) && activity.evenIfRefused;
       if (!greets && !(locked && activity.session === "none")) continue;
       this.#progress.total++;
       await this.#perform(bench, activity);
@@ -59,11 +57,14 @@ export class Plan {
   results(judged: Result[], answered: boolean): Result[] {
     const { named, skipped } = this.#selection;
     const seesRefusals = new Set(this.rules.filter((r) => r.seesRefusals).map(({ id }) => id));
+    const plainest = this.catalogue.activities
+      .filter(isExperiment)
+      .find(({ measuresFlakiness }) => measuresFlakiness);
     const flaky = this.#tried.some(
-      ({ result }) => result.check === byHand.id && result.attempts.failed,
+      ({ result }) => result.check === plainest?.id && result.attempts.failed,
     );
     const tried = this.#tried.map(({ result, transient }) =>
-      transient && result.check !== byHand.id && (flaky || this.options.repeat === undefined)
+      transient && result.check !== plainest?.id && (flaky || this.options.repeat === undefined)
         ? unsure(result)
         : result,
     );
@@ -74,7 +75,7 @@ export class Plan {
       .filter(({ check }) => named(check))
       .map((result) => (skipped(result.check) ? leftOut(result) : result))
       .sort((a, b) => a.check.localeCompare(b.check, "en") || (a.revision < b.revision ? 1 : -1));
-    return oneResultPerCause(all, withOverlaps(this.#tried, ruled));
+    return oneResultPerCause(all, withOverlaps(this.catalogue.checks, this.#tried, ruled));
   }
 
   notes({ dialer }: Run): string[] {
@@ -89,7 +90,7 @@ export class Plan {
   readonly #perform = async (bench: Bench, activity: Activity): Promise<void> => {
     const { named, skipped } = this.#selection;
     let result: Result | undefined;
-    if (!isExperiment(activity)) await takeTour(bench, activity);
+    if (!isExperiment(activity)) await sendTraffic(bench, activity);
     else if (skipped(activity.id) && appliesTo(activity, bench.revision)) {
       result = resultOf(activity, bench.revision, { kind: "skipped", message: "" });
       this.#tried.push({ result, transient: false });

@@ -4,7 +4,7 @@ import { resultOf } from "../../engine/check.ts";
 import type { Revision } from "../../spec/revisions.ts";
 import { idKey } from "../../wire/jsonrpc.ts";
 import type { CaseFile } from "../read/case-file.ts";
-import { settleChecks } from "../../judge/settle-checks.ts";
+import { settleChecks } from "../../checks/settle/rulings.ts";
 import type { Dispute } from "../outcome/dispute.ts";
 import { exchangesOf } from "../ruling/evidence.ts";
 import {

@@ -3,7 +3,7 @@ import { resultOf, type Ceiling } from "../../engine/check.ts";
 import type { Revision } from "../../spec/revisions.ts";
 import { headerValues, sameName, withoutHeader, type Header } from "../../wire/headers.ts";
 import type { Cause } from "../reduce/causes.ts";
-import { settleChecks } from "../../judge/settle-checks.ts";
+import { settleChecks } from "../../checks/settle/rulings.ts";
 import type { Difference } from "../reduce/difference.ts";
 import { evidenceOf, exchangesOf } from "../ruling/evidence.ts";
 

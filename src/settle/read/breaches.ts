@@ -4,7 +4,7 @@ import type { CaptureHeader, Frame } from "../../capture/frames.ts";
 import { oneResultPerCause } from "../../engine/judge/causes.ts";
 import { Judge } from "../../engine/judge/engine.ts";
 import type { Party, Result } from "../../results/result.ts";
-import { RULES } from "../../judge/rules/index.ts";
+import { RULES } from "../../checks/index.ts";
 import { areaOf } from "../../results/summary.ts";
 import type { Run } from "../play/play.ts";
 import type { Symptom } from "../outcome/symptom.ts";
@@ -32,6 +32,7 @@ export function breachesIn(
   }
   const found: Breach[] = [];
   const judge = new Judge(header, {
+    rules: RULES,
     parties,
     onBreach(result, { channel, exchange }) {
       if (result.verdict === "advisory" && result.party === "client") return;

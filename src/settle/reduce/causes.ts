@@ -1,7 +1,7 @@
 /** Finds each smallest set of differences that makes the session fail, until it works. */
 import { reduce, repeatsFor } from "../../client/reducer.ts";
 import type { Attempts, Result } from "../../results/result.ts";
-import { sessionClauses } from "../../spec/clauses/protocol/sessions.ts";
+import { sessionClauses } from "../../checks/sessions/clauses.ts";
 import type { Revision } from "../../spec/revisions.ts";
 import type { JsonObject } from "../../wire/json.ts";
 import type { Blend } from "./blend.ts";

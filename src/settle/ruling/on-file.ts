@@ -2,7 +2,7 @@
 import type { Result } from "../../results/result.ts";
 import { assertionOf } from "../../report/fixture.ts";
 import { plural } from "../../report/outline.ts";
-import { sessionClauses } from "../../spec/clauses/protocol/sessions.ts";
+import { sessionClauses } from "../../checks/sessions/clauses.ts";
 import { HEADER } from "../../spec/names.ts";
 import { header } from "../../wire/headers.ts";
 import { arrayAt, isObject } from "../../wire/json.ts";

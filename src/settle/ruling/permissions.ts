@@ -1,12 +1,12 @@
 /** What the documents say of a difference, in a session where the client breaks no rule. */
 import { CHECKS } from "../../checks/index.ts";
 import { appliesTo } from "../../engine/check.ts";
-import { httpClauses } from "../../spec/clauses/protocol/http.ts";
-import { jsonrpcClauses } from "../../spec/clauses/protocol/jsonrpc.ts";
-import { lifecycleClauses } from "../../spec/clauses/protocol/lifecycle.ts";
-import { metaClauses } from "../../spec/clauses/protocol/meta.ts";
-import { sessionClauses } from "../../spec/clauses/protocol/sessions.ts";
-import { versioningClauses } from "../../spec/clauses/protocol/versioning.ts";
+import { httpClauses } from "../../checks/http/clauses.ts";
+import { jsonrpcClauses } from "../../checks/jsonrpc/clauses.ts";
+import { lifecycleClauses } from "../../checks/lifecycle/clauses.ts";
+import { metaClauses } from "../../checks/meta/clauses.ts";
+import { sessionClauses } from "../../checks/sessions/clauses.ts";
+import { versioningClauses } from "../../checks/versioning/clauses.ts";
 import { ERROR, META, MODERN_ERRORS } from "../../spec/names.ts";
 import { eraOf, type Revision } from "../../spec/revisions.ts";
 import { header, headerValues } from "../../wire/headers.ts";

@@ -8,7 +8,7 @@ import { cite } from "../../spec/cite.ts";
 import type { Revision } from "../../spec/revisions.ts";
 import { clientBreaches, distinct, explains, serverBreaches } from "../read/breaches.ts";
 import type { Background, Cause } from "../reduce/causes.ts";
-import { settleChecks } from "../../judge/settle-checks.ts";
+import { settleChecks } from "../../checks/settle/rulings.ts";
 import { decidingStep, evidenceOf, exchangesOf, expectedOf } from "./evidence.ts";
 import { standingOf } from "./permissions.ts";
 import { capitalized, type Exhibit, type Ruling } from "./ruling.ts";

@@ -1,9 +1,8 @@
 /** What the documents can say of a difference. */
-import { VARIATIONS } from "../../client/spellings.ts";
-import { CHECKS } from "../../checks/index.ts";
+import { CATALOGUE, CHECKS } from "../../checks/index.ts";
 import { appliesTo, type Ceiling, type Check } from "../../engine/check.ts";
 import type { Party } from "../../results/result.ts";
-import { settleChecks } from "../../judge/settle-checks.ts";
+import { settleChecks } from "../../checks/settle/rulings.ts";
 import type { Clause } from "../../spec/clause.ts";
 import type { Revision } from "../../spec/revisions.ts";
 
@@ -45,7 +44,7 @@ function checkOn(clause: Clause, party: Party, revision: Revision): Check | unde
 }
 
 export function variation(id: string, revision: Revision): Permitted {
-  const check = VARIATIONS.find((one) => one.id === id);
+  const check = CATALOGUE.variations.find((one) => one.id === id);
   return check && appliesTo(check, revision) ? { kind: "permitted", check } : served();
 }
 

@@ -4,7 +4,7 @@ import { isAbsolute, join } from "node:path";
 import fc from "fast-check";
 import { parse as parseToml } from "smol-toml";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { startProbe } from "../../../src/engine/probe/index.ts";
+import { startProbe } from "../../../src/api/probe.ts";
 import { reportSchema } from "../../../src/results/report.ts";
 import { QuirkyClient } from "../../support/clients/quirky.js";
 import { bin, scratch, start, witness, witnessListening } from "../../support/command.js";

@@ -1,9 +1,9 @@
 // For each of the probe's checks, a client that trips it and nothing else.
 import { describe, expect, test } from "vitest";
-import { CLIENT_CHECKS } from "../../../src/engine/probe/checks.ts";
-import { probeClient } from "../../../src/engine/probe/index.ts";
+import { probeClient } from "../../../src/api/probe.ts";
 import { reportSchema } from "../../../src/results/report.ts";
 import { complaintsIn, quirky, resultIn } from "../../support/probe.js";
+import { CATALOGUE } from "../../../src/checks/index.ts";
 
 const all = (names, verdict) => Object.fromEntries(names.map((name) => [name, verdict]));
 const unheard = all(
@@ -46,7 +46,7 @@ const FAULTY = [
 
 test("every check of the probe has a faulty client", () => {
   const tripped = new Set(FAULTY.flatMap(([, , complaints]) => Object.keys(complaints)));
-  const ids = CLIENT_CHECKS.map(({ id }) => id.replace("client/", ""));
+  const ids = CATALOGUE.clientExperiments.map(({ id }) => id.replace("client/", ""));
   expect(ids.filter((id) => !tripped.has(id))).toEqual([]);
 });
 
@@ -65,7 +65,7 @@ describe.concurrent("a scripted client", () => {
     reports.push(await probeClient(quirky("lazy,leaves,deletes"), { scenarios: ["main"] }));
     expect(reports.map(complaintsIn)).toEqual([{}, {}, {}]);
     const passed = reports.flatMap(({ results }) => results.filter((r) => r.verdict === "pass"));
-    const ids = CLIENT_CHECKS.map(({ id }) => id);
+    const ids = CATALOGUE.clientExperiments.map(({ id }) => id);
     expect(ids.filter((id) => !passed.some(({ check }) => check === id))).toEqual([]);
     expect(reports[1].client.revisions).toEqual([
       "2025-03-26",

@@ -1,7 +1,7 @@
 // Each client here is built to draw a verdict that it has not earned.
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, test } from "vitest";
-import { probeClient, startProbe } from "../../../src/engine/probe/index.ts";
+import { probeClient, startProbe } from "../../../src/api/probe.ts";
 import { QuirkyClient } from "../../support/clients/quirky.js";
 import { complaintsIn, decided, quirky, resultIn, seenIn } from "../../support/probe.js";
 

@@ -4,7 +4,7 @@ import { ERROR, HEADER } from "../../../spec/names.ts";
 import { sameName, type Header } from "../../../wire/headers.ts";
 import { brief } from "../../../wire/json.ts";
 import type { Finding } from "../../../results/findings.ts";
-import { hiddenByCors } from "../../../judge/rules/requests.ts";
+import { hiddenByCors } from "../cors.ts";
 import { wentThrough, type Call } from "./calls.ts";
 import { add, commonest, counted, span, type Finder } from "./finder.ts";
 

@@ -3,10 +3,9 @@ import { oneResultPerCause } from "../../judge/causes.ts";
 import type { Report } from "../../../results/report.ts";
 import type { Result, Verdict } from "../../../results/result.ts";
 import type { Peer } from "../../../results/run.ts";
-import { RULES } from "../../../judge/rules/index.ts";
 import { makeReport } from "../../../results/summary.ts";
-import { CLIENT_CHECKS } from "../checks.ts";
 import type { Entry } from "../reading.ts";
+import type { ProbeCatalogue } from "../client-experiment.ts";
 
 /** The entries of one stretch of time, in milliseconds since the epoch. */
 export interface Part {
@@ -24,25 +23,26 @@ const WEIGHT: Record<Verdict, number> = {
   fail: 5,
 };
 const decisive = ({ verdict }: Result) => WEIGHT[verdict] >= WEIGHT.pass;
-const EXPERIMENTS = new Map(CLIENT_CHECKS.map((check) => [check.id, check]));
+const experimentOf = ({ clientExperiments }: ProbeCatalogue, check: string | undefined) =>
+  clientExperiments.find(({ id }) => id === check);
 
 type Dated = Entry & Omit<Part, "entries">;
 
 /** One entry for each experiment, and one for each rule and revision. */
-export function mergeParts(parts: readonly Part[]): Entry[] {
+export function mergeParts(catalogue: ProbeCatalogue, parts: readonly Part[]): Entry[] {
   const groups = new Map<string, Dated[]>();
   for (const { entries, ...time } of parts) {
     for (const entry of entries) {
       const { check, revision } = entry.result;
-      const key = EXPERIMENTS.has(check) ? check : `${check} ${revision}`;
+      const key = experimentOf(catalogue, check) ? check : `${check} ${revision}`;
       groups.set(key, [...(groups.get(key) ?? []), { ...entry, ...time }]);
     }
   }
-  return [...groups.values()].flatMap(mergeGroup);
+  return [...groups.values()].flatMap((group) => mergeGroup(catalogue, group));
 }
 
-function mergeGroup(group: Dated[]): Entry[] {
-  const ability = EXPERIMENTS.get(group[0]?.result.check ?? "")?.ability;
+function mergeGroup(catalogue: ProbeCatalogue, group: Dated[]): Entry[] {
+  const ability = experimentOf(catalogue, group[0]?.result.check)?.ability;
   // Hosts open throwaway connections, so among those of one time a single showing proves an
   // ability. A later measurement replaces an earlier one, since the client may have changed.
   const current = ability
@@ -80,8 +80,9 @@ export function mergeClients(seen: { client: Peer; shown: number }[]): {
   return { client: { ...client, revisions }, notes };
 }
 
-export function shownBy(entries: readonly Entry[]): number {
-  return entries.filter(({ result }) => EXPERIMENTS.has(result.check) && decisive(result)).length;
+export function shownBy(catalogue: ProbeCatalogue, entries: readonly Entry[]): number {
+  return entries.filter(({ result }) => experimentOf(catalogue, result.check) && decisive(result))
+    .length;
 }
 
 function entriesOf({ results, observations = [] }: Report): Entry[] {
@@ -91,34 +92,29 @@ function entriesOf({ results, observations = [] }: Report): Entry[] {
   }));
 }
 
-/** Rules that measure a feature, and so have a row among the observations. */
-const RULE_FEATURES = {
-  "client/cursor-followed": "pagination",
-  "client/mirrored-headers": "Mcp-Method and Mcp-Name",
-  "client/param-headers": "Mcp-Param headers and Base64",
-};
 const OBSERVED = { pass: "yes", skip: "not tested", inconclusive: "inconclusive" } as const;
 
 /** The report of several starts of the probe, oldest first. */
-export function mergeRuns(runs: readonly [Report, ...Report[]]): Report {
+export function mergeRuns(catalogue: ProbeCatalogue, runs: readonly [Report, ...Report[]]): Report {
   const parts = runs.map((run) => {
     const from = Date.parse(run.startedAt);
     return { from, to: from + run.durationMs, entries: entriesOf(run) };
   });
-  const entries = mergeParts(parts);
+  const entries = mergeParts(catalogue, parts);
   const results = oneResultPerCause(
     entries.map(({ result }) => result),
-    [...RULES, ...CLIENT_CHECKS],
+    [...catalogue.rules, ...catalogue.clientExperiments],
   );
-  const observations = CLIENT_CHECKS.flatMap(
+  const observations = catalogue.clientExperiments.flatMap(
     ({ id }) => entries.find(({ result }) => result.check === id)?.observation ?? [],
   );
-  for (const [check, feature] of Object.entries(RULE_FEATURES)) {
+  for (const { id: check, observes: feature } of catalogue.rules) {
+    if (feature === undefined) continue;
     const verdict = results.find((result) => result.check === check)?.verdict ?? "skip";
     observations.push({ check, feature, observed: OBSERVED[verdict as "pass"] ?? "no" });
   }
   const clients = runs.flatMap(({ client }, at) =>
-    client ? [{ client, shown: shownBy(parts[at]?.entries ?? []) }] : [],
+    client ? [{ client, shown: shownBy(catalogue, parts[at]?.entries ?? []) }] : [],
   );
   const { client, notes } = mergeClients(clients);
   const all = (pick: (run: Report) => string[] | undefined) => [

@@ -8,8 +8,7 @@ import { WitnessError } from "../../../errors.ts";
 import { MIB } from "../../../files.ts";
 import type { Report } from "../../../results/report.ts";
 import { Habits } from "../../judge/habits.ts";
-import { withQuotes } from "../../../report/quotes.ts";
-import type { ProbeOptions } from "../options.ts";
+import type { ProbeOptions, ProbeSetup } from "../options.ts";
 import type { Scenario } from "../scenario.ts";
 import { Stage } from "../stage.ts";
 import { reportOf, type Account } from "./account.ts";
@@ -34,6 +33,7 @@ export class Recording {
   #closed = false;
 
   constructor(
+    private readonly setup: ProbeSetup,
     private readonly options: ProbeOptions,
     private readonly scripted: boolean,
   ) {
@@ -41,6 +41,7 @@ export class Recording {
     const { startedAt } = this.#tape;
     const stages: Stage[] = [];
     this.account = {
+      catalogue: setup.catalogue,
       startedAt,
       method: scripted ? "probe, scripted" : "probe, by hand",
       conditions,
@@ -52,7 +53,7 @@ export class Recording {
       notes: [],
     };
     if (out === undefined) return;
-    this.#store = new ReportStore(out, scripted);
+    this.#store = new ReportStore(setup.catalogue, out, scripted);
     const { capturePath } = this.#store;
     const header = captureHeader("probe", { startedAt });
     this.#capture = new CaptureWriter(capturePath, header, this.#redactor);
@@ -63,6 +64,7 @@ export class Recording {
   stage(scenario: Scenario): { stage: Stage; tape: Pick<Tape, "open"> } {
     const stage = new Stage(scenario, {
       scripted: this.scripted,
+      rules: this.setup.catalogue.rules,
       windowMs: this.options.windowMs ?? WINDOW_MS,
       habits: this.account.habits,
       onChange: () => this.#saveSoon(),
@@ -81,7 +83,7 @@ export class Recording {
   /** Rewrites the report, and returns it. */
   save(finish: (report: Report) => Report = (report) => report): Report {
     const own = this.#redactor.value(reportOf(this.account));
-    const report = this.#store?.save(own, finish) ?? finish(mergeRuns([own]));
+    const report = this.#store?.save(own, finish) ?? finish(mergeRuns(this.setup.catalogue, [own]));
     this.options.onReport?.(report);
     return report;
   }
@@ -91,7 +93,7 @@ export class Recording {
     clearTimeout(this.#timer);
     for (const stage of this.account.stages) stage.end("stopped");
     this.#capture?.close();
-    return this.save((report) => withQuotes(report, this.options.specDir));
+    return this.save(this.setup.finish);
   }
 
   #record(frame: Frame): void {

@@ -18,6 +18,7 @@ import { writeAtomically } from "../../../files.ts";
 import type { Report } from "../../../results/report.ts";
 import { at, parseJson } from "../../../wire/json.ts";
 import { mergeRuns } from "./merge.ts";
+import type { ProbeCatalogue } from "../client-experiment.ts";
 
 const PART = /^\d+\.json$/;
 const REWRITES = 3;
@@ -29,6 +30,7 @@ export class ReportStore {
 
   /** Earlier starts count as long as their report is there, unless `fresh` is set. */
   constructor(
+    private readonly catalogue: ProbeCatalogue,
     private readonly path: string,
     fresh: boolean,
   ) {
@@ -54,12 +56,20 @@ export class ReportStore {
   save(own: Report, finish: (report: Report) => Report = (report) => report): Report {
     const write = (path: string, report: Report) =>
       writeAtomically(path, `${JSON.stringify(report, null, 2)}\n`);
-    if (!existsSync(this.path)) write(this.path, mergeRuns([own]));
+    if (!existsSync(this.path)) write(this.path, mergeRuns(this.catalogue, [own]));
     write(this.#part, own);
     let texts = this.#others();
     for (let round = 1; ; round++) {
-      const runs = [own, ...texts.flatMap(partIn)] as [Report, ...Report[]];
-      const report = finish(mergeRuns(runs.sort((a, b) => a.startedAt.localeCompare(b.startedAt))));
+      const runs = [own, ...texts.flatMap((text) => partIn(this.catalogue, text))] as [
+        Report,
+        ...Report[],
+      ];
+      const report = finish(
+        mergeRuns(
+          this.catalogue,
+          runs.sort((a, b) => a.startedAt.localeCompare(b.startedAt)),
+        ),
+      );
       write(this.path, report);
       // Another start may have written in between, and we would then have undone its news.
       const now = this.#others();
@@ -99,12 +109,12 @@ function claim(stem: string): { path: string; number: number } {
 }
 
 /** A damaged part is passed over, so that it costs no other run. */
-function partIn(text: string): Report[] {
+function partIn(catalogue: ProbeCatalogue, text: string): Report[] {
   const parsed = parseJson(text);
   if (!parsed.ok || at(parsed.value, "format") !== 1) return [];
   const run = parsed.value as unknown as Report;
   try {
-    mergeRuns([run]);
+    mergeRuns(catalogue, [run]);
     return [run];
   } catch {
     return [];

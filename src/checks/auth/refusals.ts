@@ -1,0 +1,87 @@
+/** Whether the server turns away those whom it should, and in the right way. */
+import { refusalIn } from "../../capture/refusals.ts";
+import type { Answer } from "../../client/answer.ts";
+import { setHeader } from "../../client/draft.ts";
+import { gist } from "../../client/gist.ts";
+import { status, type Expectation } from "../../engine/expectations.ts";
+import { inconclusive, skipped, working, type Finding } from "../../engine/finding.ts";
+import { compare } from "../../engine/trial.ts";
+import { discoveryClauses } from "./clauses.ts";
+import { anonymous, atTheGate, knock, type Discovery } from "./discovery.ts";
+import { tokenClauses } from "./token-clauses.ts";
+
+const JUNK = "Bearer mcp-witness-not-a-token";
+
+/** A server with keys of its own kind is bound only by the advice to use OAuth. */
+function a401({ usesOAuth }: Discovery): Expectation {
+  return usesOAuth ? status(401) : { ...status(401), atMost: "warn" };
+}
+
+function unlessTurnedBack(what: string, answer: Answer): Finding | undefined {
+  const refusal = refusalIn(answer.exchange);
+  if (refusal !== "throttled" && refusal !== "gateway") return undefined;
+  return inconclusive(`${what} got ${gist(answer)}.`, { answer });
+}
+
+export const unauthorized = atTheGate({
+  id: "auth/status-401",
+  title: "A request without a token gets 401",
+  clause: discoveryClauses.statusCodes,
+  withoutOAuth: true,
+  single: false,
+  fix: "Answer 401 when credentials are missing. A client starts its login on no other status.",
+  async run(discovery, lab) {
+    const what = "A request without credentials";
+    const control = discovery.dated ? lab.session.greeting : undefined;
+    const answer = await knock(lab);
+    return (
+      unlessTurnedBack(what, answer) ??
+      compare({ what, expect: [a401(discovery)] }, answer, control)
+    );
+  },
+});
+
+export const junkToken = atTheGate({
+  id: "auth/junk-token",
+  title: "A made-up token gets 401",
+  clause: tokenClauses.invalidGets401,
+  withoutOAuth: true,
+  single: false,
+  explainedBy: [unauthorized.id],
+  fix: "Verify each token, and answer 401 when that fails for any reason. In the official SDKs, have the verifier throw InvalidTokenError.",
+  async run(discovery, lab) {
+    const what = "A request with a made-up token";
+    const answer = await knock(lab, setHeader("Authorization", JUNK));
+    // A server whose tokens are JWTs may call ours malformed, for which 400 is the status.
+    const expected: Expectation =
+      answer.status === 400 ? { ...status(401), atMost: "warn" } : a401(discovery);
+    const comparison = { what, expect: [expected], mark: `Authorization: ${JUNK}` };
+    return unlessTurnedBack(what, answer) ?? compare(comparison, answer, discovery.gate);
+  },
+});
+
+export const everyRequest = atTheGate({
+  id: "auth/every-request",
+  title: "A session does not stand in for a token",
+  clause: tokenClauses.validated,
+  single: false,
+  fix: "Check the token on every request, and not only on initialize.",
+  async run({ dated, gate }, lab) {
+    const { session } = lab;
+    if (!dated)
+      return skipped("It needs a session, and so a token.", '--header "Authorization: Bearer …"');
+    if (session.id === undefined) return skipped("The server keeps no sessions.");
+    const opens = gate.request?.method === "initialize";
+    const method = opens
+      ? lab.capabilities.tools
+        ? "tools/list"
+        : session.usual
+      : (gate.request?.method as string);
+    const control = await working(session.request(method));
+    const answer = await session.request(method, {}, { edit: anonymous });
+    const what = `${method} with a session id and no token`;
+    // The right status is another check's matter.
+    const refused: Expectation = { ...status(401), holds: () => !answer.ok };
+    return unlessTurnedBack(what, answer) ?? compare({ what, expect: [refused] }, answer, control);
+  },
+});

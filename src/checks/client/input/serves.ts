@@ -1,0 +1,162 @@
+/** Whether a client provides the roots, sampling and elicitation that it declares. */
+import type { Check } from "../../../engine/check.ts";
+import { clientExperiment } from "../../../engine/probe/client-experiment.ts";
+import { no, pending, unsure, untested, yes, type Reading } from "../../../engine/probe/reading.ts";
+import type { Visit } from "../../../engine/probe/visit.ts";
+import type { Call } from "../../../server/kit/call.ts";
+import { textResult } from "../../../server/kit/definition.ts";
+import { canAsk, earlierAnswers, inputRequired } from "../../../server/kit/input.ts";
+import { ERROR } from "../../../spec/names.ts";
+import { revisionsWith } from "../../../spec/revisions.ts";
+import { at, isObject, objectAt, type JsonObject } from "../../../wire/json.ts";
+import type { Response } from "../../../wire/jsonrpc.ts";
+import { lifecycleClauses } from "../../lifecycle/clauses.ts";
+import { roundTripClauses } from "../../round-trips/clauses.ts";
+
+const QUESTIONS = {
+  roots: { method: "roots/list", params: {} },
+  sampling: {
+    method: "sampling/createMessage",
+    params: {
+      messages: [{ role: "user", content: { type: "text", text: 'Reply with the word "ok".' } }],
+      maxTokens: 16,
+    },
+  },
+  elicitation: {
+    method: "elicitation/create",
+    params: {
+      message: "The probe is testing forms. Any answer will do.",
+      requestedSchema: { type: "object", properties: { word: { type: "string", default: "ok" } } },
+    },
+  },
+} as const;
+type Feature = keyof typeof QUESTIONS;
+const FEATURES = Object.keys(QUESTIONS) as Feature[];
+
+export const INPUT_TOOL = "probe_input";
+
+const request = (feature: Feature) =>
+  QUESTIONS[feature] as unknown as { method: string; params: JsonObject };
+const declaredBy = (asker: Pick<Call, "client" | "revision">) =>
+  FEATURES.filter((feature) => canAsk(asker, QUESTIONS[feature].method));
+
+export async function measureInput(visit: Visit): Promise<void> {
+  const { scripted, windowMs } = visit.stage.setting;
+  const declared = declaredBy(visit);
+  for (const feature of FEATURES) {
+    if (visit.readings.has(SERVES[feature])) continue;
+    const named = objectAt(visit.client.capabilities, feature) !== undefined;
+    visit.note(
+      SERVES[feature],
+      declared.includes(feature)
+        ? untested(`This takes a call of the tool ${INPUT_TOOL}.`, { declared: true })
+        : untested(`The client declares no ${feature} that we may ask for.`, { declared: named }),
+    );
+  }
+  if (!visit.session || !(await visit.until(() => visit.path(), scripted ? windowMs : undefined))) {
+    return;
+  }
+  // The other two put a dialog in front of a person, who should have asked for it.
+  const unprompted = declared.filter((feature) => scripted || feature === "roots");
+  await Promise.all(
+    unprompted.map((feature) =>
+      visit.stage.run(() =>
+        askLegacy(visit, feature, visit.request(request(feature), 2 * windowMs)),
+      ),
+    ),
+  );
+}
+
+async function askLegacy(
+  visit: Visit,
+  feature: Feature,
+  asked: Promise<Response | undefined>,
+): Promise<void> {
+  const { method } = QUESTIONS[feature];
+  const note = (reading: Reading) => noteUnlessKnown(visit, feature, reading);
+  const details = () => ({
+    declared: true,
+    measures: { path: "request" },
+    evidence: visit.evidence(new RegExp(`^${method}$`)),
+  });
+  note(pending(`The client had not answered ${method}.`, details()));
+  const response = await asked;
+  if (response?.kind === "result") note(yes(`The client answered ${method}.`, details()));
+  else if (response?.code === ERROR.methodNotFound) {
+    note(no(`The client declares ${feature}, but does not know ${method}.`, details()));
+  } else if (response) {
+    const message = `The client refused ${method} with error ${response.code}, as a user or a setting may.`;
+    note(unsure(message, details()));
+  }
+}
+
+function noteUnlessKnown(visit: Visit, feature: Feature, reading: Reading): void {
+  if (visit.readings.get(SERVES[feature])?.observed !== "yes") visit.note(SERVES[feature], reading);
+}
+
+/** The work of the tool: one question for each feature that the client declares. */
+export async function askForInput(visit: Visit, call: Call): Promise<JsonObject> {
+  const features = declaredBy(call);
+  const { session, context, signal } = call;
+  if (session) {
+    const { scripted, windowMs } = visit.stage.setting;
+    const patience = scripted ? AbortSignal.timeout(2 * windowMs) : signal;
+    for (const feature of features) {
+      const asked = session.request((message) => context.send(message), request(feature), patience);
+      await askLegacy(visit, feature, asked);
+    }
+  } else if (features.length > 0) roundTrip(visit, call, features);
+  return textResult(`Asked for: ${features.join(", ") || "nothing"}. Do not call this tool again.`);
+}
+
+function roundTrip(visit: Visit, call: Call, features: Feature[]): void {
+  const retried =
+    call.params.requestState !== undefined || call.params.inputResponses !== undefined;
+  const askedTwice = earlierAnswers(call).again === true;
+  const missing = features.filter((one) => !isObject(at(call.params, "inputResponses", one)));
+  const details = {
+    declared: true,
+    measures: { path: "multi round-trip" },
+    evidence: visit.evidence(/^tools\/call$/),
+  };
+  for (const feature of features) {
+    const reading = !missing.includes(feature)
+      ? yes(`The client came back with the ${feature} that a result asked for.`, details)
+      : askedTwice
+        ? no(`The client declares ${feature}, but came back twice without it.`, details)
+        : pending(`The client had not come back with the ${feature} asked for.`, details);
+    noteUnlessKnown(visit, feature, reading);
+  }
+  if (missing.length === 0 || askedTwice) return;
+  const questions = Object.fromEntries(missing.map((feature) => [feature, request(feature)]));
+  throw inputRequired(call, questions, { again: retried });
+}
+
+const serves = (id: string, capability: string, revisions?: Check["revisions"]) =>
+  clientExperiment({
+    id,
+    title: `A client that declares ${capability} provides it`,
+    feature: capability,
+    clause: [lifecycleClauses.capabilitiesRespected, roundTripClauses.inputsSupplied],
+    revisions,
+    atMost: "warn",
+    takesCall: true,
+    explainedBy: ["client/round-trip-retry"],
+    fix: `Handle requests for ${capability}, or do not declare it.`,
+  });
+
+export const servesRoots = serves("client/serves-roots", "roots");
+
+export const servesSampling = serves("client/serves-sampling", "sampling");
+
+export const servesElicitation = serves(
+  "client/serves-elicitation",
+  "elicitation",
+  revisionsWith("elicitation"),
+);
+
+export const SERVES = {
+  roots: servesRoots,
+  sampling: servesSampling,
+  elicitation: servesElicitation,
+};

@@ -1,0 +1,13 @@
+import type { Rule } from "../../../engine/rule.ts";
+import { schemaClauses } from "../../shape/clauses.ts";
+import { watchingStructure } from "../../shape/inspection.ts";
+import { serverShape } from "../../shape/server-messages.ts";
+
+export const clientShape: Rule = {
+  id: "client/message-shape",
+  title: "Messages have the shape of their revision",
+  party: "client",
+  clause: schemaClauses.followed,
+  fix: serverShape.fix,
+  watch: watchingStructure("client"),
+};

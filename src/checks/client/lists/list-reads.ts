@@ -1,0 +1,113 @@
+import type { Reading } from "../../../engine/probe/reading.ts";
+import type { Visit } from "../../../engine/probe/visit.ts";
+import type { ListKind } from "../../../server/kit/server.ts";
+
+/** The stream closed during a window, so a notification may not have arrived. */
+export class Interrupted extends Error {}
+
+/** A client that is never quiet within this many quiet times keeps reading by itself. */
+const QUIET_TRIES = 3;
+
+export function median(values: readonly number[]): number {
+  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? 0;
+}
+
+/** The reads of one list by one client, and the windows in which we count them. */
+export class ListReads {
+  #notifications = 0;
+  #controls = 0;
+  #before: number | undefined;
+  #quietMs: number | undefined;
+  #path: string | undefined;
+  readonly #delays: number[] = [];
+
+  constructor(
+    readonly visit: Visit,
+    readonly kind: ListKind,
+  ) {}
+
+  get times(): readonly number[] {
+    return this.visit.reads[this.kind];
+  }
+
+  get last(): number {
+    return this.times.at(-1) ?? 0;
+  }
+
+  /** Whether another read comes within the time. */
+  next(ms: number): Promise<boolean> {
+    const seen = this.times.length;
+    return this.visit.until(() => this.times.length > seen, Math.max(0, ms));
+  }
+
+  /** Whether the client stays away from the list until `ms` after its last read. */
+  async silent(ms: number): Promise<boolean> {
+    return !(await this.next(this.last + ms - performance.now()));
+  }
+
+  async quiet(ms: number): Promise<boolean> {
+    const deadline = performance.now() + QUIET_TRIES * ms;
+    while (performance.now() < deadline) if (await this.silent(ms)) return true;
+    return false;
+  }
+
+  control(ms: number): Promise<boolean> {
+    this.#controls++;
+    return this.silent(ms);
+  }
+
+  /** How many reads come until `ms` after the last one, with a notification or as a control. */
+  async count(ms: number, notify: boolean): Promise<number> {
+    const { last } = this;
+    const seen = this.times.length;
+    const { drops } = this.visit;
+    if (notify) this.#notify();
+    else this.#controls++;
+    await this.visit.until(() => false, last + ms - performance.now());
+    if (this.visit.drops !== drops) throw new Interrupted();
+    return this.times.slice(seen).filter((time) => time <= last + ms).length;
+  }
+
+  /** Notifies. If a read follows, `gapMs` is the time since the read before it. */
+  async trial(): Promise<{ delayMs: number; gapMs: number } | undefined> {
+    const { last } = this;
+    const { drops, stage } = this.visit;
+    const sentAt = this.#notify();
+    if (await this.next(stage.setting.windowMs)) {
+      this.#delays.push(this.last - sentAt);
+      return { delayMs: this.last - sentAt, gapMs: this.last - last };
+    }
+    if (this.visit.drops !== drops) throw new Interrupted();
+    return undefined;
+  }
+
+  details(more: Reading["measures"] = {}): Pick<Reading, "measures" | "evidence" | "declared"> {
+    const { visit, kind, times } = this;
+    const before = this.#before ?? times.length;
+    return {
+      declared: visit.session ? undefined : (this.#path ?? visit.path(kind)) !== undefined,
+      evidence: visit.evidence(new RegExp(`${kind}/list|subscriptions/listen`)),
+      measures: {
+        path: this.#path ?? visit.path(kind) ?? "none",
+        listsBefore: before,
+        listsAfter: times.length - before,
+        notifications: this.#notifications,
+        controlWindows: this.#controls,
+        ...(this.#quietMs !== undefined && { quietMs: Math.round(this.#quietMs) }),
+        ...(this.#delays.length > 0 && { delayMs: Math.round(median(this.#delays)) }),
+        ...more,
+      },
+    };
+  }
+
+  #notify(): number {
+    this.#path = this.visit.path(this.kind);
+    if (!this.#path) throw new Interrupted();
+    const now = performance.now();
+    this.#before ??= this.times.length;
+    this.#quietMs ??= now - this.last;
+    this.#notifications++;
+    this.visit.announce(this.kind);
+    return now;
+  }
+}

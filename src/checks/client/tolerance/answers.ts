@@ -1,0 +1,134 @@
+/** What a server may do in its answers, and a client must accept. */
+import { editEvents } from "../../../server/demo/wrap.ts";
+import type { HttpSettings } from "../../../server/kit/definition.ts";
+import type { Layer } from "../../../server/kit/layer.ts";
+import { revisionsWith } from "../../../spec/revisions.ts";
+import {
+  ownCapabilities,
+  ownMembers,
+  spellNames,
+  vendorMeta,
+  withComments,
+} from "../../common/layers.ts";
+import { headerClauses } from "../../headers/clauses.ts";
+import { httpClauses } from "../../http/clauses.ts";
+import { rfcClauses } from "../../http/rfc-clauses.ts";
+import { jsonrpcClauses } from "../../jsonrpc/clauses.ts";
+import { lifecycleClauses } from "../../lifecycle/clauses.ts";
+import { metaClauses } from "../../meta/clauses.ts";
+import { streamClauses } from "../../streams/clauses.ts";
+import { PLAIN, STREAMED } from "../controls.ts";
+import { tolerance } from "./experiment.ts";
+
+export const settings = (http: Partial<HttpSettings>): Layer => ({
+  setup: (definition) => void Object.assign(definition.http, http),
+});
+export const unprimed = settings({ answers: "sse", resumable: false });
+
+export const readsJsonAnswers = tolerance({
+  id: "client/reads-json-answers",
+  title: "The client reads answers that come as JSON",
+  feature: "JSON answers",
+  clause: httpClauses.bothAnswersRead,
+  transports: ["http"],
+  fix: "Choose how to read each answer by its Content-Type.",
+  scenario: PLAIN,
+  what: "answers that come as JSON",
+  layers: [settings({ resumable: false })],
+  control: STREAMED,
+});
+
+export const readsSseAnswers = tolerance({
+  id: "client/reads-sse-answers",
+  title: "The client reads answers that come as a stream",
+  feature: "SSE answers",
+  clause: httpClauses.bothAnswersRead,
+  transports: ["http"],
+  fix: "Choose how to read each answer by its Content-Type.",
+  scenario: STREAMED,
+  what: "answers that come as a stream",
+  layers: [unprimed],
+  live: "answers",
+});
+
+export const skipsComments = tolerance({
+  id: "client/skips-sse-comments",
+  title: "The client passes over comments in a stream",
+  feature: "SSE comments",
+  clause: httpClauses.bothAnswersRead,
+  covers: [streamClauses.commentsIgnored],
+  transports: ["http"],
+  explainedBy: ["client/reads-sse-answers"],
+  fix: "Ignore each line of a stream that starts with a colon.",
+  scenario: "sse-comments",
+  what: "comments in its streams",
+  layers: [unprimed, editEvents(withComments)],
+  control: STREAMED,
+  live: "answers",
+});
+
+export const skipsPrimingEvents = tolerance({
+  id: "client/skips-priming-events",
+  title: "The client passes over an event without data",
+  feature: "priming events",
+  clause: httpClauses.bothAnswersRead,
+  transports: ["http"],
+  revisions: revisionsWith("primingEvents"),
+  explainedBy: ["client/reads-sse-answers"],
+  fix: "Note the id of an event whose data is empty, and do not parse it as JSON.",
+  scenario: "priming-events",
+  what: "an event without data at the start of each stream",
+  layers: [settings({ answers: "sse" })],
+  control: STREAMED,
+});
+
+export const headerNameCase = tolerance({
+  id: "client/header-name-case",
+  title: "The client matches header names in any case",
+  feature: "header casing",
+  clause: [headerClauses.nameCase, rfcClauses.headerNameCase],
+  transports: ["http"],
+  fix: "Look up Content-Type and Mcp-Session-Id without regard to case.",
+  scenario: "header-case",
+  what: "header names in unusual case",
+  layers: [
+    settings({ resumable: false }),
+    spellNames((name) => name.toUpperCase().replace(/\b\w/g, (first) => first.toLowerCase())),
+  ],
+  live: "answers",
+});
+
+export const acceptsUnknownFields = tolerance({
+  id: "client/accepts-unknown-fields",
+  title: "The client accepts unknown _meta keys and capabilities",
+  feature: "unknown _meta and capabilities",
+  clause: metaClauses.vendorKeysAccepted,
+  covers: [lifecycleClauses.unknownServerCapabilitiesAccepted],
+  fix: "Ignore the keys of _meta and of capabilities that you do not know.",
+  scenario: "unknown-fields",
+  what: "unknown _meta keys and capabilities",
+  layers: [settings({ resumable: false }), vendorMeta, ownCapabilities],
+  live: "any message",
+});
+
+export const acceptsUnknownMembers = tolerance({
+  id: "client/accepts-unknown-members",
+  title: "The client accepts unknown members of a result",
+  feature: "unknown result members",
+  clause: jsonrpcClauses.resultOpen,
+  fix: "Ignore the members of a result that you do not know.",
+  scenario: "unknown-members",
+  what: "unknown members in results",
+  layers: [settings({ resumable: false }), ownMembers],
+  live: "answers",
+});
+
+export const TOLERANCES = [
+  readsJsonAnswers,
+  readsSseAnswers,
+  skipsComments,
+  skipsPrimingEvents,
+  headerNameCase,
+  acceptsUnknownFields,
+  acceptsUnknownMembers,
+];

@@ -1,0 +1,174 @@
+/** A few uses of each feature that a server offers, made once and shared by all checks. */
+import type { Answer } from "../../client/answer.ts";
+import { valueFor } from "../../client/arguments.ts";
+import type { Session } from "../../client/session.ts";
+import type { Lab } from "../../engine/experiment.ts";
+import type { Callable } from "../../engine/safe-calls.ts";
+import { MIB } from "../../files.ts";
+import { ERROR, META } from "../../spec/names.ts";
+import { variablesIn } from "../../spec/shapes/formats.ts";
+import { arrayAt, at, isObject, stringAt, type JsonObject } from "../../wire/json.ts";
+import { declares } from "./features.ts";
+
+export const MAX_SAMPLES = 6;
+const MAX_READ_BYTES = 4 * MIB;
+const QUICK_WAIT_MS = 2000;
+
+/** The level that servers commonly start at, so setting it changes little even if it is global. */
+export const USUAL_LEVEL = "info";
+
+export interface Sample {
+  /** As the server listed it. */
+  entry: JsonObject;
+  params: JsonObject;
+  answer: Answer;
+}
+
+/** One of each kind before a second of any. */
+function varied(entries: JsonObject[], kindOf: (entry: JsonObject) => unknown): JsonObject[] {
+  const firsts = new Map<unknown, JsonObject>();
+  for (const entry of entries) if (!firsts.has(kindOf(entry))) firsts.set(kindOf(entry), entry);
+  return [...new Set([...firsts.values(), ...entries.slice(0, MAX_SAMPLES)])].slice(0, MAX_SAMPLES);
+}
+
+function use({ session, options }: Lab, method: string, params: JsonObject): Promise<Answer> {
+  return session.request(method, params, { timeoutMs: options.quick ? QUICK_WAIT_MS : undefined });
+}
+
+export function reads(lab: Lab): Promise<Sample[]> {
+  return lab.once("reads", async () => {
+    const readable = (await lab.list("resources")).items.filter(
+      ({ uri, size }) => typeof uri === "string" && !(Number(size) > MAX_READ_BYTES),
+    );
+    return Promise.all(
+      varied(readable, ({ mimeType }) => mimeType).map(async (entry) => {
+        const params = { uri: entry.uri };
+        return { entry, params, answer: await use(lab, "resources/read", params) };
+      }),
+    );
+  });
+}
+
+export function requiredArguments(prompt: JsonObject): Record<string, string> {
+  const required = arrayAt(prompt, "arguments").filter((each) => at(each, "required") === true);
+  return Object.fromEntries(
+    required.filter(isObject).map(({ name, description }) => {
+      const key = typeof name === "string" ? name : "";
+      return [key, valueFor({ type: "string", description }, key) as string];
+    }),
+  );
+}
+
+export function prompts(lab: Lab): Promise<Sample[]> {
+  return lab.once("prompts", async () => {
+    const named = (await lab.list("prompts")).items.filter(({ name }) => typeof name === "string");
+    const needsArguments = (prompt: JsonObject) =>
+      Object.keys(requiredArguments(prompt)).length > 0;
+    return Promise.all(
+      varied(named, needsArguments).map(async (entry) => {
+        const params = { name: entry.name, arguments: requiredArguments(entry) };
+        return { entry, params, answer: await use(lab, "prompts/get", params) };
+      }),
+    );
+  });
+}
+
+/** The `params` of a completion for each prompt argument and template variable, a few of each. */
+export async function completable(lab: Lab): Promise<JsonObject[]> {
+  const [listed, templates] = await Promise.all([
+    lab.list("prompts"),
+    lab.list("resourceTemplates"),
+  ]);
+  const asking = (ref: JsonObject, name: string | undefined) =>
+    name ? [{ ref, argument: { name, value: "" } }] : [];
+  const ofPrompts = listed.items.flatMap((prompt) =>
+    asking({ type: "ref/prompt", name: prompt.name }, stringAt(prompt, "arguments", 0, "name")),
+  );
+  const ofTemplates = templates.items.flatMap((template) => {
+    const uri = stringAt(template, "uriTemplate") ?? "";
+    return asking({ type: "ref/resource", uri }, variablesIn(uri)[0]);
+  });
+  return [ofPrompts, ofTemplates].flatMap((each) => each.slice(0, MAX_SAMPLES / 2));
+}
+
+/** Asked whether or not the server declares completions, since it may have them undeclared. */
+export function completions(lab: Lab): Promise<Answer[]> {
+  return lab.once("completions", async () =>
+    Promise.all((await completable(lab)).map((params) => use(lab, "completion/complete", params))),
+  );
+}
+
+/** Undefined where there is no `logging/setLevel` to send. */
+export function levelSet(lab: Lab): Promise<Answer | undefined> {
+  return lab.once("level", async () =>
+    lab.era === "legacy" && declares(lab.capabilities, "logging")
+      ? use(lab, "logging/setLevel", { level: USUAL_LEVEL })
+      : undefined,
+  );
+}
+
+export interface Called {
+  callable: Callable;
+  answer: Answer;
+}
+
+export function succeeded({ result }: Answer): boolean {
+  return (
+    result !== undefined && !result.isError && (result.resultType ?? "complete") === "complete"
+  );
+}
+
+/** One call to each of these tools that takes plain calls and has some allowance left. */
+export function callEach(
+  lab: Lab,
+  session: Session,
+  callables: Callable[],
+  meta: JsonObject = {},
+): Promise<Called[]> {
+  return Promise.all(
+    callables
+      .filter(({ tool }) => at(tool, "execution", "taskSupport") !== "required")
+      .filter((callable) => lab.calls.left(session, callable) > 0)
+      .map(async (callable) => {
+        const _meta = {
+          progressToken: `${callable.name}-${lab.calls.left(session, callable)}`,
+          ...meta,
+        };
+        return { callable, answer: await lab.calls.call(session, callable, { params: { _meta } }) };
+      }),
+  );
+}
+
+export function calls(lab: Lab): Promise<Called[]> {
+  return lab.once("calls", async () => {
+    const [{ items }] = await Promise.all([lab.list("tools"), levelSet(lab)]);
+    const logs = lab.era === "modern" && declares(lab.capabilities, "logging");
+    const meta = logs ? { [META.logLevel]: USUAL_LEVEL } : {};
+    return callEach(lab, lab.session, lab.calls.callable(items), meta);
+  });
+}
+
+/** First the bare capabilities, which show a server that goes beyond them; then all that there are. */
+export const MODEST = { sampling: {}, elicitation: {} };
+const AMPLE = {
+  sampling: { tools: {}, context: {} },
+  elicitation: { form: {}, url: {} },
+  roots: {},
+};
+
+/** The modern calls that ask for input. Each answer's request holds the capabilities that we declared. */
+export function inputCalls(lab: Lab): Promise<Called[]> {
+  return lab.once("input calls", async () => {
+    const all = [...(await calls(lab))];
+    let wanting = all.filter(({ answer }) => answer.response && !succeeded(answer));
+    for (const capabilities of [MODEST, AMPLE]) {
+      const callables = wanting.map(({ callable }) => callable);
+      const again = await callEach(lab, lab.session, callables, {
+        [META.clientCapabilities]: capabilities,
+      });
+      all.push(...again);
+      wanting = again.filter(({ answer }) => answer.code === ERROR.missingCapability);
+    }
+    return all.filter(({ answer }) => answer.result?.resultType === "input_required").reverse();
+  });
+}

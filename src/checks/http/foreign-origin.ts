@@ -1,0 +1,61 @@
+/** Whether a page from another origin can reach the server. */
+import { NOWHERE } from "../../client/arguments.ts";
+import { setHeader } from "../../client/draft.ts";
+import { gist } from "../../client/gist.ts";
+import { headersOf, isHttp } from "../../client/target.ts";
+import { aRefusal, status } from "../../engine/expectations.ts";
+import type { Experiment, Lab } from "../../engine/experiment.ts";
+import { broken, held, inconclusive, skipped, working } from "../../engine/finding.ts";
+import { compare } from "../../engine/trial.ts";
+import { has } from "../../spec/revisions.ts";
+import { isLoopback } from "../../wire/hosts.ts";
+import { httpClauses } from "./clauses.ts";
+
+const FOREIGN = `http://${NOWHERE}`;
+
+/** Only then do we know that our origin is not on the server's list, and that accepting it harms. */
+async function mustRefuse({ target, options, session }: Lab): Promise<boolean> {
+  if (options.allowedOrigins) return true;
+  if (!isHttp(target)) return false;
+  const url = new URL(target.url);
+  if (!isLoopback(url.hostname) || url.search !== "") return false;
+  if (headersOf(target).length === 0 && url.username === "") return true;
+  const edit = (draft: { anonymous?: boolean }) => (draft.anonymous = true);
+  return (await session.request(session.usual, {}, { edit })).ok;
+}
+
+export const foreignOrigin: Experiment = {
+  id: "http/foreign-origin",
+  title: "A foreign Origin is refused",
+  party: "server",
+  clause: httpClauses.originValidated,
+  covers: [httpClauses.originForbidden],
+  transports: ["http", "sse"],
+  fix: "Compare `Origin`, when there is one, with a list of your own, and answer 403 to any other.",
+  unless: ({ options }) =>
+    options.allowedOrigins?.includes("*") && skipped("You said that any origin is allowed."),
+  async run(lab) {
+    const { session, revision } = lab;
+    const control = await working(session.request(session.usual));
+    const answer = await session.request(session.usual, {}, { edit: setHeader("Origin", FOREIGN) });
+    const what = `A request from the origin ${FOREIGN}`;
+    const mark = `Origin: ${FOREIGN}`;
+    // The status is prescribed for Streamable HTTP alone, whichever revision HTTP+SSE carries.
+    const strict = has(revision, "originGets403") && lab.transport === "http";
+    const assertion = strict ? ".status == 403" : aRefusal.jq;
+    if (answer.ok) {
+      const known = await mustRefuse(lab);
+      const doubt = " We do not know its list of origins; --allowed-origin tells us.";
+      return broken(`${what} was served.${known ? "" : doubt}`, {
+        ...{ answer, control, assertion, marks: [mark] },
+        atMost: known ? undefined : "warn",
+      });
+    }
+    if (!strict) {
+      const found = aRefusal.holds(answer) ? held : inconclusive;
+      return found(`${what} got ${gist(answer)}.`, { answer, assertion });
+    }
+    const expect = [{ ...status(403), clause: httpClauses.originForbidden }];
+    return compare({ what, expect, mark }, answer, control);
+  },
+};

@@ -1,0 +1,73 @@
+import type { EventOf, Session } from "../../capture/events.ts";
+import { breachOf, type Expectation } from "../../engine/expectations.ts";
+import type { Experiment } from "../../engine/experiment.ts";
+import { broken, inconclusive, skipped, working } from "../../engine/finding.ts";
+import type { Rule } from "../../engine/rule.ts";
+import { compare } from "../../engine/trial.ts";
+import { HEADER, MEDIA } from "../../spec/names.ts";
+import { acceptedTypes, header, mediaType } from "../../wire/headers.ts";
+import { replyOf } from "../common/http-answers.ts";
+import { httpClauses } from "./clauses.ts";
+
+export const STREAM_OR_405: Expectation = {
+  wants: "an event stream or status 405",
+  holds: (reply) =>
+    reply.status === 405 || (reply.status === 200 && mediaType(reply.headers) === MEDIA.sse),
+  jq: `(.status == 405 or (.headers["content-type"] // "" | startswith("${MEDIA.sse}")))`,
+  mark: (reply) => reply.status?.toString(),
+};
+
+export const getStreamRule: Rule = {
+  id: "http/get-stream",
+  title: "A GET gets a stream or a 405",
+  party: "server",
+  clause: httpClauses.getStreamOr405,
+  transports: ["http"],
+  fix: "Answer a GET with `Content-Type: text/event-stream`, or with 405 if you offer no stream.",
+  watch(tally) {
+    const opened = new WeakSet<Session>();
+    const isFirstGet = ({ exchange: { request }, session }: EventOf<"response" | "end">) =>
+      request.method === "GET" &&
+      session.initialized &&
+      !opened.has(session) &&
+      acceptedTypes(request.headers).includes(MEDIA.sse) &&
+      header(request.headers, HEADER.lastEventId) === undefined &&
+      header(request.headers, HEADER.session) === session.sessionId;
+    return {
+      response(event) {
+        if (!isFirstGet(event)) return;
+        opened.add(event.session);
+        const reply = replyOf(event);
+        if (reply.status === 404 && event.session.sessionId !== undefined) {
+          tally.unsure(event, "A GET got 404, but the session may have ended.");
+        } else if (reply.status === 400 || reply.status === 403) {
+          tally.unsure(event, `A GET got ${reply.status}, which may be about its other headers.`);
+        } else tally.saw(event, breachOf("A GET", [STREAM_OR_405], reply));
+      },
+    };
+  },
+};
+
+const HEAD_WAIT_MS = { quick: 300, full: 2000 };
+
+export const getStream: Experiment = {
+  ...getStreamRule,
+  async run(lab) {
+    // A server may allow a session one stream, and other experiments want the shared session's.
+    const session = lab.roomy ? await lab.open() : lab.session;
+    await working(session.greeting ?? lab.byHand);
+    const patience = HEAD_WAIT_MS[lab.options.quick ? "quick" : "full"] + 10 * lab.byHand.tookMs;
+    const answer = await session.http("GET", { timeoutMs: patience });
+    answer.close();
+    const control = await working(session.request(session.usual));
+    if (answer.status === 409 && !lab.roomy) return inconclusive("A stream was open already.");
+    if (answer.status !== undefined || answer.failure?.kind !== "timeout") {
+      return compare({ what: "A GET", expect: [STREAM_OR_405] }, answer, control);
+    }
+    const message = `A GET got no headers in ${(patience / 1000).toFixed(1)} s, so a client cannot tell that its stream is open.`;
+    if (lab.options.quick) return skipped(message, "leave out --quick");
+    const fix = "Flush the stream's headers at once, before there is an event to send.";
+    const assertion = STREAM_OR_405.jq;
+    return broken(message, { answer, control, assertion, fix, atMost: "advisory", final: true });
+  },
+};

@@ -1,0 +1,123 @@
+import { setHeader } from "../../client/draft.ts";
+import { SPELLINGS } from "../../client/spellings.ts";
+import { variation } from "../../engine/try-variation.ts";
+import type { Form } from "../../engine/variation.ts";
+import { MEDIA } from "../../spec/names.ts";
+import { revisionsWith } from "../../spec/revisions.ts";
+import { withoutHeader } from "../../wire/headers.ts";
+import { onPost } from "../common/forms.ts";
+import { headerClauses } from "../headers/clauses.ts";
+import { jsonrpcClauses } from "../jsonrpc/clauses.ts";
+import { rfcClauses } from "./rfc-clauses.ts";
+
+const OVER_HTTP = ["http", "sse"] as const;
+
+const headerForm = (name: string, field: string, value: string): Form => ({
+  name,
+  edit: onPost(setHeader(field, value)),
+  mark: `${field}: ${value}`,
+});
+
+export const headerNameCase = variation({
+  id: "http/header-name-case",
+  title: "Header names must match in any case",
+  clause: [rfcClauses.headerNameCase],
+  covers: [headerClauses.nameCase],
+  transports: OVER_HTTP,
+  fix: "Look headers up without regard to the case of their names.",
+  spellsHeaders: true,
+  order: 1,
+  forms: Object.entries(SPELLINGS).map(([style, spell]) => ({
+    name: `header names in ${style} case`,
+    edit: (draft) => (draft.spell = spell),
+  })),
+});
+
+export const getStreamFirst = variation({
+  id: "http/get-stream-first",
+  title: "Requests work while a GET stream is open",
+  clause: jsonrpcClauses.requestsAnswered,
+  transports: ["http"],
+  revisions: revisionsWith("sessions"),
+  fix: "Answer each POST on its own connection, whether or not a GET stream is open.",
+  order: 10,
+  forms: [{ name: "the GET stream opened first", edit: () => {}, streamFirst: true }],
+});
+
+export const acceptList = variation({
+  id: "http/accept-list",
+  title: "Accept is read as a list",
+  clause: rfcClauses.acceptIsList,
+  covers: [rfcClauses.headerLinesCombined],
+  transports: ["http"],
+  fix: "Split `Accept` at its commas and look for each type; do not compare it as one string.",
+  order: 11,
+  forms: [
+    headerForm("`Accept` in the other order", "Accept", `${MEDIA.sse}, ${MEDIA.json}`),
+    headerForm("`Accept` without a space", "Accept", `${MEDIA.json},${MEDIA.sse}`),
+    {
+      name: "`Accept` on two lines",
+      // RFC 9110 lets a recipient join the lines, and does not say that it must.
+      atMost: "warn",
+      edit: onPost((draft) => {
+        draft.headers = withoutHeader(draft.headers, "Accept");
+        draft.headers.push(["Accept", MEDIA.json], ["Accept", MEDIA.sse]);
+      }),
+    },
+  ],
+});
+
+export const contentTypeCharset = variation({
+  id: "http/content-type-charset",
+  title: "A charset on Content-Type is accepted",
+  clause: rfcClauses.mediaTypeParameters,
+  transports: OVER_HTTP,
+  fix: "Compare only the part of `Content-Type` before the semicolon.",
+  order: 12,
+  forms: [
+    headerForm("a charset on `Content-Type`", "Content-Type", `${MEDIA.json}; charset=utf-8`),
+  ],
+});
+
+export const contentTypeCase = variation({
+  id: "http/content-type-case",
+  title: "A media type matches in any case",
+  clause: rfcClauses.mediaTypeCase,
+  transports: OVER_HTTP,
+  // No client that we know of writes it so.
+  atMost: "warn",
+  explainedBy: ["http/content-type-charset"],
+  fix: "Put the media type in lower case before you compare it.",
+  order: 13,
+  forms: [headerForm("capitals in the media type", "Content-Type", "Application/JSON")],
+});
+
+export const chunkedBody = variation({
+  id: "http/chunked-body",
+  title: "A chunked body is accepted",
+  clause: rfcClauses.chunkedContent,
+  transports: OVER_HTTP,
+  fix: "Read the body to its end, and do not rely on `Content-Length`.",
+  order: 14,
+  forms: [{ ...headerForm("a chunked body", "Transfer-Encoding", "chunked"), refusedWith: 411 }],
+});
+
+export const headerOrder = variation({
+  id: "http/header-order",
+  title: "The order of headers means nothing",
+  clause: rfcClauses.headerOrder,
+  transports: OVER_HTTP,
+  fix: "Look headers up by name, not by position.",
+  order: 15,
+  forms: [{ name: "the headers in reverse order", edit: (draft) => draft.headers.reverse() }],
+});
+
+export const unknownHeader = variation({
+  id: "http/unknown-header",
+  title: "An unknown header is overlooked",
+  clause: rfcClauses.unknownHeadersIgnored,
+  transports: OVER_HTTP,
+  fix: "Overlook headers that you do not know: clients and proxies add their own.",
+  order: 16,
+  forms: [headerForm("an unknown header", "X-Witness-Extra", "1")],
+});

@@ -1,0 +1,61 @@
+import { dropHeader, setHeader } from "../../client/draft.ts";
+import { aResult, status } from "../../engine/expectations.ts";
+import type { Experiment, Lab } from "../../engine/experiment.ts";
+import { skipped, working } from "../../engine/finding.ts";
+import { compare, trial, usualControl } from "../../engine/trial.ts";
+import { HEADER } from "../../spec/names.ts";
+import { LEGACY, type Revision } from "../../spec/revisions.ts";
+import { INVENTED_VERSION } from "../versioning/unknown-version.ts";
+import { httpClauses } from "./clauses.ts";
+
+/** The revision that a request without a version header is taken for. */
+const HEADERLESS: Revision = "2025-03-26";
+
+/** Whether the server has a side that takes requests without a version header. */
+export function servesHeaderless(lab: Lab): Promise<boolean> {
+  return lab.once("serves headerless", async () => {
+    if (!lab.initializeAnswer?.ok) return false;
+    const offered = (await lab.open({ revision: HEADERLESS })).greeting?.result?.protocolVersion;
+    // If we cannot tell, the server has the benefit of the doubt.
+    return typeof offered !== "string" || offered <= HEADERLESS;
+  });
+}
+
+export const versionHeaderRefused = trial({
+  id: "http/version-header-refused",
+  title: "An unknown version header gets 400",
+  party: "server",
+  clause: httpClauses.versionHeaderRefused,
+  transports: ["http"],
+  revisions: LEGACY,
+  fix: "Answer 400 when MCP-Protocol-Version names a version that you do not speak.",
+  what: `The header ${HEADER.version}: ${INVENTED_VERSION}`,
+  mark: `${HEADER.version}: ${INVENTED_VERSION}`,
+  trial: (session, step) =>
+    session.request(
+      session.usual,
+      {},
+      { ...step, edit: setHeader(HEADER.version, INVENTED_VERSION) },
+    ),
+  expect: [status(400)],
+});
+
+export const versionHeaderAssumed: Experiment = {
+  id: "http/version-header-assumed",
+  title: "A request without a version header is served",
+  party: "server",
+  clause: httpClauses.versionHeaderAssumed,
+  transports: ["http"],
+  revisions: LEGACY,
+  fix: `Without the header, go by the session's version, or else take the request as ${HEADERLESS}.`,
+  async run(lab) {
+    const { session } = lab;
+    const control = await working(usualControl(lab));
+    const answer = await session.request(session.usual, {}, { edit: dropHeader(HEADER.version) });
+    if (!answer.ok && !(await servesHeaderless(lab))) {
+      return skipped(`The server does not speak ${HEADERLESS}, so it may insist on the header.`);
+    }
+    const what = `A request without ${HEADER.version}`;
+    return compare({ what, expect: [aResult] }, answer, control);
+  },
+};

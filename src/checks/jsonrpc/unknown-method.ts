@@ -1,0 +1,42 @@
+import { errorCode, status, type Expectation } from "../../engine/expectations.ts";
+import { obligation } from "../../engine/obligation.ts";
+import { trial } from "../../engine/trial.ts";
+import { ERROR } from "../../spec/names.ts";
+import { eraOf } from "../../spec/revisions.ts";
+import { codeOf } from "../common/errors.ts";
+import { httpClauses } from "../http/clauses.ts";
+import { jsonrpcClauses } from "./clauses.ts";
+
+/** An error status is an answer of sorts, unless it says that the server broke. */
+const anAnswer: Expectation = {
+  wants: "an answer",
+  holds: ({ response, status = 0 }) => response !== undefined || (status >= 400 && status < 500),
+  jq: "(.response != null or ((.status // 0) >= 400 and .status < 500))",
+  mark: ({ status }) => status?.toString(),
+  clause: jsonrpcClauses.requestsAnswered,
+};
+
+/** Some servers say "no such method" of a tool, a prompt or a resource that they lack. */
+const LOOKUPS = ["tools/call", "prompts/get", "resources/read", "completion/complete"];
+
+export const unknownMethodOwed = obligation({
+  id: "jsonrpc/unknown-method",
+  title: "An unknown method gets error -32601",
+  clause: jsonrpcClauses.unknownMethod,
+  covers: [httpClauses.unknownMethod],
+  fix: "Answer a method that you lack with error -32601; over HTTP in 2026-07-28, with status 404.",
+  arises: (asked) =>
+    codeOf(asked) === ERROR.methodNotFound &&
+    !LOOKUPS.includes(asked.request.method) &&
+    "A method that the server lacks",
+  expect: (revision) =>
+    eraOf(revision) === "modern"
+      ? [{ ...status(404), clause: httpClauses.unknownMethod }, errorCode(ERROR.methodNotFound)]
+      : [anAnswer, { ...errorCode(ERROR.methodNotFound), atMost: "warn" }],
+});
+
+export const unknownMethod = trial({
+  ...unknownMethodOwed,
+  what: "An unknown method",
+  trial: (session, step) => session.request("mcp-witness/no-such-method", {}, step),
+});

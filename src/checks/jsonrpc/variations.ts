@@ -1,0 +1,92 @@
+import { memberOf, type Edit } from "../../client/draft.ts";
+import { variation } from "../../engine/try-variation.ts";
+import type { Form } from "../../engine/variation.ts";
+import { LEGACY } from "../../spec/revisions.ts";
+import { isObject, type Json, type JsonObject } from "../../wire/json.ts";
+import { onLater, onPost, onRequest } from "../common/forms.ts";
+import { jsonrpcClauses } from "./clauses.ts";
+
+const idForm = (name: string, id: (usual: number) => Json): Form => ({
+  name,
+  edit: onRequest((message) => (message.id = id(Number(message.id)))),
+});
+
+function reversed(value: Json | undefined): Json | undefined {
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value)
+      .reverse()
+      .map(([key, member]) => [key, reversed(member)]),
+  );
+}
+
+/** Writes the message in its own way, after every other edit has had its turn. */
+const written = (write: (message: JsonObject) => string): Edit =>
+  onPost((draft) => (draft.write = write));
+
+export const idTypes = variation({
+  id: "jsonrpc/id-types",
+  title: "Any string or integer works as an id",
+  clause: jsonrpcClauses.anyIdAccepted,
+  explainedBy: ["jsonrpc/id-echoed"],
+  fix: "Keep the id as the JSON value that it came as. Test for its presence, not its truth.",
+  order: 2,
+  forms: [
+    idForm("a string id", (n) => `req:3f2b8c1e-7a4d-4e9b-b6c5-${String(n).padStart(12, "0")}`),
+    idForm("an id that is a string of digits", String),
+    { name: "the id 0", edit: onLater((message) => (message.id = 0)), once: true },
+    idForm("an id near 2^53", (n) => Number.MAX_SAFE_INTEGER + 1 - n),
+  ],
+});
+
+export const unknownParam = variation({
+  id: "jsonrpc/unknown-param",
+  title: "An unknown member of params is accepted",
+  clause: jsonrpcClauses.unknownParamsAccepted,
+  fix: "Overlook members of `params` that you do not know: later revisions add some.",
+  order: 6,
+  forms: [
+    {
+      name: "an unknown member of `params`",
+      edit: onRequest((message) => (memberOf(message, "params").mcpWitnessExtra = true)),
+      mark: '"mcpWitnessExtra"',
+    },
+  ],
+});
+
+export const paramsOptional = variation({
+  id: "jsonrpc/params-optional",
+  title: "A request may leave params out",
+  clause: jsonrpcClauses.paramsOptional,
+  revisions: LEGACY,
+  fix: "Treat a missing `params` as an empty object.",
+  order: 7,
+  forms: [
+    {
+      name: "no `params`",
+      edit: onLater((message) => {
+        if (Object.keys(message.params ?? {}).length === 0) delete message.params;
+      }),
+    },
+  ],
+});
+
+export const anySpelling = variation({
+  id: "jsonrpc/any-spelling",
+  title: "Key order, spacing and escapes mean nothing",
+  clause: jsonrpcClauses.validAccepted,
+  fix: "Parse the whole message as JSON before you look at any part of it.",
+  order: 8,
+  forms: [
+    { name: "the keys in reverse order", edit: written((m) => JSON.stringify(reversed(m))) },
+    {
+      name: "spaces between the tokens of the JSON",
+      edit: written((m) => JSON.stringify(m, null, 1).replace(/\n */g, " ")),
+    },
+    {
+      name: "slashes escaped in the JSON",
+      edit: written((m) => JSON.stringify(m).replaceAll("/", "\\/")),
+      mark: "\\/",
+    },
+  ],
+});

@@ -1,0 +1,31 @@
+import { trial, usualControl } from "../../engine/trial.ts";
+import { META } from "../../spec/names.ts";
+import { unlessDeclared } from "../capabilities/implemented.ts";
+import { invalidParams } from "../common/refusal-trials.ts";
+import { levelSet, USUAL_LEVEL } from "../common/samples.ts";
+import { loggingClauses } from "./clauses.ts";
+
+const NO_SUCH_LEVEL = "mcp-witness-no-such-level";
+
+export const invalidLevel = trial({
+  id: "logging/invalid-level",
+  title: "An unknown log level gets -32602",
+  party: "server",
+  clause: loggingClauses.invalidLevelRefused,
+  fix: "Accept only the eight syslog levels, and answer any other with error -32602.",
+  // If it is accepted, the session has no known level until we set it back.
+  last: true,
+  unless: unlessDeclared("logging"),
+  what: "A log level that does not exist",
+  mark: NO_SUCH_LEVEL,
+  control: async (_, lab) => (await levelSet(lab)) ?? usualControl(lab),
+  async trial(session, step) {
+    if (session.era === "modern") {
+      return session.request(session.usual, { _meta: { [META.logLevel]: NO_SUCH_LEVEL } }, step);
+    }
+    const answer = await session.request("logging/setLevel", { level: NO_SUCH_LEVEL }, step);
+    if (answer.ok) await session.request("logging/setLevel", { level: USUAL_LEVEL }, step);
+    return answer;
+  },
+  expect: [invalidParams],
+});

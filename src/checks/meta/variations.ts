@@ -1,0 +1,36 @@
+import { memberOf } from "../../client/draft.ts";
+import { variation } from "../../engine/try-variation.ts";
+import { META } from "../../spec/names.ts";
+import { MODERN } from "../../spec/revisions.ts";
+import { onRequest, VENDOR } from "../common/forms.ts";
+import { metaClauses } from "./clauses.ts";
+
+export const vendorKey = variation({
+  id: "meta/vendor-key",
+  title: "A vendor's key in _meta is accepted",
+  clause: metaClauses.vendorKeysAccepted,
+  fix: "Let `_meta` hold keys that you do not know, and overlook them.",
+  order: 3,
+  forms: [
+    {
+      name: "a vendor's key in `_meta`",
+      edit: onRequest((message) => (memberOf(message, "params", "_meta")[`${VENDOR}/x`] = "1")),
+      mark: `"${VENDOR}/x"`,
+    },
+  ],
+});
+
+export const clientInfoOptional = variation({
+  id: "meta/client-info-optional",
+  title: "A request need not name its client",
+  clause: metaClauses.clientInfoOptional,
+  revisions: MODERN,
+  fix: "Require only the protocol version and the client's capabilities in `_meta`.",
+  order: 4,
+  forms: [
+    {
+      name: "no `clientInfo`",
+      edit: onRequest((message) => delete memberOf(message, "params", "_meta")[META.clientInfo]),
+    },
+  ],
+});

@@ -1,0 +1,54 @@
+import type { Experiment } from "../../engine/experiment.ts";
+import { skipped, working } from "../../engine/finding.ts";
+import { compare, patiently, trial } from "../../engine/trial.ts";
+import { brief } from "../../wire/json.ts";
+import { unlessDeclared } from "../capabilities/implemented.ts";
+import {
+  controlAmong,
+  invalidParams,
+  NO_SUCH_PROMPT,
+  unlessAsked,
+} from "../common/refusal-trials.ts";
+import { prompts, requiredArguments } from "../common/samples.ts";
+import { promptClauses } from "./clauses.ts";
+
+export const unknownPrompt = trial({
+  id: "prompts/unknown-name",
+  title: "An unknown prompt gets -32602",
+  party: "server",
+  clause: promptClauses.unknownRefused,
+  fix: "Answer with error -32602.",
+  explainedBy: ["capabilities/prompts-implemented"],
+  unless: unlessDeclared("prompts"),
+  what: "A request for a prompt that does not exist",
+  mark: NO_SUCH_PROMPT,
+  control: (_, lab) => controlAmong(prompts(lab), lab.list("prompts"), invalidParams),
+  trial: (session, step) =>
+    unlessAsked(session.request("prompts/get", { name: NO_SUCH_PROMPT }, step)),
+  expect: [invalidParams],
+});
+
+export const missingArgument: Experiment = {
+  id: "prompts/missing-argument",
+  title: "A missing prompt argument gets -32602",
+  party: "server",
+  clause: promptClauses.missingArgumentRefused,
+  fix: "Answer with error -32602, or do not mark the argument as required.",
+  unless: unlessDeclared("prompts"),
+  async run(lab) {
+    const { session } = lab;
+    const needy = (await prompts(lab)).filter(
+      ({ entry }) => Object.keys(requiredArguments(entry)).length > 0,
+    );
+    const sample = needy.find(({ answer }) => answer.ok) ?? needy[0];
+    if (!sample) return skipped("No prompt has a required argument.");
+    const control = await working(sample.answer);
+    const [[left] = [], ...kept] = Object.entries(requiredArguments(sample.entry));
+    const params = { name: sample.entry.name, arguments: Object.fromEntries(kept) };
+    const answer = await patiently(session, control, (step) =>
+      unlessAsked(session.request("prompts/get", params, step)),
+    );
+    const what = `The prompt ${brief(params.name)} without its argument ${brief(left)}`;
+    return compare({ what, expect: [invalidParams] }, answer, control);
+  },
+};

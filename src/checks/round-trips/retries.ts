@@ -1,0 +1,134 @@
+/** Retries of a call that asked for input. We decline whatever was asked, so the tool does nothing. */
+import { refusalIn } from "../../capture/refusals.ts";
+import type { Answer } from "../../client/answer.ts";
+import { gist } from "../../client/gist.ts";
+import type { Experiment, Lab } from "../../engine/experiment.ts";
+import { broken, held, inconclusive, skipped, Stop, working } from "../../engine/finding.ts";
+import { ERROR } from "../../spec/names.ts";
+import { objectAt, stringAt, type JsonObject } from "../../wire/json.ts";
+import { inputCalls } from "../common/samples.ts";
+import { roundTripClauses as clauses } from "./clauses.ts";
+
+const REFUSALS: Record<string, JsonObject> = {
+  "elicitation/create": { action: "cancel" },
+  "sampling/createMessage": {
+    role: "assistant",
+    content: { type: "text", text: "" },
+    model: "none",
+  },
+};
+
+interface Trip {
+  /** What a conforming retry holds. */
+  proper: { inputResponses: JsonObject; requestState?: string };
+  retry: (members: JsonObject) => Promise<Answer>;
+}
+
+async function tripOf(lab: Lab): Promise<Trip> {
+  for (const { callable, answer: first } of await inputCalls(lab)) {
+    const asked = Object.entries(objectAt(first.result, "inputRequests") ?? {});
+    const responses = asked.map(
+      ([key, input]) => [key, objectAt(REFUSALS, stringAt(input, "method") ?? "")] as const,
+    );
+    // Roots are never supplied: a server may put them in place of its own settings.
+    if (!callable.readOnly || responses.some(([, response]) => !response)) continue;
+    const requestState = stringAt(first.result, "requestState");
+    const _meta = objectAt(first.request, "params", "_meta");
+    return {
+      proper: { inputResponses: Object.fromEntries(responses), requestState },
+      async retry(members) {
+        const answer = await lab.calls.call(lab.session, callable, {
+          params: { _meta, ...members },
+        });
+        answer.before = first.steps;
+        if (refusalIn(answer.exchange) || answer.failure?.kind === "timeout") await working(answer);
+        return answer;
+      },
+    };
+  }
+  throw new Stop(lab.calls.none("tool that asks for input and"));
+}
+
+const NO_CRASH = `.response != null and (.status // 0) < 500 and .response.error.code != ${ERROR.internal}`;
+const NOTICED = '(.response.result | .resultType != "complete" or .isError == true)';
+
+const isCrash = (answer: Answer) =>
+  !answer.response || (answer.status ?? 0) >= 500 || answer.code === ERROR.internal;
+
+// Each costs a call of the one tool, so none is tried twice.
+const shared = { party: "server", single: true } as const;
+
+function withExtra(lab: Lab): Promise<{ answer: Answer; control?: Answer }> {
+  return lab.once("retry with an extra response", async () => {
+    const { proper, retry } = await tripOf(lab);
+    const inputResponses = { ...proper.inputResponses, "not-asked-for": { action: "cancel" } };
+    const answer = await retry({ ...proper, inputResponses });
+    return { answer, control: answer.ok ? undefined : await retry(proper) };
+  });
+}
+
+/** A trip whose proper retry is known to get a result. */
+async function workingTrip(lab: Lab): Promise<Trip> {
+  const { control } = await withExtra(lab);
+  if (control) await working(control);
+  return tripOf(lab);
+}
+
+export const extraResponseIgnored: Experiment = {
+  ...shared,
+  id: "round-trips/extra-response-ignored",
+  title: "An input response that was not asked for is ignored",
+  clause: clauses.extraResponsesIgnored,
+  fix: "Look up the keys that you asked for in inputResponses, and pass over the rest.",
+  async run(lab) {
+    const { answer, control } = await withExtra(lab);
+    if (!control) return held("A retry with an extra input response got a result.");
+    await working(control);
+    return broken(`A retry with an extra input response got ${gist(answer)}.`, {
+      answer,
+      control,
+      marks: ["not-asked-for"],
+    });
+  },
+};
+
+export const responsesValidated: Experiment = {
+  ...shared,
+  id: "round-trips/responses-validated",
+  title: "Malformed input responses are turned down cleanly",
+  clause: clauses.responsesValidated,
+  fix: "Check that inputResponses is an object of results, and answer with error -32602 if it is not.",
+  async run(lab) {
+    const { proper, retry } = await workingTrip(lab);
+    const answer = await retry({ ...proper, inputResponses: "malformed" });
+    const message = `A retry with a string as inputResponses got ${gist(answer)}.`;
+    // To ask again, or to report a tool error, is to have noticed.
+    const accepted = answer.result?.resultType === "complete" && !answer.result.isError;
+    return isCrash(answer) || accepted
+      ? broken(message, { answer, marks: ['"malformed"'], assertion: `${NO_CRASH} and ${NOTICED}` })
+      : held(message);
+  },
+};
+
+export const stateDistrusted: Experiment = {
+  ...shared,
+  id: "round-trips/state-distrusted",
+  title: "An altered requestState is handled as untrusted input",
+  clause: clauses.stateDistrusted,
+  // Whether the state needed protecting, only the server knows.
+  atMost: "warn",
+  fix: "Verify requestState before you parse it, and answer with error -32602 if it is not yours.",
+  async run(lab) {
+    const { proper, retry } = await workingTrip(lab);
+    if (proper.requestState === undefined) return skipped("The server sent no requestState.");
+    const requestState = "not-the-state-that-was-sent";
+    const answer = await retry({ ...proper, requestState });
+    const message = `A retry with another requestState got ${gist(answer)}.`;
+    if (isCrash(answer))
+      return broken(message, { answer, marks: [requestState], assertion: NO_CRASH });
+    const noticed = answer.result?.resultType !== "complete" || answer.result.isError;
+    return noticed
+      ? held(message)
+      : inconclusive(`${message} That conforms if the state decides nothing.`, { answer });
+  },
+};

@@ -1,0 +1,73 @@
+import type { Session, TranscriptEvent } from "../../capture/events.ts";
+import { isAboutHttp } from "../../capture/refusals.ts";
+import { gist } from "../../client/gist.ts";
+import { breachOf, status, type Expectation } from "../../engine/expectations.ts";
+import type { Experiment, Lab } from "../../engine/experiment.ts";
+import { inconclusive, skipped, working } from "../../engine/finding.ts";
+import type { Rule } from "../../engine/rule.ts";
+import { compare } from "../../engine/trial.ts";
+import { HEADER } from "../../spec/names.ts";
+import { header } from "../../wire/headers.ts";
+import { replyOf } from "../common/http-answers.ts";
+import { sessionClauses } from "./clauses.ts";
+
+export const unlessStateless = ({ session }: Lab) =>
+  session.id === undefined && skipped("The server issues no session ids.");
+
+/** A DELETE that was answered with 200 does not prove that the server has ended the session. */
+export const AFTER_DELETE: readonly Expectation[] = [
+  {
+    ...status(404),
+    holds: (reply) => reply.status === 404 || (reply.status ?? 0) < 300,
+    jq: "(.status == 404 or .status < 300)",
+  },
+  { ...status(404), atMost: "warn" },
+];
+
+export const endedSessionRule: Rule = {
+  id: "sessions/ended-gets-404",
+  title: "A session that has ended gets 404",
+  party: "server",
+  clause: sessionClauses.endedGets404,
+  transports: ["http"],
+  fix: "Answer 404 to a session id that you no longer know: only that tells a client to start again.",
+  watch(tally) {
+    const deleted = new WeakMap<Session, TranscriptEvent>();
+    return {
+      end(event) {
+        const { exchange, session } = event;
+        const reply = replyOf(event);
+        if (reply.status === undefined || session.sessionId === undefined) return;
+        if (isAboutHttp(reply.status)) return;
+        if (header(exchange.request.headers, HEADER.session) !== session.sessionId) return;
+        const end = deleted.get(session);
+        if (exchange.request.method === "DELETE") {
+          if (reply.status < 300 && !end) deleted.set(session, event);
+        } else if (end && exchange.request.method === "POST" && exchange.at > end.at) {
+          const breach = breachOf("A request after DELETE", AFTER_DELETE, reply);
+          tally.saw(event, breach && { ...breach, after: [end] });
+        }
+      },
+    };
+  },
+};
+
+export const endedGets404: Experiment = {
+  ...endedSessionRule,
+  session: "own",
+  unless: unlessStateless,
+  async run(lab) {
+    const session = await lab.open();
+    await working(session.greeting ?? lab.byHand);
+    const control = await working(session.request(session.usual));
+    const deleted = await session.http("DELETE");
+    if (deleted.status === 405) return skipped("The server does not let clients end a session.");
+    if (deleted.failure || (deleted.status ?? 0) >= 300) {
+      return inconclusive(`DELETE got ${gist(deleted)}.`, { answer: deleted });
+    }
+    const answer = await session.request(session.usual);
+    session.id = undefined;
+    answer.before.push(deleted.exchange);
+    return compare({ what: "A request after DELETE", expect: AFTER_DELETE }, answer, control);
+  },
+};

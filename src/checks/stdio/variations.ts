@@ -1,0 +1,42 @@
+import type { Edit } from "../../client/draft.ts";
+import { variation } from "../../engine/try-variation.ts";
+import { onLater } from "../common/forms.ts";
+import { stdioClauses } from "./clauses.ts";
+
+/** Puts a twin of the request, with another id, into the same write. */
+const joined = (join: (line: string, twin: string) => string): Edit =>
+  onLater((message, draft) => {
+    const usual = Number(message.id);
+    const id = Math.abs(usual) < 1e6 ? usual + 1e6 : `twin:${JSON.stringify(message.id)}`;
+    const split = draft.writes ?? ((line) => [line]);
+    draft.writes = (line) => split(join(line, `${JSON.stringify({ ...message, id })}\n`));
+  });
+
+export const splitMessage = variation({
+  id: "stdio/split-message",
+  title: "A message may arrive in several writes",
+  clause: stdioClauses.newlineFraming,
+  transports: ["stdio"],
+  fix: "Keep what you read until a newline arrives, and parse only then.",
+  order: 17,
+  forms: [
+    {
+      name: "a message split over two writes",
+      edit: onLater((_, draft) => (draft.writes = (line) => [line.slice(0, 20), line.slice(20)])),
+    },
+  ],
+});
+
+export const joinedMessages = variation({
+  id: "stdio/joined-messages",
+  title: "One write may hold two messages",
+  clause: stdioClauses.newlineFraming,
+  transports: ["stdio"],
+  explainedBy: ["stdio/split-message"],
+  fix: "Split what you read at each newline, and handle every line.",
+  order: 18,
+  forms: [
+    { name: "two messages in one write", edit: joined((line, twin) => twin + line) },
+    { name: "another message after it in its write", edit: joined((line, twin) => line + twin) },
+  ],
+});

@@ -1,0 +1,23 @@
+import { gist } from "../../client/gist.ts";
+import { aResult } from "../../engine/expectations.ts";
+import type { Experiment } from "../../engine/experiment.ts";
+import { inconclusive } from "../../engine/finding.ts";
+import { compare } from "../../engine/trial.ts";
+import { ERROR } from "../../spec/names.ts";
+import { versioningClauses } from "./clauses.ts";
+
+export const discover: Experiment = {
+  id: "versioning/discover",
+  title: "The server answers server/discover",
+  party: "server",
+  clause: versioningClauses.discover,
+  fix: "Implement `server/discover`: list your revisions and capabilities.",
+  async run({ session }) {
+    const answer = await session.request("server/discover");
+    const control = answer.ok ? undefined : await session.request(session.usual);
+    if (control && (!control.ok || answer.code !== ERROR.methodNotFound)) {
+      return inconclusive(`server/discover got ${gist(answer)}.`, { answer });
+    }
+    return compare({ what: "server/discover", expect: [aResult] }, answer, control);
+  },
+};

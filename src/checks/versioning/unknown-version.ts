@@ -1,0 +1,79 @@
+import { gist } from "../../client/gist.ts";
+import { errorCode, status, type Expectation } from "../../engine/expectations.ts";
+import type { Experiment } from "../../engine/experiment.ts";
+import { broken, working } from "../../engine/finding.ts";
+import { obligation } from "../../engine/obligation.ts";
+import { compare, usualControl } from "../../engine/trial.ts";
+import { ERROR, META } from "../../spec/names.ts";
+import { isRevision } from "../../spec/revisions.ts";
+import { arrayAt, at, brief } from "../../wire/json.ts";
+import { codeOf } from "../common/errors.ts";
+import { flawsIn } from "../headers/refusals.ts";
+import { versioningClauses } from "./clauses.ts";
+
+const listsVersions: Expectation = {
+  wants: "its versions in `data.supported`",
+  holds({ response }) {
+    const listed = arrayAt(response?.value, "error", "data", "supported");
+    return listed.length > 0 && listed.every((version) => typeof version === "string");
+  },
+  jq: "(.response.error.data.supported | length > 0)",
+};
+
+const repeatsVersion: Expectation = {
+  wants: "our version in `data.requested`",
+  holds: ({ request, response }) =>
+    at(response?.value, "error", "data", "requested") ===
+    at(request, "params", "_meta", META.version),
+  jq: '(.response.error.data.requested | type == "string")',
+};
+
+export const unknownVersionOwed = obligation({
+  id: "versioning/unknown-version",
+  title: "An unknown version gets error -32022",
+  clause: versioningClauses.unsupportedVersion,
+  fix: "Answer 400 with error -32022, your versions in `data.supported` and the client's in `data.requested`.",
+  arises: (asked) =>
+    codeOf(asked) === ERROR.unsupportedVersion &&
+    at(asked.request.params, "_meta", META.version) !== undefined &&
+    flawsIn(asked).length === 0 &&
+    "A version that the server lacks",
+  expect: () => [status(400), errorCode(ERROR.unsupportedVersion), listsVersions, repeatsVersion],
+});
+
+export const INVENTED_VERSION = "1900-01-01";
+const MOST_RETRIES = 3;
+
+export const unknownVersion: Experiment = {
+  ...unknownVersionOwed,
+  async run(lab) {
+    const { session, revision } = lab;
+    const ask = (version: string) =>
+      session.request(session.usual, { _meta: { [META.version]: version } });
+    const control = await working(usualControl(lab));
+    const answer = await ask(INVENTED_VERSION);
+    const expect = unknownVersionOwed.expect(revision);
+    const what = `The version ${INVENTED_VERSION}`;
+    const finding = compare({ what, expect, mark: INVENTED_VERSION }, answer, control);
+    if (finding.kind !== "held") return finding;
+
+    const listed = arrayAt(answer.response?.value, "error", "data", "supported").map(String);
+    if (!listed.includes(revision)) {
+      return broken(`It lists ${brief(listed)} as supported, though it serves ${revision}.`, {
+        ...{ answer, control, marks: ['"supported"'] },
+        assertion: `.response.error.data.supported | index("${revision}") != null`,
+      });
+    }
+    // The legacy ones that it lists are reached by a handshake, not by a retry.
+    const modern = listed.filter((v) => /^[\w.-]+$/.test(v) && (v === revision || !isRevision(v)));
+    for (const version of modern.filter((v) => v >= revision).slice(0, MOST_RETRIES)) {
+      const retry = await ask(version);
+      if (retry.code !== ERROR.unsupportedVersion) continue;
+      retry.before.push(answer.exchange);
+      const message = `It lists ${version} as supported, and a retry with that got ${gist(retry)}.`;
+      const assertion = `.response.error.code != ${ERROR.unsupportedVersion}`;
+      return broken(message, { answer: retry, marks: [version], assertion });
+    }
+    return { ...finding, message: `${what} got error -32022, and a listed version then worked.` };
+  },
+};

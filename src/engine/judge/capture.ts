@@ -1,0 +1,106 @@
+import type { CaptureHeader, Frame } from "../../capture/frames.ts";
+import { openCapture } from "../../capture/open.ts";
+import { Redactor } from "../../capture/redact.ts";
+import { oneResultPerCause } from "./causes.ts";
+import { Census } from "./census.ts";
+import { Judge } from "./engine.ts";
+import { commonest, counted } from "./findings/finder.ts";
+import { Findings } from "./findings/index.ts";
+import type { Report } from "../../results/report.ts";
+import type { Party, Result } from "../../results/result.ts";
+import type { Problem } from "../../results/run.ts";
+import { makeReport } from "../../results/summary.ts";
+import type { Rule } from "../rule.ts";
+
+export interface JudgeCaptureOptions {
+  /** Whom to judge. By default everyone, except a side that mcp-witness played itself. */
+  parties?: readonly Party[];
+  /** Called from time to time with the number of messages read so far. */
+  onProgress?: (messages: number) => void;
+}
+
+/** What `openCapture` or `readCapture` returns. */
+export interface Recording {
+  header: CaptureHeader;
+  frames: AsyncIterable<Frame[]> | Frame[];
+  warnings?: string[];
+}
+
+const SOURCES: Record<CaptureHeader["source"], string> = {
+  check: "a capture from check",
+  probe: "a capture from probe",
+  record: "a capture",
+  har: "a HAR file",
+  text: "pasted HTTP",
+};
+
+/** Applies the rules to a capture, a HAR file or pasted HTTP, offline. */
+export async function judgeCapture(
+  rules: readonly Rule[],
+  file: string | Recording,
+  options: JudgeCaptureOptions = {},
+): Promise<Report> {
+  const startedAt = new Date();
+  const recording: Recording = typeof file === "string" ? await openCapture(file) : file;
+  const { header, frames } = recording;
+  const redactor = new Redactor();
+  const census = new Census();
+  const findings = new Findings(header);
+  const engine = new Judge(header, {
+    rules,
+    parties: options.parties,
+    onEvent(event) {
+      census.push(event);
+      findings.push(event);
+    },
+  });
+  for await (const batch of Array.isArray(frames) ? [frames] : frames) {
+    for (const frame of batch) {
+      redactor.learn(frame);
+      engine.push(frame);
+    }
+    options.onProgress?.(census.messages);
+  }
+  const results = oneResultPerCause(engine.finish(), rules);
+
+  const others = [...engine.others.values()].reduce((sum, count) => sum + count, 0);
+  const otherTraffic = `${counted(others, "HTTP exchange")} (${commonest(engine.others, 8)})`;
+  const report = makeReport({
+    command: "judge",
+    startedAt: startedAt.toISOString(),
+    durationMs: Date.now() - startedAt.getTime(),
+    method: `offline, from ${SOURCES[header.source]}: ${counted(census.messages, "message")} in ${counted(census.sessions, "session")}`,
+    target: typeof file === "string" ? { kind: "file", path: file } : undefined,
+    server: census.server.peer,
+    client: census.client.peer,
+    problem: problemOf(census, results, others > 0 ? otherTraffic : "no exchange at all"),
+    notes: [
+      ...(recording.warnings ?? []),
+      ...(census.sessions > 0 ? [...header.notes, ...census.notes] : []),
+      ...(census.sessions > 0 && others > 0 ? [`Left aside as not MCP: ${otherTraffic}.`] : []),
+    ],
+    findings: findings.list(),
+    results,
+  });
+  return redactor.value(report);
+}
+
+function problemOf(census: Census, results: Result[], otherTraffic: string): Problem | undefined {
+  if (census.sessions === 0) {
+    return {
+      cause: `There is no MCP traffic here: the file holds ${otherTraffic}.`,
+      next: "Start the export before the client connects and keep the bodies, or use `mcp-witness record`.",
+    };
+  }
+  const judged = results.some(({ verdict }) => verdict !== "skip" && verdict !== "inconclusive");
+  if (judged && census.undated < census.messages) return undefined;
+  return census.messages === 0
+    ? {
+        cause: "The file holds no JSON-RPC message of its MCP traffic.",
+        next: "Export it with the bodies included, or use `mcp-witness record`.",
+      }
+    : {
+        cause: "No message in the file could be judged.",
+        next: "Record from before the handshake, with a revision that `mcp-witness list` knows.",
+      };
+}

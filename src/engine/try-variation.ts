@@ -1,0 +1,198 @@
+/** Tries each variation on its own: it fails only if the same exchange without it works. */
+import type { Exchange } from "../capture/exchange.ts";
+import type { Answer } from "../client/answer.ts";
+import { edits, type Edit } from "../client/draft.ts";
+import { gist } from "../client/gist.ts";
+import type { Session } from "../client/session.ts";
+import { header, sameName } from "../wire/headers.ts";
+import { idKey } from "../wire/jsonrpc.ts";
+import { appliesTo } from "./check.ts";
+import { aResult } from "./expectations.ts";
+import type { Experiment, Lab } from "./experiment.ts";
+import { broken, held, skipped, Stop, working, type Finding } from "./finding.ts";
+import { patiently, usualControl } from "./trial.ts";
+import type { Form, Variation } from "./variation.ts";
+
+/** Some servers hold a stream's headers back until its first event. */
+export const STREAM_HEAD_MS = 300;
+const STRAGGLERS_MS = 100;
+const PLAIN: Form = { name: "nothing changed", edit: () => {} };
+
+/** The forms that a session has used up. */
+const spent = new WeakMap<Session, Set<Form>>();
+
+async function tryVariation(lab: Lab, variation: Variation, own: boolean): Promise<Finding> {
+  const spare = lab.roomy && lab.era === "legacy";
+  const fresh = own || (spare && !(await handshakesVary(lab)));
+  const isFresh = (form: Form) => fresh || (spare && (form.once || form.streamFirst));
+  const send = (form: Form) => (isFresh(form) ? inNewSession : inSharedSession)(lab, form);
+  const forms = variation.forms.filter((form) => spare || !spent.get(lab.session)?.has(form));
+  let last: Answer | undefined;
+  for (const form of forms) {
+    const answer = (last = await send(form));
+    if (worked(answer)) continue;
+    // A message that was misread may draw several errors, none of which is for the control.
+    if (lab.transport !== "http" && answer.response) await lab.wait(STRAGGLERS_MS);
+    // The plain handshake of the shared session saves a launch.
+    const control = await working(own && !lab.roomy ? lab.byHand : controlAfter(lab, send));
+    const narrowed = variation.spellsHeaders && (await oneHeader(send, answer, form));
+    return breach(lab, narrowed || { form, answer }, control, variation);
+  }
+  if (forms.some(({ streamFirst }) => streamFirst) && !last?.before.some(isOpenStream)) {
+    return skipped("The server keeps no GET stream open.");
+  }
+  const names = forms.map(({ name }) => name).join("; ");
+  return held(`It works with ${names}.`, { answer: last, assertion: assertionFor(last) });
+}
+
+/**
+ * Whether a few sessions that have every form between them all work, from the handshake on. If so,
+ * one request shows each form on its own, which spares the server a session for each.
+ */
+function handshakesVary(lab: Lab): Promise<boolean> {
+  return lab.once("handshakes vary", async () => {
+    // What the user has left out must not be sent.
+    if (lab.options.only ?? lab.options.skip) return false;
+    const tried = lab.variations.filter(
+      (one) => !one.handshake && appliesTo(one, lab.revision, lab.transport),
+    );
+    for (let turn = 0; tried.some(({ forms }) => forms[turn]); turn++) {
+      const forms = tried.flatMap(({ forms }) => forms[turn] ?? []);
+      const edit = edits(...forms.map((form) => form.edit));
+      if (!worked(await inNewSession(lab, { name: "several changes", edit }))) return false;
+    }
+    return true;
+  });
+}
+
+const isOpenStream = (step: Exchange) =>
+  step.transport === "http" && step.keptOpen && (step.response?.status ?? 200) === 200;
+
+export function worked(answer: Answer): boolean {
+  if (!answer.request || !("id" in answer.request)) return (answer.status ?? 0) < 400;
+  return answer.ok && idKey(answer.response?.id) === idKey(answer.request.id);
+}
+
+export function assertionFor(answer: Answer | undefined): string {
+  const id = answer?.request?.id;
+  if (id === undefined) return ".status < 400";
+  const { exchange } = answer ?? {};
+  // Two messages in one write draw two responses.
+  if (exchange?.transport === "stdio" && /\n./.test(exchange.writes.join(""))) {
+    return `any(.messages[]; has("result") and .id == ${JSON.stringify(id)})`;
+  }
+  return `${aResult.jq} and .response.id == ${JSON.stringify(id)}`;
+}
+
+async function controlAfter(lab: Lab, send: (form: Form) => Promise<Answer>): Promise<Answer> {
+  // A process that the trial has killed cannot give a control, but it gave one just before.
+  return lab.session.wire.dead ? lab.byHand : send(PLAIN);
+}
+
+async function inSharedSession(lab: Lab, form: Form): Promise<Answer> {
+  const { session } = lab;
+  if (form === PLAIN) return usualControl(lab);
+  if (form.once && lab.era === "legacy") {
+    spent.set(session, (spent.get(session) ?? new Set<Form>()).add(form));
+  }
+  return ask(lab, session, form, form.edit);
+}
+
+/** Returns the first answer that is wrong, or else the last. */
+async function inNewSession(lab: Lab, form: Form): Promise<Answer> {
+  let varying = true;
+  const session = await lab.open({ edit: (draft) => varying && form.edit(draft) });
+  try {
+    const { greeting, initialized } = session;
+    if (!greeting) throw new Stop(skipped("The server opened no second stream."));
+    if (!worked(greeting)) return greeting;
+    const answer = await ask(lab, session, form);
+    const usually = lab.session.initialized;
+    const refused = initialized && usually && worked(usually) && !worked(initialized);
+    return worked(answer) && refused ? initialized : answer;
+  } finally {
+    varying = false;
+    await session.close();
+  }
+}
+
+async function ask(lab: Lab, session: Session, form: Form, edit?: Edit): Promise<Answer> {
+  const stream = form.streamFirst && (await session.http("GET", { timeoutMs: STREAM_HEAD_MS }));
+  const answer = await patiently(session, lab.byHand, (step) =>
+    session.request(session.usual, {}, { ...step, edit }),
+  );
+  if (stream && stream.exchange.transport === "http") {
+    answer.before.push({ ...stream.exchange, keptOpen: !stream.over });
+    stream.close();
+  }
+  return answer;
+}
+
+interface Failed {
+  form: Form;
+  answer: Answer;
+  /** The one header whose spelling decides. */
+  name?: string;
+}
+
+/** Narrows a failure of header names down to one header, if one is enough. */
+async function oneHeader(
+  send: (form: Form) => Promise<Answer>,
+  { exchange }: Answer,
+  wide: Form,
+): Promise<Failed | undefined> {
+  const names = exchange.transport === "http" ? exchange.request.headers.map(([name]) => name) : [];
+  const likeliest = (name: string) => (/^mcp-/i.test(name) ? 0 : 1);
+  for (const name of names.sort((a, b) => likeliest(a) - likeliest(b)).slice(0, 7)) {
+    const edit: Edit = (draft) => {
+      const { spell } = draft;
+      draft.spell = (other) => (sameName(other, name) ? name : spell(other));
+    };
+    const form = { ...wide, name: `the header name spelt ${name}`, edit };
+    const answer = await send(form);
+    if (!worked(answer)) return { form, answer, name };
+  }
+  return undefined;
+}
+
+function breach(
+  lab: Lab,
+  { form, answer, name }: Failed,
+  control: Answer,
+  variation: Variation,
+): Finding {
+  const asked = typeof answer.request?.method === "string" ? answer.request.method : "a request";
+  const got = answer.ok ? `the id ${idKey(answer.response?.id) || "missing"}` : gist(answer);
+  const line = (of: Answer) => {
+    const headers = of.exchange.transport === "http" ? of.exchange.request.headers : [];
+    const spelt = name && headers.find(([other]) => sameName(other, name))?.[0];
+    return spelt && `${spelt}: ${header(headers, spelt)}`;
+  };
+  const mark = line(answer) || form.mark;
+  // A server that issues no session ids has no session to end.
+  const inSession = lab.transport === "sse" || lab.session.id !== undefined;
+  const ended = answer.status === 404 && inSession && variation.mayEndSession;
+  return broken(`With ${form.name}, ${asked} got ${got}; without that, it works.`, {
+    answer,
+    control,
+    contrast: {
+      works: `${line(control) || "the by-hand exchange"} → ${control.status ?? "a result"}`,
+      fails: `${line(answer) || form.name} → ${name ? (answer.status ?? got) : got}`,
+    },
+    marks: [mark, answer.ok ? undefined : aResult.mark?.(answer)].filter((m) => m !== undefined),
+    assertion: assertionFor(answer),
+    atMost: form.refusedWith && answer.status === form.refusedWith ? "warn" : form.atMost,
+    final: form.once && !answer.status,
+    ...(ended && { clause: ended, atMost: "advisory" }),
+  });
+}
+
+/** Declares a variation. On its own it is an experiment, and `--explore` combines it with others. */
+export function variation(declared: Omit<Variation, "party">): Variation & Experiment {
+  const whole: Variation = { ...declared, party: "server" };
+  return {
+    ...whole,
+    session: whole.handshake ? "own-handshake" : "shared",
+    run: (lab) => tryVariation(lab, whole, lab.era === "legacy" && !!whole.handshake),
+  };
+}
