@@ -2,15 +2,22 @@
 import type { HttpExchange } from "../capture/exchange.ts";
 import { header, withDefaults, type Header } from "../wire/headers.ts";
 import type { HttpLink } from "./http.ts";
+import type { ClientRegistration } from "./oauth/identity.ts";
 import { basicLogin } from "./route.ts";
 import { headersOf, type HttpTarget } from "./target.ts";
 
 /** An access token that can be replaced. Requests for a new one go over the link that is given. */
 export interface TokenSource {
+  /** The MCP endpoint that the token is for. It is sent to no other. */
+  readonly url: string;
   /** The current access token. */
   readonly token: string;
   /** Every token and secret that it has held. */
   readonly secrets: string[];
+  /** Why the token could not be replaced, in a sentence. */
+  readonly problem?: string;
+  /** The OAuth client that got the token, for probes that cannot register one of their own. */
+  readonly client?: { registration: ClientRegistration; issuer: string; redirectUri?: string };
   /** Replaces the token if it is about to expire. It never throws. */
   ready(link: HttpLink): Promise<void>;
   /** Says whether there is now a better token than the one that was refused. It never throws. */
@@ -20,7 +27,8 @@ export interface TokenSource {
 export class Credentials {
   /** Absent if the user gave an `Authorization` header, which takes the place of a login. */
   readonly login?: TokenSource;
-  readonly #url: URL;
+  /** The server's address. */
+  readonly url: URL;
   readonly #fixed: Header[];
   /** The paths of the server: its URL's, and those that it named for HTTP+SSE messages. */
   readonly #paths = new Set<string>();
@@ -29,11 +37,12 @@ export class Credentials {
     target: HttpTarget,
     private readonly link: HttpLink,
   ) {
-    this.#url = new URL(target.url);
-    const basic = basicLogin(this.#url);
+    this.url = link.url;
+    const basic = basicLogin(new URL(target.url));
     this.#fixed = withDefaults(headersOf(target), basic ? [["Authorization", basic]] : []);
-    if (header(this.#fixed, "authorization") === undefined) this.login = target.login;
-    this.admit(this.#url);
+    const own = target.login && isSameEndpoint(new URL(target.login.url), this.url);
+    if (own && header(this.#fixed, "authorization") === undefined) this.login = target.login;
+    this.admit(this.url);
   }
 
   get isEmpty(): boolean {
@@ -42,14 +51,14 @@ export class Credentials {
 
   /** Fixed headers go to the target's origin. A token goes to the server's own paths alone. */
   headersFor(url: URL): Header[] {
-    if (url.origin !== this.#url.origin) return [];
+    if (url.origin !== this.url.origin) return [];
     if (!this.login || !this.#paths.has(pathOf(url))) return this.#fixed;
     return [...this.#fixed, ["Authorization", `Bearer ${this.login.token}`]];
   }
 
   /** Counts a URL as part of the server, which named it as the place for its messages. */
   admit(url: URL): void {
-    if (url.origin === this.#url.origin) this.#paths.add(pathOf(url));
+    if (url.origin === this.url.origin) this.#paths.add(pathOf(url));
   }
 
   /** Call it before a request, so that the token does not expire on the way. */
@@ -69,4 +78,5 @@ export class Credentials {
   }
 }
 
+const isSameEndpoint = (a: URL, b: URL) => a.origin === b.origin && pathOf(a) === pathOf(b);
 const pathOf = ({ pathname }: URL) => pathname.replace(/\/$/, "");

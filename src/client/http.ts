@@ -14,7 +14,7 @@ import {
 import { Credentials } from "./credentials.ts";
 import { ABORTED, networkFailure, type Failure } from "./failure.ts";
 import { HttpCall, type CallListeners } from "./http-call.ts";
-import type { LinkOptions } from "./link.ts";
+import { DEFAULT_TIMEOUT_MS, type LinkOptions } from "./link.ts";
 import { routeTo, type Route } from "./route.ts";
 import type { HttpTarget } from "./target.ts";
 
@@ -39,7 +39,9 @@ export interface HttpRequest extends CallListeners {
 export class HttpLink {
   readonly url: URL;
   readonly credentials: Credentials;
-  readonly #tape: Tape;
+  readonly tape: Tape;
+  /** How long callers should wait for an answer. */
+  readonly timeoutMs: number;
   readonly #routes = new Map<string, Promise<Route>>();
   readonly #calls = new Set<HttpCall>();
   #closed = false;
@@ -51,7 +53,8 @@ export class HttpLink {
     this.url = new URL(target.url);
     this.url.username = this.url.password = this.url.hash = "";
     this.credentials = new Credentials(target, this);
-    this.#tape = options.tape ?? new Tape();
+    this.tape = options.tape ?? new Tape();
+    this.timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
     options.signal?.addEventListener("abort", this.close);
   }
 
@@ -62,7 +65,7 @@ export class HttpLink {
     const body = typeof request.body === "string" ? Buffer.from(request.body) : request.body;
     const own = request.anonymous ? [] : this.credentials.headersFor(url);
     const headers = framed(withDefaults(request.headers, own), url, method, body);
-    const channel = this.#tape.open();
+    const channel = this.tape.open();
     channel({
       kind: "request",
       method,
@@ -74,7 +77,7 @@ export class HttpLink {
     const call = new HttpCall(
       {
         transport: "http",
-        at: this.#tape.now(),
+        at: this.tape.now(),
         request: { method, url: url.href, headers, body: body?.toString() },
       },
       channel,
@@ -89,6 +92,11 @@ export class HttpLink {
         .catch((error: unknown) => call.break(networkFailure(error, url.host, true)));
     }
     return call;
+  }
+
+  /** A link to the same server and on the same tape, which the end of this one does not end. */
+  detached(): HttpLink {
+    return new HttpLink(this.target, { tape: this.tape, timeoutMs: this.timeoutMs });
   }
 
   /** Ends every open call and connection. */

@@ -22,6 +22,8 @@ export interface ListenOptions extends Allowed {
   /** For a handler that calls `foreignCaller` itself. */
   unguarded?: boolean;
   onRefused?: (reason: string) => void;
+  /** The option that chose the port, if that is not `--port`. */
+  portFlag?: string;
 }
 
 export interface Listener {
@@ -51,7 +53,7 @@ export async function listen(handler: Handler, options: ListenOptions = {}): Pro
     });
   });
   return {
-    url: (await bindLoopback(server, port)) + path,
+    url: (await bindLoopback(server, port, options.portFlag)) + path,
     close: () =>
       new Promise((resolve) => {
         server.close(() => resolve());
@@ -61,11 +63,11 @@ export async function listen(handler: Handler, options: ListenOptions = {}): Pro
 }
 
 /** Starts a server on loopback, and returns its origin. */
-export async function bindLoopback(server: Server, port: number): Promise<string> {
+export async function bindLoopback(server: Server, port: number, flag = "--port"): Promise<string> {
   try {
     await once(server.listen(port, HOST), "listening");
   } catch (error) {
-    throw cannotListen(port, error);
+    throw cannotListen(port, flag, error);
   }
   return `http://${HOST}:${(server.address() as AddressInfo).port}`;
 }
@@ -104,9 +106,9 @@ const LISTEN_CAUSES: Record<string, string> = {
   EACCES: "permission denied",
 };
 
-function cannotListen(port: number, error: unknown): WitnessError {
+function cannotListen(port: number, flag: string, error: unknown): WitnessError {
   return new WitnessError(
     `Cannot listen on port ${port}: ${LISTEN_CAUSES[codeOf(error) ?? ""] ?? messageOf(error)}.`,
-    "Choose another with --port, or give --port 0 for any free one.",
+    `Choose another with ${flag}, or give ${flag === "--port" ? flag : "port"} 0 for any free one.`,
   );
 }
