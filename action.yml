@@ -18,6 +18,8 @@ inputs:
     default: fail
   args:
     description: More options for `check`, as shell words, such as `--quick --bearer-env TOKEN`.
+  login:
+    description: Options for a `login` to the URL before the check, such as `--client-credentials --client-id ci --client-secret-env SECRET`.
   report-dir:
     description: The folder for the reports.
     default: mcp-witness-report
@@ -48,6 +50,7 @@ runs:
         WITNESS_BASELINE: ${{ inputs.baseline }}
         WITNESS_FAIL_ON: ${{ inputs.fail-on }}
         WITNESS_ARGS: ${{ inputs.args }}
+        WITNESS_LOGIN: ${{ inputs.login }}
         WITNESS_REPORT_DIR: ${{ inputs.report-dir }}
       run: |
         words=(--fail-on "$WITNESS_FAIL_ON")
@@ -64,6 +67,14 @@ runs:
         # A server's text is printed, and the runner must not take it for commands.
         token=$(node -p 'crypto.randomUUID()')
         echo "::stop-commands::$token"
+        if [ -n "$WITNESS_LOGIN" ]; then
+          # The login lasts for this step alone. If it fails, the check reports the 401.
+          XDG_STATE_HOME=$(mktemp -d)
+          export XDG_STATE_HOME
+          trap 'rm -rf "$XDG_STATE_HOME"' EXIT
+          eval "login=($WITNESS_LOGIN)"
+          node "$GITHUB_ACTION_PATH/bin/mcp-witness.js" login "${login[@]}" "$WITNESS_URL" || true
+        fi
         code=0
         node "$GITHUB_ACTION_PATH/bin/mcp-witness.js" check "${words[@]}" || code=$?
         echo "::$token::"

@@ -51,3 +51,9 @@ export { stageRebinding, type RebindingStage, type Visit } from "./api/rebinding
 export { probeClient, startProbe } from "./api/on-demand.ts";
 export type { Probe, ProbeClientOptions, StartProbeOptions } from "./engine/probe/options.ts";
 export type { ClientCommand } from "./engine/probe/scripted.ts";
+export { login } from "./login/on-demand.ts";
+export { logout, storedLogin } from "./login/stored.ts";
+export type { LoginOptions } from "./login/options.ts";
+export type { LoginPlace } from "./login/place.ts";
+export type { Browser } from "./client/oauth/browser.ts";
+export type { TokenSource } from "./client/credentials.ts";

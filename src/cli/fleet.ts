@@ -13,7 +13,7 @@ import type { CheckFlags } from "./check-options.ts";
 import { assertApart, destinationsOf } from "./destinations.ts";
 import { deliver, type ReportFlags } from "./output.ts";
 import { progressLine } from "./progress.ts";
-import { readCertificates } from "./target.ts";
+import { loginsOf, readCertificates } from "./target.ts";
 import { collect, collectPair, duration, wholeNumber } from "./values.ts";
 
 export interface FleetFlags {
@@ -97,6 +97,7 @@ export async function runFleet(
   const report = await checkFleet(config, {
     ...options,
     ca: flags.ca === undefined ? undefined : readCertificates(flags.ca),
+    logins: loginsOf(flags),
     servers: flags.server,
     inputs: flags.input,
     jobs: flags.jobs,

@@ -1,14 +1,19 @@
 /** The options that say which server to talk to, and how. */
 import type { Command } from "commander";
+import type { TokenSource } from "../client/credentials.ts";
 import type { HttpTarget, StdioTarget, Target } from "../client/target.ts";
 import { WitnessError } from "../errors.ts";
 import { readText } from "../files.ts";
+import type { LoginPlace } from "../login/place.ts";
+import { storedLogin, withStoredLogin } from "../login/stored.ts";
 import { isFieldValue, isToken, type Header } from "../wire/headers.ts";
 import { collect, duration } from "./values.ts";
 
 export interface TargetFlags {
   header?: string[];
   bearerEnv?: string;
+  /** The name of a stored login, or false for none. */
+  login?: string | false;
   ca?: string;
   env?: string[];
   cwd?: string;
@@ -22,6 +27,8 @@ export function addTargetOptions(command: Command): Command {
     .optionsGroup("Reaching the server:")
     .option("-H, --header <line>", 'send "Name: value" with every request (repeatable)', collect)
     .option("--bearer-env <name>", "send the token in this environment variable")
+    .option("--login <name>", "use the login that was stored with --as <name>")
+    .option("--no-login", "do not use a stored login")
     .option("--ca <file>", "also trust the certificates in this PEM file")
     .option("--env <name=value>", "set a variable for the command (repeatable)", collect)
     .option("--cwd <dir>", "run the command in this folder")
@@ -31,27 +38,47 @@ export function addTargetOptions(command: Command): Command {
 }
 
 /** The target that the arguments name, if they name one. */
-export function optionalTarget(
+export async function optionalTarget(
   url: string | undefined,
   command: string[] | undefined,
   flags: TargetFlags,
-): Target | undefined {
+): Promise<Target | undefined> {
   if (url !== undefined && command !== undefined) {
     throw new WitnessError(
       "There is both a URL and a command.",
       "Name one server: a URL, or -- followed by its command, which comes last.",
     );
   }
-  if (url !== undefined) return httpTarget(url, flags);
+  if (url !== undefined) return withLogin(httpTarget(url, flags), flags);
   return command && stdioTarget(command, flags);
 }
 
-export function requiredTarget(...given: Parameters<typeof optionalTarget>): Target {
-  const target = optionalTarget(...given);
+export async function requiredTarget(...given: Parameters<typeof optionalTarget>): Promise<Target> {
+  const target = await optionalTarget(...given);
   if (target) return target;
   throw new WitnessError(
     "No server is named.",
     "Give its URL (http://localhost:3000/mcp), or -- followed by its command (-- node server.js).",
+  );
+}
+
+/** For a command that finds its servers in files. */
+export function loginsOf({ login }: TargetFlags): LoginPlace | undefined {
+  return login === false ? undefined : { as: login };
+}
+
+async function withLogin(target: HttpTarget, { login }: TargetFlags): Promise<HttpTarget> {
+  if (login === false) return target;
+  if (login === undefined) return withStoredLogin(target);
+  return { ...target, login: await namedLogin(target.url, login) };
+}
+
+export async function namedLogin(url: string, as: string): Promise<TokenSource> {
+  const login = await storedLogin(url, { as });
+  if (login) return login;
+  throw new WitnessError(
+    `There is no login named "${as}" for this server.`,
+    "Make it with: mcp-witness login --as NAME <url>",
   );
 }
 
@@ -64,7 +91,9 @@ export function httpTarget(url: string, flags: TargetFlags): HttpTarget {
   }
   refuse({ "--env": flags.env, "--cwd": flags.cwd }, "a command, and the target is a URL");
   const headers = (flags.header ?? []).map(parseHeader);
-  if (flags.bearerEnv !== undefined) headers.push(bearer(flags.bearerEnv));
+  if (flags.bearerEnv !== undefined) {
+    headers.push(["Authorization", `Bearer ${secretIn(flags.bearerEnv, "--bearer-env")}`]);
+  }
   return { url, headers, ca: flags.ca === undefined ? undefined : readCertificates(flags.ca) };
 }
 
@@ -76,7 +105,12 @@ function stdioTarget(command: string[], flags: TargetFlags): StdioTarget {
     );
   }
   refuse(
-    { "--header": flags.header, "--bearer-env": flags.bearerEnv, "--ca": flags.ca },
+    {
+      "--header": flags.header,
+      "--bearer-env": flags.bearerEnv,
+      "--ca": flags.ca,
+      "--login": flags.login || undefined,
+    },
     "a URL, and the target is a command",
   );
   return { command, env: Object.fromEntries((flags.env ?? []).map(parseVariable)), cwd: flags.cwd };
@@ -98,13 +132,14 @@ function parseHeader(line: string): Header {
   );
 }
 
-function bearer(variable: string): Header {
+/** The value of the variable that a flag names. */
+export function secretIn(variable: string, flag: string): string {
   const token = process.env[variable]?.trim();
-  if (token && isFieldValue(token)) return ["Authorization", `Bearer ${token}`];
-  const named = /^[A-Z_][A-Z\d_]*$/.test(variable) ? variable : "that --bearer-env names";
+  if (token && isFieldValue(token)) return token;
+  const named = /^[A-Z_][A-Z\d_]*$/.test(variable) ? variable : `that ${flag} names`;
   throw new WitnessError(
     `The variable ${named} ${token ? "holds characters that a header cannot" : "is not set"}.`,
-    "Export the token, and give --bearer-env the variable's name, not its value.",
+    `Export the variable, and give ${flag} its name, not its value.`,
   );
 }
 

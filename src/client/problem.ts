@@ -7,6 +7,7 @@ import { header, mediaType } from "../wire/headers.ts";
 import { brief } from "../wire/json.ts";
 import type { Answer } from "./answer.ts";
 import { nextStepFor } from "./failure.ts";
+import { loginAdvice } from "./oauth/advice.ts";
 import type { Session } from "./session.ts";
 import { PipedWire } from "./wires/piped.ts";
 import { TwoEndpointWire } from "./wires/two-endpoints.ts";
@@ -22,7 +23,11 @@ export function problemOf(session: Session, answer = session.greeting): Problem 
   if (!answer) return streamProblem(wire instanceof TwoEndpointWire ? wire : undefined);
   const opening = answer === session.greeting;
   const asked = typeof answer.request?.method === "string" ? answer.request.method : "our request";
-  if (!(wire instanceof PipedWire)) return httpProblem(answer, asked, opening);
+  if (!(wire instanceof PipedWire)) {
+    const problem = httpProblem(answer, asked, opening);
+    const advice = loginAdvice(answer.exchange, session.around.credentials);
+    return advice ? { ...problem, next: advice } : problem;
+  }
 
   const { link } = wire;
   const stderr = link.stderr.trim() || undefined;

@@ -155,8 +155,3 @@ class EntryReader {
 function atHome(path: string): string {
   return path.replace(/^~(?=$|[/\\])/, () => homedir());
 }
-
-function wordsOf(line: string): string[] {
-  const words = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
-  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
-}

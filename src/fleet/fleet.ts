@@ -2,6 +2,8 @@
 import { setMaxListeners } from "node:events";
 import { WitnessError } from "../errors.ts";
 import type { CheckOptions } from "../engine/runner/options.ts";
+import type { LoginPlace } from "../login/place.ts";
+import { withStoredLogin } from "../login/stored.ts";
 import type { Report } from "../results/report.ts";
 import { VERSION } from "../version.ts";
 import { readConfigFile } from "../config/config-file.ts";
@@ -25,6 +27,8 @@ export interface FleetOptions extends Omit<CheckOptions, "capture" | "direct" | 
   inputs?: Record<string, string>;
   /** Certificates to trust for every HTTP server besides the usual ones, as PEM text. */
   ca?: string;
+  /** Use the stored logins. `{}` means the usual ones. */
+  logins?: LoginPlace;
   /** How many servers are checked at once. */
   jobs?: number;
   shard?: Shard;
@@ -125,7 +129,20 @@ class FleetRun {
     if (this.#signal.aborted) {
       return unchecked(name, { cause: "The run ended before its turn.", next: "Run it again." });
     }
-    const report = await visit(member, settings, this.#signal, this.options.serverTimeoutMs);
+    const { logins } = this.options;
+    let { target } = member;
+    try {
+      if (logins) target = await withStoredLogin(target, logins);
+    } catch (error) {
+      if (!(error instanceof WitnessError)) throw error;
+      return unchecked(name, { cause: error.message, next: error.next });
+    }
+    const report = await visit(
+      { ...member, target },
+      settings,
+      this.#signal,
+      this.options.serverTimeoutMs,
+    );
     if (!("results" in report)) return unchecked(name, report);
     this.options.onReport?.(name, report);
     const outcome = outcomeOf(name, report);

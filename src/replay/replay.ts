@@ -5,6 +5,8 @@ import { DEFAULT_TIMEOUT_MS } from "../client/link.ts";
 import { isHttp, type Target } from "../client/target.ts";
 import { WitnessError } from "../errors.ts";
 import { subjectOf } from "../engine/runner/account.ts";
+import type { LoginPlace } from "../login/place.ts";
+import { withStoredLogin } from "../login/stored.ts";
 import type { Report } from "../results/report.ts";
 import type { Problem } from "../results/run.ts";
 import { makeReport } from "../results/summary.ts";
@@ -19,6 +21,8 @@ import { runFixture, sentIn, type FixtureRun } from "./run.ts";
 export interface ReplayOptions {
   /** The server to send to, in place of the one that each file names. */
   against?: Target;
+  /** Use the stored logins for the servers that the files name. `{}` means the usual ones. */
+  logins?: LoginPlace;
   /** Values for `{{variables}}`, which win over the files' own. */
   variables?: Record<string, string>;
   /** An environment of `http-client.env.json`. */
@@ -41,6 +45,10 @@ export async function replay(
   const secrets: string[] = [];
   const fixtures = loadFixtures(paths);
   const planned = fixtures.map((fixture) => ({ fixture, plan: plan(fixture, options, secrets) }));
+  for (const { plan } of planned) {
+    if (options.logins && !against)
+      plan.target = await withStoredLogin(plan.target, options.logins);
+  }
   const tape = new Tape();
   const runs: FixtureRun[] = [];
   // A short wait for the server is no reason to hurry jq.
@@ -67,7 +75,10 @@ export async function replay(
     calls: callsIn(runs),
     results: runs.map(({ result }) => result),
   });
-  return redactorFor(against, { variables: options.variables, secrets }).value(report);
+  return redactorFor(against, ...planned.map(({ plan }) => plan.target), {
+    variables: options.variables,
+    secrets,
+  }).value(report);
 }
 
 function plan({ file }: Fixture, options: ReplayOptions, secrets: string[]): Plan {

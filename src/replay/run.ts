@@ -84,7 +84,7 @@ function excuse({ filter }: Fixture, { steps }: Plan, answers: Answer[]): Stop |
     return new Stop(
       "inconclusive",
       "The server wants credentials: the first request got 401.",
-      "Name it with --against, and give them with --bearer-env or --header.",
+      'Run "mcp-witness login <url>", or name it with --against and add --bearer-env or --header.',
     );
   }
   if (!answers.some(({ status }) => status === 429) || expected(429)) return undefined;

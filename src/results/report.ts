@@ -3,6 +3,7 @@ import { z } from "zod";
 import { findingSchema } from "./findings.ts";
 import { fleetSchema } from "./fleet.ts";
 import { gateSchema } from "./gate.ts";
+import { loginSummarySchema } from "./login.ts";
 import { observationSchema } from "./observations.ts";
 import { resultSchema } from "./result.ts";
 import { runSchema } from "./run.ts";
@@ -11,7 +12,7 @@ import { timelineSchema } from "./timeline.ts";
 
 export const reportSchema = z.object({
   format: z.literal(1),
-  command: z.enum(["check", "judge", "settle", "probe", "replay"]),
+  command: z.enum(["check", "judge", "settle", "probe", "replay", "login"]),
   tool: z.object({ name: z.string(), version: z.string() }),
   ...runSchema.shape,
   results: z.array(resultSchema),
@@ -19,6 +20,7 @@ export const reportSchema = z.object({
   findings: z.array(findingSchema).optional(),
   observations: z.array(observationSchema).optional(),
   timelines: z.array(timelineSchema).optional(),
+  login: loginSummarySchema.optional(),
   fleet: fleetSchema.optional(),
   gate: gateSchema.optional(),
 });

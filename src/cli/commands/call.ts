@@ -47,7 +47,7 @@ export const define: Definition = (command, invocation) => {
     "\nUnless --timeout is given, a tool gets 60 s for its answer or its next progress report.",
   );
   command.action(async (url: string | undefined, flags: Flags) => {
-    const target = requiredTarget(url, invocation.afterDashes, flags);
+    const target = await requiredTarget(url, invocation.afterDashes, flags);
     const argsText = await textOf(flags.args);
     const parsed = parseJson(argsText);
     const args = parsed.ok && isObject(parsed.value) ? parsed.value : undefined;

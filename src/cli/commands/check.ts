@@ -38,7 +38,7 @@ export const define: Definition = (command, invocation) => {
     if (isFleet(flags, (url ?? invocation.afterDashes) !== undefined)) {
       return invocation.exit(await runFleet(flags, options));
     }
-    const target = requiredTarget(url, invocation.afterDashes, flags);
+    const target = await requiredTarget(url, invocation.afterDashes, flags);
     const progress = progressLine();
     progress.show("Finding out what the server speaks…");
     const report = await check(target, {

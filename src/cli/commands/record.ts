@@ -35,7 +35,7 @@ export const define: Definition = (command, invocation) => {
     .option("--allow-origin <origin>", "also serve pages of this origin (repeatable)", collect)
     .option("--allow-host <name>", "also answer to this host name (repeatable)", collect);
   addTargetOptions(command).action(async (url: string | undefined, flags: Flags) => {
-    const target = requiredTarget(url, invocation.afterDashes, flags);
+    const target = await requiredTarget(url, invocation.afterDashes, flags);
     const { out, redact, quiet = false } = flags;
     const view = new LiveView(process.stderr, { color: wantsColor(process.stderr), quiet });
     const { onEvent, onBreach, onNotice } = view;

@@ -3,7 +3,7 @@ import { replay } from "../../replay/replay.ts";
 import { interruption, type Definition } from "../command.ts";
 import { addReportOptions, deliver, type ReportFlags } from "../output.ts";
 import { progressLine } from "../progress.ts";
-import { addTargetOptions, optionalTarget, type TargetFlags } from "../target.ts";
+import { addTargetOptions, loginsOf, optionalTarget, type TargetFlags } from "../target.ts";
 import { collectPair } from "../values.ts";
 
 interface Flags extends TargetFlags, ReportFlags {
@@ -21,7 +21,7 @@ export const define: Definition = (command, invocation) => {
     .option("--var <name=value>", "give a {{variable}} its value (repeatable)", collectPair)
     .option("--environment <name>", "take variables from this part of http-client.env.json");
   addReportOptions(addTargetOptions(command)).action(async (paths: string[], flags: Flags) => {
-    const against = optionalTarget(flags.against, invocation.afterDashes, flags);
+    const against = await optionalTarget(flags.against, invocation.afterDashes, flags);
     if (!against && (flags.header ?? flags.bearerEnv ?? flags.ca ?? flags.env ?? flags.cwd)) {
       throw new WitnessError(
         "Credentials and settings go only to a server that you name, never to one in a file.",
@@ -31,6 +31,7 @@ export const define: Definition = (command, invocation) => {
     const progress = progressLine();
     const report = await replay(paths, {
       against,
+      logins: loginsOf(flags),
       variables: flags.var,
       environment: flags.environment,
       timeoutMs: flags.timeout,

@@ -43,7 +43,7 @@ export const define: Definition = (command, invocation) => {
     )
     .option("--max-pause <seconds>", "shorten longer pauses to this (default: 30)", duration);
   addReportOptions(addTargetOptions(command)).action(async (file: string, flags: Flags) => {
-    const against = optionalTarget(flags.against, invocation.afterDashes, flags);
+    const against = await optionalTarget(flags.against, invocation.afterDashes, flags);
     const isUrl = flags.upstream !== undefined && /^https?:\/\//i.test(flags.upstream);
     if (flags.out !== undefined) assertWritable(join(flags.out, "report.json"));
     const progress = progressLine();

@@ -36,7 +36,7 @@ export const define: Definition = (command, invocation) => {
         .default("terminal"),
     );
   addTargetOptions(command).action(async (url: string | undefined, flags: Flags) => {
-    const target = requiredTarget(url, invocation.afterDashes, flags);
+    const target = await requiredTarget(url, invocation.afterDashes, flags);
     const redactor = redactorFor(target);
     const show = (given: WatchEvent) => {
       // The contents are what the user asked for, so only our own words are redacted.

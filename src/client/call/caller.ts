@@ -5,6 +5,7 @@ import type { Answer } from "../answer.ts";
 import { sleep } from "../link.ts";
 import { listAll } from "../lists.ts";
 import { notOffered } from "../offers.ts";
+import { loginAdvice } from "../oauth/advice.ts";
 import { isBusy, reach, waitAfter } from "../reach.ts";
 import type { Pacing, Reached, ReachOptions, Unreached } from "../reach.ts";
 import type { Session } from "../session.ts";
@@ -161,7 +162,8 @@ export class Caller {
     return {
       error: new WitnessError(
         `The server did not list its tools: ${troubleOf(last)}.`,
-        'No tool was called. "mcp-witness check" says more about the server.',
+        loginAdvice(last.exchange, session.around.credentials) ??
+          'No tool was called. "mcp-witness check" says more about the server.',
         EXIT.noVerdict,
       ),
       passing:
@@ -190,6 +192,7 @@ export class Caller {
       id,
       fate: gone && fate === "refused" ? "deferred" : fate,
       detail: troubleOf(answer),
+      next: loginAdvice(answer.exchange, session.around.credentials),
     } as const;
     return { attempt, askedMs: retryAfterMs(answer.headers, Date.now()) };
   }

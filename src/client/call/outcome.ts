@@ -9,6 +9,8 @@ export interface CallAttempt {
   fate: Fate;
   /** What went wrong. */
   detail?: string;
+  /** What the user can do about a refusal. */
+  next?: string;
   /** The wait before the next attempt, if there was one. */
   waitMs?: number;
 }
@@ -72,7 +74,7 @@ export function unansweredMessage(tool: string, attempts: CallAttempt[]): string
     : "The tool did not run";
   const next =
     last?.fate === "refused"
-      ? "Check the URL and the credentials."
+      ? (last.next ?? "Check the URL and the credentials.")
       : "It is safe to call it again later.";
   return `The call to ${tool} got no result${tries}: ${last?.detail}. ${harm}, so nothing has changed. ${next}`;
 }
