@@ -161,6 +161,7 @@ class FleetRun {
 }
 
 const FLEET_ONLY = new Set<string>([
+  "logins",
   ...["servers", "inputs", "ca", "jobs", "shard", "serverTimeoutMs", "journal", "resume"],
   ...["onReport", "onProgress", "signal"],
 ]);

@@ -1,6 +1,6 @@
 /** What a report says about a login: what it got, or the step, party and clause at which it stopped. */
 import type { LoginFailure } from "../client/oauth/failure.ts";
-import { RULES } from "../judge/rules/index.ts";
+import { RULES } from "../checks/index.ts";
 import type { LoginStepName, LoginSummary } from "../results/login.ts";
 import type { Report } from "../results/report.ts";
 import type { Result } from "../results/result.ts";
