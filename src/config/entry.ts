@@ -7,6 +7,7 @@ import { readDotenv } from "../dotenv.ts";
 import { WitnessError } from "../errors.ts";
 import { header, isFieldValue, isToken, type Header } from "../wire/headers.ts";
 import { at, isObject, type JsonPath } from "../wire/json.ts";
+import { wordsOf } from "../words.ts";
 import type { ConfigEntry, ConfigFile } from "./config-file.ts";
 import { projectOf, Unusable, Variables } from "./variables.ts";
 
