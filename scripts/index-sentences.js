@@ -2,6 +2,6 @@
 import { writeFileSync } from "node:fs";
 import { importSource, root, specDir } from "./source.js";
 
-const { buildIndex } = await importSource("spec/documents/indexing.ts");
+const { buildIndex } = await importSource("spec/text/indexing.ts");
 const json = JSON.stringify(buildIndex(specDir), null, 1);
 writeFileSync(`${root}src/spec/sentence-index.json`, `${json}\n`);

@@ -3,7 +3,7 @@
 //
 //   node scripts/sentences.js [--all] [--open] [--grep REGEX] PAGE…
 //
-// A PAGE is the start of a page's name, such as `server/tools`, `schema` or `rfc9110`; end it
+// A PAGE is the start of a page's name, such as `server/tools`, `rfc9728` or `ext-tasks`; end it
 // with `$` to match the whole name. `--all` adds the sentences without a keyword, and `--open`
 // leaves out those that a clause accounts for.
 import { parseArgs } from "node:util";
@@ -13,20 +13,25 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { all: { type: "boolean" }, open: { type: "boolean" }, grep: { type: "string" } },
 });
-const { CLAUSES, REVISIONS, RFCS, pagesOf, sentencesOf } = await importSource(
+const { CLAUSES, REVISIONS, DOCUMENT_PAGES, pagesOf, sentencesOf } = await importSource(
   "checks/index.ts",
-  "spec/documents/sentences.ts",
-  "spec/origins.ts",
+  "spec/text/sentences.ts",
+  "spec/documents.ts",
   "spec/revisions.ts",
 );
 
 const wanted = new RegExp(`^(${positionals.join("|")})`);
 const pattern = new RegExp(values.grep ?? "", "i");
 
+const othersIn = (revision) =>
+  [...DOCUMENT_PAGES.values()]
+    .filter(({ document }) => document.revisions.includes(revision))
+    .map(({ page }) => page);
+
 // Newest first, so that a sentence is shown in its latest wording and place.
 const found = new Map();
 for (const revision of REVISIONS.toReversed()) {
-  for (const page of [...pagesOf(specDir, revision), ...Object.keys(RFCS)]) {
+  for (const page of [...pagesOf(specDir, revision), ...othersIn(revision)]) {
     if (!wanted.test(page)) continue;
     for (const sentence of sentencesOf(specDir, revision, page)) {
       if (!found.has(sentence.hash)) found.set(sentence.hash, { ...sentence, numbers: new Set() });

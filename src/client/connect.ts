@@ -1,6 +1,6 @@
 /** Opens a working session in whichever era and transport a server speaks. */
 import { EXIT, WitnessError } from "../errors.ts";
-import { eraOf, LATEST, type Revision } from "../spec/revisions.ts";
+import { eraOf, LATEST, MODERN, type Revision } from "../spec/revisions.ts";
 import type { Dialer } from "./dialer.ts";
 import { problemOf } from "./problem.ts";
 import type { Session, SessionOptions } from "./session.ts";
@@ -23,8 +23,12 @@ export function foundSse({ wire }: Session): boolean {
 /** Throws a `WitnessError` with the cause and the next step if there is no way in. */
 export async function connect(dialer: Dialer, options: ConnectOptions = {}): Promise<Session> {
   // A modern request may kill a legacy process, and an HTTP+SSE server is legacy.
-  const eras = dialer.transport === "http" ? [LATEST.modern, LATEST.legacy] : [LATEST.legacy];
-  if (dialer.transport === "stdio") eras.push(LATEST.modern);
+  const modern = MODERN.toReversed();
+  const eras = {
+    http: [...modern, LATEST.legacy],
+    stdio: [LATEST.legacy, ...modern],
+    sse: [LATEST.legacy],
+  }[dialer.transport];
   const failed: Session[] = [];
   const tried = async (revision: Revision): Promise<Session | undefined> => {
     const session = await dialer.open(revision, options);

@@ -1,6 +1,6 @@
 /** Finds the way in which a server lets us in, for one era. */
 import { ERROR, HEADER, MODERN_ERRORS } from "../spec/names.ts";
-import { eraOf, isRevision, LATEST, LEGACY, type Revision } from "../spec/revisions.ts";
+import { eraOf, isRevision, LATEST, LEGACY, MODERN, type Revision } from "../spec/revisions.ts";
 import { arrayAt } from "../wire/json.ts";
 import type { Answer } from "./answer.ts";
 import type { DialOptions } from "./dialer.ts";
@@ -56,11 +56,27 @@ export async function makeLegacyContact(open: Opener, insist = false): Promise<C
   return newest;
 }
 
+/** The same for the modern era, going down to an older revision that the server names. */
+export async function makeModernContact(open: Opener, insist = false): Promise<Contact> {
+  const newest = await makeContact(open, LATEST.modern, insist);
+  const named = (revision: Revision) => newest.session.greeting?.body.includes(revision);
+  const older = MODERN.filter((revision) => revision !== LATEST.modern && named(revision));
+  for (const revision of newest.speaks ? [] : older.reverse()) {
+    await newest.session.close();
+    const contact = await makeContact(open, revision);
+    if (contact.speaks) return contact;
+    await contact.session.close();
+  }
+  return newest;
+}
+
 function olderToTry(refusal: Answer | undefined): Revision[] {
   if (!refusal || refusal.ok || !/version/i.test(refusal.body)) return [];
   const older = LEGACY.filter((revision) => revision !== LATEST.legacy).reverse();
   const named = older.filter((revision) => refusal.body.includes(revision));
-  const modern = refusal.body.includes(LATEST.modern) || MODERN_ERRORS.includes(refusal.code ?? 0);
+  const modern =
+    MODERN.some((revision) => refusal.body.includes(revision)) ||
+    MODERN_ERRORS.includes(refusal.code ?? 0);
   return named.length > 0 || modern ? named : older;
 }
 

@@ -54,7 +54,7 @@ export type Outcome =
   | { kind: "inconclusive"; message: string; attempts?: Attempts; evidence?: Evidence }
   | { kind: "skipped"; message: string; unlock?: string };
 
-function clauseIn({ clause }: Check, revision: Revision): Clause | undefined {
+export function clauseIn({ clause }: Check, revision: Revision): Clause | undefined {
   return ("sources" in clause ? [clause] : clause).find(({ sources }) => sources[revision]);
 }
 

@@ -29,7 +29,8 @@ export function withQuotes(report: Report, specDir?: string): Report {
   return { ...report, results, settlement: { ...report.settlement, differences } };
 }
 
-/** An RFC's clause is the same in every revision. */
-function revisionOf({ document }: Citation): string {
-  return REVISIONS.find((revision) => document.includes(revision)) ?? LATEST.modern;
+/** A clause of any other document is the same in every revision under which it holds. */
+function revisionOf({ id, document }: Citation): string {
+  const stated = REVISIONS.filter((revision) => clauseById(id)?.sources[revision]);
+  return stated.find((revision) => document.includes(revision)) ?? stated.at(-1) ?? LATEST.modern;
 }

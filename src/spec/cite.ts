@@ -1,9 +1,10 @@
 import type { Citation, Clause, Source } from "./clause.ts";
-import { REPOSITORIES, RFCS } from "./origins.ts";
+import { DOCUMENT_PAGES, REPOSITORIES } from "./documents.ts";
 import { has, type Revision } from "./revisions.ts";
 
 function urlOf({ page, anchor }: Source, revision: Revision): string {
-  if (page in RFCS) return `https://www.rfc-editor.org/rfc/${page}#${anchor}`;
+  const file = DOCUMENT_PAGES.get(page);
+  if (file) return anchor && file.format !== "json-schema" ? `${file.url}#${anchor}` : file.url;
   if (page === "schema" && !has(revision, "schemaPage")) {
     const { url, commit } = REPOSITORIES.mcp;
     return `${url}/blob/${commit}/schema/${revision}/schema.json`;
@@ -13,9 +14,10 @@ function urlOf({ page, anchor }: Source, revision: Revision): string {
 }
 
 function documentOf({ page, anchor }: Source, revision: Revision): string {
-  const rfc = RFCS[page];
-  if (!rfc) return `MCP ${revision}, ${page}`;
-  return `${rfc.name} ${anchor.replace("section-", "§")}, ${rfc.date}`;
+  const document = DOCUMENT_PAGES.get(page)?.document;
+  if (!document) return `MCP ${revision}, ${page}`;
+  const section = anchor.replace("section-", " §").replace("appendix-", " Appendix ");
+  return `${document.name}${document.extension ? "" : section}, ${document.date}`;
 }
 
 /** The clause as one revision states it, if it does. */

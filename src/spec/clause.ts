@@ -1,3 +1,4 @@
+import type { Extension } from "./documents.ts";
 import type { Revision } from "./revisions.ts";
 
 /** MUST NOT, REQUIRED and SHALL count as MUST; SHOULD NOT and RECOMMENDED as SHOULD. */
@@ -9,11 +10,13 @@ export type Subject = "server" | "client" | "both" | "intermediary" | "authoriza
 /** Where one revision states a clause. */
 export interface Source {
   level: Level;
-  /** A page of the revision such as `basic/transports`, or `schema`, `rfc9110`, `rfc6585`. */
+  /** A page of the revision such as `basic/transports` or `schema`, or one of `DOCUMENT_PAGES`. */
   page: string;
   anchor: string;
   /** Picks out the sentence in a copy of the documents. */
   hash: string;
+  /** What must have been negotiated for the clause to apply. */
+  extension?: Extension;
 }
 
 /** One requirement, across the revisions that state it. */

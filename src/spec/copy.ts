@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { WitnessError } from "../errors.ts";
 import { NAME } from "../version.ts";
-import { REPOSITORIES } from "./origins.ts";
+import { REPOSITORIES } from "./documents.ts";
 
 export function cacheHome(): string {
   const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
@@ -15,7 +15,7 @@ export function cacheHome(): string {
 
 /** Where `spec fetch` puts the documents. A release that pins other commits gets another folder. */
 export function cachedSpecDir(): string {
-  const commits = Object.values(REPOSITORIES).map(({ commit }) => commit.slice(0, 7));
+  const commits = [REPOSITORIES.mcp, REPOSITORIES.http].map(({ commit }) => commit.slice(0, 7));
   return join(cacheHome(), NAME, `spec-${commits.join("-")}`);
 }
 

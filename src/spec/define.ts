@@ -1,4 +1,5 @@
 import type { Clause, Level, Subject } from "./clause.ts";
+import { type DeclaredBy, DOCUMENT_PAGES } from "./documents.ts";
 import { type Revision, REVISIONS } from "./revisions.ts";
 import { placeOf } from "./sentence-index.ts";
 
@@ -15,6 +16,8 @@ export interface Draft {
   level?: Level;
   /** Narrows the revisions that have one of the sentences. */
   revisions?: readonly Revision[];
+  /** For a clause of an extension that applies although one side has not declared it. */
+  declaredBy?: DeclaredBy;
   unseen?: string;
 }
 
@@ -26,7 +29,9 @@ function sourcesOf(id: string, draft: Draft, hashes: readonly string[]): Clause[
       if (!place) continue;
       const level = draft.level ?? place.level;
       if (!level) throw new Error(`${id} needs a level, since sentence ${hash} has no keyword`);
-      sources[revision] = { level, page: place.page, anchor: place.anchor, hash };
+      const usual = DOCUMENT_PAGES.get(place.page)?.document.extension;
+      const extension = usual && { ...usual, declaredBy: draft.declaredBy ?? usual.declaredBy };
+      sources[revision] = { level, page: place.page, anchor: place.anchor, hash, extension };
       break;
     }
   }

@@ -1,11 +1,12 @@
 /** Copies the documents from their repositories, with git. */
 import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
 import { cp, mkdir, mkdtemp, readdir, rename, rm, writeFile } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { codeOf, EXIT, fileError, WitnessError } from "../errors.ts";
-import { cachedSpecDir, holdsDocuments } from "./copy.ts";
-import { REPOSITORIES, RFCS } from "./origins.ts";
+import { cachedSpecDir } from "./copy.ts";
+import { DOCUMENT_PAGES, REPOSITORIES, type RepositoryName } from "./documents.ts";
 import { REVISIONS } from "./revisions.ts";
 
 export interface Repository {
@@ -19,17 +20,28 @@ export interface FetchSpecOptions {
   /** Mirrors of the two repositories, or other commits. */
   mcp?: Partial<Repository>;
   http?: Partial<Repository>;
+  /** Mirrors of the other repositories. With `mcp` or `http`, only those named here are fetched. */
+  others?: Partial<Record<RepositoryName, Partial<Repository>>>;
+  /** One of the other repositories could not be fetched. The copy is made without it. */
+  onLeftOut?: (error: WitnessError) => void;
   signal?: AbortSignal;
   onProgress?: (repository: Repository) => void;
 }
 
-const PATHS = {
-  mcp: [
-    "LICENSE",
-    ...REVISIONS.flatMap((date) => [`docs/specification/${date}/`, `schema/${date}/schema.json`]),
-  ],
-  http: Object.keys(RFCS).map((name) => `specs/${name}.xml`),
-};
+/** What to take from a repository, and where it goes in the copy. */
+function filesIn(name: RepositoryName): { from: string; to: string }[] {
+  if (name === "mcp") {
+    return REVISIONS.flatMap((date) => [
+      `docs/specification/${date}/`,
+      `schema/${date}/schema.json`,
+    ])
+      .concat("LICENSE")
+      .map((path) => ({ from: path, to: path }));
+  }
+  return [...DOCUMENT_PAGES.values()].flatMap(({ origin, path }) =>
+    origin?.repository === name ? { from: origin.path, to: path } : [],
+  );
+}
 
 const GIT_LIMIT_MS = 300_000;
 
@@ -46,7 +58,7 @@ function gitError(error: unknown, { url, commit }: Repository): WitnessError {
   const shown = (text: string) => text.replace(/(?<=:\/\/)[^/@\s]*@/g, "");
   return new WitnessError(
     shown(`Cannot fetch ${commit} from ${url}: ${reason.trim()}`),
-    "Check the network, or name a mirror with --mcp-repo and --http-repo.",
+    "Check the network, or name a mirror with --mcp-repo, --http-repo or --repo.",
     EXIT.noVerdict,
   );
 }
@@ -73,10 +85,10 @@ async function checkOut(from: Repository, paths: string[], folder: string, signa
   );
   await git("fetch", "--quiet", "--depth=1", "--filter=blob:none", "--", "origin", from.commit);
   await git("-c", "core.sparseCheckout=true", "checkout", "--quiet", "FETCH_HEAD");
-  if (!holdsDocuments(folder)) {
+  if (!paths.some((path) => path !== "LICENSE" && existsSync(join(folder, path)))) {
     throw new WitnessError(
       `${from.commit} of that repository holds none of the documents.`,
-      "Check that --mcp-repo and --http-repo name the right repositories.",
+      "Check that --mcp-repo, --http-repo and --repo name the right repositories.",
     );
   }
 }
@@ -100,13 +112,31 @@ export async function fetchSpec(options: FetchSpecOptions = {}): Promise<string>
     await mkdir(dirname(target), { recursive: true });
     staging = await mkdtemp(`${target}.`);
     const copy = join(staging, "copy");
-    for (const name of ["mcp", "http"] as const) {
+    const mirrors = { ...options.others, mcp: options.mcp, http: options.http };
+    for (const name of Object.keys(REPOSITORIES) as RepositoryName[]) {
+      const essential = name === "mcp" || name === "http";
+      // Whoever names a mirror may not want, or be able, to reach anything else.
+      if (!essential && !mirrors[name] && (options.mcp ?? options.http)) continue;
       const { url = REPOSITORIES[name].url, commit = REPOSITORIES[name].commit } =
-        options[name] ?? {};
+        mirrors[name] ?? {};
       options.onProgress?.({ url, commit });
       const clone = join(staging, name);
-      await checkOut({ url, commit }, PATHS[name], clone, options.signal);
-      await cp(clone, copy, { recursive: true, filter: (path) => basename(path) !== ".git" });
+      const files = filesIn(name);
+      try {
+        await checkOut(
+          { url, commit },
+          files.map(({ from }) => from),
+          clone,
+          options.signal,
+        );
+      } catch (error) {
+        if (essential || options.signal?.aborted || !(error instanceof WitnessError)) throw error;
+        options.onLeftOut?.(error);
+        continue;
+      }
+      for (const { from, to } of files.filter(({ from }) => existsSync(join(clone, from)))) {
+        await cp(join(clone, from), join(copy, to), { recursive: true });
+      }
     }
     await rm(target, { recursive: true, force: true });
     await rename(copy, target);

@@ -1,6 +1,6 @@
 import type { Clause } from "./clause.ts";
-import { type Sentence, sentencesOf } from "./documents/sentences.ts";
-import { RFCS } from "./origins.ts";
+import { type Sentence, sentencesOf } from "./text/sentences.ts";
+import { DOCUMENT_PAGES } from "./documents.ts";
 import type { Revision } from "./revisions.ts";
 
 /** Gives a clause's sentence, unless the copy lacks it or words it differently. */
@@ -12,7 +12,7 @@ export function quoterFor(specDir: string): Quoter {
   return (clause, revision) => {
     const source = clause.sources[revision];
     if (!source) return undefined;
-    const key = source.page in RFCS ? source.page : `${revision}/${source.page}`;
+    const key = DOCUMENT_PAGES.has(source.page) ? source.page : `${revision}/${source.page}`;
     const sentences = pages.get(key) ?? sentencesOf(specDir, revision, source.page);
     pages.set(key, sentences);
     return sentences.find(({ hash }) => hash === source.hash)?.text;

@@ -14,19 +14,20 @@ export type Era = "legacy" | "modern";
 /** `http` is Streamable HTTP, and `sse` is the HTTP+SSE transport of 2024-11-05. */
 export type Transport = "http" | "sse" | "stdio";
 
-export const LATEST = { legacy: "2025-11-25", modern: "2026-07-28" } as const;
-
 export function isRevision(value: unknown): value is Revision {
   return REVISIONS.includes(value as Revision);
 }
 
 /** The revisions from one to another, both included. */
-export function span(first: Revision, last: Revision = LATEST.modern): Revision[] {
-  return REVISIONS.filter((revision) => revision >= first && revision <= last);
+export function span(first: Revision, last?: Revision): Revision[] {
+  return REVISIONS.filter((revision) => revision >= first && revision <= (last ?? revision));
 }
 
-export const LEGACY = span("2024-11-05", LATEST.legacy);
+export const LEGACY = span("2024-11-05", "2025-11-25");
 export const MODERN = span("2026-07-28");
+
+const newest = (era: Revision[]) => era.reduce((_, later) => later);
+export const LATEST = { legacy: newest(LEGACY), modern: newest(MODERN) } as const;
 
 export function eraOf(revision: Revision): Era {
   return MODERN.includes(revision) ? "modern" : "legacy";

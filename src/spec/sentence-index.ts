@@ -1,11 +1,12 @@
 /** Where each sentence of the documents stands and how strong it is, by hash. It holds no text. */
 import type { Level } from "./clause.ts";
+import { DOCUMENT_PAGES } from "./documents.ts";
 import type { Revision } from "./revisions.ts";
 import file from "./sentence-index.json" with { type: "json" };
 
 /** Page, then anchor, then the hashes there. A mark after a hash gives its level. */
 export type Shelf = Record<string, Record<string, string>>;
-export type IndexFile = Record<Revision | "rfcs", Shelf>;
+export type IndexFile = Partial<Record<Revision | "documents", Shelf>>;
 
 export const MARKS = { MUST: "!", SHOULD: "+", MAY: "?" } as const;
 const LEVELS: Record<string, Level> = { "!": "MUST", "+": "SHOULD", "?": "MAY" };
@@ -19,12 +20,12 @@ export interface Place {
 
 const opened = new Map<keyof IndexFile, Map<string, Place>>();
 
-/** Every sentence of one revision, or of the RFCs' cited sections. */
+/** Every sentence of one revision, or of all the other documents. */
 export function placesIn(name: keyof IndexFile): ReadonlyMap<string, Place> {
   let places = opened.get(name);
   if (places) return places;
   opened.set(name, (places = new Map<string, Place>()));
-  for (const [page, anchors] of Object.entries((file as IndexFile)[name])) {
+  for (const [page, anchors] of Object.entries((file as IndexFile)[name] ?? {})) {
     for (const [anchor, entries] of Object.entries(anchors)) {
       for (const entry of entries.split(" ")) {
         const level = LEVELS[entry.slice(HASH_LENGTH)];
@@ -35,7 +36,11 @@ export function placesIn(name: keyof IndexFile): ReadonlyMap<string, Place> {
   return places;
 }
 
-/** The RFCs hold in every revision. */
+/** Looks in the revision itself, and then in the documents that hold under it. */
 export function placeOf(hash: string, revision: Revision): Place | undefined {
-  return placesIn(revision).get(hash) ?? placesIn("rfcs").get(hash);
+  const own = placesIn(revision).get(hash);
+  if (own) return own;
+  const other = placesIn("documents").get(hash);
+  const holds = other && DOCUMENT_PAGES.get(other.page)?.document.revisions.includes(revision);
+  return holds ? other : undefined;
 }

@@ -3,9 +3,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { CLAUSES } from "../../src/checks/index.ts";
-import { buildIndex } from "../../src/spec/documents/indexing.ts";
-import { pagesOf, sentencesOf } from "../../src/spec/documents/sentences.ts";
-import { RFCS } from "../../src/spec/origins.ts";
+import { buildIndex } from "../../src/spec/text/indexing.ts";
+import { pagesOf, sentencesOf } from "../../src/spec/text/sentences.ts";
+import { DOCUMENT_PAGES, DOCUMENTS } from "../../src/spec/documents.ts";
 import { quoterFor } from "../../src/spec/quoter.ts";
 import { REVISIONS } from "../../src/spec/revisions.ts";
 import index from "../../src/spec/sentence-index.json";
@@ -16,7 +16,7 @@ const sentencesIn = (revision, pages = pagesOf(specDir, revision)) =>
   pages.flatMap((page) => sentencesOf(specDir, revision, page));
 const EVERY_SENTENCE = [
   ...REVISIONS.flatMap((revision) => sentencesIn(revision)),
-  ...sentencesIn(REVISIONS[0], Object.keys(RFCS)),
+  ...sentencesIn(REVISIONS[0], [...DOCUMENT_PAGES.keys()]),
 ];
 const wordsOf = (text) => text.toLowerCase().match(/[a-z0-9]+(?:[-_./][a-z0-9]+)*/g) ?? [];
 
@@ -66,6 +66,24 @@ describe.each(REVISIONS)("%s", (revision) => {
       return count(found.join(" ")) < count(source.replace(/```[^]*?```/g, ""));
     });
     expect(short).toEqual([]);
+  });
+});
+
+describe.each(DOCUMENTS.filter(({ sections }) => !sections))("$name", (document) => {
+  const revision = document.revisions.at(-1);
+  const pages = document.files.map(({ page }) => page);
+  const sentences = sentencesIn(revision, pages);
+
+  test("its sentences are whole, and hold nothing of a page's header or footer", () => {
+    expect(sentences.filter(({ level }) => level === "MUST").length).toBeGreaterThan(3);
+    expect(sentences.filter(({ text }) => /\[Page \d|\{\{.*\}\}/.test(text))).toEqual([]);
+  });
+
+  const cited = CLAUSES.filter(({ sources }) => pages.includes(sources[revision]?.page));
+  test.runIf(document.extension && cited.length > 0)("every MUST is in a clause", () => {
+    const accounted = new Set(CLAUSES.flatMap((clause) => clause.sentences));
+    const open = sentences.filter(({ level, hash }) => level === "MUST" && !accounted.has(hash));
+    expect(open.map(({ hash, page }) => `${hash} ${page}`)).toEqual([]);
   });
 });
 

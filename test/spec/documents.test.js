@@ -2,11 +2,11 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { slugOf, statementsOf } from "../../src/spec/documents/markdown.ts";
-import { levelOf } from "../../src/spec/documents/prose.ts";
-import { rfcStatements } from "../../src/spec/documents/rfc.ts";
-import { schemaStatements } from "../../src/spec/documents/schema.ts";
-import { hashOf, sentencesOf } from "../../src/spec/documents/sentences.ts";
+import { slugOf, statementsOf } from "../../src/spec/text/markdown.ts";
+import { levelOf } from "../../src/spec/text/prose.ts";
+import { rfcStatements } from "../../src/spec/text/rfc.ts";
+import { schemaStatements } from "../../src/spec/text/schema.ts";
+import { hashOf, sentencesOf } from "../../src/spec/text/sentences.ts";
 import { scratch } from "../support/command.js";
 
 const PAGE = `---

@@ -1,4 +1,6 @@
 import { CLAUSES } from "../../checks/index.ts";
+import { WitnessError } from "../../errors.ts";
+import { REPOSITORIES } from "../../spec/documents.ts";
 import { type FetchSpecOptions, fetchSpec, type Repository } from "../../spec/fetch.ts";
 import { quoterFor } from "../../spec/quoter.ts";
 import { REVISIONS } from "../../spec/revisions.ts";
@@ -7,11 +9,23 @@ import { type Definition, interruption } from "../command.ts";
 interface Flags extends Pick<FetchSpecOptions, "out"> {
   mcpRepo?: Partial<Repository>;
   httpRepo?: Partial<Repository>;
+  repo?: FetchSpecOptions["others"];
 }
 
 function repository(text: string): Partial<Repository> {
   const [url, commit] = text.split("#");
   return { url: url || undefined, commit: commit || undefined };
+}
+
+const OTHERS = Object.keys(REPOSITORIES).filter((name) => name !== "mcp" && name !== "http");
+
+function namedRepository(text: string, earlier: Flags["repo"]): Flags["repo"] {
+  const [, name = "", address = ""] = /^(.*?)=(.*)$/.exec(text) ?? [];
+  if (OTHERS.includes(name)) return { ...earlier, [name]: repository(address) };
+  throw new WitnessError(
+    "--repo does not start with the name of a repository.",
+    `Write NAME=URL, where NAME is one of ${OTHERS.join(", ")}.`,
+  );
 }
 
 function countUnquoted(folder: string): number {
@@ -28,11 +42,18 @@ export const define: Definition = (command) => {
     .option("--out <dir>", "fill this folder instead of the cache; name it later with --spec-dir")
     .option("--mcp-repo <url[#commit]>", "a mirror of the specification's repository", repository)
     .option("--http-repo <url[#commit]>", "a mirror of the repository with the RFCs", repository)
-    .action(async ({ out, mcpRepo, httpRepo }: Flags) => {
+    .option(
+      "--repo <name=url[#commit]>",
+      `a mirror of another one: ${OTHERS.join(", ")}`,
+      namedRepository,
+    )
+    .action(async ({ out, mcpRepo, httpRepo, repo }: Flags) => {
       const folder = await fetchSpec({
         out,
         mcp: mcpRepo,
         http: httpRepo,
+        others: repo,
+        onLeftOut: ({ message }) => process.stderr.write(`${message} Going on without it.\n`),
         signal: interruption(),
         onProgress: ({ commit }) => process.stderr.write(`Fetching ${commit}\n`),
       });

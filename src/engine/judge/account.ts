@@ -1,8 +1,11 @@
 import type { TranscriptEvent } from "../../capture/events.ts";
 import type { CaptureHeader } from "../../capture/frames.ts";
-import type { Level } from "../../spec/clause.ts";
+import type { Clause, Level } from "../../spec/clause.ts";
+import { isNegotiated } from "../../spec/extensions.ts";
+import { META } from "../../spec/names.ts";
+import { objectAt } from "../../wire/json.ts";
 import { LEGACY, type Revision, type Transport } from "../../spec/revisions.ts";
-import { appliesTo, citationFor, resultOf, severity, type Outcome } from "../check.ts";
+import { appliesTo, citationFor, clauseIn, resultOf, severity, type Outcome } from "../check.ts";
 import { evidenceOf } from "./evidence.ts";
 import type { Evidence, Result } from "../../results/result.ts";
 import type { Breach } from "../check.ts";
@@ -37,6 +40,7 @@ export class Account implements Tally {
 
   saw(event: TranscriptEvent, breach?: Breach | false): void {
     const { revision } = event;
+    if (!this.#negotiated(event, breach ? breach.clause : undefined)) return;
     const counts = this.#counts(revision);
     if (!revision || !counts) return;
     counts.made++;
@@ -55,8 +59,8 @@ export class Account implements Tally {
     this.onBreach?.(resultOf(this.rule, revision, outcomeOf({ ...counts, worst })), event);
   }
 
-  unsure({ revision }: TranscriptEvent, why: string): void {
-    const counts = this.#counts(revision);
+  unsure(event: TranscriptEvent, why: string): void {
+    const counts = this.#negotiated(event) && this.#counts(event.revision);
     if (counts) counts.unsure ??= why;
   }
 
@@ -65,6 +69,18 @@ export class Account implements Tally {
     return [...this.#byRevision].map(([revision, counts]) =>
       resultOf(this.rule, revision, outcomeOf(counts)),
     );
+  }
+
+  #negotiated(event: TranscriptEvent, closer?: Clause): boolean {
+    const { revision, session } = event;
+    if (!revision) return false;
+    const clause = closer ?? clauseIn(this.rule, revision);
+    if (!clause?.sources[revision]?.extension) return true;
+    // A modern client declares its capabilities anew in each request.
+    const client =
+      objectAt(requestOf(event), "params", "_meta", META.clientCapabilities) ??
+      session.client.capabilities;
+    return isNegotiated(clause, revision, { client, server: session.server.capabilities });
   }
 
   #counts(revision: Revision | undefined): Counts | undefined {
@@ -80,6 +96,13 @@ export class Account implements Tally {
       (revision) => citationFor(this.rule, revision)?.level === "MUST",
     );
   }
+}
+
+function requestOf(event: TranscriptEvent) {
+  if (event.type === "message") return (event.answers ?? event.during ?? event.message).value;
+  return "sent" in event && event.sent?.kind === "messages"
+    ? event.sent.messages[0]?.value
+    : undefined;
 }
 
 function outcomeOf({ made, failed, unsure, worst }: Counts): Outcome {

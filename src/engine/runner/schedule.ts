@@ -1,5 +1,6 @@
 /** Decides what runs when: as much at once as a server can be asked to bear. */
-import { appliesTo } from "../check.ts";
+import { isNegotiated, OURSELVES } from "../../spec/extensions.ts";
+import { appliesTo, clauseIn } from "../check.ts";
 import { isExperiment, sessionFor, type Activity } from "../experiment.ts";
 import type { Bench } from "./bench.ts";
 
@@ -10,7 +11,13 @@ type Perform = (bench: Bench, activity: Activity) => Promise<void>;
 
 export function suits(activity: Activity, { revision, session }: Bench): boolean {
   const { transport } = session;
-  if (isExperiment(activity)) return appliesTo(activity, revision, transport);
+  if (isExperiment(activity)) {
+    const declared = { client: OURSELVES, server: session.capabilities } as const;
+    return (
+      appliesTo(activity, revision, transport) &&
+      isNegotiated(clauseIn(activity, revision), revision, declared)
+    );
+  }
   return (
     (activity.transports?.includes(transport) ?? true) &&
     (activity.revisions?.includes(revision) ?? true)

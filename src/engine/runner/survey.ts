@@ -4,12 +4,13 @@ import type { Dialer, DialOptions } from "../../client/dialer.ts";
 import {
   makeContact,
   makeLegacyContact,
+  makeModernContact,
   type Contact,
   type Opener,
 } from "../../client/greeting.ts";
 import { sleep } from "../../client/link.ts";
 import type { Session } from "../../client/session.ts";
-import { eraOf, LATEST, LEGACY, type Revision } from "../../spec/revisions.ts";
+import { eraOf, LATEST, REVISIONS, type Revision } from "../../spec/revisions.ts";
 import type { CheckOptions } from "./options.ts";
 import type { Launcher } from "./launcher.ts";
 
@@ -39,12 +40,16 @@ export class Survey {
 
   /** The older revisions that the server accepts, one after another. */
   async *older(): AsyncGenerator<Contact> {
-    const newest = this.found.legacy;
-    if (!newest?.speaks) return;
-    for (const revision of LEGACY.filter((other) => other < newest.session.revision).reverse()) {
-      const contact = await makeContact(this.launcher.open, revision);
-      if (contact.speaks && contact.session.revision === revision) yield contact;
-      else await contact.session.close();
+    for (const newest of [this.found.modern, this.found.legacy]) {
+      if (!newest?.speaks) continue;
+      const { era, revision: spoken } = newest.session;
+      for (const revision of REVISIONS.filter(
+        (other) => eraOf(other) === era && other < spoken,
+      ).reverse()) {
+        const contact = await makeContact(this.launcher.open, revision);
+        if (contact.speaks && contact.session.revision === revision) yield contact;
+        else await contact.session.close();
+      }
     }
   }
 
@@ -57,7 +62,7 @@ export class Survey {
     const { speaks, session } = found.legacy;
     const unreachable = session.greeting?.status === undefined;
     if (modernWanted && !unreachable && !dialer.backoff.exhausted) {
-      found.modern = await makeContact(open, LATEST.modern, !speaks);
+      found.modern = await this.#modern(open, only, !speaks);
     }
     if (!speaks && !found.modern?.speaks && mayBeSse(session)) {
       dialer.transport = "sse";
@@ -83,7 +88,7 @@ export class Survey {
     if (failure && failure.kind !== "exited" && !only) return;
     // A process that ends without a word may be a modern server that dies of `initialize`.
     const open = legacy.speaks ? this.#fenced : this.launcher.open;
-    found.modern = await makeContact(open, LATEST.modern);
+    found.modern = await this.#modern(open, only);
     await this.#hand(found.modern, only);
   }
 
@@ -92,6 +97,10 @@ export class Survey {
     return only && eraOf(only) === "legacy"
       ? makeContact(open, only, insist)
       : makeLegacyContact(open, insist);
+  }
+
+  #modern(open: Opener, only: Revision | undefined, insist = false): Promise<Contact> {
+    return only ? makeContact(open, only, insist) : makeModernContact(open, insist);
   }
 
   async #hand(contact: Contact, only: Revision | undefined): Promise<void> {

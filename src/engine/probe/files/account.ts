@@ -3,6 +3,8 @@ import type { Report } from "../../../results/report.ts";
 import type { Peer, Problem } from "../../../results/run.ts";
 import type { Habits } from "../../judge/habits.ts";
 import { makeReport } from "../../../results/summary.ts";
+import { isNegotiated, OURSELVES } from "../../../spec/extensions.ts";
+import { clauseIn } from "../../check.ts";
 import { LATEST } from "../../../spec/revisions.ts";
 import { stringAt } from "../../../wire/json.ts";
 import { entryOf, unsure, untested, type Entry, type Reading } from "../reading.ts";
@@ -54,7 +56,9 @@ function partOfVisit(visit: Visit, { clientExperiments }: ProbeCatalogue): Part 
   const ending = stage.ending === "left" || !visit.session?.ended.aborted ? stage.ending : "left";
   const entries = clientExperiments.flatMap((check) => {
     const reading = visit.readings.get(check);
-    if (!reading) return [];
+    const declared = { client: visit.client.capabilities, server: OURSELVES } as const;
+    if (!reading || !isNegotiated(clauseIn(check, visit.revision), visit.revision, declared))
+      return [];
     const doubted = looping && reading.observed === "yes" && check.takesCall;
     const message = `${reading.message} But it then loops, so it does not finish.`;
     const fair = doubted ? { ...reading, observed: "inconclusive" as const, message } : reading;

@@ -4,8 +4,9 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { readText } from "../../files.ts";
 import type { Level } from "../clause.ts";
-import { RFCS } from "../origins.ts";
+import { DOCUMENT_PAGES, type DocumentFile } from "../documents.ts";
 import type { Revision } from "../revisions.ts";
+import { kramdownStatements, rfcTextStatements } from "./ietf.ts";
 import { type Statement, statementsOf } from "./markdown.ts";
 import { levelOf } from "./prose.ts";
 import { rfcStatements } from "./rfc.ts";
@@ -35,12 +36,12 @@ export function hashOf(page: string, text: string): string {
 /** The file that holds a page, if this copy has it. */
 export function fileOf(specDir: string, revision: Revision, page: string): string | undefined {
   const prose = join("docs/specification", revision, page);
-  const paths =
-    page in RFCS
-      ? [`specs/${page}.xml`]
-      : page === "schema"
-        ? [`schema/${revision}/schema.json`]
-        : [`${prose}.mdx`, `${prose}/index.mdx`];
+  const other = DOCUMENT_PAGES.get(page);
+  const paths = other
+    ? [other.path]
+    : page === "schema"
+      ? [`schema/${revision}/schema.json`]
+      : [`${prose}.mdx`, `${prose}/index.mdx`];
   return paths.map((path) => join(specDir, path)).find((path) => existsSync(path));
 }
 
@@ -53,13 +54,22 @@ export function pagesOf(specDir: string, revision: Revision): string[] {
   return [...pages.sort(), "schema"];
 }
 
+type Reader = (source: string, sections?: readonly string[]) => Statement[];
+
+const READERS: Record<DocumentFile["format"], Reader> = {
+  markdown: statementsOf,
+  "json-schema": schemaStatements,
+  "rfc-xml": rfcStatements,
+  "rfc-text": rfcTextStatements,
+  kramdown: kramdownStatements,
+};
+
 export function sentencesOf(specDir: string, revision: Revision, page: string): Sentence[] {
   const file = fileOf(specDir, revision, page);
   if (file === undefined) return [];
-  const source = readText(file);
-  const rfc = RFCS[page];
-  const read = page === "schema" ? schemaStatements : statementsOf;
-  return (rfc ? rfcStatements(source, rfc.sections) : read(source)).map(({ text, anchor }) => ({
+  const other = DOCUMENT_PAGES.get(page);
+  const read = READERS[other?.format ?? (page === "schema" ? "json-schema" : "markdown")];
+  return read(readText(file), other?.document.sections).map(({ text, anchor }) => ({
     text,
     page,
     anchor,

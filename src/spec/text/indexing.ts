@@ -1,4 +1,4 @@
-import { RFCS } from "../origins.ts";
+import { DOCUMENT_PAGES } from "../documents.ts";
 import { LATEST, REVISIONS } from "../revisions.ts";
 import { type IndexFile, MARKS, type Shelf } from "../sentence-index.ts";
 import { pagesOf, type Sentence, sentencesOf } from "./sentences.ts";
@@ -21,6 +21,8 @@ export function buildIndex(specDir: string): IndexFile {
     const pages = pagesOf(specDir, revision);
     return [revision, shelve(pages.flatMap((page) => sentencesOf(specDir, revision, page)))];
   });
-  const rfcs = Object.keys(RFCS).flatMap((page) => sentencesOf(specDir, LATEST.modern, page));
-  return { ...Object.fromEntries(revisions), rfcs: shelve(rfcs) } as IndexFile;
+  const others = [...DOCUMENT_PAGES.keys()].flatMap((page) =>
+    sentencesOf(specDir, LATEST.modern, page),
+  );
+  return { ...Object.fromEntries(revisions), documents: shelve(others) } as IndexFile;
 }

@@ -26,7 +26,7 @@ function sectionsOf(xml: string): { number: string; name?: string; start: number
   return sections;
 }
 
-export function rfcStatements(source: string, wanted: readonly string[]): Statement[] {
+export function rfcStatements(source: string, wanted?: readonly string[]): Statement[] {
   const xml = source.slice(source.indexOf("<middle>")).replace(/<!--[^]*?-->/g, "");
   const sections = sectionsOf(xml);
   const reference = (target: string): string => {
@@ -41,7 +41,7 @@ export function rfcStatements(source: string, wanted: readonly string[]): Statem
       .replace(/\s+/g, " ")
       .trim();
   return sections
-    .filter(({ number }) => wanted.includes(number))
+    .filter(({ number }) => wanted?.includes(number) ?? true)
     .flatMap(({ number, start, end }) =>
       [...xml.slice(start, end).matchAll(/<t\b[^>]*>([^]*?)<\/t>/g)]
         .flatMap(([, markup = ""]) => splitSentences(plain(markup)))

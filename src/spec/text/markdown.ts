@@ -39,7 +39,9 @@ function* proseLines(markdown: string): Generator<string> {
   for (const line of markdown.replace(/^---\r?\n[^]*?\n---/, "").split(/\r?\n/)) {
     const mark = /^\s*(```+)/.exec(line)?.[1];
     if (fence === undefined && mark === undefined) {
-      yield line.replace(/^\s*>\s?/, "").replace(/<\/?(Note|Info|Warning|Tip|div)\b[^>]*>/g, "");
+      yield line
+        .replace(/^\s*>\s?|^:::.*/, "")
+        .replace(/<\/?(Note|Info|Warning|Tip|div)\b[^>]*>/g, "");
     } else if (fence === undefined) {
       fence = mark;
       yield "";
