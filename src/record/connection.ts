@@ -14,6 +14,8 @@ import { TunnelRefused, type Upstream } from "./upstream.ts";
 
 export interface Relay {
   url: URL;
+  /** The path and query that the client is given: those of `url`, with placeholders for its keys. */
+  shownPath: string;
   upstream: Upstream;
   /** The user's own headers, for requests that lack them. */
   added: Header[];
@@ -147,7 +149,8 @@ export class Connection {
 
   #request({ raw, startLine, headers: received }: Head): Framing {
     const { url, upstream, added, allowed, tape } = this.relay;
-    const [, method = "", path = "", httpVersion] = REQUEST_LINE.exec(startLine) ?? [];
+    const [, method = "", asked = "", httpVersion] = REQUEST_LINE.exec(startLine) ?? [];
+    const path = asked === this.relay.shownPath ? url.pathname + url.search : asked;
     this.#sending = undefined;
     const foreign = foreignCaller(received, allowed);
     if (foreign) this.#refuse(403, foreign);
@@ -162,7 +165,7 @@ export class Connection {
     ]);
     const lines = [...extra, ...upstream.headers].map(([name, value]) => `${name}: ${value}\r\n`);
     const rewritten = raw
-      .replace(" ", () => ` ${upstream.prefix}`)
+      .replace(` ${asked}`, () => ` ${upstream.prefix}${path}`)
       .replace(/(\nhost:[ \t]*)[^\r\n]*/gi, (_, start: string) => start + url.host)
       .replace(/\r?\n$/, (blank) => lines.join("") + blank);
     this.#outgoing.push(Buffer.from(rewritten, "latin1"));

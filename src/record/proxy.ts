@@ -32,6 +32,7 @@ export async function recordHttp(
   const upstream = upstreamOf(url, target.ca);
   const server = createServer({ allowHalfOpen: true, noDelay: true });
   const origin = await bindLoopback(server, options.port ?? 0);
+  const redactor = redactorFor({ ...target, headers: added });
   let recording: Recording;
   try {
     if (isLoopback(url.hostname) && url.port === new URL(origin).port) {
@@ -40,14 +41,16 @@ export async function recordHttp(
         "Give --port another, or leave it out.",
       );
     }
-    recording = new Recording(options, redactorFor({ ...target, headers: added }), notes);
+    recording = new Recording(options, redactor, notes);
   } catch (error) {
     server.close();
     throw error;
   }
 
   const { tape, notice } = recording;
-  const relay = { url, upstream, added, allowed: options, tape, warn: notice };
+  const path = url.pathname + url.search;
+  const shownPath = options.redact === false ? path : redactor.url(path);
+  const relay = { url, shownPath, upstream, added, allowed: options, tape, warn: notice };
   const connections = new Set<Connection>();
   server.on("connection", (socket) => {
     const connection = new Connection(socket, relay);
@@ -55,7 +58,7 @@ export async function recordHttp(
     socket.on("close", () => connections.delete(connection));
   });
   return {
-    url: origin + url.pathname + url.search,
+    url: origin + shownPath,
     async close() {
       server.close();
       for (const open of [...connections]) await open.close("unknown", "the recorder was stopped");

@@ -3,6 +3,7 @@ import type { TranscriptEvent } from "../capture/events.ts";
 import type { Frame } from "../capture/frames.ts";
 import type { Redactor } from "../capture/redact.ts";
 import { Tape } from "../capture/tape.ts";
+import { Transcript } from "../capture/transcript.ts";
 import { captureHeader, CaptureWriter } from "../capture/writer.ts";
 import { messageOf } from "../errors.ts";
 import { Judge } from "../engine/judge/engine.ts";
@@ -31,7 +32,9 @@ export class Recording {
   readonly #redactor: Redactor;
   #writer: CaptureWriter | undefined;
   #judge: Judge | undefined;
-  #unjudged: Frame[] = [];
+  /** Reads the frames as they were written, since its events are shown. */
+  #shown: Transcript | undefined;
+  #unjudged: [frame: Frame, written: Frame[]][] = [];
   #timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -49,7 +52,11 @@ export class Recording {
     const moved = setAside(out);
     this.#writer = new CaptureWriter(out, header, this.#redactor);
     if (moved) this.notice(`${out} was there already, and is now ${moved}.`);
-    if (onEvent ?? onBreach) this.#judge = new Judge(header, { rules: RULES, onEvent, onBreach });
+    if (onEvent) this.#shown = new Transcript(header, onEvent);
+    if (onBreach) {
+      const hide = (result: Result) => (redact ? redactor.value(result) : result);
+      this.#judge = new Judge(header, { rules: RULES, onBreach: (result) => onBreach(hide(result)) });
+    }
   }
 
   readonly notice = (text: string): void => this.options.onNotice?.(this.#redactor.text(text));
@@ -58,15 +65,18 @@ export class Recording {
     this.#writing((writer) => writer.close());
     this.#writer = undefined;
     this.#catchUp();
-    this.#judging((judge) => judge.finish());
-    this.#judge = undefined;
+    this.#judging(() => {
+      this.#shown?.end();
+      this.#judge?.finish();
+    });
+    this.#judge = this.#shown = undefined;
   }
 
   #take(frame: Frame): void {
     this.#writing((writer) => {
       const written = writer.write(frame);
-      if (!this.#judge) return;
-      this.#unjudged.push(...written);
+      if (!this.#judge && !this.#shown) return;
+      this.#unjudged.push([frame, written]);
       this.#timer ??= setTimeout(() => this.#catchUp(), JUDGE_AFTER_MS);
     });
   }
@@ -75,7 +85,12 @@ export class Recording {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     const frames = this.#unjudged.splice(0);
-    this.#judging((judge) => frames.forEach((frame) => judge.push(frame)));
+    this.#judging(() => {
+      for (const [frame, written] of frames) {
+        for (const each of written) this.#shown?.push(each);
+        this.#judge?.push(frame);
+      }
+    });
   }
 
   // Neither a full disk nor a bug of ours may break the traffic that we stand in.
@@ -89,11 +104,11 @@ export class Recording {
     }
   }
 
-  #judging(step: (judge: Judge) => void): void {
+  #judging(step: () => void): void {
     try {
-      if (this.#judge) step(this.#judge);
+      step();
     } catch (error) {
-      this.#judge = undefined;
+      this.#judge = this.#shown = undefined;
       this.notice(
         `The live view failed, which is our bug: ${messageOf(error)}. Recording goes on.`,
       );

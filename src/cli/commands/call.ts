@@ -1,13 +1,13 @@
 import { buffer } from "node:stream/consumers";
 import { Option } from "commander";
-import { redactorFor } from "../../capture/redact.ts";
+import { withoutOwnSecrets } from "../../capture/redact.ts";
 import { Caller, type CallerOptions } from "../../client/call/caller.ts";
 import { exitCodeOfCall } from "../../client/call/outcome.ts";
 import { propertiesOf } from "../../client/call/safety.ts";
 import { listOf } from "../../client/offers.ts";
 import { WitnessError } from "../../errors.ts";
 import { decodeText, readText } from "../../files.ts";
-import { printable, printableLines } from "../../report/printable.ts";
+import { printable } from "../../report/printable.ts";
 import { arrayAt, isObject, parseJson, stringAt } from "../../wire/json.ts";
 import { outcomeText, progressText, sentText } from "../call-view.ts";
 import { interruption, type Definition } from "../command.ts";
@@ -20,6 +20,7 @@ interface Flags extends TargetFlags, Pick<CallerOptions, "revision" | "retries">
   format: "terminal" | "json";
   idempotencyKey?: string;
   verbose?: boolean;
+  redact: boolean;
 }
 
 export const define: Definition = (command, invocation) => {
@@ -41,6 +42,7 @@ export const define: Definition = (command, invocation) => {
         .choices(["terminal", "json"])
         .default("terminal"),
     )
+    .option("--no-redact", "keep your own secrets in the result")
     .option("-v, --verbose", "show each header beside the body field that it mirrors");
   addTargetOptions(command).addHelpText(
     "after",
@@ -51,8 +53,7 @@ export const define: Definition = (command, invocation) => {
     const argsText = await textOf(flags.args);
     const parsed = parseJson(argsText);
     const args = parsed.ok && isObject(parsed.value) ? parsed.value : undefined;
-    const redactor = redactorFor(target);
-    const say = (text: string) => console.error(printableLines(redactor.text(text)));
+    const say = (text: string) => console.error(printable(text));
     const caller = new Caller(target, {
       revision: flags.revision,
       retries: args ? flags.retries : 0,
@@ -71,16 +72,11 @@ export const define: Definition = (command, invocation) => {
         argsText,
         idempotencyKey: flags.idempotencyKey,
         onNotice: say,
-        onProgress: (progress) => say(printable(progressText(progress))),
-        onSent: flags.verbose
-          ? (sent) => say(sentText({ ...sent, headers: redactor.headers(sent.headers) }))
-          : undefined,
+        onProgress: (progress) => say(progressText(progress)),
+        onSent: flags.verbose ? (sent) => console.error(sentText(sent)) : undefined,
       });
-      // The result is what the user asked for, so only our own words about it are redacted.
-      outcome.message &&= redactor.text(outcome.message);
-      outcome.attempts = redactor.value(outcome.attempts);
-      const text =
-        flags.format === "json" ? JSON.stringify(outcome, null, 2) : outcomeText(outcome);
+      const shown = flags.redact ? withoutOwnSecrets(outcome, target) : outcome;
+      const text = flags.format === "json" ? JSON.stringify(shown, null, 2) : outcomeText(shown);
       process.stdout.write(`${text}\n`);
       invocation.exit(exitCodeOfCall(outcome));
     } finally {

@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import { redactorFor } from "../../capture/redact.ts";
+import { withoutOwnSecrets } from "../../capture/redact.ts";
 import type { WatchEvent } from "../../client/watch/events.ts";
 import { Watcher } from "../../client/watch/watcher.ts";
 import { printable } from "../../report/printable.ts";
@@ -14,6 +14,7 @@ interface Flags extends TargetFlags {
   format: "terminal" | "json";
   silence?: number;
   poll?: number;
+  redact: boolean;
   revision?: Revision;
 }
 
@@ -29,6 +30,7 @@ export const define: Definition = (command, invocation) => {
       duration,
     )
     .option("--poll <seconds>", "how often to read what is never announced (default: 5)", duration)
+    .option("--no-redact", "keep your own secrets in the contents")
     .option("--revision <date>", "speak this revision (default: the server's newest)", revision)
     .addOption(
       new Option("--format <name>", "how to write it")
@@ -37,10 +39,8 @@ export const define: Definition = (command, invocation) => {
     );
   addTargetOptions(command).action(async (url: string | undefined, flags: Flags) => {
     const target = await requiredTarget(url, invocation.afterDashes, flags);
-    const redactor = redactorFor(target);
     const show = (given: WatchEvent) => {
-      // The contents are what the user asked for, so only our own words are redacted.
-      const event = "contents" in given ? given : redactor.value(given);
+      const event = flags.redact ? withoutOwnSecrets(given, target) : given;
       const now = new Date();
       if (flags.format === "json") return console.log(JSON.stringify({ ...event, at: now }));
       const write = "contents" in event || event.event === "summary" ? console.log : console.error;

@@ -1,3 +1,4 @@
+import { redactorFor, type Redactor } from "../../capture/redact.ts";
 import { EXIT, WitnessError } from "../../errors.ts";
 import { retryAfterMs } from "../../wire/headers.ts";
 import { stringAt, type JsonObject } from "../../wire/json.ts";
@@ -26,6 +27,7 @@ const MOST_ROUNDS = 10;
 
 /** Calls tools, and sends a call again only when that cannot repeat a side effect. */
 export class Caller {
+  readonly #redactor: Redactor;
   #reaching: Promise<Reached | Unreached> | undefined;
   /** Counts on across sessions, so that a retry has a new id, and far above a session's own ids. */
   #lastId = 1_000_000;
@@ -33,7 +35,9 @@ export class Caller {
   constructor(
     private readonly target: Target,
     private readonly options: CallerOptions = {},
-  ) {}
+  ) {
+    this.#redactor = redactorFor(target);
+  }
 
   /** The server's tools as it lists them now. */
   async tools(onNotice?: CallOptions["onNotice"]): Promise<JsonObject[]> {
@@ -41,14 +45,31 @@ export class Caller {
       const found = await this.#list();
       if (Array.isArray(found)) return found;
       const waitMs = found.passing ? this.#waitAfter(failures, found.retryAfterMs) : undefined;
-      if (waitMs === undefined) throw found.error;
-      onNotice?.(`${found.error.message} Trying again in ${waitMs} ms.`);
+      const error = this.#redactor.error(found.error);
+      if (waitMs === undefined) throw error;
+      onNotice?.(`${error.message} Trying again in ${waitMs} ms.`);
       await sleep(waitMs, this.options.signal);
     }
   }
 
   /** Throws only before the first attempt: for an unknown tool, or a server that is out of reach. */
   async call(name: string, args: JsonObject = {}, options: CallOptions = {}): Promise<CallOutcome> {
+    const redactor = this.#redactor;
+    const { onNotice, onProgress, onSent } = options;
+    const outcome = await this.#call(name, args, {
+      ...options,
+      onNotice: onNotice && ((text) => onNotice(redactor.text(text))),
+      onProgress: onProgress && ((progress) => onProgress(redactor.value(progress))),
+      onSent: onSent && ((sent) => onSent(redactor.value(sent))),
+    }).catch((error: unknown) => {
+      throw redactor.error(error);
+    });
+    // The result is the caller's data, so only our own words about it are redacted.
+    outcome.message &&= redactor.text(outcome.message);
+    return { ...outcome, attempts: redactor.value(outcome.attempts) };
+  }
+
+  async #call(name: string, args: JsonObject, options: CallOptions): Promise<CallOutcome> {
     const { idempotencyKey, onNotice } = options;
     const tools = await this.tools(onNotice);
     const listed = tools.filter((tool) => tool.name === name);

@@ -1,3 +1,4 @@
+import { redactorFor, type Redactor } from "../../capture/redact.ts";
 import { EXIT, WitnessError } from "../../errors.ts";
 import { ERROR } from "../../spec/names.ts";
 import { arrayAt, at, type Json } from "../../wire/json.ts";
@@ -33,6 +34,7 @@ const SLICE_MS = 1000;
 /** Follows resources across broken streams, lost sessions and restarts. */
 export class Watcher {
   readonly counts: WatchCounts = { notification: 0, reRead: 0, reconnects: 0 };
+  readonly #redactor: Redactor;
   readonly #uris: string[];
   readonly #values = new Map<string, Json[] | null>();
   /** Those whose last read gave an error that may pass. */
@@ -52,6 +54,7 @@ export class Watcher {
     private readonly target: Target,
     private readonly options: WatcherOptions,
   ) {
+    this.#redactor = redactorFor(target);
     this.#uris = [...new Set(options.resources)];
   }
 
@@ -65,7 +68,9 @@ export class Watcher {
    * that is out of reach, or a resource that it does not have.
    */
   run(): Promise<WatchCounts> {
-    return (this.#running ??= this.#run());
+    return (this.#running ??= this.#run().catch((error: unknown) => {
+      throw this.#redactor.error(error);
+    }));
   }
 
   readonly stop = async (): Promise<void> => {
@@ -216,7 +221,8 @@ export class Watcher {
   }
 
   #emit(event: WatchEvent): void {
-    this.options.onEvent?.(event);
+    // The contents are the caller's data, so only our own words are redacted.
+    this.options.onEvent?.("contents" in event ? event : this.#redactor.value(event));
   }
 }
 
