@@ -1,8 +1,14 @@
+/** Every text from a peer or a file goes through here on its way to a terminal or a log. */
+
 // Controls, and the marks that reorder what follows them.
-const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+const CONTROLS = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/u;
+// GitHub obeys `::name` at the start of a line, even an indented one, and any word may come to
+// start a line when text is wrapped. GitHub, Azure and TeamCity obey `##[` and its like anywhere.
+const CI_COMMANDS = /(?<=(?<!\w):):(?=[a-z][a-z-]+(?:\s|::|$))|(?<=##(?:vso|teamcity)?)\[/u;
+const UNSAFE = new RegExp(`${CONTROLS.source}|${CI_COMMANDS.source}`, "giu");
 const SHORT: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 
-/** A peer's text on one line, with nothing in it that a terminal would act on. */
+/** A peer's text on one line, with nothing in it that a terminal or a CI runner would act on. */
 export function printable(text: string): string {
   return text.replace(
     UNSAFE,
@@ -10,7 +16,7 @@ export function printable(text: string): string {
   );
 }
 
-/** The same, but keeping its line breaks. */
+/** The same, but keeping its line breaks. The escapes are JSON's, so JSON text keeps its value. */
 export function printableLines(text: string): string {
   return text.split(/\r?\n/).map(printable).join("\n");
 }

@@ -50,7 +50,8 @@ export function wrapped(text: string, width: number): string[] {
       continue;
     }
     if (line !== undefined) lines.push(line);
-    const rows = rowsOf(word, width);
+    // A cut may bring the middle of a word to the start of a line.
+    const rows = rowsOf(word, width).map(printable);
     line = rows.pop();
     for (const row of rows) lines.push(row);
   }
