@@ -82,10 +82,40 @@ export interface MessageEvent extends Base {
 
 /** What a client has learnt on its way to a token. */
 export interface Login {
-  /** The MCP exchange that got the 401. */
+  /** The MCP exchange that got the 401, or the 403 for too little scope. */
   challenge: HttpExchange;
   resource?: { document: JsonObject; exchange: HttpExchange };
   server?: { document: JsonObject; exchange: HttpExchange };
+  /** The latest registration that succeeded. */
+  registration?: { document: JsonObject; exchange: HttpExchange };
+  /** The latest authorization request. */
+  authorization?: { params: URLSearchParams; exchange: HttpExchange };
+  /** The latest token response. */
+  tokens?: { document: JsonObject; exchange: HttpExchange };
+}
+
+/** One OAuth exchange, read. */
+export interface LoginStepReading {
+  /** `callback` is the browser's request to the client's redirect URI. */
+  step:
+    | "resource-metadata"
+    | "server-metadata"
+    | "registration"
+    | "authorization"
+    | "callback"
+    | "token"
+    | "refresh";
+  /** The request's query or form. Undefined if the capture lacks the form. */
+  params?: URLSearchParams;
+  /** The JSON object in the answer, or the parameters of an authorization response. */
+  answer?: JsonObject;
+  /**
+   * `malformed` is a success that lacks what the step is for, such as an access token. `pending`
+   * leads on to a page or another address. `unknown` means that the capture shows no whole answer.
+   */
+  outcome: "ok" | "refused" | "malformed" | "pending" | "unknown";
+  /** For a step that is refused or malformed: why, in the error's own words if it has any. */
+  error?: string;
 }
 
 export type TranscriptEvent =
@@ -115,12 +145,7 @@ export type TranscriptEvent =
       unanswered: Request[];
     })
   /** An OAuth exchange that follows a 401, once it is over. Its session is that of the 401. */
-  | (Base & {
-      type: "login";
-      exchange: HttpExchange;
-      step: "resource-metadata" | "server-metadata" | "registration" | "authorization" | "token";
-      login: Login;
-    })
+  | (Base & LoginStepReading & { type: "login"; exchange: HttpExchange; login: Login })
   /** Every stdio line, before its `message` events. */
   | (Base & { type: "line"; from: Side; line: Line })
   | (Base & {

@@ -52,7 +52,7 @@ export class Transcript {
     const step =
       arrival.mcp === true || frame.method === "OPTIONS"
         ? undefined
-        : directory.logins.stepOf(frame.url);
+        : directory.logins.stepOf(frame, arrival.body);
     if (step)
       return this.#open.set(
         frame.channel,

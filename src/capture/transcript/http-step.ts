@@ -118,7 +118,8 @@ export class HttpStep implements Follower {
       const lasting = this.#requests[0]?.method === "subscriptions/listen";
       if (lasting || exchange.request.method === "GET") exchange.keptOpen = true;
     }
-    if (status === 401 && this.#opened) this.directory.logins.refuse(this.#opened);
+    if ((status === 401 || status === 403) && this.#opened)
+      this.directory.logins.refuse(this.#opened);
     if (status < 300 && this.#isHandshake) {
       const sessionId = header(headers, HEADER.session);
       if (sessionId) this.directory.name(conversation, sessionId);

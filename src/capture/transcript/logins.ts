@@ -1,10 +1,12 @@
 import { challengeParam } from "../../wire/challenge.ts";
-import { isObject, parseJson, type JsonObject } from "../../wire/json.ts";
+import { arrayAt } from "../../wire/json.ts";
+import { isAt } from "../../wire/oauth.ts";
 import { isResourceMetadata, isServerMetadata, webUrl } from "../../wire/well-known.ts";
-import type { Emit, EventOf, Login } from "../events.ts";
+import type { Emit, EventOf, Login, LoginStepReading } from "../events.ts";
 import type { HttpExchange } from "../exchange.ts";
+import { paramsOf, readLoginStep } from "./login-step.ts";
 
-type Step = EventOf<"login">["step"];
+type Step = LoginStepReading["step"];
 
 const ENDPOINTS: [member: string, Step][] = [
   ["authorization_endpoint", "authorization"],
@@ -12,14 +14,10 @@ const ENDPOINTS: [member: string, Step][] = [
   ["registration_endpoint", "registration"],
 ];
 
-function documentIn({ response }: HttpExchange): JsonObject | undefined {
-  const parsed = response?.status === 200 ? parseJson(response.body ?? "") : undefined;
-  return parsed?.ok && isObject(parsed.value) ? parsed.value : undefined;
-}
-
 /**
- * Follows the OAuth exchanges that the latest 401 from an MCP server set off. An authorization
- * server's endpoints are known only by metadata that the client was seen to fetch.
+ * Follows the OAuth exchanges that an MCP server's latest challenge set off. An authorization
+ * server's endpoints are known by the metadata that the client fetched. Without that, a request
+ * counts if it looks like a step and goes to the MCP server's origin or to one that it lists.
  */
 export class Logins {
   #current: { refused: EventOf<"request">; login: Login } | undefined;
@@ -34,41 +32,69 @@ export class Logins {
     return !!a && a.pathname === b?.pathname && (this.rewritesOrigin || a.origin === b.origin);
   }
 
+  /** Takes an MCP request that got 401 or 403. */
   refuse(refused: EventOf<"request">): void {
     const { exchange } = refused;
-    const again = this.#current?.login.challenge.request.url === exchange.request.url;
-    this.#current = { refused, login: { ...(again && this.#current?.login), challenge: exchange } };
+    const { status, headers = [] } = exchange.response ?? {};
+    if (status === 403 && challengeParam(headers, "error") !== "insufficient_scope") return;
+    const earlier = this.#current?.login;
+    const again = this.#isSame(
+      webUrl(earlier?.challenge.request.url),
+      webUrl(exchange.request.url),
+    );
+    this.#current = { refused, login: { ...(again && earlier), challenge: exchange } };
   }
 
-  stepOf(url: string): Step | undefined {
+  stepOf({ method, url }: { method: string; url: string }, body?: string): Step | undefined {
     const login = this.#current?.login;
-    if (!login) return undefined;
+    const asked = login && webUrl(url);
+    if (!asked) return undefined;
     const pointer = challengeParam(login.challenge.response?.headers ?? [], "resource_metadata");
     if (url === pointer || isResourceMetadata(url)) return "resource-metadata";
     if (isServerMetadata(url)) return "server-metadata";
-    const asked = webUrl(url);
-    return ENDPOINTS.find(([member]) =>
-      this.#isSame(webUrl(login.server?.document[member]), asked),
-    )?.[1];
+    const params = paramsOf({ method, url, body });
+    const back = webUrl(login.authorization?.params.get("redirect_uri"));
+    const answers = ["code", "error", "state"].some((name) => params?.has(name));
+    if (back && answers && isAt(asked, back)) return "callback";
+    const { server } = login;
+    const step = server
+      ? ENDPOINTS.find(([member]) => this.#isSame(webUrl(server.document[member]), asked))?.[1]
+      : stepByShape(login, asked, params, body);
+    return step === "token" && params?.get("grant_type") === "refresh_token" ? "refresh" : step;
   }
 
   add(step: Step, exchange: HttpExchange, channel: number): void {
     if (!this.#current) return;
     const { refused, login } = this.#current;
-    const document = documentIn(exchange);
-    if (document && step === "resource-metadata") login.resource = { document, exchange };
-    if (document && step === "server-metadata") login.server = { document, exchange };
+    const reading = readLoginStep(step, exchange);
+    const { params, answer: document, outcome } = reading;
+    if (document && exchange.response?.status === 200) {
+      if (step === "resource-metadata") login.resource = { document, exchange };
+      if (step === "server-metadata") login.server = { document, exchange };
+    }
+    if (document && outcome === "ok") {
+      if (step === "registration") login.registration = { document, exchange };
+      if (step === "token" || step === "refresh") login.tokens = { document, exchange };
+    }
+    if (step === "authorization" && params?.has("client_id")) {
+      login.authorization = { params, exchange };
+    }
     const { session, revision, assumed } = refused;
-    this.emit({
-      type: "login",
-      at: exchange.at,
-      channel,
-      session,
-      revision,
-      assumed,
-      exchange,
-      step,
-      login: { ...login },
-    });
+    const place = { at: exchange.at, channel, session, revision, assumed, exchange };
+    this.emit({ type: "login", ...place, ...reading, login: { ...login } });
   }
+}
+
+function stepByShape(
+  login: Login,
+  url: URL,
+  params?: URLSearchParams,
+  body = "",
+): Step | undefined {
+  const listed = arrayAt(login.resource?.document, "authorization_servers");
+  const near = [login.challenge.request.url, ...listed];
+  if (!near.some((each) => webUrl(each)?.origin === url.origin)) return undefined;
+  if (params?.has("grant_type")) return "token";
+  if (params?.has("response_type") && params.has("client_id")) return "authorization";
+  return body.includes('"redirect_uris"') ? "registration" : undefined;
 }

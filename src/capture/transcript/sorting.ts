@@ -82,9 +82,12 @@ export class LoginStep implements Follower {
   }
 
   abandon(): void {
-    // The answer to a token request is nothing but secrets.
-    if (this.#exchange.response && this.step.endsWith("metadata"))
-      this.#exchange.response.body = this.#body.text;
+    const { response } = this.#exchange;
+    // The pages of a login hold the user's own data, and no rule reads them.
+    const isPage = this.step === "authorization" && response?.status === 200;
+    if (response && !isPage && this.step !== "callback" && !this.#body.gap) {
+      response.body = this.#body.text;
+    }
     this.logins.add(this.step, this.#exchange, this.arrival.frame.channel);
   }
 }

@@ -21,16 +21,10 @@ type Test = (
   tally: Tally,
 ) => Breach | false | undefined;
 
-/** The query of an authorization request, or the form of a token request, if the file holds it. */
-function paramsOf({ exchange: { request } }: LoginEvent): URLSearchParams | undefined {
-  if (request.method === "GET") return webUrl(request.url)?.searchParams;
-  return request.body === undefined ? undefined : new URLSearchParams(request.body);
-}
-
 function atSteps(steps: Step[], test: Test): Rule["watch"] {
   return (tally) => ({
     login(event) {
-      const params = steps.includes(event.step) && paramsOf(event);
+      const params = steps.includes(event.step) && event.params;
       // The pages of a login post back to the same endpoint, with other fields.
       const genuine =
         params &&
@@ -84,7 +78,7 @@ export const checksIssuer: Rule = {
   clause: discoveryClauses.issuerCompared,
   fix: "Compare the metadata's issuer with the one that you looked up, and stop if they differ.",
   watch: atSteps(
-    ["registration", "authorization", "token"],
+    ["registration", "authorization", "token", "refresh"],
     (_, { login: { server, resource } }, { capture }) => {
       const issuer = webUrl(server?.document.issuer);
       // A recorder does not show the origin that the client looked up.
@@ -120,7 +114,7 @@ export const pkce: Rule = {
     if (!params.has("code_challenge"))
       return { message: "The authorization request has no code_challenge." };
     if (!revision || !loginClauses.pkceS256.sources[revision]) return false;
-    if (at(login.server?.document, "code_challenge_methods_supported") === undefined) {
+    if (login.server && login.server.document.code_challenge_methods_supported === undefined) {
       const message = "The client went on, though the metadata lists no PKCE method.";
       return { message, clause: discoveryClauses.pkceVerified };
     }
@@ -142,7 +136,7 @@ export const resourceParameter: Rule = {
   clause: loginClauses.resourceSent,
   covers: [loginClauses.resourceNamesServer],
   fix: "Put the MCP server's URL in the resource parameter of the authorization and token requests.",
-  watch: atSteps(["authorization", "token"], (params, { step, login }) => {
+  watch: atSteps(["authorization", "token", "refresh"], (params, { step, login }) => {
     if (params.has("request_uri") || params.has("request")) return undefined;
     const named = params.getAll("resource");
     if (named.length === 0) return { message: `The ${step} request has no resource parameter.` };
