@@ -1,9 +1,10 @@
 // One run of the survey, as the first process of namespaces of its own: inside.js <id> <folder>
-import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { assertInNamespaces } from "../namespaces.js";
 import { processes, reproduces, writingCalls } from "./audit.js";
 import { here, programOf } from "./packages.js";
 import { PORT, RUNS } from "./servers.js";
@@ -31,11 +32,7 @@ const place = {
 };
 
 function isolate() {
-  const links = JSON.parse(execFileSync("ip", ["-json", "link"], { encoding: "utf8" }));
-  if (process.pid !== 1 || links.some(({ ifname }) => ifname !== "lo")) {
-    throw new Error("A server runs only in namespaces of its own. Use npm run survey.");
-  }
-  execFileSync("ip", ["link", "set", "lo", "up"]);
+  assertInNamespaces("npm run survey");
   for (const name of ["home", "work", "tmp"]) mkdirSync(at(name));
 }
 

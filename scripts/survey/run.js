@@ -6,11 +6,10 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { recentNode } from "../../test/support/outside.js";
+import { inNamespaces, namespaceProblem } from "../namespaces.js";
 import { here } from "./packages.js";
 import { RUNS } from "./servers.js";
 import { table } from "./table.js";
-
-const NAMESPACES = ["--map-root-user", "--net", "--pid", "--mount-proc", "--kill-child"];
 
 function stop(message) {
   console.error(message);
@@ -18,10 +17,8 @@ function stop(message) {
 }
 
 function prepare() {
-  const tried = spawnSync("unshare", [...NAMESPACES, "ip", "link"], { encoding: "utf8" });
-  if (tried.status !== 0) {
-    stop(`The survey needs Linux namespaces, unshare and ip: ${tried.error ?? tried.stderr}`);
-  }
+  const problem = namespaceProblem();
+  if (problem) stop(problem);
   const node = existsSync(recentNode) ? recentNode : process.execPath;
   if (node === process.execPath && parseInt(process.versions.node) < 22) {
     stop("Some of the servers need Node 22 or later. Run the survey with one.");
@@ -35,9 +32,14 @@ function prepare() {
 function perform(run, folder, node) {
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder, { recursive: true });
-  const inside = [process.execPath, join(here, "inside.js"), run.id, folder];
+  const [program, ...args] = inNamespaces([
+    process.execPath,
+    join(here, "inside.js"),
+    run.id,
+    folder,
+  ]);
   const env = { PATH: process.env.PATH, SURVEY_NODE: node };
-  const { status } = spawnSync("unshare", [...NAMESPACES, ...inside], {
+  const { status } = spawnSync(program, args, {
     env,
     stdio: ["ignore", 2, 2],
   });

@@ -21,12 +21,18 @@ function killAll(): void {
   for (const family of living) family.kill("SIGKILL");
 }
 
-export function launch({ command: [program = "", ...args], env, cwd }: StdioTarget): Family {
+export function launch(target: StdioTarget): Family {
+  const {
+    command: [program = "", ...args],
+    env,
+    onlyEnv,
+    cwd,
+  } = target;
   const mark = `${process.pid}-${Date.now()}-${++launches}`;
   const start = WINDOWS ? (createRequire(import.meta.url)("cross-spawn") as typeof spawn) : spawn;
   const child = start(program, args, {
     cwd,
-    env: { ...process.env, ...env, [MARK]: mark },
+    env: { ...(onlyEnv ? {} : process.env), ...env, [MARK]: mark },
     detached: !WINDOWS,
     windowsHide: true,
   });

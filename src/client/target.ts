@@ -16,6 +16,8 @@ export interface StdioTarget {
   command: string[];
   /** Added to our own environment. */
   env?: Record<string, string>;
+  /** The command gets `env` alone, and nothing of our own environment. */
+  onlyEnv?: boolean;
   cwd?: string;
 }
 

@@ -16,6 +16,8 @@ export interface StdioOptions {
   channel?: Channel;
   /** Shuts down as the end of the input does. */
   signal?: AbortSignal;
+  /** The server has other connections, so the end of this one ends only its session. */
+  shared?: boolean;
 }
 
 /** How long requests in progress may still take once the input has ended. */
@@ -74,7 +76,8 @@ export function serveStdio(server: Server, options: StdioOptions = {}): Promise<
       const grace = new AbortController();
       await Promise.race([Promise.all(working), sleep(GRACE_MS, 0, { signal: grace.signal })]);
       grace.abort();
-      await server.close();
+      if (options.shared) session.end();
+      else await server.close();
       input.destroy();
       resolve();
     };
