@@ -1,5 +1,5 @@
 /** The functions of the library whose code is loaded on first use. */
-import type { Selection } from "../engine/coverage.ts";
+import type { CoverageFilter } from "../engine/coverage.ts";
 import type { ExplainOptions } from "./reference.ts";
 import type { Report } from "../results/report.ts";
 import type { JudgeCaptureOptions, Recording } from "../engine/judge/capture.ts";
@@ -10,11 +10,12 @@ import type { Demo, DemoOptions } from "./demo.ts";
 const reference = () => import("./reference.ts");
 
 /** Every check, or those of one revision or party. */
-export const listChecks = async (selection?: Selection) =>
+export const listChecks = async (selection?: CoverageFilter) =>
   (await reference()).listChecks(selection);
 
 /** Every clause, with its checks or the reason why it has none. */
-export const coverage = async (selection?: Selection) => (await reference()).coverage(selection);
+export const coverage = async (selection?: CoverageFilter) =>
+  (await reference()).coverage(selection);
 
 /** Looks up a check (`area/name`) or a clause (`area.name`). */
 export const explain = async (id: string, options?: ExplainOptions) =>

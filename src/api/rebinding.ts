@@ -7,7 +7,7 @@ import { header } from "../wire/headers.ts";
 import { stringAt } from "../wire/json.ts";
 import { messagesIn } from "../wire/jsonrpc.ts";
 import { readSse } from "../wire/sse.ts";
-import type { HttpRequest } from "../server/kit/layer.ts";
+import type { IncomingRequest } from "../server/kit/layer.ts";
 import { startDemo } from "./demo.ts";
 import { emptyAnswer, setHeader } from "../server/demo/wrap.ts";
 import { CALL, pageText, REPORT_PATH } from "../server/demo/rebinding/page.ts";
@@ -98,7 +98,7 @@ async function site(checked: boolean, nextPage: string | undefined) {
   };
 }
 
-function asIfLocal(request: HttpRequest): HttpRequest {
+function asIfLocal(request: IncomingRequest): IncomingRequest {
   return setHeader(setHeader(request, "Origin", undefined), "Host", request.url.host);
 }
 

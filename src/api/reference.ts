@@ -6,7 +6,7 @@ import {
   type Coverage,
   coverageOf,
   describeChecks,
-  type Selection,
+  type CoverageFilter,
 } from "../engine/coverage.ts";
 import type { Explanation } from "../report/reference/terminal.ts";
 import type { Citation } from "../spec/clause.ts";
@@ -16,11 +16,11 @@ import { quoterFor } from "../spec/quoter.ts";
 import type { Revision } from "../spec/revisions.ts";
 import { NAME } from "../version.ts";
 
-export function listChecks(selection?: Selection): CheckEntry[] {
+export function listChecks(selection?: CoverageFilter): CheckEntry[] {
   return describeChecks(CHECKS, selection);
 }
 
-export function coverage(selection?: Selection): Coverage {
+export function coverage(selection?: CoverageFilter): Coverage {
   return coverageOf(CATALOGUE, selection);
 }
 

@@ -1,6 +1,6 @@
-/** What every check declares, whether it is a rule or an experiment, and how it becomes a result. */
+/** What every check declares, whether it is a rule or an experiment. */
 import type { TranscriptEvent } from "../capture/events.ts";
-import type { Attempts, Evidence, Party, Result } from "../results/result.ts";
+import type { Evidence, Party } from "../results/result.ts";
 import { cite } from "../spec/cite.ts";
 import type { Citation, Clause, Level } from "../spec/clause.ts";
 import type { Revision, Transport } from "../spec/revisions.ts";
@@ -39,21 +39,6 @@ export interface Check {
   explainedBy?: readonly string[];
 }
 
-export type Outcome =
-  | { kind: "held"; message: string; attempts: Attempts; evidence?: Evidence }
-  | {
-      kind: "broken";
-      message: string;
-      attempts: Attempts;
-      evidence: Evidence;
-      atMost?: Ceiling;
-      /** Closer to this breach than the check's own. */
-      clause?: Clause;
-      fix?: string;
-    }
-  | { kind: "inconclusive"; message: string; attempts?: Attempts; evidence?: Evidence }
-  | { kind: "skipped"; message: string; unlock?: string };
-
 export function clauseIn({ clause }: Check, revision: Revision): Clause | undefined {
   return ("sources" in clause ? [clause] : clause).find(({ sources }) => sources[revision]);
 }
@@ -75,33 +60,4 @@ export function appliesTo(check: Check, revision: Revision, transport?: Transpor
 export function severity(level: Level, ...ceilings: (Ceiling | undefined)[]): "fail" | Ceiling {
   if (level === "MAY" || ceilings.includes("advisory")) return "advisory";
   return level === "SHOULD" || ceilings.includes("warn") ? "warn" : "fail";
-}
-
-/** The check must apply to the revision. */
-export function resultOf(check: Check, revision: Revision, outcome: Outcome): Result {
-  const closer = outcome.kind === "broken" && outcome.clause && cite(outcome.clause, revision);
-  const clause = closer || citationFor(check, revision);
-  if (!clause) throw new Error(`${check.id} has no clause in ${revision}`);
-  const base: Omit<Result, "verdict"> = {
-    check: check.id,
-    title: check.title,
-    party: check.party,
-    revision,
-    message: outcome.message,
-    clause,
-    attempts: ("attempts" in outcome && outcome.attempts) || { made: 0, failed: 0 },
-    evidence: ("evidence" in outcome && outcome.evidence) || {},
-  };
-  switch (outcome.kind) {
-    case "held":
-      return { ...base, verdict: "pass" };
-    case "broken": {
-      const verdict = severity(clause.level, check.atMost, outcome.atMost);
-      return { ...base, verdict, fix: outcome.fix ?? check.fix };
-    }
-    case "inconclusive":
-      return { ...base, verdict: "inconclusive" };
-    case "skipped":
-      return { ...base, verdict: "skip", unlock: outcome.unlock };
-  }
 }

@@ -1,6 +1,6 @@
 /** What the checks are, and which clauses they cover. */
 import { cite } from "../spec/cite.ts";
-import type { Citation, Clause, Level, Subject } from "../spec/clause.ts";
+import type { Citation, Clause, Level, BoundParty } from "../spec/clause.ts";
 import { type Revision, REVISIONS, type Transport } from "../spec/revisions.ts";
 import { appliesTo, type Ceiling, type Check, citationFor, severity } from "./check.ts";
 import type { Party } from "../results/result.ts";
@@ -25,7 +25,7 @@ export interface CheckEntry {
 export type ClauseStatus = "checked" | "unseen" | "permitted" | "open";
 
 export interface ClauseEntry extends Citation {
-  binds: Subject;
+  binds: BoundParty;
   revisions: Revision[];
   status: ClauseStatus;
   checks: string[];
@@ -43,7 +43,7 @@ export interface Coverage {
   clauses: ClauseEntry[];
 }
 
-export interface Selection {
+export interface CoverageFilter {
   revision?: Revision;
   party?: Party;
 }
@@ -54,10 +54,13 @@ export const clausesOf = (check: Check): Clause[] => [
   ...new Set([check.clause, check.covers ?? []].flat()),
 ];
 
-const chosen = ({ revision }: Selection): readonly Revision[] =>
+const chosen = ({ revision }: CoverageFilter): readonly Revision[] =>
   revision ? [revision] : REVISIONS;
 
-export function describeChecks(checks: readonly Check[], selection: Selection = {}): CheckEntry[] {
+export function describeChecks(
+  checks: readonly Check[],
+  selection: CoverageFilter = {},
+): CheckEntry[] {
   return checks
     .filter(({ party }) => party === (selection.party ?? party))
     .flatMap((check) => {
@@ -98,7 +101,7 @@ function countOf(revision: Revision, level: Level, entries: ClauseEntry[]): Cove
 /** With a party, only its clauses count, and only the checks of that party. */
 export function coverageOf(
   { checks, clauses }: Pick<Catalogue, "checks" | "clauses">,
-  selection: Selection = {},
+  selection: CoverageFilter = {},
 ): Coverage {
   const { party } = selection;
   const byClause = new Map<Clause, Check[]>();

@@ -9,13 +9,13 @@ import type { Check } from "./check.ts";
 import type { Timeline } from "../results/timeline.ts";
 import type { Era, Revision, Transport } from "../spec/revisions.ts";
 import type { JsonObject } from "../wire/json.ts";
-import type { Finding } from "./finding.ts";
+import type { Outcome } from "./outcome.ts";
 import type { CheckOptions } from "./runner/options.ts";
 import type { SafeCalls } from "./safe-calls.ts";
 import type { Variation } from "./variation.ts";
 
 /** One revision of one server, as an experiment sees it. */
-export interface Lab {
+export interface ExperimentContext {
   readonly target: Target;
   readonly options: CheckOptions;
   readonly revision: Revision;
@@ -30,14 +30,14 @@ export interface Lab {
   /** The first answer to its `usual` request: a control that is there already. */
   readonly byHand: Answer;
   /** More sessions come cheap: this is HTTP, and the server takes several at once. */
-  readonly roomy: boolean;
+  readonly parallelSessions: boolean;
   /** For requests outside any session. */
   readonly link: HttpLink | undefined;
   readonly calls: SafeCalls;
   readonly variations: readonly Variation[];
   /**
    * A new session, greeted but perhaps not `ready`. It is closed when the attempt ends. Where the
-   * lab is not `roomy`, only an `own` experiment gets one, and one at a time.
+   * context is not `parallelSessions`, only an `own` experiment gets one, and one at a time.
    */
   open(options?: DialOptions & { revision?: Revision }): Promise<Session>;
   /** The same, with nothing said yet. */
@@ -54,8 +54,8 @@ export interface Lab {
 
 export interface Scheduling {
   /**
-   * `own` ones use `lab.open` and never `lab.session`; on stdio each costs a launch, so keep them
-   * few. `none` ones use only `lab.link` and `lab.dial`, and run even if we are refused with a 401.
+   * `own` ones use `context.open` and never `context.session`; on stdio each costs a launch, so keep them
+   * few. `none` ones use only `context.link` and `context.dial`, and run even if we are refused with a 401.
    * `own-handshake` is `own` in the legacy era, and `shared` in the modern one.
    */
   session?: "shared" | "own" | "own-handshake" | "none";
@@ -75,14 +75,14 @@ export interface Experiment extends Check, Scheduling {
   /** It repeats the plainest request, so its failures show that any other may be a fluke. */
   measuresFlakiness?: boolean;
   /** Ends it before it takes a session or a launch. */
-  unless?(lab: Lab): Finding | false | undefined;
+  unless?(context: ExperimentContext): Outcome | false | undefined;
   /** One attempt. A failure is tried three times in all. */
-  run(lab: Lab): Promise<Finding>;
+  run(context: ExperimentContext): Promise<Outcome>;
 }
 
 /** Requests that `check` sends for a rule to judge. */
 export interface RuleTraffic extends Scheduling, Pick<Check, "transports" | "revisions"> {
-  run(lab: Lab): Promise<void>;
+  run(context: ExperimentContext): Promise<void>;
 }
 
 export type Activity = Experiment | RuleTraffic;

@@ -12,9 +12,9 @@ import type { Check } from "./check.ts";
 import type { ReceivedAnswer as Reply } from "../client/gist.ts";
 import { breachOf, type Expectation } from "./expectations.ts";
 import { isAboutHttp } from "../capture/refusals.ts";
-import type { Rule, Tally, Watcher } from "./rule.ts";
+import type { Rule, Tally, RuleHandlers } from "./rule.ts";
 
-export interface Asked {
+export interface AnsweredRequest {
   request: Request;
   /** Undefined on stdio, and where the capture may lack some. */
   headers: Header[] | undefined;
@@ -22,23 +22,23 @@ export interface Asked {
   reply: Reply;
 }
 
-export interface Declaration extends Check {
+export interface ObligationDeclaration extends Check {
   /** Names the request, if the obligation arises from it. */
-  arises(asked: Asked): string | false | undefined;
+  arises(asked: AnsweredRequest): string | false | undefined;
   expect(revision: Revision): readonly Expectation[];
 }
 
-export type Obligation = Declaration & Rule;
+export type Obligation = ObligationDeclaration & Rule;
 
-export function obligation(declared: Omit<Declaration, "party">): Obligation {
+export function obligation(declared: Omit<ObligationDeclaration, "party">): Obligation {
   return { ...declared, party: "server", watch: (tally) => watch(declared, tally) };
 }
 
-function watch(declared: Omit<Declaration, "party">, tally: Tally): Watcher {
+function watch(declared: Omit<ObligationDeclaration, "party">, tally: Tally): RuleHandlers {
   /** A legacy server owes nothing to a modern request, so we wait for a sign of the era. */
   const modern = new WeakSet<Session>();
 
-  const judge = (event: EventOf<"end" | "message">, asked: Omit<Asked, "session">) => {
+  const judge = (event: EventOf<"end" | "message">, asked: Omit<AnsweredRequest, "session">) => {
     const { revision, session } = event;
     if (!revision || (eraOf(revision) === "modern" && !modern.has(session))) return;
     const what = declared.arises({

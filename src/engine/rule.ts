@@ -13,12 +13,14 @@ export interface Tally {
 }
 
 /** Picks the messages that are worth a rule's look. */
-export type Gate = (event: MessageEvent) => boolean;
+export type MessageFilter = (event: MessageEvent) => boolean;
 
 /** A rule's handlers. They get only events of a revision and transport that the rule applies to. */
-export type Watcher = { [Type in TranscriptEvent["type"]]?: (event: EventOf<Type>) => void } & {
+export type RuleHandlers = {
+  [Type in TranscriptEvent["type"]]?: (event: EventOf<Type>) => void;
+} & {
   /** `message` gets only what passes. A gate that several rules share is asked once a message. */
-  when?: Gate;
+  when?: MessageFilter;
   /** Gets every event of any revision, before the handlers: for what spans the eras. */
   any?: (event: TranscriptEvent) => void;
   /** The transcript has ended. */
@@ -36,7 +38,7 @@ export interface Rule extends Check {
   traffic?: RuleTraffic;
   /** For a rule about clients, its row in the probe's table of declared and observed. */
   observes?: string;
-  watch(tally: Tally): Watcher;
+  watch(tally: Tally): RuleHandlers;
 }
 
 /** The rules that bind servers and clients alike, each made once for either side. */

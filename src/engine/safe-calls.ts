@@ -4,7 +4,7 @@ import { argumentsFor, isLengthy } from "../client/arguments.ts";
 import type { Session, StepOptions } from "../client/session.ts";
 import { annotationsIn } from "../wire/annotations.ts";
 import { at, objectAt, type JsonObject } from "../wire/json.ts";
-import { skipped, Stop, type Finding } from "./finding.ts";
+import { skipped, EndAttempt, type Outcome } from "./outcome.ts";
 import type { CheckOptions } from "./runner/options.ts";
 
 export const MAX_TOOLS = 10;
@@ -24,7 +24,7 @@ export interface Callable {
   readOnly: boolean;
 }
 
-export interface CallOptions extends StepOptions {
+export interface SafeCallOptions extends StepOptions {
   /** In place of the tool's usual ones. They must name no real host. */
   args?: JsonObject;
   /** Further members of `params`, such as `_meta`. */
@@ -54,7 +54,7 @@ export class SafeCalls {
   }
 
   /** What to find when no tool suits. */
-  none(needs = "tool"): Finding {
+  none(needs = "tool"): Outcome {
     return this.options.calls === false
       ? skipped("It needs a tool call.", "leave out --no-calls")
       : skipped(`The server has no read-only ${needs} that we can call.`, "--allow-tool NAME");
@@ -67,22 +67,28 @@ export class SafeCalls {
   }
 
   /** Calls and waits. Once the tool's allowance is spent, it ends the attempt as skipped. */
-  async call(session: Session, callable: Callable, options: CallOptions = {}): Promise<Answer> {
+  async call(session: Session, callable: Callable, options: SafeCallOptions = {}): Promise<Answer> {
     const timeoutMs = this.options.quick ? QUICK_WAIT_MS : undefined;
     const [params, step] = this.#prepare(session, callable, { timeoutMs, ...options });
     return session.request("tools/call", params, step);
   }
 
   /** Calls and returns at once. */
-  start(session: Session, callable: Callable, options: CallOptions = {}): Answer {
+  start(session: Session, callable: Callable, options: SafeCallOptions = {}): Answer {
     return session.start("tools/call", ...this.#prepare(session, callable, options));
   }
 
-  #prepare(session: Session, callable: Callable, options: CallOptions): [JsonObject, StepOptions] {
+  #prepare(
+    session: Session,
+    callable: Callable,
+    options: SafeCallOptions,
+  ): [JsonObject, StepOptions] {
     const { name, tool, readOnly } = callable;
     const { purpose = "usual" } = options;
     if (this.left(session, callable, purpose) <= 0) {
-      throw new Stop(skipped(`We have called ${name} as often as we allow ourselves.`, "--only"));
+      throw new EndAttempt(
+        skipped(`We have called ${name} as often as we allow ourselves.`, "--only"),
+      );
     }
     const key = `${session.revision} ${purpose} ${name}`;
     this.#spent.set(key, (this.#spent.get(key) ?? 0) + 1);

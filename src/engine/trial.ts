@@ -5,8 +5,8 @@ import type { Check } from "./check.ts";
 import { gist } from "../client/gist.ts";
 import { assertionOf, breachOf, type Expectation } from "./expectations.ts";
 import type { Revision } from "../spec/revisions.ts";
-import type { Experiment, Lab, Scheduling } from "./experiment.ts";
-import { broken, held, inconclusive, working, type Finding } from "./finding.ts";
+import type { Experiment, ExperimentContext, Scheduling } from "./experiment.ts";
+import { broken, held, inconclusive, working, type Outcome } from "./outcome.ts";
 
 /** The least that we wait for a trial whose control was quick, before we ask if it was dropped. */
 const PATIENCE_MS = 1500;
@@ -23,28 +23,28 @@ export interface Trial
   extends Check, Scheduling, Omit<Comparison, "expect">, Pick<Experiment, "unless"> {
   expect: readonly Expectation[] | ((revision: Revision) => readonly Expectation[]);
   /** The server's usual request, unless given. */
-  control?(session: Session, lab: Lab): Promise<Answer>;
+  control?(session: Session, context: ExperimentContext): Promise<Answer>;
   /** `step` holds a wait that suits the control's speed; pass it on. */
-  trial(session: Session, step: StepOptions, lab: Lab): Promise<Answer>;
+  trial(session: Session, step: StepOptions, context: ExperimentContext): Promise<Answer>;
 }
 
 export function trial(declared: Trial): Experiment {
   return {
     ...declared,
-    async run(lab) {
-      const { session } = lab;
-      const control = await working(declared.control?.(session, lab) ?? usualControl(lab));
+    async run(context) {
+      const { session } = context;
+      const control = await working(declared.control?.(session, context) ?? usualControl(context));
       const answer = await patiently(session, control, (step) =>
-        declared.trial(session, step, lab),
+        declared.trial(session, step, context),
       );
       const { expect } = declared;
-      const due = typeof expect === "function" ? expect(lab.revision) : expect;
+      const due = typeof expect === "function" ? expect(context.revision) : expect;
       return compare({ ...declared, expect: due }, answer, control);
     },
   };
 }
 
-export function usualControl({ session }: Lab): Promise<Answer> {
+export function usualControl({ session }: ExperimentContext): Promise<Answer> {
   return session.request(session.usual);
 }
 
@@ -74,7 +74,7 @@ export async function patiently(
   return answer;
 }
 
-export function compare(comparison: Comparison, answer: Answer, control?: Answer): Finding {
+export function compare(comparison: Comparison, answer: Answer, control?: Answer): Outcome {
   const { what, expect, mark } = comparison;
   const breach = breachOf(what, expect, answer);
   if (!breach) {
@@ -86,16 +86,16 @@ export function compare(comparison: Comparison, answer: Answer, control?: Answer
   return broken(breach.message, { ...breach, marks, answer, control });
 }
 
-/** Several trials as one finding: the first that is broken, or else the first that was not a pass. */
-export function together(findings: readonly Finding[], summary: string): Finding {
-  const [first, ...others] = findings.filter((finding) => finding.kind === "broken");
+/** Several trials as one outcome: the first that is broken, or else the first that was not a pass. */
+export function together(outcomes: readonly Outcome[], summary: string): Outcome {
+  const [first, ...others] = outcomes.filter((outcome) => outcome.kind === "broken");
   if (first) {
     const more = others.length === 1 ? "One more trial" : `${others.length} more trials`;
     return others.length > 0
       ? { ...first, message: `${first.message} ${more} failed too.` }
       : first;
   }
-  const doubt = findings.find(({ kind }) => kind === "inconclusive");
-  const pass = findings.find(({ kind }) => kind === "held");
-  return doubt ?? (pass && { ...pass, message: summary }) ?? findings[0] ?? inconclusive(summary);
+  const doubt = outcomes.find(({ kind }) => kind === "inconclusive");
+  const pass = outcomes.find(({ kind }) => kind === "held");
+  return doubt ?? (pass && { ...pass, message: summary }) ?? outcomes[0] ?? inconclusive(summary);
 }

@@ -8,8 +8,8 @@ import { header, sameName } from "../wire/headers.ts";
 import { idKey } from "../wire/jsonrpc.ts";
 import { appliesTo } from "./check.ts";
 import { aResult } from "./expectations.ts";
-import type { Experiment, Lab } from "./experiment.ts";
-import { broken, held, skipped, Stop, working, type Finding } from "./finding.ts";
+import type { Experiment, ExperimentContext } from "./experiment.ts";
+import { broken, held, skipped, EndAttempt, working, type Outcome } from "./outcome.ts";
 import { patiently, usualControl } from "./trial.ts";
 import type { Form, Variation } from "./variation.ts";
 
@@ -21,22 +21,28 @@ const PLAIN: Form = { name: "nothing changed", edit: () => {} };
 /** The forms that a session has used up. */
 const spent = new WeakMap<Session, Set<Form>>();
 
-async function tryVariation(lab: Lab, variation: Variation, own: boolean): Promise<Finding> {
-  const spare = lab.roomy && lab.era === "legacy";
-  const fresh = own || (spare && !(await handshakesVary(lab)));
+async function tryVariation(
+  context: ExperimentContext,
+  variation: Variation,
+  own: boolean,
+): Promise<Outcome> {
+  const spare = context.parallelSessions && context.era === "legacy";
+  const fresh = own || (spare && !(await handshakesVary(context)));
   const isFresh = (form: Form) => fresh || (spare && (form.once || form.streamFirst));
-  const send = (form: Form) => (isFresh(form) ? inNewSession : inSharedSession)(lab, form);
-  const forms = variation.forms.filter((form) => spare || !spent.get(lab.session)?.has(form));
+  const send = (form: Form) => (isFresh(form) ? inNewSession : inSharedSession)(context, form);
+  const forms = variation.forms.filter((form) => spare || !spent.get(context.session)?.has(form));
   let last: Answer | undefined;
   for (const form of forms) {
     const answer = (last = await send(form));
     if (worked(answer)) continue;
     // A message that was misread may draw several errors, none of which is for the control.
-    if (lab.transport !== "http" && answer.response) await lab.wait(STRAGGLERS_MS);
+    if (context.transport !== "http" && answer.response) await context.wait(STRAGGLERS_MS);
     // The plain handshake of the shared session saves a launch.
-    const control = await working(own && !lab.roomy ? lab.byHand : controlAfter(lab, send));
+    const control = await working(
+      own && !context.parallelSessions ? context.byHand : controlAfter(context, send),
+    );
     const narrowed = variation.spellsHeaders && (await oneHeader(send, answer, form));
-    return breach(lab, narrowed || { form, answer }, control, variation);
+    return breach(context, narrowed || { form, answer }, control, variation);
   }
   if (forms.some(({ streamFirst }) => streamFirst) && !last?.before.some(isOpenStream)) {
     return skipped("The server keeps no GET stream open.");
@@ -49,17 +55,17 @@ async function tryVariation(lab: Lab, variation: Variation, own: boolean): Promi
  * Whether a few sessions that have every form between them all work, from the handshake on. If so,
  * one request shows each form on its own, which spares the server a session for each.
  */
-function handshakesVary(lab: Lab): Promise<boolean> {
-  return lab.once("handshakes vary", async () => {
+function handshakesVary(context: ExperimentContext): Promise<boolean> {
+  return context.once("handshakes vary", async () => {
     // What the user has left out must not be sent.
-    if (lab.options.only ?? lab.options.skip) return false;
-    const tried = lab.variations.filter(
-      (one) => !one.handshake && appliesTo(one, lab.revision, lab.transport),
+    if (context.options.only ?? context.options.skip) return false;
+    const tried = context.variations.filter(
+      (one) => !one.handshake && appliesTo(one, context.revision, context.transport),
     );
     for (let turn = 0; tried.some(({ forms }) => forms[turn]); turn++) {
       const forms = tried.flatMap(({ forms }) => forms[turn] ?? []);
       const edit = edits(...forms.map((form) => form.edit));
-      if (!worked(await inNewSession(lab, { name: "several changes", edit }))) return false;
+      if (!worked(await inNewSession(context, { name: "several changes", edit }))) return false;
     }
     return true;
   });
@@ -84,30 +90,33 @@ export function assertionFor(answer: Answer | undefined): string {
   return `${aResult.jq} and .response.id == ${JSON.stringify(id)}`;
 }
 
-async function controlAfter(lab: Lab, send: (form: Form) => Promise<Answer>): Promise<Answer> {
+async function controlAfter(
+  context: ExperimentContext,
+  send: (form: Form) => Promise<Answer>,
+): Promise<Answer> {
   // A process that the trial has killed cannot give a control, but it gave one just before.
-  return lab.session.wire.dead ? lab.byHand : send(PLAIN);
+  return context.session.wire.dead ? context.byHand : send(PLAIN);
 }
 
-async function inSharedSession(lab: Lab, form: Form): Promise<Answer> {
-  const { session } = lab;
-  if (form === PLAIN) return usualControl(lab);
-  if (form.once && lab.era === "legacy") {
+async function inSharedSession(context: ExperimentContext, form: Form): Promise<Answer> {
+  const { session } = context;
+  if (form === PLAIN) return usualControl(context);
+  if (form.once && context.era === "legacy") {
     spent.set(session, (spent.get(session) ?? new Set<Form>()).add(form));
   }
-  return ask(lab, session, form, form.edit);
+  return ask(context, session, form, form.edit);
 }
 
 /** Returns the first answer that is wrong, or else the last. */
-async function inNewSession(lab: Lab, form: Form): Promise<Answer> {
+async function inNewSession(context: ExperimentContext, form: Form): Promise<Answer> {
   let varying = true;
-  const session = await lab.open({ edit: (draft) => varying && form.edit(draft) });
+  const session = await context.open({ edit: (draft) => varying && form.edit(draft) });
   try {
     const { greeting, initialized } = session;
-    if (!greeting) throw new Stop(skipped("The server opened no second stream."));
+    if (!greeting) throw new EndAttempt(skipped("The server opened no second stream."));
     if (!worked(greeting)) return greeting;
-    const answer = await ask(lab, session, form);
-    const usually = lab.session.initialized;
+    const answer = await ask(context, session, form);
+    const usually = context.session.initialized;
     const refused = initialized && usually && worked(usually) && !worked(initialized);
     return worked(answer) && refused ? initialized : answer;
   } finally {
@@ -116,9 +125,14 @@ async function inNewSession(lab: Lab, form: Form): Promise<Answer> {
   }
 }
 
-async function ask(lab: Lab, session: Session, form: Form, edit?: Edit): Promise<Answer> {
+async function ask(
+  context: ExperimentContext,
+  session: Session,
+  form: Form,
+  edit?: Edit,
+): Promise<Answer> {
   const stream = form.streamFirst && (await session.http("GET", { timeoutMs: STREAM_HEAD_MS }));
-  const answer = await patiently(session, lab.byHand, (step) =>
+  const answer = await patiently(session, context.byHand, (step) =>
     session.request(session.usual, {}, { ...step, edit }),
   );
   if (stream && stream.exchange.transport === "http") {
@@ -156,11 +170,11 @@ async function oneHeader(
 }
 
 function breach(
-  lab: Lab,
+  context: ExperimentContext,
   { form, answer, name }: Failed,
   control: Answer,
   variation: Variation,
-): Finding {
+): Outcome {
   const asked = typeof answer.request?.method === "string" ? answer.request.method : "a request";
   const got = answer.ok ? `the id ${idKey(answer.response?.id) || "missing"}` : gist(answer);
   const line = (of: Answer) => {
@@ -170,7 +184,7 @@ function breach(
   };
   const mark = line(answer) || form.mark;
   // A server that issues no session ids has no session to end.
-  const inSession = lab.transport === "sse" || lab.session.id !== undefined;
+  const inSession = context.transport === "sse" || context.session.id !== undefined;
   const ended = answer.status === 404 && inSession && variation.mayEndSession;
   return broken(`With ${form.name}, ${asked} got ${got}; without that, it works.`, {
     answer,
@@ -193,6 +207,6 @@ export function variation(declared: Omit<Variation, "party">): Variation & Exper
   return {
     ...whole,
     session: whole.handshake ? "own-handshake" : "shared",
-    run: (lab) => tryVariation(lab, whole, lab.era === "legacy" && !!whole.handshake),
+    run: (context) => tryVariation(context, whole, context.era === "legacy" && !!whole.handshake),
   };
 }

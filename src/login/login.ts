@@ -3,7 +3,7 @@ import { browserCommand, systemBrowser } from "../client/oauth/browser.ts";
 import { LoginFailure } from "../client/oauth/failure.ts";
 import { signingKey } from "../client/oauth/identity.ts";
 import { headersOf, type HttpTarget } from "../client/target.ts";
-import { Recording } from "../engine/runner/recording.ts";
+import { CheckRecording } from "../engine/runner/recording.ts";
 import { WitnessError } from "../errors.ts";
 import { withRepros } from "../report/repro.ts";
 import type { Report } from "../results/report.ts";
@@ -36,7 +36,7 @@ export async function login(
   const earlier = await file.locked(() => readable(file));
 
   const secrets = [clientSecret, earlier?.client.secret].filter((secret) => secret !== undefined);
-  const recording = new Recording(target, LOGIN_RULES, { capture, secrets });
+  const recording = new CheckRecording(target, LOGIN_RULES, { capture, secrets });
   const { tape, redactor } = recording;
   const flow = new LoginFlow(target, { ...options, browser, tape }, earlier);
   let failure: LoginFailure | undefined;

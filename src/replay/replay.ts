@@ -4,7 +4,7 @@ import { ABORTED, nextStepFor } from "../client/failure.ts";
 import { DEFAULT_TIMEOUT_MS } from "../client/link.ts";
 import { isHttp, type Target } from "../client/target.ts";
 import { WitnessError } from "../errors.ts";
-import { subjectOf } from "../engine/runner/account.ts";
+import { reportTargetOf } from "../engine/runner/server-summary.ts";
 import type { LoginPlace } from "../login/place.ts";
 import { withStoredLogin } from "../login/stored.ts";
 import type { Report } from "../results/report.ts";
@@ -69,7 +69,7 @@ export async function replay(
     startedAt: tape.startedAt,
     durationMs: Math.round(tape.now()),
     method: "fixtures, sent once each",
-    target: target && subjectOf(target),
+    target: target && reportTargetOf(target),
     problem: problemOf(runs, signal),
     notes: fixtures.flatMap(({ file }) => file.warnings),
     calls: callsIn(runs),

@@ -5,7 +5,7 @@ import type { Revision } from "./revisions.ts";
 export type Level = "MUST" | "SHOULD" | "MAY";
 
 /** Whom a clause binds. */
-export type Subject = "server" | "client" | "both" | "intermediary" | "authorization server";
+export type BoundParty = "server" | "client" | "both" | "intermediary" | "authorization server";
 
 /** Where one revision states a clause. */
 export interface Source {
@@ -24,7 +24,7 @@ export interface Clause {
   id: string;
   /** Our own words; the project holds no sentence of the specification. */
   summary: string;
-  binds: Subject;
+  binds: BoundParty;
   /** The hashes of every sentence that it accounts for. */
   sentences: readonly string[];
   readonly sources: Partial<Record<Revision, Source>>;

@@ -1,11 +1,11 @@
-import type { Clause, Level, Subject } from "./clause.ts";
+import type { Clause, Level, BoundParty } from "./clause.ts";
 import { type DeclaredBy, DOCUMENT_PAGES } from "./documents.ts";
 import { type Revision, REVISIONS } from "./revisions.ts";
 import { placeOf } from "./sentence-index.ts";
 
 /** A clause as its author writes it. The index supplies the rest. */
-export interface Draft {
-  binds: Subject;
+export interface ClauseDeclaration {
+  binds: BoundParty;
   /**
    * The hashes of the sentences that state it, separated by spaces. A revision cites the first
    * that it has; the clause accounts for them all.
@@ -21,7 +21,11 @@ export interface Draft {
   unseen?: string;
 }
 
-function sourcesOf(id: string, draft: Draft, hashes: readonly string[]): Clause["sources"] {
+function sourcesOf(
+  id: string,
+  draft: ClauseDeclaration,
+  hashes: readonly string[],
+): Clause["sources"] {
   const sources: Clause["sources"] = {};
   for (const revision of draft.revisions ?? REVISIONS) {
     for (const hash of hashes) {
@@ -38,7 +42,7 @@ function sourcesOf(id: string, draft: Draft, hashes: readonly string[]): Clause[
   return sources;
 }
 
-function clauseOf(id: string, draft: Draft): Clause {
+function clauseOf(id: string, draft: ClauseDeclaration): Clause {
   const { binds, summary, unseen } = draft;
   const sentences = draft.at.split(" ");
   let sources: Clause["sources"] | undefined;
@@ -58,9 +62,9 @@ function clauseOf(id: string, draft: Draft): Clause {
 /** The clauses of one area. The key `sessionGone` in the area `http` has the id `http.session-gone`. */
 export function defineClauses<Name extends string>(
   area: string,
-  drafts: Record<Name, Draft>,
+  drafts: Record<Name, ClauseDeclaration>,
 ): Record<Name, Clause> {
-  const clauses = Object.entries<Draft>(drafts).map(([name, draft]) => {
+  const clauses = Object.entries<ClauseDeclaration>(drafts).map(([name, draft]) => {
     const words = name.replace(/[A-Z]|\d+/g, (start) => `-${start.toLowerCase()}`);
     return [name, clauseOf(`${area}.${words}`, draft)];
   });

@@ -5,8 +5,8 @@ import type { Revision } from "./revisions.ts";
 import file from "./sentence-index.json" with { type: "json" };
 
 /** Page, then anchor, then the hashes there. A mark after a hash gives its level. */
-export type Shelf = Record<string, Record<string, string>>;
-export type IndexFile = Partial<Record<Revision | "documents", Shelf>>;
+export type HashesByPage = Record<string, Record<string, string>>;
+export type IndexFile = Partial<Record<Revision | "documents", HashesByPage>>;
 
 export const MARKS = { MUST: "!", SHOULD: "+", MAY: "?" } as const;
 const LEVELS: Record<string, Level> = { "!": "MUST", "+": "SHOULD", "?": "MAY" };

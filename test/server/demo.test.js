@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { demoServer, startDemo } from "../../src/api/demo.ts";
-import { Session } from "../../src/server/kit/session.ts";
+import { ServerSession } from "../../src/server/kit/session.ts";
 import { META } from "../../src/spec/names.ts";
 import { readSse } from "../../src/wire/sse.ts";
 import { witness, witnessListening } from "../support/command.js";
@@ -18,7 +18,7 @@ const initialize = (protocolVersion) => ({
 /** A demo with no transport. `send` resolves with the parsed response. */
 function direct() {
   const { server } = demoServer();
-  const route = { transport: "stdio", session: new Session(), deliver() {} };
+  const route = { transport: "stdio", session: new ServerSession(), deliver() {} };
   const raw = async (line) => (await server.receive(line, route)).texts[0];
   return { raw, send: async (message) => JSON.parse(await raw(text(message))) };
 }

@@ -1,6 +1,13 @@
 /** The authorization server's metadata. Its faults count as the MCP server's, which chose it. */
-import type { Lab } from "../../engine/experiment.ts";
-import { broken, held, inconclusive, skipped, Stop, type Finding } from "../../engine/finding.ts";
+import type { ExperimentContext } from "../../engine/experiment.ts";
+import {
+  broken,
+  held,
+  inconclusive,
+  skipped,
+  EndAttempt,
+  type Outcome,
+} from "../../engine/outcome.ts";
 import { has } from "../../spec/revisions.ts";
 import { isLoopback } from "../../wire/hosts.ts";
 import { arrayAt, brief, stringAt, type JsonObject } from "../../wire/json.ts";
@@ -17,16 +24,16 @@ import {
 
 const METADATA = "authorization server metadata";
 
-type Judge = (issuer: Issuer, discovery: Discovery, lab: Lab) => Finding;
+type Judge = (issuer: Issuer, discovery: Discovery, context: ExperimentContext) => Outcome;
 
 /** A client may pick any of the listed servers, so the worst of them decides. */
 function ofEachIssuer(judge: Judge): AtTheGate["run"] {
-  return (discovery, lab) => {
+  return (discovery, context) => {
     const findings = discovery.issuers.map((issuer) => {
       try {
-        return judge(issuer, discovery, lab);
+        return judge(issuer, discovery, context);
       } catch (error) {
-        if (error instanceof Stop) return error.finding;
+        if (error instanceof EndAttempt) return error.outcome;
         throw error;
       }
     });

@@ -6,8 +6,8 @@ import { gist } from "../../client/gist.ts";
 import { DEFAULT_TIMEOUT_MS } from "../../client/link.ts";
 import type { Documents, Fetched, Found } from "../../client/oauth/documents.ts";
 import { headersOf, isHttp } from "../../client/target.ts";
-import type { Experiment, Lab } from "../../engine/experiment.ts";
-import { inconclusive, skipped, Stop, working, type Finding } from "../../engine/finding.ts";
+import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
+import { inconclusive, skipped, EndAttempt, working, type Outcome } from "../../engine/outcome.ts";
 import { has } from "../../spec/revisions.ts";
 import { challengeParam } from "../../wire/challenge.ts";
 import { arrayAt, stringAt } from "../../wire/json.ts";
@@ -39,8 +39,8 @@ export interface Discovery {
 export const anonymous: Edit = (draft) => void (draft.anonymous = true);
 
 /** Goes as far as a list without the user's credentials, and returns the last answer. */
-export async function knock(lab: Lab, edit: Edit = () => {}): Promise<Answer> {
-  const session = await lab.dial({ edit: edits(anonymous, edit) });
+export async function knock(context: ExperimentContext, edit: Edit = () => {}): Promise<Answer> {
+  const session = await context.dial({ edit: edits(anonymous, edit) });
   const greeting = await session.greet();
   if (!session.ready) return greeting;
   // Some servers shake hands with anyone, and guard only what they offer.
@@ -48,26 +48,27 @@ export async function knock(lab: Lab, edit: Edit = () => {}): Promise<Answer> {
   return session.request(offered ? `${offered}/list` : session.usual);
 }
 
-async function mayBeGuarded(lab: Lab): Promise<boolean> {
-  const { target, session } = lab;
+async function mayBeGuarded(context: ExperimentContext): Promise<boolean> {
+  const { target, session } = context;
   if (!session.ready) return true;
   if (isHttp(target) && (headersOf(target).length > 0 || new URL(target.url).username)) return true;
-  return (await lab.list("tools")).pages.some(({ status }) => status === 401);
+  return (await context.list("tools")).pages.some(({ status }) => status === 401);
 }
 
-async function discover(lab: Lab): Promise<Discovery> {
-  const { link } = lab;
-  const gate = link && (await mayBeGuarded(lab)) ? await knock(lab) : undefined;
-  if (!link || !gate || gate.ok) throw new Stop(skipped("The server asks for no credentials."));
+async function discover(context: ExperimentContext): Promise<Discovery> {
+  const { link } = context;
+  const gate = link && (await mayBeGuarded(context)) ? await knock(context) : undefined;
+  if (!link || !gate || gate.ok)
+    throw new EndAttempt(skipped("The server asks for no credentials."));
   const refusal = refusalIn(gate.exchange);
   if (gate.failure || refusal === "throttled" || refusal === "gateway") {
-    throw new Stop(
+    throw new EndAttempt(
       inconclusive(`A request without credentials got ${gist(gate)}.`, { answer: gate }),
     );
   }
   const method = stringAt(gate.request, "method") ?? "";
-  if (lab.session.ready && gate.status !== 401 && method.endsWith("/list")) {
-    await working(lab.session.request(method));
+  if (context.session.ready && gate.status !== 401 && method.endsWith("/list")) {
+    await working(context.session.request(method));
   }
 
   const [{ AddressGuard }, { Documents }] = await Promise.all([
@@ -78,13 +79,13 @@ async function discover(lab: Lab): Promise<Discovery> {
   const documents = new Documents(
     link,
     new AddressGuard(endpoint),
-    lab.options.timeoutMs ?? DEFAULT_TIMEOUT_MS,
+    context.options.timeoutMs ?? DEFAULT_TIMEOUT_MS,
   );
   const pointer = challengeParam(gate.headers, "resource_metadata");
   const resource = await documents.first(
     pointer === undefined ? resourceMetadataUrls(endpoint) : [pointer],
   );
-  const described = resource.kind === "found" && has(lab.revision, "protectedResourceMetadata");
+  const described = resource.kind === "found" && has(context.revision, "protectedResourceMetadata");
   const names = described
     ? arrayAt(resource.document, "authorization_servers").slice(0, MAX_ISSUERS)
     : [undefined];
@@ -108,7 +109,7 @@ async function discover(lab: Lab): Promise<Discovery> {
   return {
     endpoint,
     gate,
-    dated: lab.session.ready,
+    dated: context.session.ready,
     pointer,
     resource,
     issuers,
@@ -120,7 +121,7 @@ async function discover(lab: Lab): Promise<Discovery> {
 export interface AtTheGate extends Omit<Experiment, "run" | "party"> {
   /** It also applies to a server that asks for credentials by other means than OAuth. */
   withoutOAuth?: boolean;
-  run: (discovery: Discovery, lab: Lab) => Promise<Finding> | Finding;
+  run: (discovery: Discovery, context: ExperimentContext) => Promise<Outcome> | Outcome;
 }
 
 /** An experiment that needs no login. */
@@ -133,9 +134,9 @@ export function atTheGate({ withoutOAuth, run, ...declared }: AtTheGate): Experi
     // The documents are fetched once, so a second attempt would show nothing new.
     single: true,
     ...declared,
-    async run(lab) {
-      const discovery = await lab.once("OAuth discovery", () => discover(lab));
-      if (discovery.usesOAuth || withoutOAuth) return run(discovery, lab);
+    async run(context) {
+      const discovery = await context.once("OAuth discovery", () => discover(context));
+      if (discovery.usesOAuth || withoutOAuth) return run(discovery, context);
       return skipped("The server shows no sign of OAuth.");
     },
   };
@@ -155,6 +156,7 @@ export function shown({ endpoint }: Discovery, { steps }: Fetched, test?: string
 /** A document that another check reports on when it is missing. */
 export function needed(fetched: Fetched | undefined, what: string): Found {
   if (fetched?.kind === "found") return fetched;
-  if (fetched?.kind === "unknown") throw new Stop(inconclusive(`${fetched.url} ${fetched.why}.`));
-  throw new Stop(skipped(`There is no ${what} to judge.`));
+  if (fetched?.kind === "unknown")
+    throw new EndAttempt(inconclusive(`${fetched.url} ${fetched.why}.`));
+  throw new EndAttempt(skipped(`There is no ${what} to judge.`));
 }

@@ -4,7 +4,7 @@ import type { Answer } from "../../client/answer.ts";
 import { setHeader } from "../../client/draft.ts";
 import { gist } from "../../client/gist.ts";
 import { status, type Expectation } from "../../engine/expectations.ts";
-import { inconclusive, skipped, working, type Finding } from "../../engine/finding.ts";
+import { inconclusive, skipped, working, type Outcome } from "../../engine/outcome.ts";
 import { compare } from "../../engine/trial.ts";
 import { discoveryClauses } from "./clauses.ts";
 import { anonymous, atTheGate, knock, type Discovery } from "./discovery.ts";
@@ -17,7 +17,7 @@ function a401({ usesOAuth }: Discovery): Expectation {
   return usesOAuth ? status(401) : { ...status(401), atMost: "warn" };
 }
 
-function unlessTurnedBack(what: string, answer: Answer): Finding | undefined {
+function unlessTurnedBack(what: string, answer: Answer): Outcome | undefined {
   const refusal = refusalIn(answer.exchange);
   if (refusal !== "throttled" && refusal !== "gateway") return undefined;
   return inconclusive(`${what} got ${gist(answer)}.`, { answer });
@@ -30,10 +30,10 @@ export const unauthorized = atTheGate({
   withoutOAuth: true,
   single: false,
   fix: "Answer 401 when credentials are missing. A client starts its login on no other status.",
-  async run(discovery, lab) {
+  async run(discovery, context) {
     const what = "A request without credentials";
-    const control = discovery.dated ? lab.session.greeting : undefined;
-    const answer = await knock(lab);
+    const control = discovery.dated ? context.session.greeting : undefined;
+    const answer = await knock(context);
     return (
       unlessTurnedBack(what, answer) ??
       compare({ what, expect: [a401(discovery)] }, answer, control)
@@ -49,9 +49,9 @@ export const junkToken = atTheGate({
   single: false,
   explainedBy: [unauthorized.id],
   fix: "Verify each token, and answer 401 when that fails for any reason. In the official SDKs, have the verifier throw InvalidTokenError.",
-  async run(discovery, lab) {
+  async run(discovery, context) {
     const what = "A request with a made-up token";
-    const answer = await knock(lab, setHeader("Authorization", JUNK));
+    const answer = await knock(context, setHeader("Authorization", JUNK));
     // A server whose tokens are JWTs may call ours malformed, for which 400 is the status.
     const expected: Expectation =
       answer.status === 400 ? { ...status(401), atMost: "warn" } : a401(discovery);
@@ -66,14 +66,14 @@ export const everyRequest = atTheGate({
   clause: tokenClauses.validated,
   single: false,
   fix: "Check the token on every request, and not only on initialize.",
-  async run({ dated, gate }, lab) {
-    const { session } = lab;
+  async run({ dated, gate }, context) {
+    const { session } = context;
     if (!dated)
       return skipped("It needs a session, and so a token.", '--header "Authorization: Bearer …"');
     if (session.id === undefined) return skipped("The server keeps no sessions.");
     const opens = gate.request?.method === "initialize";
     const method = opens
-      ? lab.capabilities.tools
+      ? context.capabilities.tools
         ? "tools/list"
         : session.usual
       : (gate.request?.method as string);

@@ -1,5 +1,5 @@
 /** The protected resource's metadata, and the way to it. */
-import { broken, held, inconclusive, skipped } from "../../engine/finding.ts";
+import { broken, held, inconclusive, skipped } from "../../engine/outcome.ts";
 import { revisionsWith } from "../../spec/revisions.ts";
 import { challengeParam } from "../../wire/challenge.ts";
 import { isLoopback } from "../../wire/hosts.ts";

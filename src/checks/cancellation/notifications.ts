@@ -1,6 +1,6 @@
 import type { MessageEvent, Side } from "../../capture/events.ts";
 import { Recent } from "../../capture/recent.ts";
-import type { Rule, Tally, Watcher } from "../../engine/rule.ts";
+import type { Rule, Tally, RuleHandlers } from "../../engine/rule.ts";
 import { META } from "../../spec/names.ts";
 import { LEGACY } from "../../spec/revisions.ts";
 import { at, brief, type Json } from "../../wire/json.ts";
@@ -31,7 +31,7 @@ function watchCancellations(
   tally: Tally,
   counts: (event: MessageEvent, request: Request) => boolean,
   otherwise: string,
-): Watcher {
+): RuleHandlers {
   const cancellable = new SeenIds();
   // Over HTTP a cancellation may overtake its request, which travels on another connection.
   const early = new Recent<string, MessageEvent>(REMEMBERED / 10);

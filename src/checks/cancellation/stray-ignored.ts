@@ -2,7 +2,7 @@ import { refusalIn } from "../../capture/refusals.ts";
 import { gist } from "../../client/gist.ts";
 import { aResult } from "../../engine/expectations.ts";
 import type { Experiment } from "../../engine/experiment.ts";
-import { broken, held, skipped, working } from "../../engine/finding.ts";
+import { broken, held, skipped, working } from "../../engine/outcome.ts";
 import { patiently, usualControl } from "../../engine/trial.ts";
 import type { Clause } from "../../spec/clause.ts";
 import type { JsonObject } from "../../wire/json.ts";
@@ -20,9 +20,9 @@ export const strayCancellation: Experiment = {
     era === "modern" &&
     transport === "http" &&
     skipped("Over HTTP this revision cancels by closing the stream."),
-  async run(lab) {
-    const { session } = lab;
-    const control = await working(usualControl(lab));
+  async run(context) {
+    const { session } = context;
+    const control = await working(usualControl(context));
     const strays: [what: string, params: JsonObject, clause?: Clause][] = [
       ["a request that had been answered", { requestId: control.request?.id }],
       ["a request that was never made", { requestId: "never-made" }, clauses.invalidIgnored],

@@ -22,24 +22,24 @@ function noInput({ method }: Request): JsonObject | undefined {
 export const serverRequestCalls: RuleTraffic = {
   revisions: LEGACY,
   session: "own",
-  async run(lab) {
-    const first = await calls(lab);
+  async run(context) {
+    const first = await calls(context);
     const served = new Set(
       first
         .filter(({ answer }) => succeeded(answer) || !answer.response)
         .map(({ callable }) => callable.name),
     );
-    const promising = lab.roomy && served.size < first.length;
-    if (first.length === 0 || (lab.options.quick && !promising)) return;
-    const capabilities = has(lab.revision, "elicitation") ? MODEST : { sampling: {} };
-    const session = await lab.open({ capabilities, onRequest: noInput });
+    const promising = context.parallelSessions && served.size < first.length;
+    if (first.length === 0 || (context.options.quick && !promising)) return;
+    const capabilities = has(context.revision, "elicitation") ? MODEST : { sampling: {} };
+    const session = await context.open({ capabilities, onRequest: noInput });
     if (!session.ready) return;
     // Some servers list a tool only for a client that can serve it.
     const { items } = await listAll(session, "tools");
     await callEach(
-      lab,
+      context,
       session,
-      lab.calls.callable(items).filter(({ name }) => !served.has(name)),
+      context.calls.callable(items).filter(({ name }) => !served.has(name)),
     );
   },
 };

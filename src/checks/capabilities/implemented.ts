@@ -3,8 +3,8 @@ import { refusalIn } from "../../capture/refusals.ts";
 import type { Answer } from "../../client/answer.ts";
 import { gist } from "../../client/gist.ts";
 import { aResult } from "../../engine/expectations.ts";
-import type { Experiment, Lab } from "../../engine/experiment.ts";
-import { broken, held, inconclusive, skipped, type Finding } from "../../engine/finding.ts";
+import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
+import { broken, held, inconclusive, skipped, type Outcome } from "../../engine/outcome.ts";
 import type { Clause } from "../../spec/clause.ts";
 import { LISTS, type ListName } from "../../spec/lists.ts";
 import { ERROR } from "../../spec/names.ts";
@@ -25,7 +25,7 @@ export function unlessDeclared(...path: string[]): Experiment["unless"] {
 const methodOf = ({ request }: Answer) => stringAt(request, "method");
 const isMissing = ({ code }: Answer) => code === ERROR.methodNotFound;
 
-function missing(answer: Answer, capability: string, clause?: Clause): Finding {
+function missing(answer: Answer, capability: string, clause?: Clause): Outcome {
   return broken(`The server declares ${capability}, but ${methodOf(answer)} got ${gist(answer)}.`, {
     answer,
     clause,
@@ -35,7 +35,7 @@ function missing(answer: Answer, capability: string, clause?: Clause): Finding {
 }
 
 /** Any error but -32601 may be about what we asked for, and so proves nothing. */
-function judgeUses(answers: Answer[], capability: string): Finding {
+function judgeUses(answers: Answer[], capability: string): Outcome {
   const served = answers.find(({ ok }) => ok);
   if (served) {
     return held(`${methodOf(served)} got a result.`, { answer: served, assertion: aResult.jq });
@@ -47,9 +47,9 @@ function judgeUses(answers: Answer[], capability: string): Finding {
     : inconclusive(`${methodOf(answer)} got ${gist(answer)}.`, { answer });
 }
 
-async function judgeList(lab: Lab, name: ListName): Promise<Finding> {
+async function judgeList(context: ExperimentContext, name: ListName): Promise<Outcome> {
   const { capability } = LISTS[name];
-  const pages = (await lab.list(name)).pages.slice(0, 1);
+  const pages = (await context.list(name)).pages.slice(0, 1);
   const [answer] = pages;
   if (answer?.response?.kind !== "error" || isMissing(answer) || refusalIn(answer.exchange)) {
     return judgeUses(pages, capability);
@@ -63,7 +63,7 @@ function feature(
   id: string,
   name: "tools" | "prompts" | "resources",
   { listed, offered }: Record<"listed" | "offered", Clause>,
-  sample: (lab: Lab) => Promise<{ answer: Answer }[]>,
+  sample: (context: ExperimentContext) => Promise<{ answer: Answer }[]>,
 ): Experiment {
   return {
     id,
@@ -73,10 +73,10 @@ function feature(
     fix: `Implement the methods of ${name} (a list can be empty), or do not declare the capability.`,
     single: true,
     unless: unlessDeclared(name),
-    async run(lab) {
-      const listing = await judgeList(lab, name);
+    async run(context) {
+      const listing = await judgeList(context, name);
       if (listing.kind !== "held") return listing;
-      const answers = (await sample(lab)).map(({ answer }) => answer);
+      const answers = (await sample(context)).map(({ answer }) => answer);
       const [answer] = answers;
       return answer && answers.every(isMissing) ? missing(answer, name, offered) : listing;
     },
@@ -92,7 +92,7 @@ export const templatesImplemented: Experiment = {
   explainedBy: ["capabilities/resources-implemented"],
   single: true,
   unless: unlessDeclared("resources"),
-  run: (lab) => judgeList(lab, "resourceTemplates"),
+  run: (context) => judgeList(context, "resourceTemplates"),
 };
 
 export const subscribeImplemented: Experiment = {
@@ -102,12 +102,12 @@ export const subscribeImplemented: Experiment = {
   clause: resourceClauses.subscribable,
   fix: "Implement resources/subscribe and resources/unsubscribe, or do not declare subscribe.",
   unless: unlessDeclared("resources", "subscribe"),
-  async run(lab) {
-    const uri = stringAt((await lab.list("resources")).items, 0, "uri");
+  async run(context) {
+    const uri = stringAt((await context.list("resources")).items, 0, "uri");
     if (uri === undefined) return skipped("The server lists no resource to subscribe to.");
-    const begun = await lab.session.request("resources/subscribe", { uri });
+    const begun = await context.session.request("resources/subscribe", { uri });
     if (!begun.ok) return judgeUses([begun], "resources.subscribe");
-    const ended = await lab.session.request("resources/unsubscribe", { uri });
+    const ended = await context.session.request("resources/unsubscribe", { uri });
     ended.before = begun.steps;
     return judgeUses([ended], "resources.subscribe");
   },
@@ -121,7 +121,7 @@ export const loggingImplemented: Experiment = {
   fix: "Implement logging/setLevel, or do not declare logging.",
   single: true,
   unless: unlessDeclared("logging"),
-  run: async (lab) => judgeUses([(await levelSet(lab)) ?? []].flat(), "logging"),
+  run: async (context) => judgeUses([(await levelSet(context)) ?? []].flat(), "logging"),
 };
 
 export const completionsImplemented: Experiment = {
@@ -132,7 +132,7 @@ export const completionsImplemented: Experiment = {
   fix: "Implement completion/complete (no values is an answer), or do not declare completions.",
   single: true,
   unless: unlessDeclared("completions"),
-  run: async (lab) => judgeUses(await completions(lab), "completions"),
+  run: async (context) => judgeUses(await completions(context), "completions"),
 };
 
 export const toolsImplemented = feature(

@@ -1,20 +1,20 @@
 /** The two plain scenarios that the others are compared with. */
 import { revisionIn } from "../../engine/probe/revision-in.ts";
-import type { Others } from "../../engine/probe/scenario.ts";
-import type { Stage } from "../../engine/probe/stage.ts";
+import type { OtherRuns } from "../../engine/probe/scenario.ts";
+import type { ScenarioRun } from "../../engine/probe/scenario-run.ts";
 import { messageIn } from "../../server/demo/wrap.ts";
-import type { HttpRequest } from "../../server/kit/layer.ts";
+import type { IncomingRequest } from "../../server/kit/layer.ts";
 import { eraOf, type Era } from "../../spec/revisions.ts";
 
 const OPENING = /(initialize|initialized|server\/discover|subscriptions\/listen|ping)$/;
 
-export function isWork(request: HttpRequest): boolean {
+export function isWork(request: IncomingRequest): boolean {
   const message = messageIn(request);
   return message?.kind === "request" && !OPENING.test(message.method);
 }
 
 /** Why the plain run leaves nothing to try, if it does. */
-export function idle(others: Others, era?: Era): string | false {
+export function idle(others: OtherRuns, era?: Era): string | false {
   const revision = revisionIn(others(PLAIN));
   if (!revision) return `The client did not connect in the control, ${PLAIN}.`;
   if (era && eraOf(revision) !== era) return `It has no part in ${revision}.`;
@@ -23,8 +23,8 @@ export function idle(others: Others, era?: Era): string | false {
 }
 
 /** The first request that got this status, and those that came after it. */
-export function around(stage: Stage, status: number) {
-  const requests = stage.requests();
+export function around(scenarioRun: ScenarioRun, status: number) {
+  const requests = scenarioRun.requests();
   const at = requests.findIndex(
     ({ exchange }) => exchange.transport === "http" && exchange.response?.status === status,
   );
@@ -34,8 +34,10 @@ export function around(stage: Stage, status: number) {
 export const PLAIN = "json-answers";
 export const STREAMED = "sse-answers";
 
-export const stepsOf = (stage: Stage | undefined) =>
-  [...(stage?.steps ?? [])].filter((step) => !step.endsWith(" ping")).slice(0, COMPARED_STEPS);
+export const stepsOf = (scenarioRun: ScenarioRun | undefined) =>
+  [...(scenarioRun?.steps ?? [])]
+    .filter((step) => !step.endsWith(" ping"))
+    .slice(0, COMPARED_STEPS);
 
 /** The first few steps are enough: each after the first shows that an answer was read. */
 export const COMPARED_STEPS = 4;

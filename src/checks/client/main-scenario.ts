@@ -1,8 +1,9 @@
 import { clientExperiment } from "../../engine/probe/client-experiment.ts";
 import { AT_REST_MS } from "../../engine/probe/loops.ts";
-import { no, pending, seconds, yes, type Reading } from "../../engine/probe/reading.ts";
+import { pending, seconds } from "../../engine/probe/observation.ts";
+import { broken, held, type Outcome } from "../../engine/outcome.ts";
 import { MAIN, type Scenario } from "../../engine/probe/scenario.ts";
-import type { Stage } from "../../engine/probe/stage.ts";
+import type { ScenarioRun } from "../../engine/probe/scenario-run.ts";
 import { brief } from "../../wire/json.ts";
 import { rfcClauses } from "../http/rfc-clauses.ts";
 import { measureInput } from "./input/serves.ts";
@@ -12,19 +13,22 @@ import { noteFarewell } from "./sessions/delete.ts";
 import { switchable, tryTolerances } from "./tolerance/live.ts";
 import { experimentTools, noteUncalled } from "./tools/calls.ts";
 
-export function loopReading(stage: Stage): Reading {
-  const { found } = stage.loops;
+export function loopOutcome(scenarioRun: ScenarioRun): Outcome {
+  const { found } = scenarioRun.loops;
   if (found) {
     const { method, name, times, ms } = found;
     const what = name === undefined ? brief(method) : `${brief(method)} of ${brief(name)}`;
-    return no(`The client is looping: it sent the same ${what} ${times} times in ${seconds(ms)}.`, {
-      evidence: stage.evidence(/./, ({ message }) => message.value.method === method),
-      measures: { repeats: times, withinMs: Math.round(ms) },
-    });
+    return broken(
+      `The client is looping: it sent the same ${what} ${times} times in ${seconds(ms)}.`,
+      {
+        evidence: scenarioRun.evidence(/./, ({ message }) => message.value.method === method),
+        measures: { repeats: times, withinMs: Math.round(ms) },
+      },
+    );
   }
-  const rested = stage.ending === "left" || stage.ending === "done";
-  return rested || (stage.ending === "stopped" && stage.restedAtEndMs >= AT_REST_MS)
-    ? yes("The client came to rest, and repeated no request without end.")
+  const rested = scenarioRun.ending === "left" || scenarioRun.ending === "done";
+  return rested || (scenarioRun.ending === "stopped" && scenarioRun.restedAtEndMs >= AT_REST_MS)
+    ? held("The client came to rest, and repeated no request without end.")
     : pending("The client had not come to rest.");
 }
 
@@ -33,29 +37,34 @@ export const main: Scenario = {
   summary:
     "An ordinary server that announces changes, asks questions and offers the probe's tools.",
   judgedToTheEnd: true,
-  layers: (stage) => [
-    ...switchable(stage),
+  layers: (scenarioRun) => [
+    ...switchable(scenarioRun),
     {
       setup(definition) {
-        definition.tools.splice(1, 0, ...experimentTools(stage));
+        definition.tools.splice(1, 0, ...experimentTools(scenarioRun));
         // A client that reads only the first page still gets every tool that matters.
         definition.pageSize = definition.tools.length - 1;
       },
     },
   ],
-  async visit(visit) {
-    const { stage } = visit;
-    noteUncalled(visit);
-    void noteFarewell(visit);
-    void stage.run(() => measureInput(visit));
-    void stage.run(() => measurePings(visit));
-    await measureLists(visit);
-    if (!stage.setting.scripted) await tryTolerances(visit);
+  async onConnection(connection) {
+    const { scenarioRun } = connection;
+    noteUncalled(connection);
+    void noteFarewell(connection);
+    void scenarioRun.inBackground(() => measureInput(connection));
+    void scenarioRun.inBackground(() => measurePings(connection));
+    await measureLists(connection);
+    if (!scenarioRun.settings.scripted) await tryTolerances(connection);
   },
-  read: (stage) => (stage.visits.some((v) => v.connected) ? loopReading(stage) : undefined),
-  done(stage) {
-    if (stage.loops.found) return true;
-    return stage.visits.length > 0 && stage.busy === 0 && stage.loops.restedMs >= AT_REST_MS;
+  read: (scenarioRun) =>
+    scenarioRun.connections.some((v) => v.connected) ? loopOutcome(scenarioRun) : undefined,
+  done(scenarioRun) {
+    if (scenarioRun.loops.found) return true;
+    return (
+      scenarioRun.connections.length > 0 &&
+      scenarioRun.busy === 0 &&
+      scenarioRun.loops.restedMs >= AT_REST_MS
+    );
   },
 };
 

@@ -1,4 +1,5 @@
 /** Error codes in a response. */
-import type { Asked } from "../../engine/obligation.ts";
+import type { AnsweredRequest } from "../../engine/obligation.ts";
 
-export const codeOf = ({ reply }: Asked) => reply.response?.kind === "error" && reply.response.code;
+export const codeOf = ({ reply }: AnsweredRequest) =>
+  reply.response?.kind === "error" && reply.response.code;

@@ -10,8 +10,8 @@ import {
   RpcError,
 } from "../../server/demo/wrap.ts";
 import type { Call } from "../../server/kit/call.ts";
-import { textResult, type Definition, type Tool } from "../../server/kit/definition.ts";
-import type { Context, HttpRequest, Layer } from "../../server/kit/layer.ts";
+import { textResult, type ServerDefinition, type Tool } from "../../server/kit/definition.ts";
+import type { Context, IncomingRequest, Layer } from "../../server/kit/layer.ts";
 import { ERROR } from "../../spec/names.ts";
 import { eraOf, LEGACY, MODERN, revisionsWith, span, type Revision } from "../../spec/revisions.ts";
 import { header } from "../../wire/headers.ts";
@@ -80,11 +80,12 @@ export const notFound = (status?: number) => () => {
   throw new RpcError(ERROR.methodNotFound, "Method not found.", { status });
 };
 
-export const has = ({ headers }: HttpRequest, name: string) => header(headers, name) !== undefined;
+export const has = ({ headers }: IncomingRequest, name: string) =>
+  header(headers, name) !== undefined;
 
 export const modernOnly = {
   ...MODERN_HTTP,
-  setup: (definition: Definition) => void (definition.revisions = MODERN),
+  setup: (definition: ServerDefinition) => void (definition.revisions = MODERN),
 };
 
 /** Answers the requests that `dislikes` picks with an error. */
@@ -98,7 +99,7 @@ export const refusing = (dislikes: (request: Request) => unknown): Layer => ({
 export const hasKey = (value: unknown, test: RegExp) =>
   Object.keys(value ?? {}).some((k) => test.test(k));
 
-export const asks = (request: HttpRequest, method: string) =>
+export const asks = (request: IncomingRequest, method: string) =>
   messageIn(request)?.value.method === method;
 
 export const LIST = "prompts/list";

@@ -2,7 +2,7 @@
 import type { EventOf } from "../../capture/events.ts";
 import type { ReceivedAnswer } from "../../client/gist.ts";
 import type { Breach } from "../../engine/check.ts";
-import type { Tally, Watcher } from "../../engine/rule.ts";
+import type { Tally, RuleHandlers } from "../../engine/rule.ts";
 import { sameName, type Header } from "../../wire/headers.ts";
 
 export function replyOf({ exchange }: EventOf<"response" | "end">): ReceivedAnswer {
@@ -19,7 +19,7 @@ type HeaderTest = (
 
 export const onHeaders =
   (test: HeaderTest) =>
-  (tally: Tally): Watcher => ({
+  (tally: Tally): RuleHandlers => ({
     response(event) {
       const { response } = event.exchange;
       if (!response || tally.capture.blind.includes("headers")) return;

@@ -5,7 +5,7 @@
 import type { MessageEvent, Session } from "../../capture/events.ts";
 import { Recent } from "../../capture/recent.ts";
 import type { Breach } from "../../engine/check.ts";
-import type { Gate, Rule } from "../../engine/rule.ts";
+import type { MessageFilter, Rule } from "../../engine/rule.ts";
 import { ERROR, META } from "../../spec/names.ts";
 import {
   arrayAt,
@@ -61,7 +61,7 @@ export function asksIn({ from, message, session, answers }: MessageEvent): reado
   }));
 }
 
-const holdsAsks: Gate = (event) => asksIn(event).length > 0;
+const holdsAsks: MessageFilter = (event) => asksIn(event).length > 0;
 
 /** The test returns undefined for an ask that has nothing that the rule is about. */
 export function eachAsk(
@@ -95,7 +95,7 @@ function roundOf({ method, params }: Request, state: unknown): string {
 }
 
 /** All that `followReplies` needs to see. */
-export const mayBearOnReplies: Gate = ({ session, from, answers }) =>
+export const mayBearOnReplies: MessageFilter = ({ session, from, answers }) =>
   session.era === "modern" || (from === "client" && answers !== undefined);
 
 /** Returns a function that gives the client's results, in an event, for asks with this method. */

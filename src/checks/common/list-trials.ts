@@ -1,7 +1,7 @@
 /** What the experiments on lists share. */
 import type { Answer } from "../../client/answer.ts";
 import type { Listing } from "../../client/lists.ts";
-import { inconclusive, Stop } from "../../engine/finding.ts";
+import { inconclusive, EndAttempt } from "../../engine/outcome.ts";
 import type { List } from "../../spec/lists.ts";
 import { arrayAt, stringAt } from "../../wire/json.ts";
 
@@ -14,5 +14,5 @@ export const same = (a: unknown[], b: unknown[]) =>
 
 export async function whole(listing: Promise<Listing>): Promise<Listing> {
   if ((await listing).ended === "complete") return listing;
-  throw new Stop(inconclusive("We could not read the list to its end."));
+  throw new EndAttempt(inconclusive("We could not read the list to its end."));
 }

@@ -7,7 +7,7 @@ import { listFor, type List } from "../../spec/lists.ts";
 import { arrayAt, stringAt, type Json } from "../../wire/json.ts";
 import { authorizationIn, resultFor } from "./features.ts";
 
-export interface Page {
+export interface ListPage {
   list: List;
   exchange: MessageEvent["exchange"];
   /** The cursor that asked for it, and the one that it gave out. */
@@ -31,20 +31,22 @@ export interface Walk {
 const OPEN_CURSORS = 64;
 
 /** Returns a function that reads the page in an event, and the page before it if that is known. */
-export function followPages(): (event: MessageEvent) => [Page, Page | undefined] | undefined {
-  const sessions = new WeakMap<Session, Recent<string, Page>>();
+export function followPages(): (
+  event: MessageEvent,
+) => [ListPage, ListPage | undefined] | undefined {
+  const sessions = new WeakMap<Session, Recent<string, ListPage>>();
   return (event) => {
     const list = listFor(event.answers?.method);
     const result = list && resultFor(event, list.method);
     if (!list || !result) return undefined;
-    const open = sessions.get(event.session) ?? new Recent<string, Page>(OPEN_CURSORS);
+    const open = sessions.get(event.session) ?? new Recent<string, ListPage>(OPEN_CURSORS);
     sessions.set(event.session, open);
 
     // Two users may be given the same cursor for different lists.
     const owner = `${list.method} ${authorizationIn(event.askedIn)}`;
     const cursor = stringAt(event.answers?.params, "cursor");
     const previous = cursor === undefined ? undefined : open.get(`${owner} ${cursor}`);
-    const page: Page = {
+    const page: ListPage = {
       list,
       exchange: event.exchange,
       cursor,
@@ -63,7 +65,11 @@ export function followPages(): (event: MessageEvent) => [Page, Page | undefined]
 }
 
 /** Undefined when the page has nothing that the rule is about. */
-type PageTest = (event: MessageEvent, page: Page, previous?: Page) => Breach | false | undefined;
+type PageTest = (
+  event: MessageEvent,
+  page: ListPage,
+  previous?: ListPage,
+) => Breach | false | undefined;
 
 export function eachPage(test: PageTest): Rule["watch"] {
   return (tally) => {

@@ -2,7 +2,7 @@
 import type { Answer } from "../../client/answer.ts";
 import { gist } from "../../client/gist.ts";
 import { errorCode, type Expectation } from "../../engine/expectations.ts";
-import { inconclusive, skipped, Stop, working } from "../../engine/finding.ts";
+import { inconclusive, skipped, EndAttempt, working } from "../../engine/outcome.ts";
 import { ERROR } from "../../spec/names.ts";
 
 export const NO_SUCH_PROMPT = "mcp-witness-no-such-prompt";
@@ -15,7 +15,9 @@ export async function unlessAsked(pending: Promise<Answer>): Promise<Answer> {
   const { code, result } = answer;
   const held = code === ERROR.missingCapability || code === ERROR.urlElicitationRequired;
   if (!held && result?.resultType !== "input_required") return answer;
-  throw new Stop(inconclusive(`The server wants input first: we got ${gist(answer)}.`, { answer }));
+  throw new EndAttempt(
+    inconclusive(`The server wants input first: we got ${gist(answer)}.`, { answer }),
+  );
 }
 
 /**
@@ -34,6 +36,6 @@ export async function controlAmong(
     tried.find(({ code }) => code === ERROR.methodNotFound) ??
     (tried.every((answer) => due.holds(answer)) ? tried[0] : undefined) ??
     pages[0];
-  if (!control) throw new Stop(skipped("The server lists nothing to compare with."));
+  if (!control) throw new EndAttempt(skipped("The server lists nothing to compare with."));
   return working(control);
 }

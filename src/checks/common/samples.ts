@@ -2,7 +2,7 @@
 import type { Answer } from "../../client/answer.ts";
 import { valueFor } from "../../client/arguments.ts";
 import type { Session } from "../../client/session.ts";
-import type { Lab } from "../../engine/experiment.ts";
+import type { ExperimentContext } from "../../engine/experiment.ts";
 import type { Callable } from "../../engine/safe-calls.ts";
 import { MIB } from "../../files.ts";
 import { ERROR, META } from "../../spec/names.ts";
@@ -31,19 +31,23 @@ function varied(entries: JsonObject[], kindOf: (entry: JsonObject) => unknown): 
   return [...new Set([...firsts.values(), ...entries.slice(0, MAX_SAMPLES)])].slice(0, MAX_SAMPLES);
 }
 
-function use({ session, options }: Lab, method: string, params: JsonObject): Promise<Answer> {
+function use(
+  { session, options }: ExperimentContext,
+  method: string,
+  params: JsonObject,
+): Promise<Answer> {
   return session.request(method, params, { timeoutMs: options.quick ? QUICK_WAIT_MS : undefined });
 }
 
-export function reads(lab: Lab): Promise<Sample[]> {
-  return lab.once("reads", async () => {
-    const readable = (await lab.list("resources")).items.filter(
+export function reads(context: ExperimentContext): Promise<Sample[]> {
+  return context.once("reads", async () => {
+    const readable = (await context.list("resources")).items.filter(
       ({ uri, size }) => typeof uri === "string" && !(Number(size) > MAX_READ_BYTES),
     );
     return Promise.all(
       varied(readable, ({ mimeType }) => mimeType).map(async (entry) => {
         const params = { uri: entry.uri };
-        return { entry, params, answer: await use(lab, "resources/read", params) };
+        return { entry, params, answer: await use(context, "resources/read", params) };
       }),
     );
   });
@@ -59,25 +63,27 @@ export function requiredArguments(prompt: JsonObject): Record<string, string> {
   );
 }
 
-export function prompts(lab: Lab): Promise<Sample[]> {
-  return lab.once("prompts", async () => {
-    const named = (await lab.list("prompts")).items.filter(({ name }) => typeof name === "string");
+export function prompts(context: ExperimentContext): Promise<Sample[]> {
+  return context.once("prompts", async () => {
+    const named = (await context.list("prompts")).items.filter(
+      ({ name }) => typeof name === "string",
+    );
     const needsArguments = (prompt: JsonObject) =>
       Object.keys(requiredArguments(prompt)).length > 0;
     return Promise.all(
       varied(named, needsArguments).map(async (entry) => {
         const params = { name: entry.name, arguments: requiredArguments(entry) };
-        return { entry, params, answer: await use(lab, "prompts/get", params) };
+        return { entry, params, answer: await use(context, "prompts/get", params) };
       }),
     );
   });
 }
 
 /** The `params` of a completion for each prompt argument and template variable, a few of each. */
-export async function completable(lab: Lab): Promise<JsonObject[]> {
+export async function completable(context: ExperimentContext): Promise<JsonObject[]> {
   const [listed, templates] = await Promise.all([
-    lab.list("prompts"),
-    lab.list("resourceTemplates"),
+    context.list("prompts"),
+    context.list("resourceTemplates"),
   ]);
   const asking = (ref: JsonObject, name: string | undefined) =>
     name ? [{ ref, argument: { name, value: "" } }] : [];
@@ -92,17 +98,19 @@ export async function completable(lab: Lab): Promise<JsonObject[]> {
 }
 
 /** Asked whether or not the server declares completions, since it may have them undeclared. */
-export function completions(lab: Lab): Promise<Answer[]> {
-  return lab.once("completions", async () =>
-    Promise.all((await completable(lab)).map((params) => use(lab, "completion/complete", params))),
+export function completions(context: ExperimentContext): Promise<Answer[]> {
+  return context.once("completions", async () =>
+    Promise.all(
+      (await completable(context)).map((params) => use(context, "completion/complete", params)),
+    ),
   );
 }
 
 /** Undefined where there is no `logging/setLevel` to send. */
-export function levelSet(lab: Lab): Promise<Answer | undefined> {
-  return lab.once("level", async () =>
-    lab.era === "legacy" && declares(lab.capabilities, "logging")
-      ? use(lab, "logging/setLevel", { level: USUAL_LEVEL })
+export function levelSet(context: ExperimentContext): Promise<Answer | undefined> {
+  return context.once("level", async () =>
+    context.era === "legacy" && declares(context.capabilities, "logging")
+      ? use(context, "logging/setLevel", { level: USUAL_LEVEL })
       : undefined,
   );
 }
@@ -120,7 +128,7 @@ export function succeeded({ result }: Answer): boolean {
 
 /** One call to each of these tools that takes plain calls and has some allowance left. */
 export function callEach(
-  lab: Lab,
+  context: ExperimentContext,
   session: Session,
   callables: Callable[],
   meta: JsonObject = {},
@@ -128,23 +136,26 @@ export function callEach(
   return Promise.all(
     callables
       .filter(({ tool }) => at(tool, "execution", "taskSupport") !== "required")
-      .filter((callable) => lab.calls.left(session, callable) > 0)
+      .filter((callable) => context.calls.left(session, callable) > 0)
       .map(async (callable) => {
         const _meta = {
-          progressToken: `${callable.name}-${lab.calls.left(session, callable)}`,
+          progressToken: `${callable.name}-${context.calls.left(session, callable)}`,
           ...meta,
         };
-        return { callable, answer: await lab.calls.call(session, callable, { params: { _meta } }) };
+        return {
+          callable,
+          answer: await context.calls.call(session, callable, { params: { _meta } }),
+        };
       }),
   );
 }
 
-export function calls(lab: Lab): Promise<Called[]> {
-  return lab.once("calls", async () => {
-    const [{ items }] = await Promise.all([lab.list("tools"), levelSet(lab)]);
-    const logs = lab.era === "modern" && declares(lab.capabilities, "logging");
+export function calls(context: ExperimentContext): Promise<Called[]> {
+  return context.once("calls", async () => {
+    const [{ items }] = await Promise.all([context.list("tools"), levelSet(context)]);
+    const logs = context.era === "modern" && declares(context.capabilities, "logging");
     const meta = logs ? { [META.logLevel]: USUAL_LEVEL } : {};
-    return callEach(lab, lab.session, lab.calls.callable(items), meta);
+    return callEach(context, context.session, context.calls.callable(items), meta);
   });
 }
 
@@ -157,13 +168,13 @@ const AMPLE = {
 };
 
 /** The modern calls that ask for input. Each answer's request holds the capabilities that we declared. */
-export function inputCalls(lab: Lab): Promise<Called[]> {
-  return lab.once("input calls", async () => {
-    const all = [...(await calls(lab))];
+export function inputCalls(context: ExperimentContext): Promise<Called[]> {
+  return context.once("input calls", async () => {
+    const all = [...(await calls(context))];
     let wanting = all.filter(({ answer }) => answer.response && !succeeded(answer));
     for (const capabilities of [MODEST, AMPLE]) {
       const callables = wanting.map(({ callable }) => callable);
-      const again = await callEach(lab, lab.session, callables, {
+      const again = await callEach(context, context.session, callables, {
         [META.clientCapabilities]: capabilities,
       });
       all.push(...again);

@@ -1,7 +1,7 @@
 import type { Answer } from "../../client/answer.ts";
 import { errorCode } from "../../engine/expectations.ts";
-import type { Lab } from "../../engine/experiment.ts";
-import { skipped, Stop } from "../../engine/finding.ts";
+import type { ExperimentContext } from "../../engine/experiment.ts";
+import { skipped, EndAttempt } from "../../engine/outcome.ts";
 import { trial } from "../../engine/trial.ts";
 import { ERROR } from "../../spec/names.ts";
 import { has } from "../../spec/revisions.ts";
@@ -12,12 +12,12 @@ import { invalidParams, NO_SUCH_PROMPT } from "../common/refusal-trials.ts";
 import { completable, completions } from "../common/samples.ts";
 import { completionClauses } from "./clauses.ts";
 
-async function completionControl(lab: Lab): Promise<Answer> {
-  const answers = await completions(lab);
+async function completionControl(context: ExperimentContext): Promise<Answer> {
+  const answers = await completions(context);
   const control = answers.find(({ ok }) => ok) ?? answers[0];
-  if (!control) throw new Stop(skipped("No prompt or template has anything to complete."));
+  if (!control) throw new EndAttempt(skipped("No prompt or template has anything to complete."));
   if (control.code === ERROR.methodNotFound)
-    throw new Stop(skipped("The server completes nothing."));
+    throw new EndAttempt(skipped("The server completes nothing."));
   return control;
 }
 
@@ -35,7 +35,7 @@ export const unknownCompletion = trial({
   unless: unlessDeclared("completions"),
   what: "A completion for a prompt that does not exist",
   mark: NO_SUCH_PROMPT,
-  control: (_, lab) => completionControl(lab),
+  control: (_, context) => completionControl(context),
   trial: (session, step) =>
     session.request("completion/complete", completionOf(NO_SUCH_PROMPT), step),
   expect: [invalidParams],
@@ -48,12 +48,12 @@ export const incompleteCompletion = trial({
   clause: [completionClauses.missingArgumentRefused, completionClauses.inputsValidated],
   atMost: "warn",
   fix: "Check params against the schema, and answer with error -32602.",
-  unless: (lab) =>
-    has(lab.revision, "completionsCapability") && unlessDeclared("completions")?.(lab),
+  unless: (context) =>
+    has(context.revision, "completionsCapability") && unlessDeclared("completions")?.(context),
   what: "A completion without params.argument",
-  control: (_, lab) => completionControl(lab),
-  async trial(session, step, lab) {
-    const { request } = await completionControl(lab);
+  control: (_, context) => completionControl(context),
+  async trial(session, step, context) {
+    const { request } = await completionControl(context);
     return session.request(
       "completion/complete",
       { ref: (request?.params as JsonObject).ref },
@@ -73,8 +73,8 @@ export const undeclaredCompletion = trial({
   unless: ({ capabilities }) =>
     declares(capabilities, "completions") && skipped("The server declares completions."),
   what: "A completion, which the server does not declare,",
-  async trial(session, step, lab) {
-    const [params = completionOf(NO_SUCH_PROMPT)] = await completable(lab);
+  async trial(session, step, context) {
+    const [params = completionOf(NO_SUCH_PROMPT)] = await completable(context);
     return session.request("completion/complete", params, step);
   },
   expect: [errorCode(ERROR.methodNotFound)],

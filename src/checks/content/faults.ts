@@ -1,12 +1,12 @@
 import { PIXEL } from "../../server/demo/orders/index.ts";
 import type { Fault } from "../../server/demo/switches.ts";
-import type { Definition } from "../../server/kit/definition.ts";
+import type { ServerDefinition } from "../../server/kit/definition.ts";
 import type { JsonObject } from "../../wire/json.ts";
 import { editFirst, featureFault, from } from "../common/faults.ts";
 
 /** Adds a prompt with one message, at the head of the list. */
 const prompting = (name: string, content: JsonObject) => ({
-  setup: ({ prompts }: Definition) =>
+  setup: ({ prompts }: ServerDefinition) =>
     void prompts.unshift({ listing: { name }, get: () => [{ role: "user", content }] }),
 });
 

@@ -5,16 +5,16 @@ import type { Answer } from "../../client/answer.ts";
 import { gist } from "../../client/gist.ts";
 import { reduce, repeatsFor } from "../../client/reducer.ts";
 import { citationFor, severity, type Ceiling } from "../../engine/check.ts";
-import type { Experiment, Lab } from "../../engine/experiment.ts";
+import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
 import {
   broken,
   held,
   inconclusive,
   skipped,
-  Stop,
+  EndAttempt,
   working,
-  type Finding,
-} from "../../engine/finding.ts";
+  type Outcome,
+} from "../../engine/outcome.ts";
 import type { CheckOptions } from "../../engine/runner/options.ts";
 import { assertionFor, worked } from "../../engine/try-variation.ts";
 import { fixtureOf } from "../../report/fixture.ts";
@@ -57,15 +57,15 @@ export const combinations: Experiment = {
   run: explore,
 };
 
-async function explore(lab: Lab): Promise<Finding> {
-  const { explore: count = 0, quick, only, skip, signal } = lab.options;
-  const seed = seedOf(lab.options);
-  const groups = choicesFor(lab).map((group) =>
+async function explore(context: ExperimentContext): Promise<Outcome> {
+  const { explore: count = 0, quick, only, skip, signal } = context.options;
+  const seed = seedOf(context.options);
+  const groups = choicesFor(context).map((group) =>
     group.filter((choice) => !quick || !isTimed(choice)),
   );
   const planner = new Planner(groups, seed);
   const alone: Choice[] = [];
-  let mild: Finding | undefined;
+  let mild: Outcome | undefined;
   let passing = 0;
   for (let number = 1; number <= count; number++) {
     if (signal?.aborted)
@@ -73,27 +73,27 @@ async function explore(lab: Lab): Promise<Finding> {
         mild ?? inconclusive(`The run was interrupted after ${plural(number - 1, "session")}.`)
       );
     const plan = planner.plan();
-    const answer = await walk(lab, plan);
-    const shrunk = worked(answer) ? undefined : await shrink(lab, plan, answer);
+    const answer = await walk(context, plan);
+    const shrunk = worked(answer) ? undefined : await shrink(context, plan, answer);
     if (!shrunk) {
       if (worked(answer)) planner.worked(plan);
       else passing++;
       continue;
     }
     const [first, second] = shrunk.choices;
-    const doubtful = shrunk.choices.find((choice) => ceilingOf(choice, shrunk.answer, lab));
+    const doubtful = shrunk.choices.find((choice) => ceilingOf(choice, shrunk.answer, context));
     // What fails by itself has a check of its own, unless the user has left that out.
     const checkedAlone = first?.kind === "request" || (!only?.length && !skip?.length);
     if (first && !second && checkedAlone) alone.push(first);
-    else if (!doubtful) return findingOf(shrunk, lab, seed, number);
-    else mild ??= findingOf(shrunk, lab, seed, number);
+    else if (!doubtful) return findingOf(shrunk, context, seed, number);
+    else mild ??= findingOf(shrunk, context, seed, number);
     planner.leaveOut(doubtful ?? (first as Choice));
   }
   if (mild) return mild;
   const { tried, of } = planner.pairs;
   const walked = `${plural(count, "session")} from seed ${seed} tried ${tried} of ${of} pairs of variations`;
   if (alone.length > 0)
-    lab.note(
+    context.note(
       `Exploring left out what fails by itself: ${alone.map(({ name }) => name).join("; ")}.`,
     );
   if (passing > 0)
@@ -108,22 +108,26 @@ async function explore(lab: Lab): Promise<Finding> {
 const markOf = ({ status, code, failure, ok }: Answer) => [status, code, failure?.kind, ok].join();
 
 /** Undefined when the failure does not come back. */
-async function shrink(lab: Lab, plan: Choice[], seen: Answer): Promise<Shrunk | undefined> {
+async function shrink(
+  context: ExperimentContext,
+  plan: Choice[],
+  seen: Answer,
+): Promise<Shrunk | undefined> {
   if (refusalIn(seen.exchange) === "throttled" || seen.failure?.unsent) {
-    throw new Stop(inconclusive(`A session got ${gist(seen)}.`, { answer: seen }));
+    throw new EndAttempt(inconclusive(`A session got ${gist(seen)}.`, { answer: seen }));
   }
   const same = (answer: Answer) => !worked(answer) && markOf(answer) === markOf(seen);
   const tally = async (choices: Choice[], times: number): Promise<Answer[]> => {
     const answers: Answer[] = [];
     while (answers.length < times)
-      answers.push(await walk(lab, choices, answers.length === times - 1));
+      answers.push(await walk(context, choices, answers.length === times - 1));
     return answers;
   };
   const count = (answers: Answer[]) => ({
     made: answers.length,
     failed: answers.filter(same).length,
   });
-  const fails = async (choices: Choice[]) => same(await walk(lab, choices));
+  const fails = async (choices: Choice[]) => same(await walk(context, choices));
   // Each walk with a pause takes seconds, so the pause goes first if it can.
   const hasty = plan.filter((choice) => !isTimed(choice));
   const suspects = hasty.length < plan.length && (await fails(hasty)) ? hasty : plan;
@@ -144,7 +148,11 @@ async function shrink(lab: Lab, plan: Choice[], seen: Answer): Promise<Shrunk | 
 }
 
 /** A combination must be accepted only as surely as its least certain part. */
-function ceilingOf(choice: Choice, { status }: Answer, { revision }: Lab): Ceiling | undefined {
+function ceilingOf(
+  choice: Choice,
+  { status }: Answer,
+  { revision }: ExperimentContext,
+): Ceiling | undefined {
   if (choice.kind !== "form") return choice.kind === "overlap" ? "warn" : undefined;
   if (isTimed(choice) && status === 404) return "advisory";
   const verdict = severity(
@@ -156,16 +164,16 @@ function ceilingOf(choice: Choice, { status }: Answer, { revision }: Lab): Ceili
 
 function findingOf(
   { choices, answer, control, attempts }: Shrunk,
-  lab: Lab,
+  context: ExperimentContext,
   seed: number,
   number: number,
-): Finding {
+): Outcome {
   const names = choices.map(({ name }) => name).join(" and ");
   const asked = typeof answer.request?.method === "string" ? answer.request.method : "a request";
   const got = answer.ok ? `the id ${idKey(answer.response?.id) || "missing"}` : gist(answer);
   const found = `${attempts.failed} of ${attempts.made} times; session ${number} of seed ${seed}`;
   const message = `With ${names}, ${asked} got ${got} (${found}); without ${choices.length > 1 ? "any one of these" : "that"}, it works.`;
-  const ceilings = choices.map((choice) => ceilingOf(choice, answer, lab));
+  const ceilings = choices.map((choice) => ceilingOf(choice, answer, context));
   const forms = choices.filter((choice) => choice.kind === "form");
   const assertion = assertionFor(answer);
   const { id: check, title } = combinations;
@@ -174,14 +182,20 @@ function findingOf(
     control,
     seed,
     assertion,
-    clause: [forms[0]?.variation.clause ?? []].flat().find(({ sources }) => sources[lab.revision]),
+    clause: [forms[0]?.variation.clause ?? []]
+      .flat()
+      .find(({ sources }) => sources[context.revision]),
     atMost: ceilings.includes("advisory") ? "advisory" : ceilings.find(Boolean),
     marks: forms.flatMap(({ form }) => form.mark ?? []),
     contrast: {
       works: `the by-hand exchange → ${control.status ?? "a result"}`,
       fails: `${names} → ${answer.status ?? got}`,
     },
-    fixture: fixtureOf(answer.steps, assertion, { check, title, message, revision: lab.revision })
-      .http,
+    fixture: fixtureOf(answer.steps, assertion, {
+      check,
+      title,
+      message,
+      revision: context.revision,
+    }).http,
   });
 }

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { LISTS } from "../../client/lists.ts";
 import { appliesTo } from "../../engine/check.ts";
-import type { Lab } from "../../engine/experiment.ts";
+import type { ExperimentContext } from "../../engine/experiment.ts";
 import type { Form, Variation } from "../../engine/variation.ts";
 
 /** One way in which a session departs from the by-hand exchange. */
@@ -17,7 +17,7 @@ export type Choice = { name: string } & (
 );
 
 export type ExploredServer = Pick<
-  Lab,
+  ExperimentContext,
   "revision" | "era" | "transport" | "capabilities" | "variations"
 >;
 

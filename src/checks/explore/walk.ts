@@ -2,8 +2,8 @@
 import type { Answer } from "../../client/answer.ts";
 import { edits, type Edit } from "../../client/draft.ts";
 import type { Session, StepOptions } from "../../client/session.ts";
-import type { Lab } from "../../engine/experiment.ts";
-import { skipped, Stop } from "../../engine/finding.ts";
+import type { ExperimentContext } from "../../engine/experiment.ts";
+import { skipped, EndAttempt } from "../../engine/outcome.ts";
 import { patiently } from "../../engine/trial.ts";
 import { STREAM_HEAD_MS, worked } from "../../engine/try-variation.ts";
 import { isTimed, type Choice } from "./plans.ts";
@@ -14,7 +14,11 @@ const BRISK = { leastMs: 1000, factor: 20 };
  * Resolves with the first answer that is wrong, or else the last. Only a `thorough` walk waits long
  * enough to call an answer missing.
  */
-export async function walk(lab: Lab, plan: readonly Choice[], thorough = false): Promise<Answer> {
+export async function walk(
+  context: ExperimentContext,
+  plan: readonly Choice[],
+  thorough = false,
+): Promise<Answer> {
   const has = (kind: Choice["kind"]) => plan.some((choice) => choice.kind === kind);
   const forms = plan.filter((choice) => choice.kind === "form");
   const usual = edits(
@@ -23,19 +27,19 @@ export async function walk(lab: Lab, plan: readonly Choice[], thorough = false):
   const final = edits(...forms.map(({ form }) => form.edit));
   let opening = true;
   const options = { edit: ((draft) => opening && usual(draft)) satisfies Edit };
-  const session = await (has("no-greeting") ? lab.dial(options) : lab.open(options));
+  const session = await (has("no-greeting") ? context.dial(options) : context.open(options));
   opening = false;
   try {
     const { greeting, initialized } = session;
     if (!greeting && !has("no-greeting"))
-      throw new Stop(skipped("The server opened no second stream."));
+      throw new EndAttempt(skipped("The server opened no second stream."));
     if (
       greeting &&
       !worked(greeting) &&
-      (lab.era === "legacy" || session.usual === "server/discover")
+      (context.era === "legacy" || session.usual === "server/discover")
     )
       return greeting;
-    const accepted = lab.session.initialized && worked(lab.session.initialized);
+    const accepted = context.session.initialized && worked(context.session.initialized);
     if (initialized && accepted && !worked(initialized)) return initialized;
 
     const steps = plan.flatMap((choice) =>
@@ -46,10 +50,14 @@ export async function walk(lab: Lab, plan: readonly Choice[], thorough = false):
     const stream = listens
       ? await session.http("GET", { timeoutMs: STREAM_HEAD_MS, edit: usual })
       : undefined;
-    const answers = await askAll(steps, has("overlap"), asker(lab, session, thorough, !greeting));
+    const answers = await askAll(
+      steps,
+      has("overlap"),
+      asker(context, session, thorough, !greeting),
+    );
     const failed = answers.findIndex((answer) => !worked(answer));
     const answer = answers.at(failed) as Answer;
-    const opener = lab.era === "modern" ? greeting : undefined;
+    const opener = context.era === "modern" ? greeting : undefined;
     for (const earlier of [opener, stream, ...answers.slice(0, failed)]) {
       if (!earlier) continue;
       const open = earlier === stream ? !stream.over : has("overlap") && earlier !== opener;
@@ -71,21 +79,22 @@ interface Ask {
 }
 
 function asker(
-  lab: Lab,
+  context: ExperimentContext,
   session: Session,
   thorough: boolean,
   cold: boolean,
 ): (ask: Ask) => Promise<Answer> {
   const briskMs = Math.min(
     session.around.timeoutMs,
-    Math.max(BRISK.leastMs, BRISK.factor * lab.byHand.tookMs),
+    Math.max(BRISK.leastMs, BRISK.factor * context.byHand.tookMs),
   );
   // A process that has not been greeted is still starting.
-  const startMs = cold && lab.transport === "stdio" ? 3 * (lab.session.greeting?.tookMs ?? 0) : 0;
+  const startMs =
+    cold && context.transport === "stdio" ? 3 * (context.session.greeting?.tookMs ?? 0) : 0;
   return ({ method, edit }) => {
     const send = ({ timeoutMs = briskMs }: StepOptions) =>
       session.request(method, {}, { timeoutMs: timeoutMs + startMs, edit });
-    return thorough ? patiently(session, lab.byHand, send) : send({});
+    return thorough ? patiently(session, context.byHand, send) : send({});
   };
 }
 

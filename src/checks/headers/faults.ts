@@ -1,6 +1,6 @@
 import type { Fault } from "../../server/demo/switches.ts";
 import { intercept, mendMirrors, messageIn, refusal } from "../../server/demo/wrap.ts";
-import type { HttpRequest } from "../../server/kit/layer.ts";
+import type { IncomingRequest } from "../../server/kit/layer.ts";
 import { ERROR, HEADER } from "../../spec/names.ts";
 import { header } from "../../wire/headers.ts";
 import { stringAt } from "../../wire/json.ts";
@@ -16,7 +16,7 @@ const lax = (chosen: (name: string, value: string | undefined) => boolean): Part
 });
 
 /** Finds a mismatch where there is none. */
-const strict = (objects: (request: HttpRequest) => unknown): Partial<Fault> => ({
+const strict = (objects: (request: IncomingRequest) => unknown): Partial<Fault> => ({
   ...MODERN_HTTP,
   ...intercept(
     (request) =>
@@ -24,7 +24,7 @@ const strict = (objects: (request: HttpRequest) => unknown): Partial<Fault> => (
   ),
 });
 
-const aParamLike = (form: RegExp) => (request: HttpRequest) =>
+const aParamLike = (form: RegExp) => (request: IncomingRequest) =>
   request.headers.some(([name, value]) => isParam(name) && form.test(value));
 
 export const faults: Fault[] = [

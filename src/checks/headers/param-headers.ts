@@ -5,8 +5,8 @@ import { dropHeader, memberOf, setHeader, type Edit } from "../../client/draft.t
 import { gist } from "../../client/gist.ts";
 import type { Check } from "../../engine/check.ts";
 import { aResult, type Expectation } from "../../engine/expectations.ts";
-import type { Experiment, Lab } from "../../engine/experiment.ts";
-import { inconclusive, skipped, Stop, type Finding } from "../../engine/finding.ts";
+import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
+import { inconclusive, skipped, EndAttempt, type Outcome } from "../../engine/outcome.ts";
 import { obligation } from "../../engine/obligation.ts";
 import type { Callable } from "../../engine/safe-calls.ts";
 import { compare, together, type Comparison } from "../../engine/trial.ts";
@@ -77,19 +77,19 @@ function paramsOf({ tool, args }: Callable): Param[] {
   ].reverse();
 }
 
-function subjectOf(lab: Lab): Promise<Subject> {
-  return lab.once("the tool with headers", async () => {
-    const [best] = lab.calls
-      .callable((await lab.list("tools")).items)
+function subjectOf(context: ExperimentContext): Promise<Subject> {
+  return context.once("the tool with headers", async () => {
+    const [best] = context.calls
+      .callable((await context.list("tools")).items)
       .map((tool) => ({ tool, params: paramsOf(tool) }))
       .filter(({ params }) => params.length > 0)
       // It gets many calls, and with arguments of ours.
       .sort((a, b) => +b.tool.readOnly - +a.tool.readOnly || b.params.length - a.params.length);
-    if (!best) throw new Stop(lab.calls.none("tool with `x-mcp-header`"));
+    if (!best) throw new EndAttempt(context.calls.none("tool with `x-mcp-header`"));
     const { tool, params } = best;
     const all = params.reduce((args, p) => withValue(args, p.property, p.value), tool.args);
     const call = (edit?: Edit, args = all) =>
-      lab.calls.call(lab.session, tool, { args, edit, purpose: "headers" });
+      context.calls.call(context.session, tool, { args, edit, purpose: "headers" });
     return { tool, params, args: all, call, control: await call() };
   });
 }
@@ -100,11 +100,11 @@ function mayServeAsControl({ ok, response, code, status = 0 }: Answer): boolean 
 }
 
 /** An experiment on that tool, once a call with the right headers has been taken. */
-function onTool(check: Check, run: (subject: Subject) => Promise<Finding> | Finding): Experiment {
+function onTool(check: Check, run: (subject: Subject) => Promise<Outcome> | Outcome): Experiment {
   return {
     ...check,
-    async run(lab) {
-      const subject = await subjectOf(lab);
+    async run(context) {
+      const subject = await subjectOf(context);
       const { control: answer } = subject;
       if (mayServeAsControl(answer)) return run(subject);
       return inconclusive(`The control got ${gist(answer)}.`, { answer });
@@ -130,13 +130,13 @@ const aboutArguments = ({ what }: Naming, answer: Answer) =>
   inconclusive(`${what} got ${gist(answer)}, which may be about our arguments.`, { answer });
 
 /** We made the arguments up, so only a result and -32020 say what became of the headers. */
-function taken(naming: Naming, answer: Answer, control?: Answer): Finding {
+function taken(naming: Naming, answer: Answer, control?: Answer): Outcome {
   if (!answer.ok && NO_MISMATCH.holds(answer)) return aboutArguments(naming, answer);
   return compare({ ...naming, expect: [NO_MISMATCH] }, answer, control);
 }
 
 /** If the control was refused in the same way, the call has two faults. */
-function refused(naming: Naming, answer: Answer, control: Answer): Finding {
+function refused(naming: Naming, answer: Answer, control: Answer): Outcome {
   if (!control.ok && answer.code === control.code) return aboutArguments(naming, answer);
   return compare({ ...naming, expect: MISMATCH }, answer, control);
 }
@@ -148,8 +148,8 @@ export const paramAccepted: Experiment = {
   clause: headerClauses.paramMismatchRefused,
   fix: "Compare a string as it is, an integer in decimal, and a boolean as true or false.",
   single: true,
-  async run(lab) {
-    const { control, params } = await subjectOf(lab);
+  async run(context) {
+    const { control, params } = await subjectOf(context);
     const types = params.map(({ value }) => (typeof value === "number" ? "integer" : typeof value));
     const what = `A call with the right headers (${types.join(", ")})`;
     return taken({ what }, control);
@@ -174,7 +174,7 @@ export const paramAbsent = onTool(
 );
 
 export const paramMismatchRefused = onTool(paramMismatchOwed, async ({ params, call, control }) => {
-  const findings: Finding[] = [];
+  const findings: Outcome[] = [];
   for (const { header, value } of params) {
     const wrong =
       typeof value === "number" ? value + 1 : typeof value === "boolean" ? !value : "x.invalid";

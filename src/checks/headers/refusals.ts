@@ -1,6 +1,6 @@
 /** What a modern server owes to a request whose headers and body do not say the same. */
 import { errorCode, status, type Expectation } from "../../engine/expectations.ts";
-import type { Asked } from "../../engine/obligation.ts";
+import type { AnsweredRequest } from "../../engine/obligation.ts";
 import { ERROR, HEADER, META } from "../../spec/names.ts";
 import { headerValues } from "../../wire/headers.ts";
 import { at, objectAt, stringAt } from "../../wire/json.ts";
@@ -35,7 +35,7 @@ interface Flaw {
 }
 
 /** The one flaw of a request. Nothing ranks the errors, so one with several has no one right answer. */
-export function flawsIn({ request, headers, session }: Asked): Flaw[] {
+export function flawsIn({ request, headers, session }: AnsweredRequest): Flaw[] {
   const schema = session.tools.get(stringAt(request.params, "name") ?? "")?.inputSchema;
   return (headers ? mirrorsOf(request.value, schema) : []).flatMap((mirror): Flaw[] => {
     const { name } = mirror;
@@ -47,7 +47,7 @@ export function flawsIn({ request, headers, session }: Asked): Flaw[] {
 }
 
 /** Whether the server knows the method, the version or what `params` names, only it can say. */
-function showsAnotherFault({ request, reply: { response } }: Asked): boolean {
+function showsAnotherFault({ request, reply: { response } }: AnsweredRequest): boolean {
   const code = response?.kind === "error" && response.code;
   if (code === ERROR.invalidParams || code === ERROR.missingCapability) {
     return Object.keys(request.params ?? {}).some((member) => member !== "_meta");
@@ -56,7 +56,7 @@ function showsAnotherFault({ request, reply: { response } }: Asked): boolean {
 }
 
 export function onlyFlaw(how: Flaw["how"], param: boolean) {
-  return (asked: Asked): string | false => {
+  return (asked: AnsweredRequest): string | false => {
     const [flaw, ...others] = flawsIn(asked);
     const meta = objectAt(asked.request.params, "_meta");
     const whole = [META.version, META.clientCapabilities].every((key) => at(meta, key));

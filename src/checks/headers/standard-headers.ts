@@ -4,8 +4,8 @@ import { valueFor } from "../../client/arguments.ts";
 import { dropHeader, setHeader, type Edit } from "../../client/draft.ts";
 import { gist } from "../../client/gist.ts";
 import { aResult } from "../../engine/expectations.ts";
-import type { Experiment, Lab } from "../../engine/experiment.ts";
-import { held, skipped, working, type Finding } from "../../engine/finding.ts";
+import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
+import { held, skipped, working, type Outcome } from "../../engine/outcome.ts";
 import { obligation } from "../../engine/obligation.ts";
 import { compare, together, usualControl } from "../../engine/trial.ts";
 import { ERROR, HEADER } from "../../spec/names.ts";
@@ -47,9 +47,9 @@ interface Named {
   send(edit?: Edit): Promise<Answer>;
 }
 
-function named(lab: Lab): Promise<Named | undefined> {
-  return lab.once("a named request", async () => {
-    for await (const { name, send } of candidates(lab)) {
+function named(context: ExperimentContext): Promise<Named | undefined> {
+  return context.once("a named request", async () => {
+    for await (const { name, send } of candidates(context)) {
       const control = await send();
       if (control.ok) return { name, control, send };
     }
@@ -58,8 +58,8 @@ function named(lab: Lab): Promise<Named | undefined> {
 }
 
 /** A prompt or a resource serves as well as a tool, and costs no call. */
-async function* candidates(lab: Lab): AsyncGenerator<Omit<Named, "control">> {
-  const [prompt] = (await lab.list("prompts")).items;
+async function* candidates(context: ExperimentContext): AsyncGenerator<Omit<Named, "control">> {
+  const [prompt] = (await context.list("prompts")).items;
   if (typeof prompt?.name === "string") {
     const names = arrayAt(prompt, "arguments")
       .filter((argument) => at(argument, "required") === true)
@@ -68,37 +68,41 @@ async function* candidates(lab: Lab): AsyncGenerator<Omit<Named, "control">> {
     const params = { name: prompt.name, arguments: given };
     yield {
       name: prompt.name,
-      send: (edit) => lab.session.request("prompts/get", params, { edit }),
+      send: (edit) => context.session.request("prompts/get", params, { edit }),
     };
   }
-  const uri = stringAt((await lab.list("resources")).items[0], "uri");
+  const uri = stringAt((await context.list("resources")).items[0], "uri");
   if (uri !== undefined) {
-    yield { name: uri, send: (edit) => lab.session.request("resources/read", { uri }, { edit }) };
+    yield {
+      name: uri,
+      send: (edit) => context.session.request("resources/read", { uri }, { edit }),
+    };
   }
-  const [tool] = lab.calls.callable((await lab.list("tools")).items).reverse();
+  const [tool] = context.calls.callable((await context.list("tools")).items).reverse();
   if (tool) {
-    const send = (edit?: Edit) => lab.calls.call(lab.session, tool, { edit, purpose: "names" });
+    const send = (edit?: Edit) =>
+      context.calls.call(context.session, tool, { edit, purpose: "names" });
     yield { name: tool.name, send };
   }
 }
 
 /** Spoils each standard header in turn. */
 async function spoilEach(
-  lab: Lab,
+  context: ExperimentContext,
   spoil: (name: string, other: string) => { what: string; edit: Edit; mark?: string },
   excused: (answer: Answer) => Promise<boolean> | boolean,
-): Promise<Finding[]> {
-  const { session } = lab;
-  const control = await working(usualControl(lab));
+): Promise<Outcome[]> {
+  const { session } = context;
+  const control = await working(usualControl(context));
   const send = (edit: Edit) => session.request(session.usual, {}, { edit });
   const otherMethod = session.usual === "server/discover" ? "tools/list" : "server/discover";
-  const withName = await named(lab);
+  const withName = await named(context);
   const trials = [
     { name: HEADER.method, other: otherMethod, control, send },
     { name: HEADER.version, other: LATEST.legacy, control, send },
     ...(withName ? [{ ...withName, name: HEADER.name, other: OTHER_NAME }] : []),
   ];
-  const findings: Finding[] = [];
+  const findings: Outcome[] = [];
   for (const trial of trials) {
     const { what, edit, mark } = spoil(trial.name, trial.other);
     const answer = await trial.send(edit);
@@ -111,15 +115,15 @@ async function spoilEach(
   return findings;
 }
 
-const triedWith = (findings: Finding[]) =>
+const triedWith = (findings: Outcome[]) =>
   [HEADER.method, HEADER.version, HEADER.name].slice(0, findings.length).join(", ");
 
 export const mismatchRefused: Experiment = {
   ...mismatchOwed,
-  async run(lab) {
-    const listed = arrayAt(lab.session.greeting?.result, "supportedVersions");
+  async run(context) {
+    const listed = arrayAt(context.session.greeting?.result, "supportedVersions");
     const findings = await spoilEach(
-      lab,
+      context,
       (name, other) => ({
         what: `A request whose ${name} disagrees with its body`,
         edit: setHeader(name, other),
@@ -135,11 +139,11 @@ export const mismatchRefused: Experiment = {
 
 export const missingRefused: Experiment = {
   ...missingOwed,
-  async run(lab) {
+  async run(context) {
     const findings = await spoilEach(
-      lab,
+      context,
       (name) => ({ what: `A request without ${name}`, edit: dropHeader(name) }),
-      ({ status = 500 }) => status < 500 && servesHeaderless(lab),
+      ({ status = 500 }) => status < 500 && servesHeaderless(context),
     );
     return together(findings, `The absence of each is handled: ${triedWith(findings)}.`);
   },
@@ -152,8 +156,8 @@ export const nameDecoded: Experiment = {
   clause: headerClauses.decoded,
   transports: ["http"],
   fix: "Decode a value of the form =?base64?…?= before you compare it with the body.",
-  async run(lab) {
-    const request = await named(lab);
+  async run(context) {
+    const request = await named(context);
     if (!request) return skipped("No prompt, resource or read-only tool answered us.");
     const value = toBase64Form(request.name);
     const answer = await request.send(setHeader(HEADER.name, value));

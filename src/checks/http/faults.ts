@@ -12,14 +12,14 @@ import {
   sessionOf,
   setHeader,
 } from "../../server/demo/wrap.ts";
-import type { HttpRequest } from "../../server/kit/layer.ts";
+import type { IncomingRequest } from "../../server/kit/layer.ts";
 import { HEADER, MEDIA } from "../../spec/names.ts";
 import { span } from "../../spec/revisions.ts";
 import { header, isChunked, mediaType, withHeader } from "../../wire/headers.ts";
 import { asks, authFault, fault, has, IN_SESSIONS, modernOnly, ON_HTTP } from "../common/faults.ts";
 
 /** Answers the POSTs that `dislikes` picks with an error status. */
-const refusingPost = (status: number, dislikes: (request: HttpRequest) => unknown) => ({
+const refusingPost = (status: number, dislikes: (request: IncomingRequest) => unknown) => ({
   ...ON_HTTP,
   ...intercept(
     (request) =>
@@ -27,7 +27,7 @@ const refusingPost = (status: number, dislikes: (request: HttpRequest) => unknow
   ),
 });
 
-const contentType = ({ headers }: HttpRequest) => header(headers, "content-type") ?? "";
+const contentType = ({ headers }: IncomingRequest) => header(headers, "content-type") ?? "";
 
 const throttling = { modules: [throttle], revisions: span("2025-03-26"), needs: { burst: 150 } };
 

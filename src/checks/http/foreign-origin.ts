@@ -4,8 +4,8 @@ import { setHeader } from "../../client/draft.ts";
 import { gist } from "../../client/gist.ts";
 import { headersOf, isHttp } from "../../client/target.ts";
 import { aRefusal, status } from "../../engine/expectations.ts";
-import type { Experiment, Lab } from "../../engine/experiment.ts";
-import { broken, held, inconclusive, skipped, working } from "../../engine/finding.ts";
+import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
+import { broken, held, inconclusive, skipped, working } from "../../engine/outcome.ts";
 import { compare } from "../../engine/trial.ts";
 import { has } from "../../spec/revisions.ts";
 import { isLoopback } from "../../wire/hosts.ts";
@@ -14,7 +14,7 @@ import { httpClauses } from "./clauses.ts";
 const FOREIGN = `http://${NOWHERE}`;
 
 /** Only then do we know that our origin is not on the server's list, and that accepting it harms. */
-async function mustRefuse({ target, options, session }: Lab): Promise<boolean> {
+async function mustRefuse({ target, options, session }: ExperimentContext): Promise<boolean> {
   if (options.allowedOrigins) return true;
   if (!isHttp(target)) return false;
   const url = new URL(target.url);
@@ -34,17 +34,17 @@ export const foreignOrigin: Experiment = {
   fix: "Compare `Origin`, when there is one, with a list of your own, and answer 403 to any other.",
   unless: ({ options }) =>
     options.allowedOrigins?.includes("*") && skipped("You said that any origin is allowed."),
-  async run(lab) {
-    const { session, revision } = lab;
+  async run(context) {
+    const { session, revision } = context;
     const control = await working(session.request(session.usual));
     const answer = await session.request(session.usual, {}, { edit: setHeader("Origin", FOREIGN) });
     const what = `A request from the origin ${FOREIGN}`;
     const mark = `Origin: ${FOREIGN}`;
     // The status is prescribed for Streamable HTTP alone, whichever revision HTTP+SSE carries.
-    const strict = has(revision, "originGets403") && lab.transport === "http";
+    const strict = has(revision, "originGets403") && context.transport === "http";
     const assertion = strict ? ".status == 403" : aRefusal.jq;
     if (answer.ok) {
-      const known = await mustRefuse(lab);
+      const known = await mustRefuse(context);
       const doubt = " We do not know its list of origins; --allowed-origin tells us.";
       return broken(`${what} was served.${known ? "" : doubt}`, {
         ...{ answer, control, assertion, marks: [mark] },

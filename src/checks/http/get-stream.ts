@@ -1,7 +1,7 @@
 import type { EventOf, Session } from "../../capture/events.ts";
 import { breachOf, type Expectation } from "../../engine/expectations.ts";
 import type { Experiment } from "../../engine/experiment.ts";
-import { broken, inconclusive, skipped, working } from "../../engine/finding.ts";
+import { broken, inconclusive, skipped, working } from "../../engine/outcome.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { compare } from "../../engine/trial.ts";
 import { HEADER, MEDIA } from "../../spec/names.ts";
@@ -52,20 +52,22 @@ const HEAD_WAIT_MS = { quick: 300, full: 2000 };
 
 export const getStream: Experiment = {
   ...getStreamRule,
-  async run(lab) {
+  async run(context) {
     // A server may allow a session one stream, and other experiments want the shared session's.
-    const session = lab.roomy ? await lab.open() : lab.session;
-    await working(session.greeting ?? lab.byHand);
-    const patience = HEAD_WAIT_MS[lab.options.quick ? "quick" : "full"] + 10 * lab.byHand.tookMs;
+    const session = context.parallelSessions ? await context.open() : context.session;
+    await working(session.greeting ?? context.byHand);
+    const patience =
+      HEAD_WAIT_MS[context.options.quick ? "quick" : "full"] + 10 * context.byHand.tookMs;
     const answer = await session.http("GET", { timeoutMs: patience });
     answer.close();
     const control = await working(session.request(session.usual));
-    if (answer.status === 409 && !lab.roomy) return inconclusive("A stream was open already.");
+    if (answer.status === 409 && !context.parallelSessions)
+      return inconclusive("A stream was open already.");
     if (answer.status !== undefined || answer.failure?.kind !== "timeout") {
       return compare({ what: "A GET", expect: [STREAM_OR_405] }, answer, control);
     }
     const message = `A GET got no headers in ${(patience / 1000).toFixed(1)} s, so a client cannot tell that its stream is open.`;
-    if (lab.options.quick) return skipped(message, "leave out --quick");
+    if (context.options.quick) return skipped(message, "leave out --quick");
     const fix = "Flush the stream's headers at once, before there is an event to send.";
     const assertion = STREAM_OR_405.jq;
     return broken(message, { answer, control, assertion, fix, atMost: "advisory", final: true });

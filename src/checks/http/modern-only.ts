@@ -1,8 +1,8 @@
 /** What a server without a legacy side does with legacy habits. */
 import { setHeader } from "../../client/draft.ts";
 import { aResult, status, type Expectation } from "../../engine/expectations.ts";
-import type { Experiment, Lab } from "../../engine/experiment.ts";
-import { skipped, working } from "../../engine/finding.ts";
+import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
+import { skipped, working } from "../../engine/outcome.ts";
 import { compare, together, trial, usualControl } from "../../engine/trial.ts";
 import { HEADER } from "../../spec/names.ts";
 import { header } from "../../wire/headers.ts";
@@ -10,7 +10,7 @@ import { httpClauses } from "./clauses.ts";
 
 const STRAY = "mcp-witness-stray";
 
-export const unlessLegacyToo = ({ initializeAnswer }: Lab) =>
+export const unlessLegacyToo = ({ initializeAnswer }: ExperimentContext) =>
   initializeAnswer?.ok === true && skipped("It binds only a server that has no legacy side.");
 
 export const getAndDelete: Experiment = {
@@ -21,11 +21,11 @@ export const getAndDelete: Experiment = {
   transports: ["http"],
   fix: "Answer GET and DELETE at the endpoint with 405.",
   unless: unlessLegacyToo,
-  async run(lab) {
-    const control = await working(usualControl(lab));
+  async run(context) {
+    const control = await working(usualControl(context));
     const findings = [];
     for (const verb of ["GET", "DELETE"]) {
-      const answer = await lab.session.http(verb, { timeoutMs: 2000 + 10 * control.tookMs });
+      const answer = await context.session.http(verb, { timeoutMs: 2000 + 10 * control.tookMs });
       answer.close();
       findings.push(compare({ what: `A ${verb}`, expect: [status(405)] }, answer, control));
     }

@@ -7,8 +7,8 @@ import {
   inconclusive,
   skipped,
   working,
-  type Finding,
-} from "../../engine/finding.ts";
+  type Outcome,
+} from "../../engine/outcome.ts";
 import { retryAfterMs } from "../../wire/headers.ts";
 import { rfcClauses } from "./rfc-clauses.ts";
 
@@ -18,7 +18,7 @@ const saysWhen = ({ headers }: Answer) => retryAfterMs(headers, 0) !== undefined
 const isThrottled = (answer: Answer) =>
   answer.status === 429 || (answer.status === 503 && saysWhen(answer));
 
-function findingOf(answers: Answer[], control: Answer): Finding {
+function findingOf(answers: Answer[], control: Answer): Outcome {
   const of = (some: Answer[]) => `${some.length} of ${answers.length} requests sent at once`;
   const throttled = answers.filter(isThrottled);
   const vague = throttled.filter((answer) => !saysWhen(answer));

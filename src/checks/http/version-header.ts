@@ -1,7 +1,7 @@
 import { dropHeader, setHeader } from "../../client/draft.ts";
 import { aResult, status } from "../../engine/expectations.ts";
-import type { Experiment, Lab } from "../../engine/experiment.ts";
-import { skipped, working } from "../../engine/finding.ts";
+import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
+import { skipped, working } from "../../engine/outcome.ts";
 import { compare, trial, usualControl } from "../../engine/trial.ts";
 import { HEADER } from "../../spec/names.ts";
 import { LEGACY, type Revision } from "../../spec/revisions.ts";
@@ -12,10 +12,11 @@ import { httpClauses } from "./clauses.ts";
 const HEADERLESS: Revision = "2025-03-26";
 
 /** Whether the server has a side that takes requests without a version header. */
-export function servesHeaderless(lab: Lab): Promise<boolean> {
-  return lab.once("serves headerless", async () => {
-    if (!lab.initializeAnswer?.ok) return false;
-    const offered = (await lab.open({ revision: HEADERLESS })).greeting?.result?.protocolVersion;
+export function servesHeaderless(context: ExperimentContext): Promise<boolean> {
+  return context.once("serves headerless", async () => {
+    if (!context.initializeAnswer?.ok) return false;
+    const offered = (await context.open({ revision: HEADERLESS })).greeting?.result
+      ?.protocolVersion;
     // If we cannot tell, the server has the benefit of the doubt.
     return typeof offered !== "string" || offered <= HEADERLESS;
   });
@@ -48,11 +49,11 @@ export const versionHeaderAssumed: Experiment = {
   transports: ["http"],
   revisions: LEGACY,
   fix: `Without the header, go by the session's version, or else take the request as ${HEADERLESS}.`,
-  async run(lab) {
-    const { session } = lab;
-    const control = await working(usualControl(lab));
+  async run(context) {
+    const { session } = context;
+    const control = await working(usualControl(context));
     const answer = await session.request(session.usual, {}, { edit: dropHeader(HEADER.version) });
-    if (!answer.ok && !(await servesHeaderless(lab))) {
+    if (!answer.ok && !(await servesHeaderless(context))) {
       return skipped(`The server does not speak ${HEADERLESS}, so it may insist on the header.`);
     }
     const what = `A request without ${HEADER.version}`;

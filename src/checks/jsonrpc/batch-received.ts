@@ -2,7 +2,7 @@ import { refusalIn } from "../../capture/refusals.ts";
 import { sendText } from "../../client/draft.ts";
 import { gist } from "../../client/gist.ts";
 import type { Experiment } from "../../engine/experiment.ts";
-import { broken, held, working } from "../../engine/finding.ts";
+import { broken, held, working } from "../../engine/outcome.ts";
 import { patiently, usualControl } from "../../engine/trial.ts";
 import { idKey } from "../../wire/jsonrpc.ts";
 import { jsonrpcClauses } from "./clauses.ts";
@@ -14,9 +14,9 @@ export const batchReceived: Experiment = {
   clause: jsonrpcClauses.batchesReceived,
   fix: "Take an array as a batch, and answer each request in it. Or stop offering 2025-03-26, the one revision that asks for this.",
   last: true,
-  async run(lab) {
-    const { session } = lab;
-    const control = await working(usualControl(lab));
+  async run(context) {
+    const { session } = context;
+    const control = await working(usualControl(context));
     const drafts = [1, 2].map(() => session.draftRequest(session.usual, {}));
     const batch = drafts.map(({ message }) => message);
     const edit = sendText(JSON.stringify(batch));

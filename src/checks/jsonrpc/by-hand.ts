@@ -2,7 +2,7 @@
 import { gist } from "../../client/gist.ts";
 import { aResponse, aResult } from "../../engine/expectations.ts";
 import type { Experiment } from "../../engine/experiment.ts";
-import { broken, inconclusive } from "../../engine/finding.ts";
+import { broken, inconclusive } from "../../engine/outcome.ts";
 import { compare, usualControl } from "../../engine/trial.ts";
 import { jsonrpcClauses } from "./clauses.ts";
 
@@ -13,9 +13,9 @@ export const byHand: Experiment = {
   clause: jsonrpcClauses.requestsAnswered,
   fix: "Look in the server's log for the requests that failed. Behind a load balancer, check each instance.",
   measuresFlakiness: true,
-  async run(lab) {
-    const answer = await usualControl(lab);
-    const what = `A plain ${lab.session.usual}`;
+  async run(context) {
+    const answer = await usualControl(context);
+    const what = `A plain ${context.session.usual}`;
     if (answer.ok) return compare({ what, expect: [aResult] }, answer);
     // The session may have ended, which is the server's right.
     if (answer.status === 404) return inconclusive(`${what} got ${gist(answer)}.`, { answer });

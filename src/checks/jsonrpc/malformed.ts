@@ -4,8 +4,8 @@ import { sendText } from "../../client/draft.ts";
 import { gist } from "../../client/gist.ts";
 import type { Session } from "../../client/session.ts";
 import { aResult } from "../../engine/expectations.ts";
-import type { Experiment, Lab } from "../../engine/experiment.ts";
-import { broken, held, inconclusive, working, type Finding } from "../../engine/finding.ts";
+import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
+import { broken, held, inconclusive, working, type Outcome } from "../../engine/outcome.ts";
 import { patiently, usualControl } from "../../engine/trial.ts";
 import { ERROR } from "../../spec/names.ts";
 import { rfcClauses } from "../http/rfc-clauses.ts";
@@ -26,7 +26,7 @@ interface Probed {
   after: Answer;
 }
 
-async function probe({ session, byHand }: Lab, text: string): Promise<Probed> {
+async function probe({ session, byHand }: ExperimentContext, text: string): Promise<Probed> {
   const draft = () => ({
     ...session.draftRequest(session.usual, {}, { edit: sendText(text) }),
     message: undefined,
@@ -58,19 +58,19 @@ export const malformedSurvived: Experiment = {
   covers: [rfcClauses.clientErrorStatus],
   fix: "Catch what parsing throws, check that the value is a message, and answer error -32700 or -32600; over HTTP, with status 400.",
   last: true,
-  async run(lab) {
-    const control = await working(usualControl(lab));
+  async run(context) {
+    const control = await working(usualControl(context));
     let last: Answer | undefined;
-    let lesser: Finding | undefined;
+    let lesser: Outcome | undefined;
     for (const { name, text } of INPUTS) {
-      const { answer, after } = await probe(lab, text);
+      const { answer, after } = await probe(context, text);
       const shown = { control, marks: [text], assertion: aResult.jq };
-      if (isDown(lab.session, after)) {
+      if (isDown(context.session, after)) {
         const how = after.failure?.detail ?? "it closed the stream";
         // The refused connection is the evidence here, so the steps stand in for the answer.
-        const evidence = lab.transport === "stdio" ? { answer: after } : { trial: after.steps };
+        const evidence = context.transport === "stdio" ? { answer: after } : { trial: after.steps };
         const message = `After ${name}, the server was gone: ${how}.`;
-        return broken(message, { ...shown, ...evidence, final: lab.transport !== "stdio" });
+        return broken(message, { ...shown, ...evidence, final: context.transport !== "stdio" });
       }
       if (!after.ok)
         return inconclusive(`After ${name}, we got ${gist(after)}.`, { answer: after });
@@ -102,9 +102,9 @@ export const malformedRefused: Experiment = {
   explainedBy: [malformedSurvived.id],
   fix: "Answer text that is not JSON with error -32700, and with a null id or none.",
   last: true,
-  async run(lab) {
-    const control = await working(usualControl(lab));
-    const { answer, after } = await probe(lab, CUT_OFF.text);
+  async run(context) {
+    const control = await working(usualControl(context));
+    const { answer, after } = await probe(context, CUT_OFF.text);
     const { status = 0, code } = answer;
     const message = `${CUT_OFF.name} got ${gist(answer)}.`;
     const assertion = `(.status // 0) >= 400 or .response.error.code == ${ERROR.parse}`;

@@ -2,7 +2,7 @@
 import type { MessageEvent, Side, TranscriptEvent } from "../../capture/events.ts";
 import type { Exchange } from "../../capture/exchange.ts";
 import { Recent } from "../../capture/recent.ts";
-import type { Tally, Watcher } from "../../engine/rule.ts";
+import type { Tally, RuleHandlers } from "../../engine/rule.ts";
 import { ERROR } from "../../spec/names.ts";
 import { has } from "../../spec/revisions.ts";
 import type { Json } from "../../wire/json.ts";
@@ -19,7 +19,7 @@ import {
 import { scopeOf, SeenIds } from "../common/seen-ids.ts";
 import { envelopeFlaw } from "./envelope.ts";
 
-export type Pairing = { event: MessageEvent; response: Response } & (
+export type PairingState = { event: MessageEvent; response: Response } & (
   | { kind: "paired" }
   /** It answers the request that was sent in `asked`, under another id or none. */
   | { kind: "wrong-id"; request: Request; asked: Pick<TranscriptEvent, "exchange"> }
@@ -63,7 +63,7 @@ class Pairer {
 
   constructor(
     private readonly tally: Tally,
-    private readonly found: (pairing: Pairing) => void,
+    private readonly found: (pairing: PairingState) => void,
   ) {}
 
   unreadable(event: TranscriptEvent, text: string): void {
@@ -186,8 +186,8 @@ class Pairer {
 export function watchPairings(
   side: Side,
   tally: Tally,
-  found: (pairing: Pairing) => void,
-): Watcher {
+  found: (pairing: PairingState) => void,
+): RuleHandlers {
   const pairer = new Pairer(tally, found);
   return {
     line(event) {

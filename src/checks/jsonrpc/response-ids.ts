@@ -7,9 +7,9 @@ import { brief } from "../../wire/json.ts";
 import { idKey } from "../../wire/jsonrpc.ts";
 import { idFor, keyIn, member, noMessage, REMEMBERED, resumedAfter } from "../common/events.ts";
 import { jsonrpcClauses as clauses } from "./clauses.ts";
-import { watchPairings, type Pairing } from "./pairing.ts";
+import { watchPairings, type PairingState } from "./pairing.ts";
 
-function idBreach(pairing: Pairing): Breach | undefined {
+function idBreach(pairing: PairingState): Breach | undefined {
   const { id, kind } = pairing.response;
   const about = {
     clause: kind === "error" ? clauses.errorIdEchoed : clauses.idEchoed,
@@ -47,7 +47,7 @@ export const idEchoed = (side: Side): Rule => ({
     }),
 });
 
-function strayBreach(pairing: Pairing): Breach | undefined {
+function strayBreach(pairing: PairingState): Breach | undefined {
   const { event, response } = pairing;
   if (pairing.kind === "repeated") {
     return {

@@ -1,7 +1,7 @@
 import { gist } from "../../client/gist.ts";
 import type { Expectation } from "../../engine/expectations.ts";
 import type { Experiment } from "../../engine/experiment.ts";
-import { inconclusive } from "../../engine/finding.ts";
+import { inconclusive } from "../../engine/outcome.ts";
 import { compare } from "../../engine/trial.ts";
 import { at } from "../../wire/json.ts";
 import { lifecycleClauses } from "./clauses.ts";

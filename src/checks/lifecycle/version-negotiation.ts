@@ -3,16 +3,19 @@ import type { Answer } from "../../client/answer.ts";
 import { memberOf } from "../../client/draft.ts";
 import { gist } from "../../client/gist.ts";
 import { aResult } from "../../engine/expectations.ts";
-import type { Experiment, Lab } from "../../engine/experiment.ts";
-import { broken, held, inconclusive, working, type Finding } from "../../engine/finding.ts";
+import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
+import { broken, held, inconclusive, working, type Outcome } from "../../engine/outcome.ts";
 import { isRevision } from "../../spec/revisions.ts";
 import { brief, stringAt } from "../../wire/json.ts";
 import { INVENTED_VERSION } from "../versioning/unknown-version.ts";
 import { lifecycleClauses } from "./clauses.ts";
 
 /** The answer to an `initialize` that asks for this version. */
-async function asking(lab: Lab, protocolVersion: string): Promise<Answer | undefined> {
-  const { greeting } = await lab.open({
+async function asking(
+  context: ExperimentContext,
+  protocolVersion: string,
+): Promise<Answer | undefined> {
+  const { greeting } = await context.open({
     edit: ({ message }) => {
       if (message?.method === "initialize") {
         memberOf(message, "params").protocolVersion = protocolVersion;
@@ -30,44 +33,47 @@ export const inventedVersion: Experiment = {
   covers: [lifecycleClauses.latestOffered],
   fix: "Answer a version that you lack with a result that names the newest one that you speak.",
   session: "own",
-  async run(lab) {
-    const answer = await asking(lab, INVENTED_VERSION);
-    const control = lab.session.greeting;
+  async run(context) {
+    const answer = await asking(context, INVENTED_VERSION);
+    const control = context.session.greeting;
     if (!answer) return inconclusive("The server opened no second stream.");
     const what = `initialize with the version ${INVENTED_VERSION}`;
     const offered = stringAt(answer.result, "protocolVersion");
     const assertion = `${aResult.jq} and .response.result.protocolVersion != "${INVENTED_VERSION}"`;
-    const shown = { answer, control, assertion, final: lab.transport === "stdio" };
+    const shown = { answer, control, assertion, final: context.transport === "stdio" };
     if (offered === INVENTED_VERSION) {
       const marks = [INVENTED_VERSION];
       return broken(`${what} was agreed to: the server echoes any version.`, { ...shown, marks });
     }
-    if (isRevision(offered) && offered < lab.revision) {
-      return broken(`${what} was offered ${offered}, though the server speaks ${lab.revision}.`, {
-        ...shown,
-        marks: [offered],
-        clause: lifecycleClauses.latestOffered,
-        assertion: `.response.result.protocolVersion >= "${lab.revision}"`,
-      });
+    if (isRevision(offered) && offered < context.revision) {
+      return broken(
+        `${what} was offered ${offered}, though the server speaks ${context.revision}.`,
+        {
+          ...shown,
+          marks: [offered],
+          clause: lifecycleClauses.latestOffered,
+          assertion: `.response.result.protocolVersion >= "${context.revision}"`,
+        },
+      );
     }
     if (isRevision(offered)) return held(`${what} was offered ${brief(offered)}.`, shown);
     if (offered !== undefined) {
       return inconclusive(`${what} was offered ${brief(offered)}, which we do not know.`, shown);
     }
-    return (await refusesAll(lab)) ?? refusal(`${what} got ${gist(answer)}.`, answer, shown);
+    return (await refusesAll(context)) ?? refusal(`${what} got ${gist(answer)}.`, answer, shown);
   },
 };
 
 /** A server that takes no second session has refused the session, not the version. */
-async function refusesAll(lab: Lab): Promise<Finding | undefined> {
-  if (lab.transport === "stdio") return undefined;
-  const { ready, greeting } = await lab.open();
+async function refusesAll(context: ExperimentContext): Promise<Outcome | undefined> {
+  if (context.transport === "stdio") return undefined;
+  const { ready, greeting } = await context.open();
   return ready
     ? undefined
     : inconclusive("The server takes no second session.", { answer: greeting });
 }
 
-function refusal(message: string, answer: Answer, shown: object): Finding {
+function refusal(message: string, answer: Answer, shown: object): Outcome {
   const { status = 0, response, body } = answer;
   // The specification's own example of an error is a refusal of the version.
   const orderly = status < 500 && (response ?? (status >= 400 && !/<html|<!doctype/i.test(body)));
@@ -87,9 +93,9 @@ export const versionEchoed: Experiment = {
     const asked = stringAt(greeting?.request, "params", "protocolVersion");
     return asked === revision && held(`We asked for ${revision}, and the server agreed to it.`);
   },
-  async run(lab) {
-    const { revision } = lab;
-    const greeting = await asking(lab, revision);
+  async run(context) {
+    const { revision } = context;
+    const greeting = await asking(context, revision);
     if (!greeting) return inconclusive("The server opened no second stream.");
     const answer = await working(greeting);
     const offered = answer.result?.protocolVersion;
@@ -97,6 +103,6 @@ export const versionEchoed: Experiment = {
     if (offered === revision) return held(`It agreed to ${revision}.`, { answer, assertion });
     const message = `The server offers ${revision}, but asked for it, it answers ${brief(offered)}.`;
     const marks = [brief(offered)];
-    return broken(message, { answer, control: lab.session.greeting, assertion, marks });
+    return broken(message, { answer, control: context.session.greeting, assertion, marks });
   },
 };

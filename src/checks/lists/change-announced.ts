@@ -19,13 +19,13 @@ import { Changes } from "./changes.ts";
 export const secondReading: RuleTraffic = {
   transports: ["stdio", "sse"],
   revisions: LEGACY,
-  async run(lab) {
-    if (lab.options.quick) return;
-    await Promise.all([reads(lab), prompts(lab), calls(lab)]);
+  async run(context) {
+    if (context.options.quick) return;
+    await Promise.all([reads(context), prompts(context), calls(context)]);
     for (const { member, capability } of [LISTS.tools, LISTS.resources, LISTS.prompts]) {
-      const complete = (await lab.list(member)).ended === "complete";
-      if (complete && declares(lab.capabilities, capability, "listChanged"))
-        await listAll(lab.session, member);
+      const complete = (await context.list(member)).ended === "complete";
+      if (complete && declares(context.capabilities, capability, "listChanged"))
+        await listAll(context.session, member);
     }
   },
 };

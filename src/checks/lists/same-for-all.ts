@@ -2,8 +2,8 @@
 import type { Answer } from "../../client/answer.ts";
 import { listAll, type Listing } from "../../client/lists.ts";
 import type { Session } from "../../client/session.ts";
-import type { Experiment, Lab } from "../../engine/experiment.ts";
-import { broken, held, inconclusive, skipped, type Finding } from "../../engine/finding.ts";
+import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
+import { broken, held, inconclusive, skipped, type Outcome } from "../../engine/outcome.ts";
 import { LISTS, type List } from "../../spec/lists.ts";
 import { declares } from "../common/features.ts";
 import { keysIn, same, whole } from "../common/list-trials.ts";
@@ -34,12 +34,12 @@ const alike = (list: List, a: Listing, b: Listing) =>
   same(keysIn(a, list).sort(), keysIn(b, list).sort());
 
 /** Requests that are known to work and to write nothing. */
-async function useOnce(lab: Lab, session: Session): Promise<Answer[]> {
-  const [called, got] = await Promise.all([calls(lab), prompts(lab)]);
+async function useOnce(context: ExperimentContext, session: Session): Promise<Answer[]> {
+  const [called, got] = await Promise.all([calls(context), prompts(context)]);
   const tools = called.filter(({ callable, answer }) => callable.readOnly && succeeded(answer));
   const prompt = got.find(({ answer }) => answer.ok);
   const again = await callEach(
-    lab,
+    context,
     session,
     tools.slice(-1).map(({ callable }) => callable),
   );
@@ -49,15 +49,15 @@ async function useOnce(lab: Lab, session: Session): Promise<Answer[]> {
 
 /** Reads the list twice on yet another connection, which stays idle as long as the first was busy. */
 async function explain(
-  lab: Lab,
+  context: ExperimentContext,
   readings: Readings,
   uses: Answer[],
   busyMs: number,
-): Promise<Finding> {
+): Promise<Outcome> {
   const { list, fresh, used } = readings;
-  const session = await lab.open();
+  const session = await context.open();
   const later = await read(session, list);
-  await lab.wait(busyMs + MARGIN_MS);
+  await context.wait(busyMs + MARGIN_MS);
   const steady = alike(list, later, await read(session, list));
   const byUse = !alike(list, fresh, used);
   if (!steady || byUse !== alike(list, fresh, later)) {
@@ -85,24 +85,28 @@ export const sameForAll: Experiment = {
   covers: [CLAUSES.prompts, CLAUSES.resources],
   fix: "Build each list from the server's state and the request's credentials alone.",
   session: "own",
-  unless: ({ options, roomy }) =>
-    options.quick && !roomy && skipped("It takes another launch.", "leave out --quick"),
-  async run(lab) {
+  unless: ({ options, parallelSessions }) =>
+    options.quick && !parallelSessions && skipped("It takes another launch.", "leave out --quick"),
+  async run(context) {
     const lists = [LISTS.tools, LISTS.prompts, LISTS.resources].filter(({ capability }) =>
-      declares(lab.capabilities, capability),
+      declares(context.capabilities, capability),
     );
     if (lists.length === 0) return skipped("The server has no list.");
-    await Promise.all([calls(lab), prompts(lab), ...lists.map(({ member }) => lab.list(member))]);
-    const session = await lab.open();
+    await Promise.all([
+      calls(context),
+      prompts(context),
+      ...lists.map(({ member }) => context.list(member)),
+    ]);
+    const session = await context.open();
     const began = performance.now();
     const before = await Promise.all(
       lists.map(async (list) => ({
         list,
-        usual: await whole(lab.list(list.member)),
+        usual: await whole(context.list(list.member)),
         fresh: await read(session, list),
       })),
     );
-    const uses = await useOnce(lab, session);
+    const uses = await useOnce(context, session);
     const all = await Promise.all(
       before.map(async (each) => ({ ...each, used: await read(session, each.list) })),
     );
@@ -111,7 +115,7 @@ export const sameForAll: Experiment = {
     const odd = all.find(
       ({ list, usual, fresh, used }) => !alike(list, fresh, used) || !alike(list, fresh, usual),
     );
-    if (odd) return explain(lab, odd, uses, busyMs);
+    if (odd) return explain(context, odd, uses, busyMs);
     const afterUse = uses.length > 0 ? ", and after use" : "";
     return held(`The lists were the same on two connections${afterUse}.`);
   },

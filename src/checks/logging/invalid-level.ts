@@ -18,7 +18,7 @@ export const invalidLevel = trial({
   unless: unlessDeclared("logging"),
   what: "A log level that does not exist",
   mark: NO_SUCH_LEVEL,
-  control: async (_, lab) => (await levelSet(lab)) ?? usualControl(lab),
+  control: async (_, context) => (await levelSet(context)) ?? usualControl(context),
   async trial(session, step) {
     if (session.era === "modern") {
       return session.request(session.usual, { _meta: { [META.logLevel]: NO_SUCH_LEVEL } }, step);

@@ -6,15 +6,15 @@ import { DEFAULT_START_TIMEOUT_MS } from "../../client/link.ts";
 import { LISTS } from "../../client/lists.ts";
 import type { Session } from "../../client/session.ts";
 import { aResult } from "../../engine/expectations.ts";
-import type { Experiment, Lab } from "../../engine/experiment.ts";
+import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
 import {
   broken,
   held,
   inconclusive,
   skipped,
   working,
-  type Finding,
-} from "../../engine/finding.ts";
+  type Outcome,
+} from "../../engine/outcome.ts";
 import { compare } from "../../engine/trial.ts";
 import { META } from "../../spec/names.ts";
 import { NAME, VERSION } from "../../version.ts";
@@ -23,27 +23,27 @@ import { versioningClauses } from "../versioning/clauses.ts";
 import { metaClauses } from "./clauses.ts";
 
 /** The method of a list that the server declares. */
-function listMethod({ capabilities }: Lab): string | undefined {
+function listMethod({ capabilities }: ExperimentContext): string | undefined {
   const lists = [LISTS.tools, LISTS.resources, LISTS.prompts];
   return lists.find(({ capability }) => at(capabilities, capability) !== undefined)?.method;
 }
 
-function unaffordable(lab: Lab): Finding | false {
-  if (!listMethod(lab)) return skipped("The server declares no list to ask for.");
-  const costly = lab.options.quick === true && !lab.roomy;
+function unaffordable(context: ExperimentContext): Outcome | false {
+  if (!listMethod(context)) return skipped("The server declares no list to ask for.");
+  const costly = context.options.quick === true && !context.parallelSessions;
   return costly && skipped("It takes another launch.", "leave out --quick");
 }
 
 /** A request as the first thing on a new connection or process. */
 function asFirst(
   session: Session,
-  lab: Lab,
+  context: ExperimentContext,
   method: string,
   params: JsonObject = {},
 ): Promise<Answer> {
   const timeoutMs =
-    lab.transport === "stdio"
-      ? (lab.options.startTimeoutMs ?? DEFAULT_START_TIMEOUT_MS)
+    context.transport === "stdio"
+      ? (context.options.startTimeoutMs ?? DEFAULT_START_TIMEOUT_MS)
       : undefined;
   const _meta = { [META.clientInfo]: { name: `${NAME}-newcomer`, version: VERSION } };
   return session.request(method, { ...params, _meta }, { timeoutMs });
@@ -58,15 +58,15 @@ export const anyRequestFirst: Experiment = {
   fix: "Take the version and the capabilities from each request's _meta. There is no handshake in this revision.",
   session: "own",
   unless: unaffordable,
-  async run(lab) {
-    const method = listMethod(lab) ?? "";
-    const session = await lab.dial();
-    const answer = await asFirst(session, lab, method);
+  async run(context) {
+    const method = listMethod(context) ?? "";
+    const session = await context.dial();
+    const answer = await asFirst(session, context, method);
     const comparison = { what: `As a client's first request, ${method}`, expect: [aResult] };
     if (answer.ok) return compare(comparison, answer);
     if (refusalIn(answer.exchange) || answer.failure) await working(answer);
-    const greeting = await working(asFirst(session, lab, "server/discover"));
-    const control = await working(asFirst(session, lab, method));
+    const greeting = await working(asFirst(session, context, "server/discover"));
+    const control = await working(asFirst(session, context, method));
     control.before = [greeting.exchange];
     return compare(comparison, answer, control);
   },
@@ -81,9 +81,9 @@ export const cursorPortable: Experiment = {
   fix: "Put all that is needed to continue into the cursor itself.",
   session: "own",
   unless: unaffordable,
-  async run(lab) {
+  async run(context) {
     const [listing] = (
-      await Promise.all([lab.list("tools"), lab.list("resources"), lab.list("prompts")])
+      await Promise.all([context.list("tools"), context.list("resources"), context.list("prompts")])
     ).filter(({ pages }) => pages[1]?.ok);
     const control = listing?.pages[1];
     const [method, cursor] = [
@@ -91,7 +91,7 @@ export const cursorPortable: Experiment = {
       at(control?.request, "params", "cursor"),
     ];
     if (typeof method !== "string") return skipped("No list of the server has a second page.");
-    const answer = await asFirst(await lab.dial(), lab, method, { cursor });
+    const answer = await asFirst(await context.dial(), context, method, { cursor });
     if (answer.ok) return held(`A cursor of ${method} worked for a new client too.`, { answer });
     if (answer.response?.kind !== "error" || refusalIn(answer.exchange)) {
       return inconclusive(`The new client got ${gist(answer)}.`, { answer });

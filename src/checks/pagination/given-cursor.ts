@@ -1,7 +1,7 @@
 import type { Answer } from "../../client/answer.ts";
 import { aResult, errorCode } from "../../engine/expectations.ts";
-import type { Experiment, Lab } from "../../engine/experiment.ts";
-import { held, inconclusive, skipped, type Finding } from "../../engine/finding.ts";
+import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
+import { held, inconclusive, skipped, type Outcome } from "../../engine/outcome.ts";
 import { compare, patiently } from "../../engine/trial.ts";
 import { LISTS, type List } from "../../spec/lists.ts";
 import { ERROR } from "../../spec/names.ts";
@@ -15,13 +15,17 @@ type ListTrial = (
   list: List,
   first: Answer,
   second: Answer | undefined,
-) => Promise<Finding | undefined>;
+) => Promise<Outcome | undefined>;
 
 /** Tries each list that the server gave us, and finds the worst. */
-async function onEachList(lab: Lab, none: string, attempt: ListTrial): Promise<Finding> {
+async function onEachList(
+  context: ExperimentContext,
+  none: string,
+  attempt: ListTrial,
+): Promise<Outcome> {
   const findings = await Promise.all(
     Object.values(LISTS).map(async (list) => {
-      const [first, second] = (await lab.list(list.member)).pages;
+      const [first, second] = (await context.list(list.member)).pages;
       return first?.ok ? attempt(list, first, second) : undefined;
     }),
   );
@@ -38,10 +42,10 @@ export const invalidCursor: Experiment = {
   clause: paginationClauses.invalidRefused,
   fix: "Answer with error -32602 when the cursor is not one that the server gave out, even if it gives out none.",
   explainedBy: ["pagination/cursor-advances"],
-  run: (lab) =>
-    onEachList(lab, "The server has no list.", async ({ method }, control) => {
-      const answer = await patiently(lab.session, control, (step) =>
-        lab.session.request(method, { cursor: NO_SUCH_CURSOR }, step),
+  run: (context) =>
+    onEachList(context, "The server has no list.", async ({ method }, control) => {
+      const answer = await patiently(context.session, control, (step) =>
+        context.session.request(method, { cursor: NO_SUCH_CURSOR }, step),
       );
       const what = `${method} with an invented cursor`;
       return compare(
@@ -58,10 +62,10 @@ export const stableCursor: Experiment = {
   party: "server",
   clause: paginationClauses.stable,
   fix: "Make a cursor name a place in the list, so that any instance can answer it, more than once.",
-  run: (lab) =>
-    onEachList(lab, "No list has a second page.", async (list, _, paginated) => {
+  run: (context) =>
+    onEachList(context, "No list has a second page.", async (list, _, paginated) => {
       if (!paginated) return undefined;
-      const { session } = lab;
+      const { session } = context;
       const first = await session.request(list.method);
       const cursor = stringAt(first.result, "nextCursor");
       if (cursor === undefined) return inconclusive(`${list.method} no longer has a second page.`);

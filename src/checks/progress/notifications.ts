@@ -2,7 +2,7 @@ import type { MessageEvent, Side } from "../../capture/events.ts";
 import type { Exchange } from "../../capture/exchange.ts";
 import { Recent } from "../../capture/recent.ts";
 import type { Breach } from "../../engine/check.ts";
-import type { Rule, Tally, Watcher } from "../../engine/rule.ts";
+import type { Rule, Tally, RuleHandlers } from "../../engine/rule.ts";
 import { at, brief, type Json } from "../../wire/json.ts";
 import { idKey, type Request } from "../../wire/jsonrpc.ts";
 import {
@@ -32,7 +32,7 @@ const tokenOf = (request: Request | undefined) => at(request?.params, "_meta", "
 type Heard = (event: MessageEvent, token: Json | undefined, tracked: Tracked | undefined) => void;
 
 /** Calls `heard` for each of that side's progress notifications, with the request that it names. */
-function watchProgress(side: Side, heard: Heard): Watcher {
+function watchProgress(side: Side, heard: Heard): RuleHandlers {
   const byToken = new Recent<string, Tracked>(REMEMBERED / 10);
   const byRequest = new WeakMap<Request, Tracked>();
   return {

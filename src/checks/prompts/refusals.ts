@@ -1,5 +1,5 @@
 import type { Experiment } from "../../engine/experiment.ts";
-import { skipped, working } from "../../engine/finding.ts";
+import { skipped, working } from "../../engine/outcome.ts";
 import { compare, patiently, trial } from "../../engine/trial.ts";
 import { brief } from "../../wire/json.ts";
 import { unlessDeclared } from "../capabilities/implemented.ts";
@@ -22,7 +22,7 @@ export const unknownPrompt = trial({
   unless: unlessDeclared("prompts"),
   what: "A request for a prompt that does not exist",
   mark: NO_SUCH_PROMPT,
-  control: (_, lab) => controlAmong(prompts(lab), lab.list("prompts"), invalidParams),
+  control: (_, context) => controlAmong(prompts(context), context.list("prompts"), invalidParams),
   trial: (session, step) =>
     unlessAsked(session.request("prompts/get", { name: NO_SUCH_PROMPT }, step)),
   expect: [invalidParams],
@@ -35,9 +35,9 @@ export const missingArgument: Experiment = {
   clause: promptClauses.missingArgumentRefused,
   fix: "Answer with error -32602, or do not mark the argument as required.",
   unless: unlessDeclared("prompts"),
-  async run(lab) {
-    const { session } = lab;
-    const needy = (await prompts(lab)).filter(
+  async run(context) {
+    const { session } = context;
+    const needy = (await prompts(context)).filter(
       ({ entry }) => Object.keys(requiredArguments(entry)).length > 0,
     );
     const sample = needy.find(({ answer }) => answer.ok) ?? needy[0];

@@ -1,7 +1,7 @@
 import { gist } from "../../client/gist.ts";
 import { aRefusal, errorCode, type Expectation } from "../../engine/expectations.ts";
-import type { Experiment, Lab } from "../../engine/experiment.ts";
-import { inconclusive, skipped } from "../../engine/finding.ts";
+import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
+import { inconclusive, skipped } from "../../engine/outcome.ts";
 import { compare, patiently } from "../../engine/trial.ts";
 import { ERROR } from "../../spec/names.ts";
 import { arrayAt, brief, stringAt } from "../../wire/json.ts";
@@ -14,10 +14,10 @@ const NO_SUCH_RESOURCE = "mcp-witness://no-such-resource.invalid";
 const NO_URI = "mcp-witness: [not a uri]";
 
 /** Reads a URI that names nothing, unless the server might rightly take it for something. */
-async function readNothing(lab: Lab, uri: string, expect: Expectation) {
-  const { session } = lab;
-  const control = await controlAmong(reads(lab), lab.list("resources"), expect);
-  const templates = (await lab.list("resourceTemplates")).items;
+async function readNothing(context: ExperimentContext, uri: string, expect: Expectation) {
+  const { session } = context;
+  const control = await controlAmong(reads(context), context.list("resources"), expect);
+  const templates = (await context.list("resourceTemplates")).items;
   if (templates.some((template) => /^[^:]*\{/.test(stringAt(template, "uriTemplate") ?? ""))) {
     return skipped("One of the server's templates can stand for any scheme.");
   }
@@ -42,11 +42,11 @@ export const resourceNotFound: Experiment = {
   fix: "Answer with error -32602 in 2026-07-28, and with -32002 in earlier revisions.",
   explainedBy: ["capabilities/resources-implemented"],
   unless: unlessDeclared("resources"),
-  run: (lab) =>
+  run: (context) =>
     readNothing(
-      lab,
+      context,
       NO_SUCH_RESOURCE,
-      lab.era === "modern" ? invalidParams : errorCode(ERROR.resourceNotFound),
+      context.era === "modern" ? invalidParams : errorCode(ERROR.resourceNotFound),
     ),
 };
 
@@ -60,5 +60,5 @@ export const invalidUri: Experiment = {
   fix: "Parse the URI before using it, and answer with error -32602 if that fails.",
   explainedBy: [resourceNotFound.id],
   unless: unlessDeclared("resources"),
-  run: (lab) => readNothing(lab, NO_URI, aRefusal),
+  run: (context) => readNothing(context, NO_URI, aRefusal),
 };

@@ -2,7 +2,7 @@
 import type { MessageEvent } from "../../capture/events.ts";
 import type { RuleTraffic } from "../../engine/experiment.ts";
 import type { Breach } from "../../engine/check.ts";
-import type { Rule, Tally, Watcher } from "../../engine/rule.ts";
+import type { Rule, Tally, RuleHandlers } from "../../engine/rule.ts";
 import { META } from "../../spec/names.ts";
 import { MODERN } from "../../spec/revisions.ts";
 import { at, brief, formatPath, objectAt, stringAt, type JsonObject } from "../../wire/json.ts";
@@ -14,7 +14,7 @@ import { roundTripClauses as clauses } from "./clauses.ts";
 
 export const inputRequestCalls: RuleTraffic = {
   revisions: MODERN,
-  run: async (lab) => void (await inputCalls(lab)),
+  run: async (context) => void (await inputCalls(context)),
 };
 
 const METHODS = ["tools/call", "prompts/get", "resources/read"];
@@ -36,7 +36,7 @@ interface Asking {
 
 const whenAsking =
   (test: (asking: Asking) => Breach | false | undefined) =>
-  (tally: Tally): Watcher => ({
+  (tally: Tally): RuleHandlers => ({
     message(event) {
       const { from, message, answers: request } = event;
       const result = objectAt(message.value, "result");

@@ -2,8 +2,8 @@
 import { refusalIn } from "../../capture/refusals.ts";
 import type { Answer } from "../../client/answer.ts";
 import { gist } from "../../client/gist.ts";
-import type { Experiment, Lab } from "../../engine/experiment.ts";
-import { broken, held, inconclusive, skipped, Stop, working } from "../../engine/finding.ts";
+import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
+import { broken, held, inconclusive, skipped, EndAttempt, working } from "../../engine/outcome.ts";
 import { ERROR } from "../../spec/names.ts";
 import { objectAt, stringAt, type JsonObject } from "../../wire/json.ts";
 import { inputCalls } from "../common/samples.ts";
@@ -24,8 +24,8 @@ interface Trip {
   retry: (members: JsonObject) => Promise<Answer>;
 }
 
-async function tripOf(lab: Lab): Promise<Trip> {
-  for (const { callable, answer: first } of await inputCalls(lab)) {
+async function tripOf(context: ExperimentContext): Promise<Trip> {
+  for (const { callable, answer: first } of await inputCalls(context)) {
     const asked = Object.entries(objectAt(first.result, "inputRequests") ?? {});
     const responses = asked.map(
       ([key, input]) => [key, objectAt(REFUSALS, stringAt(input, "method") ?? "")] as const,
@@ -37,7 +37,7 @@ async function tripOf(lab: Lab): Promise<Trip> {
     return {
       proper: { inputResponses: Object.fromEntries(responses), requestState },
       async retry(members) {
-        const answer = await lab.calls.call(lab.session, callable, {
+        const answer = await context.calls.call(context.session, callable, {
           params: { _meta, ...members },
         });
         answer.before = first.steps;
@@ -46,7 +46,7 @@ async function tripOf(lab: Lab): Promise<Trip> {
       },
     };
   }
-  throw new Stop(lab.calls.none("tool that asks for input and"));
+  throw new EndAttempt(context.calls.none("tool that asks for input and"));
 }
 
 const NO_CRASH = `.response != null and (.status // 0) < 500 and .response.error.code != ${ERROR.internal}`;
@@ -58,9 +58,9 @@ const isCrash = (answer: Answer) =>
 // Each costs a call of the one tool, so none is tried twice.
 const shared = { party: "server", single: true } as const;
 
-function withExtra(lab: Lab): Promise<{ answer: Answer; control?: Answer }> {
-  return lab.once("retry with an extra response", async () => {
-    const { proper, retry } = await tripOf(lab);
+function withExtra(context: ExperimentContext): Promise<{ answer: Answer; control?: Answer }> {
+  return context.once("retry with an extra response", async () => {
+    const { proper, retry } = await tripOf(context);
     const inputResponses = { ...proper.inputResponses, "not-asked-for": { action: "cancel" } };
     const answer = await retry({ ...proper, inputResponses });
     return { answer, control: answer.ok ? undefined : await retry(proper) };
@@ -68,10 +68,10 @@ function withExtra(lab: Lab): Promise<{ answer: Answer; control?: Answer }> {
 }
 
 /** A trip whose proper retry is known to get a result. */
-async function workingTrip(lab: Lab): Promise<Trip> {
-  const { control } = await withExtra(lab);
+async function workingTrip(context: ExperimentContext): Promise<Trip> {
+  const { control } = await withExtra(context);
   if (control) await working(control);
-  return tripOf(lab);
+  return tripOf(context);
 }
 
 export const extraResponseIgnored: Experiment = {
@@ -80,8 +80,8 @@ export const extraResponseIgnored: Experiment = {
   title: "An input response that was not asked for is ignored",
   clause: clauses.extraResponsesIgnored,
   fix: "Look up the keys that you asked for in inputResponses, and pass over the rest.",
-  async run(lab) {
-    const { answer, control } = await withExtra(lab);
+  async run(context) {
+    const { answer, control } = await withExtra(context);
     if (!control) return held("A retry with an extra input response got a result.");
     await working(control);
     return broken(`A retry with an extra input response got ${gist(answer)}.`, {
@@ -98,8 +98,8 @@ export const responsesValidated: Experiment = {
   title: "Malformed input responses are turned down cleanly",
   clause: clauses.responsesValidated,
   fix: "Check that inputResponses is an object of results, and answer with error -32602 if it is not.",
-  async run(lab) {
-    const { proper, retry } = await workingTrip(lab);
+  async run(context) {
+    const { proper, retry } = await workingTrip(context);
     const answer = await retry({ ...proper, inputResponses: "malformed" });
     const message = `A retry with a string as inputResponses got ${gist(answer)}.`;
     // To ask again, or to report a tool error, is to have noticed.
@@ -118,8 +118,8 @@ export const stateDistrusted: Experiment = {
   // Whether the state needed protecting, only the server knows.
   atMost: "warn",
   fix: "Verify requestState before you parse it, and answer with error -32602 if it is not yours.",
-  async run(lab) {
-    const { proper, retry } = await workingTrip(lab);
+  async run(context) {
+    const { proper, retry } = await workingTrip(context);
     if (proper.requestState === undefined) return skipped("The server sent no requestState.");
     const requestState = "not-the-state-that-was-sent";
     const answer = await retry({ ...proper, requestState });

@@ -2,8 +2,8 @@ import type { Session, TranscriptEvent } from "../../capture/events.ts";
 import { isAboutHttp } from "../../capture/refusals.ts";
 import { gist } from "../../client/gist.ts";
 import { breachOf, status, type Expectation } from "../../engine/expectations.ts";
-import type { Experiment, Lab } from "../../engine/experiment.ts";
-import { inconclusive, skipped, working } from "../../engine/finding.ts";
+import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
+import { inconclusive, skipped, working } from "../../engine/outcome.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { compare } from "../../engine/trial.ts";
 import { HEADER } from "../../spec/names.ts";
@@ -11,7 +11,7 @@ import { header } from "../../wire/headers.ts";
 import { replyOf } from "../common/http-answers.ts";
 import { sessionClauses } from "./clauses.ts";
 
-export const unlessStateless = ({ session }: Lab) =>
+export const unlessStateless = ({ session }: ExperimentContext) =>
   session.id === undefined && skipped("The server issues no session ids.");
 
 /** A DELETE that was answered with 200 does not prove that the server has ended the session. */
@@ -56,9 +56,9 @@ export const endedGets404: Experiment = {
   ...endedSessionRule,
   session: "own",
   unless: unlessStateless,
-  async run(lab) {
-    const session = await lab.open();
-    await working(session.greeting ?? lab.byHand);
+  async run(context) {
+    const session = await context.open();
+    await working(session.greeting ?? context.byHand);
     const control = await working(session.request(session.usual));
     const deleted = await session.http("DELETE");
     if (deleted.status === 405) return skipped("The server does not let clients end a session.");

@@ -2,7 +2,7 @@
 import { dropHeader, setHeader } from "../../client/draft.ts";
 import { status } from "../../engine/expectations.ts";
 import type { Experiment } from "../../engine/experiment.ts";
-import { skipped, working } from "../../engine/finding.ts";
+import { skipped, working } from "../../engine/outcome.ts";
 import { compare, trial, usualControl } from "../../engine/trial.ts";
 import { HEADER } from "../../spec/names.ts";
 import { sessionClauses } from "./clauses.ts";
@@ -18,9 +18,9 @@ export const missingId: Experiment = {
   transports: ["http"],
   fix: "Answer 400 to a request that lacks Mcp-Session-Id, unless it is initialize.",
   unless: unlessStateless,
-  async run(lab) {
-    const { session } = lab;
-    const control = await working(usualControl(lab));
+  async run(context) {
+    const { session } = context;
+    const control = await working(usualControl(context));
     const answer = await session.request(session.usual, {}, { edit: dropHeader(HEADER.session) });
     if (answer.ok) return skipped("The server serves a request without its session id.");
     const what = `A request without ${HEADER.session}`;

@@ -1,7 +1,7 @@
 /** Compares each message with its shape once, for all the rules that need the result. */
 import type { MessageEvent, Side } from "../../capture/events.ts";
 import type { Breach } from "../../engine/check.ts";
-import type { Gate, Rule } from "../../engine/rule.ts";
+import type { MessageFilter, Rule } from "../../engine/rule.ts";
 import { LEGACY, type Revision } from "../../spec/revisions.ts";
 import type { Flaw, Inspection } from "../../spec/shapes/inspect.ts";
 import { inspectError, inspectParams, inspectResult } from "../../spec/shapes/messages.ts";
@@ -53,7 +53,7 @@ export function breachFor(event: MessageEvent, flaw: Flaw): Breach {
 type Refine = (flaw: Flaw, event: MessageEvent) => Partial<Breach> | false;
 
 /** Most messages have nothing to them but their shape. */
-const hasTopics: Gate = (event) => {
+const hasTopics: MessageFilter = (event) => {
   const inspection = inspectionOf(event);
   return inspection !== undefined && inspection.size > (inspection.has("structure") ? 1 : 0);
 };

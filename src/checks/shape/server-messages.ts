@@ -6,11 +6,12 @@ import { schemaClauses } from "./clauses.ts";
 import { arguable, watchingStructure } from "./inspection.ts";
 
 export const featureSamples: RuleTraffic = {
-  async run(lab) {
-    await Promise.all([reads(lab), prompts(lab), completions(lab), calls(lab)]);
+  async run(context) {
+    await Promise.all([reads(context), prompts(context), completions(context), calls(context)]);
     for (const { member, method } of Object.values(LISTS)) {
-      const { ended, pages } = await lab.list(member);
-      if (ended === "too-many-pages") lab.note(`We read only ${pages.length} pages of ${method}.`);
+      const { ended, pages } = await context.list(member);
+      if (ended === "too-many-pages")
+        context.note(`We read only ${pages.length} pages of ${method}.`);
     }
   },
 };

@@ -1,6 +1,6 @@
 import { PipedWire } from "../../client/wires/piped.ts";
 import type { Experiment } from "../../engine/experiment.ts";
-import { broken, held, inconclusive, working } from "../../engine/finding.ts";
+import { broken, held, inconclusive, working } from "../../engine/outcome.ts";
 import { stdioClauses } from "./clauses.ts";
 
 /** The official TypeScript client waits this long before it sends SIGTERM. */
@@ -15,8 +15,8 @@ export const exitsOnEof: Experiment = {
   fix: "On the end of stdin, stop your timers and close your connections, or exit outright.",
   session: "own",
   timed: true,
-  async run(lab) {
-    const { wire, greeting: answer } = await lab.open();
+  async run(context) {
+    const { wire, greeting: answer } = await context.open();
     if (!answer || !(wire instanceof PipedWire)) return inconclusive("The server did not start.");
     await working(answer);
     const { link } = wire;

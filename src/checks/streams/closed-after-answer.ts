@@ -1,6 +1,6 @@
 /** A stream ends with its response, and a process with its input. */
 import type { Experiment } from "../../engine/experiment.ts";
-import { broken, held, skipped, working } from "../../engine/finding.ts";
+import { broken, held, skipped, working } from "../../engine/outcome.ts";
 import { usualControl } from "../../engine/trial.ts";
 import { streamClauses } from "./clauses.ts";
 
@@ -14,8 +14,8 @@ export const closedAfterAnswer: Experiment = {
   transports: ["http"],
   fix: "End the HTTP response once the JSON-RPC response is written. Clients that read to the end hang otherwise.",
   single: true,
-  async run(lab) {
-    const answer = await working(usualControl(lab));
+  async run(context) {
+    const answer = await working(usualControl(context));
     if (!answer.call?.isStream) return skipped("The server answers with JSON, not with a stream.");
     if (await answer.until(() => answer.over, STREAM_PATIENCE_MS)) {
       return held("The stream ended after its response.", { answer });

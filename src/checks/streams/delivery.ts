@@ -3,8 +3,8 @@ import type { Answer } from "../../client/answer.ts";
 import { propertiesOf } from "../../client/call/safety.ts";
 import { gist } from "../../client/gist.ts";
 import type { Session } from "../../client/session.ts";
-import type { Experiment, Lab } from "../../engine/experiment.ts";
-import { broken, held, inconclusive, skipped, type Finding } from "../../engine/finding.ts";
+import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
+import { broken, held, inconclusive, skipped, type Outcome } from "../../engine/outcome.ts";
 import type { Callable } from "../../engine/safe-calls.ts";
 import { durationText } from "../../report/outline.ts";
 import { header } from "../../wire/headers.ts";
@@ -45,9 +45,9 @@ export const delivery: Experiment = {
     !options.streams &&
     options.direct === undefined &&
     skipped("It waits on a slow call.", "--streams"),
-  async run(lab) {
-    const tool = pacedTool(lab, lab.calls.callable((await lab.list("tools")).items));
-    if (lab.options.calls === false) return lab.calls.none();
+  async run(context) {
+    const tool = pacedTool(context, context.calls.callable((await context.list("tools")).items));
+    if (context.options.calls === false) return context.calls.none();
     if (!tool) {
       return skipped(
         "We found no read-only tool that is slow and reports progress.",
@@ -56,13 +56,13 @@ export const delivery: Experiment = {
     }
     return verdictOn(
       tool.name,
-      await onEachPath(lab, (session, label) => measure(lab, session, tool, label)),
+      await onEachPath(context, (session, label) => measure(context, session, tool, label)),
     );
   },
 };
 
 /** The tool that the user chose, or else one that can be told how long to take. */
-function pacedTool({ options }: Lab, tools: Callable[]): Callable | undefined {
+function pacedTool({ options }: ExperimentContext, tools: Callable[]): Callable | undefined {
   const given = tools.filter(({ name }) => Object.hasOwn(options.toolArgs ?? {}, name));
   const mentionsProgress = ({ name, tool }: Callable) =>
     /progress|long.?running|slow/i.test(`${name} ${stringAt(tool, "description")}`);
@@ -96,14 +96,19 @@ function paceOf({ inputSchema }: JsonObject): JsonObject | undefined {
   return { ...within(duration, inMs ? RUN_MS : RUN_MS / 1000), ...(steps && within(steps, STEPS)) };
 }
 
-async function measure(lab: Lab, session: Session, tool: Callable, label: string): Promise<Run> {
+async function measure(
+  context: ExperimentContext,
+  session: Session,
+  tool: Callable,
+  label: string,
+): Promise<Run> {
   const watch = new Stopwatch();
   const { onItem, onMessage } = watch;
   const params = { _meta: { progressToken: "streams" } };
   const options = { params, onItem, onMessage, edit: asRealClientsDo, purpose: "path" } as const;
-  const answer = await session.await(watch.follow(lab.calls.start(session, tool, options)));
+  const answer = await session.await(watch.follow(context.calls.start(session, tool, options)));
   const timeline = watch.stop(`${tool.name} (${label})`);
-  lab.timeline(timeline);
+  context.timeline(timeline);
   return {
     answer,
     events: watch.times("event"),
@@ -117,7 +122,7 @@ const cameTogether = ({ events: [first = 0], endAt }: Run) => first > endAt * 0.
 const timesOf = ({ events, endAt }: Run) =>
   `first event after ${durationText(events[0] ?? 0)}, result after ${durationText(endAt)}`;
 
-function verdictOn(tool: string, { given, direct, proxy }: Paths<Run>): Finding {
+function verdictOn(tool: string, { given, direct, proxy }: Paths<Run>): Outcome {
   const { answer, events } = given;
   if (!answer.ok) return inconclusive(`The call to ${tool} got ${gist(answer)}.`, { answer });
   if (direct && !direct.answer.ok) {

@@ -2,7 +2,7 @@
 import type { EventOf } from "../../capture/events.ts";
 import type { Exchange } from "../../capture/exchange.ts";
 import { Recent } from "../../capture/recent.ts";
-import type { Rule, Tally, Watcher } from "../../engine/rule.ts";
+import type { Rule, Tally, RuleHandlers } from "../../engine/rule.ts";
 import { brief } from "../../wire/json.ts";
 import { messagesIn } from "../../wire/jsonrpc.ts";
 import { keyIn, REMEMBERED, resumedAfter } from "../common/events.ts";
@@ -21,7 +21,7 @@ interface Sighting {
 /** An exchange may hold a large body, so fewer are kept than ids elsewhere. */
 const STREAMS_REMEMBERED = REMEMBERED / 10;
 
-function watchIds(tally: Tally, seen: (sighting: Sighting) => void): Watcher {
+function watchIds(tally: Tally, seen: (sighting: Sighting) => void): RuleHandlers {
   const streams = new Recent<string, Exchange>(STREAMS_REMEMBERED);
   return {
     sse(event) {

@@ -11,7 +11,7 @@ import {
   notification,
   sessionOf,
 } from "../../server/demo/wrap.ts";
-import type { Chunk, HttpAnswer, HttpRequest, Layer } from "../../server/kit/layer.ts";
+import type { Chunk, HttpAnswer, IncomingRequest, Layer } from "../../server/kit/layer.ts";
 import { HEADER, META } from "../../spec/names.ts";
 import { has, revisionsWith, span } from "../../spec/revisions.ts";
 import { header, withoutHeader } from "../../wire/headers.ts";
@@ -19,14 +19,15 @@ import { formatSse } from "../../wire/sse.ts";
 import { fault, IN_MODERN, IN_SESSIONS, ON_HTTP, STREAMING } from "../common/faults.ts";
 
 const IN_PRIMING = { ...ON_HTTP, revisions: revisionsWith("primingEvents") };
-const listsPrompts = (request: HttpRequest) => messageIn(request)?.value.method === "prompts/list";
+const listsPrompts = (request: IncomingRequest) =>
+  messageIn(request)?.value.method === "prompts/list";
 const isEmpty = (event: string) => /^data: ?$/m.test(event);
 const withoutId = (event: string) => event.replace(/^id:.*\n/m, "");
 
 /** Puts something before and after the events of each stream that `pick` chooses. */
 function around(
   pick: (
-    request: HttpRequest,
+    request: IncomingRequest,
     answer: HttpAnswer,
   ) => { before?: Chunk[]; after?: Promise<unknown> } | false,
 ): Pick<Layer, "http"> {
@@ -42,7 +43,7 @@ function around(
   });
 }
 
-const isFreshGet = ({ method, headers, url }: HttpRequest) =>
+const isFreshGet = ({ method, headers, url }: IncomingRequest) =>
   method === "GET" &&
   url.pathname.endsWith("/mcp") &&
   header(headers, HEADER.lastEventId) === undefined;

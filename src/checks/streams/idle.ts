@@ -3,8 +3,15 @@ import type { Answer } from "../../client/answer.ts";
 import { gist } from "../../client/gist.ts";
 import type { Session } from "../../client/session.ts";
 import { openQuietStream } from "../../client/watch/quiet-stream.ts";
-import type { Experiment, Lab } from "../../engine/experiment.ts";
-import { broken, held, inconclusive, skipped, Stop, type Finding } from "../../engine/finding.ts";
+import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
+import {
+  broken,
+  held,
+  inconclusive,
+  skipped,
+  EndAttempt,
+  type Outcome,
+} from "../../engine/outcome.ts";
 import { durationText, plural } from "../../report/outline.ts";
 import { ERROR } from "../../spec/names.ts";
 import { at } from "../../wire/json.ts";
@@ -37,16 +44,21 @@ export const idle: Experiment = {
   unless: ({ options }) =>
     options.idleMs === undefined &&
     skipped("It keeps a quiet stream open.", "--streams --idle SECONDS"),
-  async run(lab) {
-    const idleMs = lab.options.idleMs ?? 0;
+  async run(context) {
+    const idleMs = context.options.idleMs ?? 0;
     return verdictOn(
-      await onEachPath(lab, (session, label) => measure(lab, session, idleMs, label)),
+      await onEachPath(context, (session, label) => measure(context, session, idleMs, label)),
       idleMs,
     );
   },
 };
 
-async function measure(lab: Lab, session: Session, idleMs: number, label: string): Promise<Wait> {
+async function measure(
+  context: ExperimentContext,
+  session: Session,
+  idleMs: number,
+  label: string,
+): Promise<Wait> {
   const watch = new Stopwatch();
   const { onItem, onMessage } = watch;
   const lists = ["tools", "prompts", "resources"].filter(
@@ -64,9 +76,9 @@ async function measure(lab: Lab, session: Session, idleMs: number, label: string
   const timeline = watch.stop(`quiet stream (${label})`);
   const nothingToHear = session.era === "modern" && lists.length === 0 && answer?.response;
   if (!answer || answer.status === 405 || answer.code === ERROR.methodNotFound || nothingToHear) {
-    throw new Stop(skipped("The server offers no stream that stays open."));
+    throw new EndAttempt(skipped("The server offers no stream that stays open."));
   }
-  lab.timeline(timeline);
+  context.timeline(timeline);
   return {
     answer,
     opened: answer.status === 200 && answer.call?.isStream === true,
@@ -90,7 +102,7 @@ function storyOf(wait: Wait, idleMs: number): string {
     : `no headers within ${durationText(idleMs)}`;
 }
 
-function verdictOn({ given, direct, proxy }: Paths<Wait>, idleMs: number): Finding {
+function verdictOn({ given, direct, proxy }: Paths<Wait>, idleMs: number): Outcome {
   const { answer, opened, endAt, silentMs } = given;
   // A proxy that gets no headers in time answers for the server.
   const timedOut = [502, 504, 524].includes(answer.status ?? 0) && (endAt ?? 0) >= 500;

@@ -4,8 +4,8 @@ import { Dialer } from "../../client/dialer.ts";
 import { setHeader } from "../../client/draft.ts";
 import { gist } from "../../client/gist.ts";
 import type { Session } from "../../client/session.ts";
-import type { Lab } from "../../engine/experiment.ts";
-import { inconclusive, Stop } from "../../engine/finding.ts";
+import type { ExperimentContext } from "../../engine/experiment.ts";
+import { inconclusive, EndAttempt } from "../../engine/outcome.ts";
 import { header, headerValues } from "../../wire/headers.ts";
 
 /** Real clients accept compression, and a proxy that compresses a stream often holds it back. */
@@ -21,21 +21,24 @@ export interface Paths<T> {
 
 /** Makes the same measurement on each path, at the same time. */
 export async function onEachPath<T>(
-  lab: Lab,
+  context: ExperimentContext,
   measure: (session: Session, label: string) => Promise<T>,
 ): Promise<Paths<T>> {
-  const { direct: url, signal, timeoutMs } = lab.options;
-  const session = ready(await lab.open(), "The server");
+  const { direct: url, signal, timeoutMs } = context.options;
+  const session = ready(await context.open(), "The server");
   if (url === undefined) {
-    return { given: await measure(session, lab.revision), proxy: intermediaryIn(session.greeting) };
+    return {
+      given: await measure(session, context.revision),
+      proxy: intermediaryIn(session.greeting),
+    };
   }
   // Its traffic is only the control, so it stays out of what the rules judge.
-  const dialer = new Dialer({ ...lab.target, url }, { signal, timeoutMs });
+  const dialer = new Dialer({ ...context.target, url }, { signal, timeoutMs });
   try {
-    const other = ready(await dialer.open(lab.revision), "The --direct URL");
+    const other = ready(await dialer.open(context.revision), "The --direct URL");
     const [given, direct] = await Promise.all([
-      measure(session, `${lab.revision}, proxied`),
-      measure(other, `${lab.revision}, direct`),
+      measure(session, `${context.revision}, proxied`),
+      measure(other, `${context.revision}, direct`),
     ]);
     return { given, direct, proxy: intermediaryIn(session.greeting, other.greeting) };
   } finally {
@@ -46,7 +49,7 @@ export async function onEachPath<T>(
 function ready(session: Session, who: string): Session {
   if (session.ready) return session;
   const got = session.greeting ? gist(session.greeting) : "nothing";
-  throw new Stop(inconclusive(`${who} answered our first request with ${got}.`));
+  throw new EndAttempt(inconclusive(`${who} answered our first request with ${got}.`));
 }
 
 export interface Intermediary {

@@ -2,7 +2,7 @@
 import type { Answer } from "../../client/answer.ts";
 import { setHeader } from "../../client/draft.ts";
 import type { Session } from "../../client/session.ts";
-import type { Lab, RuleTraffic } from "../../engine/experiment.ts";
+import type { ExperimentContext, RuleTraffic } from "../../engine/experiment.ts";
 import { HEADER } from "../../spec/names.ts";
 import { revisionsWith } from "../../spec/revisions.ts";
 import { readSse } from "../../wire/sse.ts";
@@ -26,13 +26,13 @@ async function resume(session: Session, lastEventId: string, waitMs: number): Pr
 }
 
 /** Shows where progress goes when there is a GET stream for it to go astray on. */
-async function callWhileListening(lab: Lab, session: Session): Promise<void> {
-  const silent = (await calls(lab)).filter(({ callable, answer }) => {
+async function callWhileListening(context: ExperimentContext, session: Session): Promise<void> {
+  const silent = (await calls(context)).filter(({ callable, answer }) => {
     const reported = answer.messages.some(({ value }) => value.method === "notifications/progress");
     return callable.readOnly && succeeded(answer) && !reported && answer.tookMs < BRISK_MS;
   });
   await callEach(
-    lab,
+    context,
     session,
     silent.map(({ callable }) => callable),
   );
@@ -44,19 +44,19 @@ export const severalStreams: RuleTraffic = {
   transports: ["http"],
   revisions: revisionsWith("sessions"),
   session: "own",
-  async run(lab) {
-    const session = await lab.open();
+  async run(context) {
+    const session = await context.open();
     if (!session.ready || session.id === undefined) return;
     const gets = [1, 2].map(() => session.dispatch(session.draft("GET", undefined)));
-    const waitMs = lab.options.quick ? 0 : HEADERS_WAIT_MS;
+    const waitMs = context.options.quick ? 0 : HEADERS_WAIT_MS;
     await Promise.all(gets.map((get) => get.until(() => get.status, waitMs)));
     const first = await session.request(session.usual);
     await session.request(session.usual);
-    if (!lab.options.quick && gets.some(({ call }) => call?.isStream))
-      await callWhileListening(lab, session);
+    if (!context.options.quick && gets.some(({ call }) => call?.isStream))
+      await callWhileListening(context, session);
     // Some servers allow one GET at a time, resumed or not.
     for (const get of gets) get.close();
     const lastEventId = firstEventId(first);
-    if (lastEventId) await resume(session, lastEventId, lab.options.quick ? 0 : REPLAY_WAIT_MS);
+    if (lastEventId) await resume(session, lastEventId, context.options.quick ? 0 : REPLAY_WAIT_MS);
   },
 };

@@ -1,15 +1,15 @@
 import type { Answer } from "../../client/answer.ts";
 import { gist } from "../../client/gist.ts";
 import type { Session } from "../../client/session.ts";
-import type { Experiment, Lab } from "../../engine/experiment.ts";
+import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
 import {
   broken,
   held,
   inconclusive,
   skipped,
   working,
-  type Finding,
-} from "../../engine/finding.ts";
+  type Outcome,
+} from "../../engine/outcome.ts";
 import { usualControl } from "../../engine/trial.ts";
 import { ERROR } from "../../spec/names.ts";
 import { MODERN } from "../../spec/revisions.ts";
@@ -22,12 +22,12 @@ const PATIENCE_MS = 1500;
 const STAY_MS = 100;
 
 /** Asks for one kind only, so that a server that sends the others shows it. */
-async function filterFor(lab: Lab): Promise<JsonObject | undefined> {
+async function filterFor(context: ExperimentContext): Promise<JsonObject | undefined> {
   const kinds = ["tools", "prompts", "resources"];
-  const kind = kinds.find((each) => at(lab.capabilities, each, "listChanged") === true);
+  const kind = kinds.find((each) => at(context.capabilities, each, "listChanged") === true);
   if (kind) return { [`${kind}ListChanged`]: true };
-  if (at(lab.capabilities, "resources", "subscribe") !== true) return undefined;
-  const uri = at((await lab.list("resources")).items, 0, "uri");
+  if (at(context.capabilities, "resources", "subscribe") !== true) return undefined;
+  const uri = at((await context.list("resources")).items, 0, "uri");
   return typeof uri === "string" ? { resourceSubscriptions: [uri] } : undefined;
 }
 
@@ -40,7 +40,7 @@ async function leave(session: Session, listening: Answer): Promise<void> {
   listening.close();
 }
 
-function findingOf(answer: Answer, control: Answer): Finding {
+function findingOf(answer: Answer, control: Answer): Outcome {
   const shown = { answer, control, assertion: `any(.messages[]; .method == "${ACKNOWLEDGED}")` };
   if (answer.messages.some(({ value }) => value.method === ACKNOWLEDGED)) {
     return held("The server acknowledged a subscription.", { answer });
@@ -69,20 +69,20 @@ export const listenServed: Experiment = {
   revisions: MODERN,
   fix: "Implement subscriptions/listen, or declare neither listChanged nor subscribe.",
   explainedBy: ["subscriptions/acknowledged-first", "subscriptions/id-carried"],
-  async run(lab) {
-    const { session, options } = lab;
-    const notifications = await filterFor(lab);
+  async run(context) {
+    const { session, options } = context;
+    const notifications = await filterFor(context);
     if (!notifications) return skipped("The server declares nothing to subscribe to.");
-    const control = await working(usualControl(lab));
+    const control = await working(usualControl(context));
     const answer = session.start("subscriptions/listen", { notifications });
     const heard = () =>
       answer.messages.some(({ value }) => value.method === ACKNOWLEDGED) || answer.settled;
     try {
       if (!(await answer.until(heard, Math.max(PATIENCE_MS, 20 * control.tookMs)))) {
-        await working(usualControl(lab));
+        await working(usualControl(context));
         await answer.until(heard, PATIENCE_MS);
       }
-      await (options.quick ? usualControl(lab) : answer.until(() => answer.over, STAY_MS));
+      await (options.quick ? usualControl(context) : answer.until(() => answer.over, STAY_MS));
       return findingOf(answer, control);
     } finally {
       await leave(session, answer);

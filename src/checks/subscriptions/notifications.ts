@@ -2,7 +2,7 @@
 import type { MessageEvent, TranscriptEvent } from "../../capture/events.ts";
 import { Recent } from "../../capture/recent.ts";
 import type { Breach } from "../../engine/check.ts";
-import type { Rule, Watcher } from "../../engine/rule.ts";
+import type { Rule, RuleHandlers } from "../../engine/rule.ts";
 import { META } from "../../spec/names.ts";
 import { arrayAt, at, brief, objectAt, type Json } from "../../wire/json.ts";
 import { idKey, type Notification, type Request } from "../../wire/jsonrpc.ts";
@@ -45,7 +45,7 @@ interface Listeners {
   answered?(event: MessageEvent, subscription: Subscription): void;
 }
 
-function watchSubscriptions(listeners: Listeners): Watcher {
+function watchSubscriptions(listeners: Listeners): RuleHandlers {
   const byId = new Recent<string, Subscription>(REMEMBERED / 10);
   const byRequest = new WeakMap<Request, Subscription>();
   return {

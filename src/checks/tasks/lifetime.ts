@@ -2,8 +2,8 @@
 import type { Answer } from "../../client/answer.ts";
 import { gist } from "../../client/gist.ts";
 import type { Session } from "../../client/session.ts";
-import type { Lab, RuleTraffic } from "../../engine/experiment.ts";
-import { inconclusive, skipped, Stop, type Finding } from "../../engine/finding.ts";
+import type { ExperimentContext, RuleTraffic } from "../../engine/experiment.ts";
+import { inconclusive, skipped, EndAttempt, type Outcome } from "../../engine/outcome.ts";
 import type { Callable } from "../../engine/safe-calls.ts";
 import { patiently } from "../../engine/trial.ts";
 import { META } from "../../spec/names.ts";
@@ -20,24 +20,28 @@ export const NO_SUCH_TASK = "mcp-witness-no-such-task";
 export const supportOf = ({ tool }: Callable) =>
   stringAt(tool, "execution", "taskSupport") ?? "forbidden";
 
-export const runsToolTasks = ({ capabilities }: Lab) =>
+export const runsToolTasks = ({ capabilities }: ExperimentContext) =>
   at(capabilities, "tasks", "requests", "tools", "call") !== undefined;
 
 /** Skips an experiment unless the server declares this part of `tasks`. */
-export function needs(...path: string[]): (lab: Lab) => Finding | false {
+export function needs(...path: string[]): (context: ExperimentContext) => Outcome | false {
   const name = ["tasks", ...path];
   return ({ capabilities }) =>
     !at(capabilities, ...name) && skipped(`The server does not declare ${name.join(".")}.`);
 }
 
 /** A tool that we may call, with one of these kinds of task support, and with most calls left. */
-export async function toolWith(lab: Lab, supports: string[], what: string): Promise<Callable> {
-  const { calls, session } = lab;
+export async function toolWith(
+  context: ExperimentContext,
+  supports: string[],
+  what: string,
+): Promise<Callable> {
+  const { calls, session } = context;
   const tools = calls
-    .callable((await lab.list("tools")).items)
+    .callable((await context.list("tools")).items)
     .filter((tool) => supports.includes(supportOf(tool)));
   const [tool] = tools.reverse().sort((a, b) => calls.left(session, b) - calls.left(session, a));
-  if (!tool) throw new Stop(calls.none(what));
+  if (!tool) throw new EndAttempt(calls.none(what));
   return tool;
 }
 
@@ -52,15 +56,18 @@ export interface Lifetime {
   gotAgain: Answer;
 }
 
-async function create(lab: Lab, tool: Callable): Promise<{ taskId: string; created: Answer }> {
+async function create(
+  context: ExperimentContext,
+  tool: Callable,
+): Promise<{ taskId: string; created: Answer }> {
   const params = {
     task: TASK,
-    _meta: { progressToken: `task-${lab.calls.left(lab.session, tool)}` },
+    _meta: { progressToken: `task-${context.calls.left(context.session, tool)}` },
   };
-  const created = await lab.calls.call(lab.session, tool, { params, resend: false });
+  const created = await context.calls.call(context.session, tool, { params, resend: false });
   const taskId = stringAt(created.result, "task", "taskId");
   if (taskId !== undefined) return { taskId, created };
-  throw new Stop(
+  throw new EndAttempt(
     inconclusive(`We got no task to follow, but ${gist(created)}.`, { answer: created }),
   );
 }
@@ -76,13 +83,14 @@ async function listTasks(session: Session): Promise<Answer[]> {
   return pages;
 }
 
-const taskTool = (lab: Lab) => toolWith(lab, ["optional", "required"], "tool that runs as a task");
+const taskTool = (context: ExperimentContext) =>
+  toolWith(context, ["optional", "required"], "tool that runs as a task");
 
 /** A task that has just been made, and what the server says about it. */
-export function newTask(lab: Lab): Promise<Lifetime> {
-  return lab.once("a task", async () => {
-    const { session, capabilities } = lab;
-    const { taskId, created } = await create(lab, await taskTool(lab));
+export function newTask(context: ExperimentContext): Promise<Lifetime> {
+  return context.once("a task", async () => {
+    const { session, capabilities } = context;
+    const { taskId, created } = await create(context, await taskTool(context));
     const got = await session.request("tasks/get", { taskId });
     // This goes out while the task is likeliest to be running, to show whether the answer waits.
     const result = session.start("tasks/result", { taskId });
@@ -95,13 +103,13 @@ export function newTask(lab: Lab): Promise<Lifetime> {
     );
     const pages = at(capabilities, "tasks", "list") ? await listTasks(session) : [];
     const gotAgain = await session.request("tasks/get", { taskId });
-    await finish(lab, taskId, result);
+    await finish(context, taskId, result);
     return { taskId, created, got, misled, pages, gotAgain };
   });
 }
 
 async function finish(
-  { session, options, capabilities }: Lab,
+  { session, options, capabilities }: ExperimentContext,
   taskId: string,
   result: Answer,
 ): Promise<void> {
@@ -115,15 +123,15 @@ async function finish(
   result.close();
 }
 
-async function runTasks(lab: Lab): Promise<void> {
-  if (!runsToolTasks(lab)) return;
-  await newTask(lab);
-  const tool = await taskTool(lab);
+async function runTasks(context: ExperimentContext): Promise<void> {
+  if (!runsToolTasks(context)) return;
+  await newTask(context);
+  const tool = await taskTool(context);
   // A tool that may write is never cut off halfway.
-  if (!tool.readOnly || !at(lab.capabilities, "tasks", "cancel")) return;
-  const { taskId } = await create(lab, tool);
-  await lab.session.request("tasks/cancel", { taskId });
-  await lab.session.request("tasks/get", { taskId });
+  if (!tool.readOnly || !at(context.capabilities, "tasks", "cancel")) return;
+  const { taskId } = await create(context, tool);
+  await context.session.request("tasks/cancel", { taskId });
+  await context.session.request("tasks/get", { taskId });
 }
 
 export const taskLifetimes: RuleTraffic = { revisions: revisionsWith("tasks"), run: runTasks };

@@ -1,7 +1,7 @@
 import { gist } from "../../client/gist.ts";
 import { aResult, errorCode, type Expectation } from "../../engine/expectations.ts";
 import type { Experiment } from "../../engine/experiment.ts";
-import { broken, held, inconclusive, skipped, working } from "../../engine/finding.ts";
+import { broken, held, inconclusive, skipped, working } from "../../engine/outcome.ts";
 import { compare, patiently, trial, usualControl } from "../../engine/trial.ts";
 import { ERROR } from "../../spec/names.ts";
 import { arrayAt, at, brief } from "../../wire/json.ts";
@@ -18,9 +18,9 @@ export const unknownId: Experiment = {
   clause: taskClauses.unknownIdRefused,
   fix: "Answer tasks/get, tasks/result and tasks/cancel with error -32602 when no task has the id.",
   unless: needs(),
-  async run(lab) {
-    const { session, capabilities } = lab;
-    const control = await working(usualControl(lab));
+  async run(context) {
+    const { session, capabilities } = context;
+    const control = await working(usualControl(context));
     const methods = [
       "tasks/get",
       "tasks/result",
@@ -66,9 +66,9 @@ export const listed: Experiment = {
   clause: taskClauses.listed,
   single: true,
   fix: "List every task that tasks/get would return to this client, with nextCursor while there are more.",
-  unless: (lab) => toolTasks(lab) || needs("list")(lab),
-  async run(lab) {
-    const { taskId, created, got, pages, gotAgain } = await newTask(lab);
+  unless: (context) => toolTasks(context) || needs("list")(context),
+  async run(context) {
+    const { taskId, created, got, pages, gotAgain } = await newTask(context);
     const tasks = pages.flatMap(({ result }) => arrayAt(result, "tasks"));
     if (tasks.some((task) => at(task, "taskId") === taskId))
       return held("A new task is in the list.");
@@ -93,8 +93,8 @@ export const paramDecides: Experiment = {
   single: true,
   fix: "In tasks/get, tasks/result and tasks/cancel, read only params.taskId.",
   unless: toolTasks,
-  async run(lab) {
-    const { created, got, misled, gotAgain } = await newTask(lab);
+  async run(context) {
+    const { created, got, misled, gotAgain } = await newTask(context);
     await Promise.all([working(got), working(gotAgain)]);
     const what = "tasks/get with another task named in _meta";
     const finding = compare({ what, expect: [aResult], mark: NO_SUCH_TASK }, misled, got);
@@ -112,13 +112,13 @@ export const requiredRefused: Experiment = {
   single: true,
   fix: 'Answer error -32601, not a result, when a tool whose taskSupport is "required" is called without a task.',
   unless: toolTasks,
-  async run(lab) {
-    const tool = await toolWith(lab, ["required"], "tool that requires a task");
-    const control = await working(usualControl(lab));
-    const answer = await lab.calls.call(lab.session, tool);
+  async run(context) {
+    const tool = await toolWith(context, ["required"], "tool that requires a task");
+    const control = await working(usualControl(context));
+    const answer = await context.calls.call(context.session, tool);
     if (answer.code === ERROR.invalidParams || answer.result?.isError === true) {
       // We made the arguments up, so they may be what was refused.
-      const asTask = await lab.calls.call(lab.session, tool, { params: { task: TASK } });
+      const asTask = await context.calls.call(context.session, tool, { params: { task: TASK } });
       const doubt = `The same call as a task got ${gist(asTask)}.`;
       if (!asTask.result?.task) return inconclusive(doubt, { answer: asTask });
     }
@@ -143,10 +143,10 @@ export const forbiddenRefused: Experiment = {
   single: true,
   fix: "Answer error -32601 when a task is asked of a tool whose taskSupport is absent or forbidden.",
   unless: toolTasks,
-  async run(lab) {
-    const tool = await toolWith(lab, ["forbidden"], "tool without task support");
-    const control = await working(lab.calls.call(lab.session, tool));
-    const answer = await lab.calls.call(lab.session, tool, { params: { task: TASK } });
+  async run(context) {
+    const tool = await toolWith(context, ["forbidden"], "tool without task support");
+    const control = await working(context.calls.call(context.session, tool));
+    const answer = await context.calls.call(context.session, tool, { params: { task: TASK } });
     const expect = [errorCode(ERROR.methodNotFound)];
     return compare(
       { what: `A task for ${brief(tool.name)}, which allows none,`, expect, mark: '"task"' },
@@ -165,14 +165,15 @@ export const undeclaredIgnored: Experiment = {
   atMost: "warn",
   single: true,
   fix: "If you declare no tasks for tools/call, run a call that has a task member as you would any other.",
-  unless: (lab) => runsToolTasks(lab) && skipped("The server declares tasks for its tools."),
-  async run(lab) {
-    const tool = await toolWith(lab, ["forbidden", "optional"], "tool");
-    const answer = await lab.calls.call(lab.session, tool, { params: { task: TASK } });
+  unless: (context) =>
+    runsToolTasks(context) && skipped("The server declares tasks for its tools."),
+  async run(context) {
+    const tool = await toolWith(context, ["forbidden", "optional"], "tool");
+    const answer = await context.calls.call(context.session, tool, { params: { task: TASK } });
     // The control costs a call of the user's tool, so it is made only when there is a refusal to explain.
     const control = succeeded(answer)
       ? undefined
-      : await working(lab.calls.call(lab.session, tool));
+      : await working(context.calls.call(context.session, tool));
     if (control && answer.ok) {
       if (!succeeded(control)) return inconclusive("The tool fails without a task member too.");
       const shown = {

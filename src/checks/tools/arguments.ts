@@ -1,8 +1,8 @@
 /** What a read-only tool makes of arguments that its schema does not describe. */
 import { valueFor } from "../../client/arguments.ts";
 import type { Expectation } from "../../engine/expectations.ts";
-import type { Experiment, Lab } from "../../engine/experiment.ts";
-import { broken, held, type Finding } from "../../engine/finding.ts";
+import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
+import { broken, held, type Outcome } from "../../engine/outcome.ts";
 import type { Callable } from "../../engine/safe-calls.ts";
 import { compare } from "../../engine/trial.ts";
 import { at, brief, objectAt, type JsonObject } from "../../wire/json.ts";
@@ -33,22 +33,22 @@ interface Slip {
 
 /** Makes one slip in a call that is known to work, on the tool with the most allowance left. */
 async function trySlip(
-  lab: Lab,
+  context: ExperimentContext,
   needs: string,
   slipFor: (tool: Callable) => Slip | undefined,
-): Promise<Finding> {
-  const { session } = lab;
-  const left = (callable: Callable) => lab.calls.left(session, callable);
-  const [chosen] = (await calls(lab))
+): Promise<Outcome> {
+  const { session } = context;
+  const left = (callable: Callable) => context.calls.left(session, callable);
+  const [chosen] = (await calls(context))
     .filter(({ callable, answer }) => callable.readOnly && succeeded(answer))
     .flatMap(({ callable, answer }) => {
       const slip = slipFor(callable);
       return slip ? [{ callable, control: answer, slip }] : [];
     })
     .sort((a, b) => left(b.callable) - left(a.callable));
-  if (!chosen) return lab.calls.none(needs);
+  if (!chosen) return context.calls.none(needs);
   const { callable, control, slip } = chosen;
-  const answer = await lab.calls.call(session, callable, {
+  const answer = await context.calls.call(session, callable, {
     args: { ...callable.args, ...slip.args },
   });
   const tool = `The tool ${brief(callable.name)}`;
@@ -114,7 +114,7 @@ export const inputValidated: Experiment = {
   fix: "Check the arguments against inputSchema, and report a misfit with isError set to true.",
   single: true,
   unless: unlessDeclared("tools"),
-  run: (lab) => trySlip(lab, "tool with a typed argument", wrongType),
+  run: (context) => trySlip(context, "tool with a typed argument", wrongType),
 };
 
 export const misspeltArgument: Experiment = {
@@ -126,5 +126,5 @@ export const misspeltArgument: Experiment = {
   explainedBy: [inputValidated.id],
   single: true,
   unless: unlessDeclared("tools"),
-  run: (lab) => trySlip(lab, "tool with an optional argument", misspelling),
+  run: (context) => trySlip(context, "tool with an optional argument", misspelling),
 };

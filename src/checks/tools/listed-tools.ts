@@ -1,7 +1,7 @@
 /** The frame for a rule that judges each tool in a list. */
 import type { MessageEvent } from "../../capture/events.ts";
 import type { Breach } from "../../engine/check.ts";
-import type { Gate, Rule } from "../../engine/rule.ts";
+import type { MessageFilter, Rule } from "../../engine/rule.ts";
 import type { Revision } from "../../spec/revisions.ts";
 import { arrayAt, brief, isObject, type JsonObject, type JsonPath } from "../../wire/json.ts";
 import { resultFor } from "../common/features.ts";
@@ -23,7 +23,7 @@ function spellingOf({ text, batch }: MessageEvent): string | undefined {
   return batch || start < 0 ? undefined : text.slice(start, text.lastIndexOf("]"));
 }
 
-const listsTools: Gate = ({ answers }) => answers?.method === "tools/list";
+const listsTools: MessageFilter = ({ answers }) => answers?.method === "tools/list";
 
 export function eachTool(test: ToolTest): Rule["watch"] {
   return (tally) => {

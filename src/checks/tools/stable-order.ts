@@ -1,6 +1,6 @@
 import { listAll } from "../../client/lists.ts";
 import type { Experiment } from "../../engine/experiment.ts";
-import { broken, held, inconclusive, skipped } from "../../engine/finding.ts";
+import { broken, held, inconclusive, skipped } from "../../engine/outcome.ts";
 import { LISTS } from "../../spec/lists.ts";
 import { brief } from "../../wire/json.ts";
 import { unlessDeclared } from "../capabilities/implemented.ts";
@@ -14,10 +14,10 @@ export const stableOrder: Experiment = {
   clause: toolClauses.stableOrder,
   fix: "Sort the tools, or keep them in a collection with a fixed order.",
   unless: unlessDeclared("tools"),
-  async run(lab) {
-    const earlier = await whole(lab.list("tools"));
+  async run(context) {
+    const earlier = await whole(context.list("tools"));
     if (earlier.items.length < 2) return skipped("The server has fewer than two tools.");
-    const later = await whole(listAll(lab.session, "tools"));
+    const later = await whole(listAll(context.session, "tools"));
     const [before, after] = [keysIn(earlier, LISTS.tools), keysIn(later, LISTS.tools)];
     if (same(before, after)) return held("Two readings of the list had the same order.");
     if (!same(before.toSorted(), after.toSorted()))

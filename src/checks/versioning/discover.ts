@@ -1,7 +1,7 @@
 import { gist } from "../../client/gist.ts";
 import { aResult } from "../../engine/expectations.ts";
 import type { Experiment } from "../../engine/experiment.ts";
-import { inconclusive } from "../../engine/finding.ts";
+import { inconclusive } from "../../engine/outcome.ts";
 import { compare } from "../../engine/trial.ts";
 import { ERROR } from "../../spec/names.ts";
 import { versioningClauses } from "./clauses.ts";

@@ -1,7 +1,7 @@
 import { gist } from "../../client/gist.ts";
 import { aResult } from "../../engine/expectations.ts";
 import type { Experiment } from "../../engine/experiment.ts";
-import { broken, held, inconclusive } from "../../engine/finding.ts";
+import { broken, held, inconclusive } from "../../engine/outcome.ts";
 import { unlessLegacyToo } from "../http/modern-only.ts";
 import { versioningClauses } from "./clauses.ts";
 

@@ -1,7 +1,7 @@
 import { gist } from "../../client/gist.ts";
 import { errorCode, status, type Expectation } from "../../engine/expectations.ts";
 import type { Experiment } from "../../engine/experiment.ts";
-import { broken, working } from "../../engine/finding.ts";
+import { broken, working } from "../../engine/outcome.ts";
 import { obligation } from "../../engine/obligation.ts";
 import { compare, usualControl } from "../../engine/trial.ts";
 import { ERROR, META } from "../../spec/names.ts";
@@ -46,11 +46,11 @@ const MOST_RETRIES = 3;
 
 export const unknownVersion: Experiment = {
   ...unknownVersionOwed,
-  async run(lab) {
-    const { session, revision } = lab;
+  async run(context) {
+    const { session, revision } = context;
     const ask = (version: string) =>
       session.request(session.usual, { _meta: { [META.version]: version } });
-    const control = await working(usualControl(lab));
+    const control = await working(usualControl(context));
     const answer = await ask(INVENTED_VERSION);
     const expect = unknownVersionOwed.expect(revision);
     const what = `The version ${INVENTED_VERSION}`;

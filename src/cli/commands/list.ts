@@ -1,12 +1,12 @@
 import { Option } from "commander";
 import { WitnessError } from "../../errors.ts";
 import { coverage, listChecks } from "../../api/reference.ts";
-import type { Selection } from "../../engine/coverage.ts";
+import type { CoverageFilter } from "../../engine/coverage.ts";
 import { checkList, coverageTable } from "../../report/reference/terminal.ts";
 import type { Definition } from "../command.ts";
 import { addReferenceOptions, print, type ReferenceFlags } from "../reference-options.ts";
 
-type Flags = ReferenceFlags & Selection & { coverage?: boolean };
+type Flags = ReferenceFlags & CoverageFilter & { coverage?: boolean };
 
 function inArea<T extends { id: string }>(entries: T[], area: string | undefined): T[] {
   const areaOf = ({ id }: T) => id.split(/[/.]/)[0];

@@ -2,7 +2,7 @@ import type { CaptureHeader, Frame } from "../../capture/frames.ts";
 import { openCapture } from "../../capture/open.ts";
 import { Redactor } from "../../capture/redact.ts";
 import { oneResultPerCause } from "./causes.ts";
-import { Census } from "./census.ts";
+import { CaptureParticipants } from "./participants.ts";
 import { Judge } from "./engine.ts";
 import { commonest, counted } from "./findings/finder.ts";
 import { Findings } from "./findings/index.ts";
@@ -44,13 +44,13 @@ export async function judgeCapture(
   const recording: Recording = typeof file === "string" ? await openCapture(file) : file;
   const { header, frames } = recording;
   const redactor = new Redactor();
-  const census = new Census();
+  const participants = new CaptureParticipants();
   const findings = new Findings(header);
   const engine = new Judge(header, {
     rules,
     parties: options.parties,
     onEvent(event) {
-      census.push(event);
+      participants.push(event);
       findings.push(event);
     },
   });
@@ -59,7 +59,7 @@ export async function judgeCapture(
       redactor.learn(frame);
       engine.push(frame);
     }
-    options.onProgress?.(census.messages);
+    options.onProgress?.(participants.messages);
   }
   const results = oneResultPerCause(engine.finish(), rules);
 
@@ -69,15 +69,17 @@ export async function judgeCapture(
     command: "judge",
     startedAt: startedAt.toISOString(),
     durationMs: Date.now() - startedAt.getTime(),
-    method: `offline, from ${SOURCES[header.source]}: ${counted(census.messages, "message")} in ${counted(census.sessions, "session")}`,
+    method: `offline, from ${SOURCES[header.source]}: ${counted(participants.messages, "message")} in ${counted(participants.sessions, "session")}`,
     target: typeof file === "string" ? { kind: "file", path: file } : undefined,
-    server: census.server.peer,
-    client: census.client.peer,
-    problem: problemOf(census, results, others > 0 ? otherTraffic : "no exchange at all"),
+    server: participants.server.peer,
+    client: participants.client.peer,
+    problem: problemOf(participants, results, others > 0 ? otherTraffic : "no exchange at all"),
     notes: [
       ...(recording.warnings ?? []),
-      ...(census.sessions > 0 ? [...header.notes, ...census.notes] : []),
-      ...(census.sessions > 0 && others > 0 ? [`Left aside as not MCP: ${otherTraffic}.`] : []),
+      ...(participants.sessions > 0 ? [...header.notes, ...participants.notes] : []),
+      ...(participants.sessions > 0 && others > 0
+        ? [`Left aside as not MCP: ${otherTraffic}.`]
+        : []),
     ],
     findings: findings.list(),
     results,
@@ -85,16 +87,20 @@ export async function judgeCapture(
   return redactor.value(report);
 }
 
-function problemOf(census: Census, results: Result[], otherTraffic: string): Problem | undefined {
-  if (census.sessions === 0) {
+function problemOf(
+  participants: CaptureParticipants,
+  results: Result[],
+  otherTraffic: string,
+): Problem | undefined {
+  if (participants.sessions === 0) {
     return {
       cause: `There is no MCP traffic here: the file holds ${otherTraffic}.`,
       next: "Start the export before the client connects and keep the bodies, or use `mcp-witness record`.",
     };
   }
   const judged = results.some(({ verdict }) => verdict !== "skip" && verdict !== "inconclusive");
-  if (judged && census.undated < census.messages) return undefined;
-  return census.messages === 0
+  if (judged && participants.undated < participants.messages) return undefined;
+  return participants.messages === 0
     ? {
         cause: "The file holds no JSON-RPC message of its MCP traffic.",
         next: "Export it with the bodies included, or use `mcp-witness record`.",

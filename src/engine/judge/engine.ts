@@ -3,12 +3,13 @@ import type { CaptureHeader, Frame } from "../../capture/frames.ts";
 import { Transcript } from "../../capture/transcript.ts";
 import { messageOf } from "../../errors.ts";
 import type { Revision, Transport } from "../../spec/revisions.ts";
-import { Account, candidates } from "./account.ts";
-import { appliesTo, resultOf } from "../check.ts";
+import { RuleTally, candidates } from "./tally.ts";
+import { resultOf } from "../outcome.ts";
+import { appliesTo } from "../check.ts";
 import type { Party, Result } from "../../results/result.ts";
 import { refusalIn } from "../../capture/refusals.ts";
 import type { Rule } from "../rule.ts";
-import { teller, type Seat } from "./seats.ts";
+import { dispatcher, type ActiveRule } from "./dispatch.ts";
 
 export interface JudgeOptions {
   rules: readonly Rule[];
@@ -21,9 +22,9 @@ export interface JudgeOptions {
 }
 
 /** The rules that apply to one revision on one transport, by the type of event that they handle. */
-interface Bench {
+interface RuleSet {
   revision: Revision;
-  seats: Seat[];
+  activeRules: ActiveRule[];
   transport: Transport;
   assumed: boolean;
   byType: Map<TranscriptEvent["type"], { usual: Emit; refused: Emit }>;
@@ -37,22 +38,22 @@ function partiesIn(source: CaptureHeader["source"]): Party[] {
 /** Applies rules to frames as they come. */
 export class Judge {
   readonly #transcript: Transcript;
-  readonly #seats: Seat[];
-  readonly #benches: Bench[] = [];
+  readonly #activeRules: ActiveRule[];
+  readonly #ruleSets: RuleSet[] = [];
 
   constructor(header: Pick<CaptureHeader, "source" | "blind">, options: JudgeOptions) {
     const { rules, parties = partiesIn(header.source), onBreach, onEvent } = options;
-    this.#seats = rules
+    this.#activeRules = rules
       .filter((rule) => parties.includes(rule.party))
       .map((rule) => {
-        const account = new Account(rule, header, onBreach);
-        return { account, watcher: rule.watch(account) };
+        const tally = new RuleTally(rule, header, onBreach);
+        return { tally, handlers: rule.watch(tally) };
       });
-    const tellAll = teller(this.#seats, "any");
+    const dispatchToAll = dispatcher(this.#activeRules, "any");
     this.#transcript = new Transcript(header, (event) => {
       onEvent?.(event);
-      tellAll(event);
-      this.#hear(event);
+      dispatchToAll(event);
+      this.#dispatch(event);
     });
   }
 
@@ -67,11 +68,11 @@ export class Judge {
 
   finish(): Result[] {
     this.#transcript.end();
-    for (const seat of this.#seats) {
+    for (const active of this.#activeRules) {
       try {
-        if (seat.crash === undefined) seat.watcher.finish?.();
+        if (active.crash === undefined) active.handlers.finish?.();
       } catch (error) {
-        seat.crash = messageOf(error);
+        active.crash = messageOf(error);
       }
     }
     return this.results();
@@ -79,53 +80,66 @@ export class Judge {
 
   /** The results so far: one for each rule and revision. A rule that saw nothing is a skip. */
   results(): Result[] {
-    const newestFirst = this.#benches.toSorted((a, b) => b.revision.localeCompare(a.revision));
-    return this.#seats.flatMap((seat) => {
-      const { account, crash } = seat;
-      const revision = newestFirst.find(({ seats }) => seats.includes(seat))?.revision;
-      const results = account.results();
+    const newestFirst = this.#ruleSets.toSorted((a, b) => b.revision.localeCompare(a.revision));
+    return this.#activeRules.flatMap((active) => {
+      const { tally, crash } = active;
+      const revision = newestFirst.find(({ activeRules }) =>
+        activeRules.includes(active),
+      )?.revision;
+      const results = tally.results();
       if (!revision) return results;
       if (crash !== undefined) {
         const message = `This rule failed, which is a bug in mcp-witness: ${crash}`;
         const seen = results.filter(({ attempts }) => attempts.failed > 0);
-        return [...seen, resultOf(account.rule, revision, { kind: "inconclusive", message })];
+        return [...seen, resultOf(tally.rule, revision, { kind: "inconclusive", message })];
       }
       if (results.length > 0) return results;
       const message = "Nothing in the traffic put it to the test.";
-      return [resultOf(account.rule, revision, { kind: "skipped", message })];
+      return [resultOf(tally.rule, revision, { kind: "skipped", message })];
     });
   }
 
-  #hear(event: TranscriptEvent): void {
+  #dispatch(event: TranscriptEvent): void {
     if (!event.revision) return;
     // Only one revision has batches, so a batch dates a session that nothing else does.
     if (event.assumed && holdsBatch(event)) event = { ...event, revision: "2025-03-26" };
-    const bench = this.#bench(event.revision as Revision, event.session.transport, event.assumed);
-    let tell = bench.byType.get(event.type);
-    if (!tell) {
-      const seeRefusals = bench.seats.filter(
-        ({ account: { rule } }) => rule.party === "client" || rule.seesRefusals,
+    const ruleSet = this.#ruleSet(
+      event.revision as Revision,
+      event.session.transport,
+      event.assumed,
+    );
+    let dispatch = ruleSet.byType.get(event.type);
+    if (!dispatch) {
+      const seeRefusals = ruleSet.activeRules.filter(
+        ({ tally: { rule } }) => rule.party === "client" || rule.seesRefusals,
       );
-      tell = { usual: teller(bench.seats, event.type), refused: teller(seeRefusals, event.type) };
-      bench.byType.set(event.type, tell);
+      dispatch = {
+        usual: dispatcher(ruleSet.activeRules, event.type),
+        refused: dispatcher(seeRefusals, event.type),
+      };
+      ruleSet.byType.set(event.type, dispatch);
     }
     if (refusalIn(event.exchange) !== undefined && senderOf(event) === "server")
-      tell.refused(event);
-    else tell.usual(event);
+      dispatch.refused(event);
+    else dispatch.usual(event);
   }
 
-  #bench(revision: Revision, transport: Transport, assumed = false): Bench {
-    for (const bench of this.#benches) {
-      if (bench.revision === revision && bench.transport === transport && bench.assumed === assumed)
-        return bench;
+  #ruleSet(revision: Revision, transport: Transport, assumed = false): RuleSet {
+    for (const ruleSet of this.#ruleSets) {
+      if (
+        ruleSet.revision === revision &&
+        ruleSet.transport === transport &&
+        ruleSet.assumed === assumed
+      )
+        return ruleSet;
     }
     const revisions = assumed && transport !== "sse" ? candidates(transport) : [revision];
-    const seats = this.#seats.filter(({ account }) =>
-      revisions.every((each) => appliesTo(account.rule, each, transport)),
+    const activeRules = this.#activeRules.filter(({ tally }) =>
+      revisions.every((each) => appliesTo(tally.rule, each, transport)),
     );
-    const bench = { revision, transport, assumed, seats, byType: new Map() };
-    this.#benches.push(bench);
-    return bench;
+    const ruleSet = { revision, transport, assumed, activeRules, byType: new Map() };
+    this.#ruleSets.push(ruleSet);
+    return ruleSet;
   }
 }
 

@@ -4,7 +4,7 @@ import type { Report } from "../../results/report.ts";
 import { serveHttp } from "../../server/kit/transports/http.ts";
 import { serveStdio } from "../../server/kit/transports/stdio.ts";
 import { NAME } from "../../version.ts";
-import { Recording } from "./files/recording.ts";
+import { ProbeRecording } from "./files/recording.ts";
 import type { Probe, ProbeSetup, StartProbeOptions } from "./options.ts";
 import { scenarioNamed } from "./client-experiment.ts";
 import { MAIN } from "./scenario.ts";
@@ -14,13 +14,15 @@ export async function serveProbeOnHttp(
   options: StartProbeOptions,
 ): Promise<Probe> {
   const scenario = scenarioNamed(setup.catalogue, options.scenario ?? MAIN);
-  const recording = new Recording(setup, options, false);
-  const { stage, tape } = recording.stage(scenario);
+  const recording = new ProbeRecording(setup, options, false);
+  const { scenarioRun, tape } = recording.scenarioRun(scenario);
   recording.save();
-  const listener = await serveHttp(stage.server, { ...options, tape }).catch((error: unknown) => {
-    recording.close();
-    throw error;
-  });
+  const listener = await serveHttp(scenarioRun.server, { ...options, tape }).catch(
+    (error: unknown) => {
+      recording.close();
+      throw error;
+    },
+  );
   let final: Report | undefined;
   return {
     url: listener.url,
@@ -45,21 +47,21 @@ export async function serveProbeOnStdio(
   if (scenario.httpOnly) {
     throw new WitnessError(`The scenario ${scenario.name} takes HTTP.`, "Add --port 0.");
   }
-  const recording = new Recording(setup, options, false);
-  const { stage, tape } = recording.stage(scenario);
+  const recording = new ProbeRecording(setup, options, false);
+  const { scenarioRun, tape } = recording.scenarioRun(scenario);
   const channel = tape.open();
   channel({ kind: "spawn", command: [NAME, "probe"] });
   recording.save();
   // The host may kill us moments after either of these, so the report is finished at once.
   signal.addEventListener("abort", () => recording.close());
-  await serveStdio(stage.server, {
+  await serveStdio(scenarioRun.server, {
     signal,
     channel(frame) {
       channel(frame);
       if (frame.kind !== "eof") return;
       setImmediate(() => {
         channel({ kind: "exit", code: 0, signal: null });
-        stage.end("left");
+        scenarioRun.end("left");
         recording.save();
       });
     },

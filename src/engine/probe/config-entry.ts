@@ -1,11 +1,11 @@
 /** The entry that makes a client connect to the probe. */
 import { stringify } from "smol-toml";
 
-export type ConfigEntry = { command: string; args: string[] } | { url: string };
+export type ProbeConfigEntry = { command: string; args: string[] } | { url: string };
 
 const NAME = "mcp-witness-probe";
 const json = (value: unknown) => JSON.stringify(value, null, 2);
-const typed = (entry: ConfigEntry) => ({ type: "url" in entry ? "http" : "stdio", ...entry });
+const typed = (entry: ProbeConfigEntry) => ({ type: "url" in entry ? "http" : "stdio", ...entry });
 
 /** Where each client keeps its servers, and how it writes one. */
 export const CONFIGS = {
@@ -35,7 +35,7 @@ export const CONFIGS = {
 export interface ClientConfig {
   file: string;
   stdioOnly?: boolean;
-  write(entry: ConfigEntry): string;
+  write(entry: ProbeConfigEntry): string;
 }
 
 /** Finds a client however its name is spelt: "VS Code", "vs-code", "vscode". */

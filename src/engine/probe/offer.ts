@@ -1,6 +1,10 @@
 /** What the probe's server offers in every scenario. */
-import { httpDefaults, textResult } from "../../server/kit/definition.ts";
-import type { Definition, Tool } from "../../server/kit/definition.ts";
+import {
+  httpDefaults,
+  textResult,
+  type ServerDefinition,
+  type Tool,
+} from "../../server/kit/definition.ts";
 import type { ListKind } from "../../server/kit/server.ts";
 import { REVISIONS } from "../../spec/revisions.ts";
 import { NAME, VERSION } from "../../version.ts";
@@ -16,7 +20,7 @@ export function probeTool(
   return { listing: { name, description, inputSchema, annotations: { readOnlyHint: true } }, run };
 }
 
-export function probeServer(): Definition {
+export function probeServer(): ServerDefinition {
   return {
     info: { name: `${NAME}-probe`, version: VERSION },
     instructions:
@@ -56,7 +60,7 @@ export function probeServer(): Definition {
 }
 
 /** A notification tells the truth: the list differs afterwards, though every name still works. */
-export function changeList(definition: Definition, kind: ListKind): void {
+export function changeList(definition: ServerDefinition, kind: ListKind): void {
   const listing = definition[kind][0]?.listing;
   if (!listing) return;
   const [, text = "", edition = "1"] =

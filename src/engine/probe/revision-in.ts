@@ -1,5 +1,5 @@
-import type { Stage } from "./stage.ts";
+import type { ScenarioRun } from "./scenario-run.ts";
 
 /** The revision in which the client ended up in a run. */
-export const revisionIn = (stage: Stage | undefined) =>
-  stage?.visits.findLast(({ connected }) => connected)?.revision;
+export const revisionIn = (scenarioRun: ScenarioRun | undefined) =>
+  scenarioRun?.connections.findLast(({ connected }) => connected)?.revision;

@@ -7,12 +7,12 @@ import {
 import { WitnessError } from "../../errors.ts";
 import type { Report } from "../../results/report.ts";
 import { serveHttp } from "../../server/kit/transports/http.ts";
-import { Recording } from "./files/recording.ts";
+import { ProbeRecording } from "./files/recording.ts";
 import type { ProbeClientOptions, ProbeSetup } from "./options.ts";
-import { seconds } from "./reading.ts";
+import { seconds } from "./observation.ts";
 import { MAIN, type Scenario } from "./scenario.ts";
 import { scenarioNamed } from "./client-experiment.ts";
-import type { Ending, Stage } from "./stage.ts";
+import type { ScenarioEnding, ScenarioRun } from "./scenario-run.ts";
 
 export type { ClientCommand };
 
@@ -41,9 +41,9 @@ export async function driveClient(
   const controls = chosen.some((one) => one !== main)
     ? catalogue.scenarios.filter(({ isControl }) => isControl)
     : [];
-  const recording = new Recording(setup, options, true);
+  const recording = new ProbeRecording(setup, options, true);
   const driver = new Driver(client, options, recording);
-  const { account } = recording;
+  const { state } = recording;
   try {
     recording.save();
     const lanes = options.concurrency ?? CONCURRENCY;
@@ -59,7 +59,7 @@ export async function driveClient(
     await inLanes([...trials], (scenario) => driver.run(scenario));
     await inLanes([...controls, ...trials], (scenario) => driver.confirm(scenario));
     await first;
-    account.problem = driver.problem();
+    state.problem = driver.problem();
   } catch (error) {
     recording.close();
     throw error;
@@ -73,77 +73,82 @@ class Driver {
   constructor(
     private readonly client: ClientProgram,
     private readonly options: ProbeClientOptions,
-    private readonly recording: Recording,
+    private readonly recording: ProbeRecording,
   ) {}
 
-  async run(scenario: Scenario): Promise<Stage | undefined> {
-    const { account } = this.recording;
-    const why = scenario.needless?.(account.others);
-    if (why) account.needless.set(scenario.name, why);
+  async run(scenario: Scenario): Promise<ScenarioRun | undefined> {
+    const { state } = this.recording;
+    const why = scenario.needless?.(state.others);
+    if (why) state.needless.set(scenario.name, why);
     if (why || this.options.signal?.aborted) return undefined;
-    const { stage, tape } = this.recording.stage(scenario);
-    if (scenario.confirmed) account.unconfirmed.add(stage);
-    const listener = await serveHttp(stage.server, { tape });
+    const { scenarioRun, tape } = this.recording.scenarioRun(scenario);
+    if (scenario.confirmed) state.unconfirmed.add(scenarioRun);
+    const listener = await serveHttp(scenarioRun.server, { tape });
     try {
-      await this.#play(stage, listener.url);
+      await this.#play(scenarioRun, listener.url);
     } finally {
       await listener.close();
     }
-    return stage;
+    return scenarioRun;
   }
 
   /** Runs a scenario again if the client stumbled in it. */
   async confirm(scenario: Scenario): Promise<void> {
-    const { others, unconfirmed } = this.recording.account;
-    const stumbled = (stage?: Stage) => stage && scenario.read?.(stage, others)?.observed === "no";
+    const { others, unconfirmed } = this.recording.state;
+    const failed = (scenarioRun?: ScenarioRun) =>
+      scenarioRun && scenario.read?.(scenarioRun, others)?.kind === "broken";
     const first = others(scenario.name);
-    if (!first || !scenario.confirmed || !stumbled(first)) return;
+    if (!first || !scenario.confirmed || !failed(first)) return;
     const second = await this.run(scenario);
-    if (!second || !stumbled(second)) return;
+    if (!second || !failed(second)) return;
     unconfirmed.delete(first);
     unconfirmed.delete(second);
   }
 
   /** What to say if the client never connected. */
   problem() {
-    const [stage] = this.recording.account.stages;
+    const [scenarioRun] = this.recording.state.scenarioRuns;
     const limit = seconds(this.options.limitMs ?? LIMIT_MS);
     const cause =
-      stage?.ending === "limit"
+      scenarioRun?.ending === "limit"
         ? `The probe's own limit of ${limit} ran out before the client had connected.`
-        : stage?.ending === "left"
+        : scenarioRun?.ending === "left"
           ? `The client ${this.#lastExit} before it had connected.`
           : "The client did not connect.";
     const next = "Try the command by itself, with the URL that `mcp-witness demo serve` prints.";
-    return { cause, next, stderr: stage?.output.stderr.slice(-SHOWN_STDERR).trim() || undefined };
+    return {
+      cause,
+      next,
+      stderr: scenarioRun?.output.stderr.slice(-SHOWN_STDERR).trim() || undefined,
+    };
   }
 
-  async #play(stage: Stage, url: string): Promise<void> {
+  async #play(scenarioRun: ScenarioRun, url: string): Promise<void> {
     const running = await this.client.start({ url });
-    stage.output = running.output;
+    scenarioRun.output = running.output;
     let exited = false;
     void running.ended.then(({ how }) => {
       this.#lastExit = how;
       exited = true;
     });
     const began = performance.now();
-    let ending: Ending | undefined;
+    let ending: ScenarioEnding | undefined;
     while (!ending) {
       await new Promise((resolve) => setTimeout(resolve, TICK_MS));
-      ending = stage.ending ?? (exited ? "left" : this.#verdictOn(stage, began));
+      ending = scenarioRun.ending ?? (exited ? "left" : this.#verdictOn(scenarioRun, began));
     }
-    stage.end(ending);
+    scenarioRun.end(ending);
     await running.stop();
   }
 
-  #verdictOn(stage: Stage, began: number): Ending | undefined {
-    const { scenario, setting, silentMs, busy } = stage;
+  #verdictOn(scenarioRun: ScenarioRun, began: number): ScenarioEnding | undefined {
+    const { scenario, settings, silentMs, busy } = scenarioRun;
     const { signal, limitMs = LIMIT_MS } = this.options;
     if (signal?.aborted) return "stopped";
-    if (scenario.done(stage, this.recording.account.others)) return "done";
+    if (scenario.done(scenarioRun, this.recording.state.others)) return "done";
     if (performance.now() - began > limitMs) return "limit";
-    const patience = scenario.name === MAIN ? 3 * setting.windowMs : setting.windowMs;
-    if (stage.loops.found) return "limit";
+    const patience = scenario.name === MAIN ? 3 * settings.windowMs : settings.windowMs;
+    if (scenarioRun.loops.found) return "limit";
     return silentMs > patience && (scenario.name !== MAIN || busy === 0) ? "stalled" : undefined;
   }
 }

@@ -2,7 +2,7 @@
 import type { Dialer, DialOptions } from "../../client/dialer.ts";
 import type { Session } from "../../client/session.ts";
 import type { Revision } from "../../spec/revisions.ts";
-import { inconclusive, Stop } from "../finding.ts";
+import { inconclusive, EndAttempt } from "../outcome.ts";
 
 /** Instances at once, before and after one has been seen to start beside another. */
 const AT_ONCE = { unproven: 2, proven: 4, alone: 1 };
@@ -55,7 +55,7 @@ export class Launcher {
     }
     if (this.launches >= this.maxLaunches) {
       const message = `We have started the server ${this.maxLaunches} times, which is our limit.`;
-      throw new Stop(inconclusive(message));
+      throw new EndAttempt(inconclusive(message));
     }
     this.launches++;
     this.#live++;

@@ -1,19 +1,20 @@
 /** What a run is to do, and the results that it has so far. */
 import { oneResultPerCause } from "../judge/causes.ts";
-import { appliesTo, resultOf } from "../check.ts";
+import { appliesTo } from "../check.ts";
+import { resultOf } from "../outcome.ts";
 import type { Result } from "../../results/result.ts";
 import { refusalIn } from "../../capture/refusals.ts";
 import type { Rule } from "../rule.ts";
 import { isExperiment, type Activity } from "../experiment.ts";
 import type { CheckOptions } from "./options.ts";
 import { sendTraffic, tryExperiment, type Tried } from "./attempts.ts";
-import type { Bench, Run } from "./bench.ts";
+import type { RevisionRun, CheckRun } from "./revision-run.ts";
 import { withOverlaps } from "./overlaps.ts";
 import { schedule, suits } from "./schedule.ts";
 import { select, type Selection } from "./selection.ts";
 import type { Catalogue } from "../catalogue.ts";
 
-export class Plan {
+export class CheckPlan {
   /** Where a check is both a rule and an experiment, the experiment speaks: it has a control. */
   readonly rules: readonly Rule[];
   readonly #activities: readonly Activity[];
@@ -34,22 +35,22 @@ export class Plan {
     );
   }
 
-  /** Resolves with the function that finishes the work on this bench. */
-  start(bench: Bench): Promise<() => Promise<void>> {
-    const activities = this.#activities.filter((activity) => suits(activity, bench));
+  /** Resolves with the function that finishes the work on this revision. */
+  start(revisionRun: RevisionRun): Promise<() => Promise<void>> {
+    const activities = this.#activities.filter((activity) => suits(activity, revisionRun));
     this.#progress.total += activities.length;
-    return schedule(bench, activities, this.#perform);
+    return schedule(revisionRun, activities, this.#perform);
   }
 
   /** What can be checked of a server that has not let us in. */
-  async atTheDoor(bench: Bench): Promise<void> {
-    const { greeting } = bench.session;
+  async runWithoutSession(revisionRun: RevisionRun): Promise<void> {
+    const { greeting } = revisionRun.session;
     const locked = greeting && refusalIn(greeting.exchange) === "credentials";
-    for (const activity of this.#activities.filter((each) => suits(each, bench))) {
+    for (const activity of this.#activities.filter((each) => suits(each, revisionRun))) {
       const greets = isExperiment(activity) && activity.evenIfRefused;
       if (!greets && !(locked && activity.session === "none")) continue;
       this.#progress.total++;
-      await this.#perform(bench, activity);
+      await this.#perform(revisionRun, activity);
     }
   }
 
@@ -78,7 +79,7 @@ export class Plan {
     return oneResultPerCause(all, withOverlaps(this.catalogue.checks, this.#tried, ruled));
   }
 
-  notes({ dialer }: Run): string[] {
+  notes({ dialer }: CheckRun): string[] {
     const { only } = this.options;
     const seconds = Math.ceil(dialer.backoff.waitedMs / 1000);
     return [
@@ -87,20 +88,20 @@ export class Plan {
     ];
   }
 
-  readonly #perform = async (bench: Bench, activity: Activity): Promise<void> => {
+  readonly #perform = async (revisionRun: RevisionRun, activity: Activity): Promise<void> => {
     const { named, skipped } = this.#selection;
     let result: Result | undefined;
-    if (!isExperiment(activity)) await sendTraffic(bench, activity);
-    else if (skipped(activity.id) && appliesTo(activity, bench.revision)) {
-      result = resultOf(activity, bench.revision, { kind: "skipped", message: "" });
+    if (!isExperiment(activity)) await sendTraffic(revisionRun, activity);
+    else if (skipped(activity.id) && appliesTo(activity, revisionRun.revision)) {
+      result = resultOf(activity, revisionRun.revision, { kind: "skipped", message: "" });
       this.#tried.push({ result, transient: false });
     } else if (named(activity.id) || !activity.timed) {
-      const tried = await tryExperiment(bench, activity);
+      const tried = await tryExperiment(revisionRun, activity);
       this.#tried.push(tried);
       if (named(activity.id)) result = tried.result;
     }
     this.#progress.done++;
-    const { revision } = bench;
+    const { revision } = revisionRun;
     this.options.onProgress?.({ ...this.#progress, revision, check: result?.check, result });
   };
 }

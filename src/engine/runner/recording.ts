@@ -10,7 +10,7 @@ import type { Rule } from "../rule.ts";
 import { isResponse } from "../../wire/jsonrpc.ts";
 import type { CheckOptions } from "./options.ts";
 
-export class Recording {
+export class CheckRecording {
   readonly tape: Tape;
   readonly redactor: Redactor;
   /** The target has sent a JSON-RPC response, so it is a server that owes us something. */

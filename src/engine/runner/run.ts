@@ -8,11 +8,11 @@ import type { Report } from "../../results/report.ts";
 import { makeReport } from "../../results/summary.ts";
 import { REVISIONS } from "../../spec/revisions.ts";
 import type { CheckOptions } from "./options.ts";
-import { peerOf, problemIn, reachOf, subjectOf } from "./account.ts";
-import { Bench, type Run } from "./bench.ts";
+import { peerOf, problemIn, notesOnClientsServed, reportTargetOf } from "./server-summary.ts";
+import { RevisionRun, type CheckRun } from "./revision-run.ts";
 import { Launcher } from "./launcher.ts";
-import { Plan } from "./plan.ts";
-import { Recording } from "./recording.ts";
+import { CheckPlan } from "./plan.ts";
+import { CheckRecording } from "./recording.ts";
 import { Survey } from "./survey.ts";
 import { validate } from "./validate.ts";
 import { SafeCalls } from "../safe-calls.ts";
@@ -35,13 +35,13 @@ export async function runChecks(
   setMaxListeners(0, signal);
   const options = { ...asked, signal };
 
-  const plan = new Plan(catalogue, options);
-  const recording = new Recording(target, plan.rules, options);
+  const plan = new CheckPlan(catalogue, options);
+  const recording = new CheckRecording(target, plan.rules, options);
   const dialer = new Dialer(target, { ...options, tape: recording.tape });
   const revisions = options.revision === "all" ? REVISIONS.length : 2;
   const walks = options.explore ? options.explore + SHRINK_LAUNCHES : 0;
   const launches = revisions * (MAX_LAUNCHES * (options.repeat ?? 1) + walks);
-  const run: Run = {
+  const run: CheckRun = {
     options,
     dialer,
     launcher: new Launcher(dialer, launches),
@@ -67,7 +67,7 @@ export async function runChecks(
     startedAt: recording.tape.startedAt,
     durationMs: Math.round(recording.tape.now()),
     method: options.quick ? "live check, quick" : "live check",
-    target: subjectOf(target),
+    target: reportTargetOf(target),
     server: server && { ...server, ...recording.habits.of("server") },
     problem: signal.aborted ? interrupted : (run.problem ?? dialer.limitReached()),
     notes: [...run.notes, ...plan.notes(run)],
@@ -79,26 +79,26 @@ export async function runChecks(
 }
 
 /** Returns every contact that was made. */
-async function work(run: Run, plan: Plan): Promise<Contact[]> {
+async function work(run: CheckRun, plan: CheckPlan): Promise<Contact[]> {
   const { revision } = run.options;
   const started: Promise<() => Promise<void>>[] = [];
   const survey = new Survey(run.dialer, run.launcher, (contact) => {
     run.initializeAnswer = survey.found.legacy?.session.greeting;
-    started.push(plan.start(new Bench(run, contact)));
+    started.push(plan.start(new RevisionRun(run, contact)));
   });
   await survey.run(revision);
   const { found } = survey;
   const contacts = [found.modern, found.legacy].filter((contact) => contact !== undefined);
-  for (const note of reachOf(found)) run.notes.add(note);
+  for (const note of notesOnClientsServed(found)) run.notes.add(note);
   if (started.length === 0) {
     run.problem = problemIn(found, revision === "all" ? undefined : revision);
     const refused = contacts.findLast(({ speaks }) => !speaks);
-    if (refused) await plan.atTheDoor(new Bench(run, refused));
+    if (refused) await plan.runWithoutSession(new RevisionRun(run, refused));
   }
   for (const finish of await Promise.all(started)) await finish();
   for await (const contact of revision === "all" ? survey.older() : []) {
     contacts.push(contact);
-    const finish = await plan.start(new Bench(run, contact));
+    const finish = await plan.start(new RevisionRun(run, contact));
     await finish();
   }
   return contacts;

@@ -2,14 +2,14 @@
 import { isNegotiated, OURSELVES } from "../../spec/extensions.ts";
 import { appliesTo, clauseIn } from "../check.ts";
 import { isExperiment, sessionFor, type Activity } from "../experiment.ts";
-import type { Bench } from "./bench.ts";
+import type { RevisionRun } from "./revision-run.ts";
 
 /** Experiments under way at once in one revision, not counting those that mostly wait. */
 const AT_ONCE = 4;
 
-type Perform = (bench: Bench, activity: Activity) => Promise<void>;
+type Perform = (revisionRun: RevisionRun, activity: Activity) => Promise<void>;
 
-export function suits(activity: Activity, { revision, session }: Bench): boolean {
+export function suits(activity: Activity, { revision, session }: RevisionRun): boolean {
   const { transport } = session;
   if (isExperiment(activity)) {
     const declared = { client: OURSELVES, server: session.capabilities } as const;
@@ -29,28 +29,28 @@ export function suits(activity: Activity, { revision, session }: Bench): boolean
  * The function that it returns runs those.
  */
 export async function schedule(
-  bench: Bench,
+  revisionRun: RevisionRun,
   activities: readonly Activity[],
   perform: Perform,
 ): Promise<() => Promise<void>> {
-  const each = (activity: Activity) => perform(bench, activity);
+  const each = (activity: Activity) => perform(revisionRun, activity);
   const inTurn = (some: readonly Activity[]) => pool(some, 1, each);
   const last = activities.filter((activity) => activity.last);
   const rest = activities.filter((activity) => !activity.last);
-  await bench.measureRoom();
+  await revisionRun.testParallelSessions();
 
-  if (bench.roomy) {
+  if (revisionRun.parallelSessions) {
     const waiting = rest.filter(({ timed }) => timed).map(each);
     const quick = rest.filter(({ timed }) => !timed);
     await Promise.all([...waiting, pool(quick, AT_ONCE, each)]);
-    return () => inTurn(last).then(() => bench.finish());
+    return () => inTurn(last).then(() => revisionRun.finish());
   }
 
-  const isOwn = (activity: Activity) => sessionFor(activity, bench.session.era) === "own";
+  const isOwn = (activity: Activity) => sessionFor(activity, revisionRun.session.era) === "own";
   const shared = [...rest, ...last].filter((activity) => !isOwn(activity));
   const own = activities.filter(isOwn).sort((a, b) => Number(!a.timed) - Number(!b.timed));
-  const sharing = () => inTurn(shared).then(() => bench.finish());
-  if (bench.session.transport !== "stdio") return () => sharing().then(() => inTurn(own));
+  const sharing = () => inTurn(shared).then(() => revisionRun.finish());
+  if (revisionRun.session.transport !== "stdio") return () => sharing().then(() => inTurn(own));
   // Each of these has a process to itself, and the launcher says how many may run.
   await Promise.all([...own.map(each), sharing()]);
   return () => Promise.resolve();

@@ -17,13 +17,13 @@ import type { Launcher } from "./launcher.ts";
 /** How long a modern probe may lag behind the request that was sent after it. */
 const OUT_OF_ORDER_MS = 300;
 
-export interface Found {
+export interface EraContacts {
   legacy?: Contact;
   modern?: Contact;
 }
 
 export class Survey {
-  readonly found: Found = {};
+  readonly found: EraContacts = {};
 
   constructor(
     private readonly dialer: Dialer,
@@ -74,22 +74,22 @@ export class Survey {
       const respelt = unreachable ? undefined : await this.#legacy(only, true);
       if (respelt?.speaks) found.legacy = respelt;
     }
-    await this.#hand(found.legacy, only);
-    if (found.modern) await this.#hand(found.modern, only);
+    await this.#beginOrClose(found.legacy, only);
+    if (found.modern) await this.#beginOrClose(found.modern, only);
   }
 
   async #overStdio(only: Revision | undefined): Promise<void> {
     const { found } = this;
     // Every server answers `initialize` somehow, while a modern probe may kill a legacy one.
     const legacy = (found.legacy = await this.#legacy(only));
-    await this.#hand(legacy, only);
+    await this.#beginOrClose(legacy, only);
     const failure = legacy.session.greeting?.failure;
     if (only && eraOf(only) === "legacy") return;
     if (failure && failure.kind !== "exited" && !only) return;
     // A process that ends without a word may be a modern server that dies of `initialize`.
-    const open = legacy.speaks ? this.#fenced : this.launcher.open;
+    const open = legacy.speaks ? this.#openWithFallback : this.launcher.open;
     found.modern = await this.#modern(open, only);
-    await this.#hand(found.modern, only);
+    await this.#beginOrClose(found.modern, only);
   }
 
   #legacy(only: Revision | undefined, insist = false): Promise<Contact> {
@@ -103,25 +103,25 @@ export class Survey {
     return only ? makeContact(open, only, insist) : makeModernContact(open, insist);
   }
 
-  async #hand(contact: Contact, only: Revision | undefined): Promise<void> {
+  async #beginOrClose(contact: Contact, only: Revision | undefined): Promise<void> {
     if (contact.speaks && (!only || contact.session.revision === only)) this.begin(contact);
     else await contact.session.close();
   }
 
   /** Probes a server that we know to be legacy at least, and that may never answer the probe. */
-  readonly #fenced: Opener = async (revision, options) => {
-    let fenced = false;
+  readonly #openWithFallback: Opener = async (revision, options) => {
+    let silent = false;
     const session = await this.launcher.launch(async (more: DialOptions) => {
       const probed = await this.dialer.dial(revision, options);
       const limit = more.greetMs ?? this.dialer.startTimeoutMs;
       const greeting = probed.greet(limit);
       const patience = 2 * (this.launcher.startMs ?? 0) + OUT_OF_ORDER_MS;
-      fenced = !(await probed.until(() => probed.heard || probed.wire.dead, patience));
-      if (fenced && !probed.wire.dead) await fence(probed, greeting, limit);
+      silent = !(await probed.until(() => probed.heard || probed.wire.dead, patience));
+      if (silent && !probed.wire.dead) await sendInitialize(probed, greeting, limit);
       await greeting;
       return probed;
     });
-    if (!fenced || !session.ready) return session;
+    if (!silent || !session.ready) return session;
     // It was only slow, and our `initialize` may since have turned it to the legacy era.
     await session.close();
     return this.launcher.open(revision, options);
@@ -129,7 +129,11 @@ export class Survey {
 }
 
 /** Sends `initialize`, whose answer shows that the process is up and has passed the probe by. */
-async function fence(session: Session, greeting: Promise<unknown>, limit: number): Promise<void> {
+async function sendInitialize(
+  session: Session,
+  greeting: Promise<unknown>,
+  limit: number,
+): Promise<void> {
   const draft = session.draftRequest("initialize", {});
   if (draft.message) draft.message.params = session.handshake(LATEST.legacy);
   const answer = session.dispatch(draft);

@@ -6,7 +6,7 @@ import { messagesIn, type Message } from "../../wire/jsonrpc.ts";
 import { mirrorsOf } from "../../wire/mirrored.ts";
 import type { Call } from "../kit/call.ts";
 import { textResult, type Awaitable, type Tool } from "../kit/definition.ts";
-import type { Chunk, Context, HttpAnswer, HttpRequest, Layer } from "../kit/layer.ts";
+import type { Chunk, Context, HttpAnswer, IncomingRequest, Layer } from "../kit/layer.ts";
 import { isModern, schemaFor } from "../kit/modern.ts";
 import { isStream } from "../kit/transports/http.ts";
 import { objectSchema } from "./orders/tools.ts";
@@ -91,7 +91,7 @@ export function addTool(
 
 /** Edits each HTTP answer in place. */
 export function editAnswer(
-  edit: (answer: HttpAnswer, request: HttpRequest) => unknown,
+  edit: (answer: HttpAnswer, request: IncomingRequest) => unknown,
 ): Pick<Layer, "http"> {
   return {
     async http(request, next) {
@@ -104,7 +104,7 @@ export function editAnswer(
 
 /** Rewrites each event or comment of every SSE answer. Return "" to drop one. */
 export function editEvents(
-  edit: (event: string, request: HttpRequest, index: number) => Awaitable<Chunk>,
+  edit: (event: string, request: IncomingRequest, index: number) => Awaitable<Chunk>,
 ): Pick<Layer, "http"> {
   return editAnswer((answer, request) => {
     const { body } = answer;
@@ -118,17 +118,17 @@ export function editEvents(
 
 /** Answers the HTTP requests that `pick` has an answer for, and passes on the rest. */
 export function intercept(
-  pick: (request: HttpRequest) => Awaitable<HttpAnswer | false | undefined>,
+  pick: (request: IncomingRequest) => Awaitable<HttpAnswer | false | undefined>,
 ): Pick<Layer, "http"> {
   return { http: async (request, next) => (await pick(request)) || next(request) };
 }
 
 /** The first message in a request's body. */
-export function messageIn(request: HttpRequest): Message | undefined {
+export function messageIn(request: IncomingRequest): Message | undefined {
   return messagesIn(request.body)[0];
 }
 
-export function isModernRequest(request: HttpRequest): boolean {
+export function isModernRequest(request: IncomingRequest): boolean {
   const route = { transport: "http", http: request } as const;
   return isModern(request.server.definition, messageIn(request), route);
 }
@@ -151,7 +151,10 @@ export function setHeader<T extends { headers: Header[] }>(
 }
 
 /** A modern request whose chosen mirrored headers are put right, so that no flaw in them shows. */
-export function mendMirrors(request: HttpRequest, chosen: (name: string) => boolean): HttpRequest {
+export function mendMirrors(
+  request: IncomingRequest,
+  chosen: (name: string) => boolean,
+): IncomingRequest {
   const message = messageIn(request);
   if (!message || !isModernRequest(request)) return request;
   return mirrorsOf(message.value, schemaFor(request.server.definition, message.value))
@@ -160,12 +163,12 @@ export function mendMirrors(request: HttpRequest, chosen: (name: string) => bool
 }
 
 /** The header's value, only if its name is spelt exactly so. */
-export function headerSpelt({ headers }: HttpRequest, name: string): string | undefined {
+export function headerSpelt({ headers }: IncomingRequest, name: string): string | undefined {
   return headers.find(([other]) => other === name)?.[1];
 }
 
 /** The legacy session that a request names, if it is alive. */
-export function sessionOf({ headers, server }: HttpRequest) {
+export function sessionOf({ headers, server }: IncomingRequest) {
   const id = header(headers, HEADER.session);
   return [...server.sessions].find((session) => session.id === id);
 }

@@ -5,7 +5,7 @@ import { at, stringAt, type Json, type JsonObject } from "../../wire/json.ts";
 import type { Context } from "./layer.ts";
 import { isId, notification } from "./rpc.ts";
 import type { Server } from "./server.ts";
-import type { ClientIdentity, Session } from "./session.ts";
+import type { ClientIdentity, ServerSession } from "./session.ts";
 
 /** One valid request, in either era. */
 export interface Call {
@@ -16,7 +16,7 @@ export interface Call {
   transport: Transport;
   client: ClientIdentity;
   /** Undefined in the modern era. */
-  session?: Session;
+  session?: ServerSession;
   server: Server;
   /** Aborts when the client cancels. */
   signal: AbortSignal;

@@ -17,7 +17,7 @@ export interface Resource {
   read(call: Call): Awaitable<JsonObject>;
 }
 
-export interface Template {
+export interface ResourceTemplate {
   listing: JsonObject & { uriTemplate: string; name: string };
   /** Undefined when the variables name nothing. */
   read(variables: Record<string, string>, call: Call): Awaitable<JsonObject | undefined>;
@@ -45,7 +45,7 @@ export interface HttpSettings {
   keepAliveMs: number;
 }
 
-export interface Definition {
+export interface ServerDefinition {
   info: JsonObject & { name: string; version: string };
   instructions?: string;
   revisions: readonly Revision[];
@@ -53,7 +53,7 @@ export interface Definition {
   capabilities: JsonObject;
   tools: Tool[];
   resources: Resource[];
-  templates: Template[];
+  templates: ResourceTemplate[];
   prompts: Prompt[];
   pageSize: number;
   /** The cache hints of modern results. */

@@ -4,11 +4,11 @@ import type { Header } from "../../wire/headers.ts";
 import type { JsonObject } from "../../wire/json.ts";
 import type { Message, Request } from "../../wire/jsonrpc.ts";
 import type { Call } from "./call.ts";
-import type { Awaitable, Definition } from "./definition.ts";
+import type { Awaitable, ServerDefinition } from "./definition.ts";
 import type { Server } from "./server.ts";
-import type { Session } from "./session.ts";
+import type { ServerSession } from "./session.ts";
 
-export interface HttpRequest {
+export interface IncomingRequest {
   method: string;
   url: URL;
   /** As they were on the wire. */
@@ -40,17 +40,17 @@ export interface Stdio {
 }
 
 /** How a message came, and the way back. */
-export interface Route {
+export interface ReplyRoute {
   transport: Transport;
   /** The legacy session. On stdio there is one before `initialize` too. */
-  session?: Session;
-  http?: HttpRequest;
+  session?: ServerSession;
+  http?: IncomingRequest;
   /** Delivers the text of a message ahead of the response. */
   deliver: (text: string) => void;
 }
 
 /** What is known about one message on its way in or out. */
-export interface Context extends Route {
+export interface Context extends ReplyRoute {
   server: Server;
   /** Undefined until a legacy session has negotiated one. */
   revision?: Revision;
@@ -65,12 +65,12 @@ export interface Context extends Route {
 /** Every hook is optional. The first layer is the outermost. */
 export interface Layer {
   /** Changes what the server offers, before it starts. */
-  setup?(definition: Definition): void;
+  setup?(definition: ServerDefinition): void;
 
   /** Wraps each HTTP exchange, on any path, before the origin is checked. */
   http?(
-    request: HttpRequest,
-    next: (request: HttpRequest) => Promise<HttpAnswer>,
+    request: IncomingRequest,
+    next: (request: IncomingRequest) => Promise<HttpAnswer>,
   ): Awaitable<HttpAnswer>;
 
   /** Runs when the server starts on stdio. */

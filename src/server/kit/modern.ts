@@ -7,8 +7,8 @@ import { at, objectAt, stringAt, type JsonObject } from "../../wire/json.ts";
 import type { Message, Request } from "../../wire/jsonrpc.ts";
 import { agrees, mirrorsOf } from "../../wire/mirrored.ts";
 import { LOG_LEVELS, type Call } from "./call.ts";
-import type { Definition } from "./definition.ts";
-import type { Route } from "./layer.ts";
+import type { ServerDefinition } from "./definition.ts";
+import type { ReplyRoute } from "./layer.ts";
 import { invalidParams, RpcError } from "./rpc.ts";
 import type { ClientIdentity } from "./session.ts";
 
@@ -20,15 +20,18 @@ export function newestFirst(revisions: readonly Revision[]): Revision[] {
 }
 
 /** The newest of some revisions that the server speaks. */
-export function newest(definition: Definition, among: readonly Revision[]): Revision | undefined {
+export function newest(
+  definition: ServerDefinition,
+  among: readonly Revision[],
+): Revision | undefined {
   return newestFirst(among).find((revision) => definition.revisions.includes(revision));
 }
 
 /** A server of both eras goes by how the client speaks. */
 export function isModern(
-  definition: Definition,
+  definition: ServerDefinition,
   message: Message | undefined,
-  { http, session, transport }: Pick<Route, "http" | "session" | "transport">,
+  { http, session, transport }: Pick<ReplyRoute, "http" | "session" | "transport">,
 ): boolean {
   if (transport === "sse" || !newest(definition, MODERN)) return false;
   if (!newest(definition, LEGACY)) return true;
@@ -45,7 +48,7 @@ export function isModern(
 
 /** The revision and the client of a modern request. It throws the error that a flawed one gets. */
 export function admit(
-  definition: Definition,
+  definition: ServerDefinition,
   request: Request,
   headers: Header[] | undefined,
 ): { revision: Revision; client: ClientIdentity } {
@@ -69,7 +72,7 @@ export function admit(
   return { revision: version, client: { info: objectAt(meta, META.clientInfo), capabilities } };
 }
 
-function unsupported({ revisions }: Definition, requested: string): RpcError {
+function unsupported({ revisions }: ServerDefinition, requested: string): RpcError {
   const supported = newestFirst(revisions).filter((revision) => revision !== requested);
   const message = `Unsupported protocol version. This server speaks ${supported.join(", ")}.`;
   return new RpcError(ERROR.unsupportedVersion, message, {
@@ -79,14 +82,14 @@ function unsupported({ revisions }: Definition, requested: string): RpcError {
 }
 
 /** The input schema of the tool that a message calls. */
-export function schemaFor({ tools }: Definition, message: JsonObject): unknown {
+export function schemaFor({ tools }: ServerDefinition, message: JsonObject): unknown {
   if (message.method !== "tools/call") return undefined;
   const name = at(message, "params", "name");
   return tools.find(({ listing }) => listing.name === name)?.listing.inputSchema;
 }
 
 function headerMismatch(
-  definition: Definition,
+  definition: ServerDefinition,
   { value }: Request,
   headers: Header[],
 ): string | undefined {

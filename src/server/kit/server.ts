@@ -4,17 +4,17 @@ import { has, MODERN } from "../../spec/revisions.ts";
 import { at, parseJson, type Json, type JsonObject } from "../../wire/json.ts";
 import { toMessage, type Message } from "../../wire/jsonrpc.ts";
 import { spellingAt } from "../../wire/spelling.ts";
-import type { Definition } from "./definition.ts";
+import type { ServerDefinition } from "./definition.ts";
 import { dispatch, failure } from "./dispatch.ts";
-import { nest, type Context, type Layer, type Route } from "./layer.ts";
+import { nest, type Context, type Layer, type ReplyRoute } from "./layer.ts";
 import { isModern, newest } from "./modern.ts";
 import { errorResponse, isId, notification } from "./rpc.ts";
-import type { Session } from "./session.ts";
+import type { ServerSession } from "./session.ts";
 
 export type ListKind = "tools" | "prompts" | "resources";
 
 /** An open `subscriptions/listen` request. */
-export interface Subscription {
+export interface ServerSubscription {
   /** What the server agreed to send. */
   filter: JsonObject;
   notify(method: string, params?: JsonObject): void;
@@ -29,18 +29,18 @@ export interface Reply {
 }
 
 export class Server {
-  readonly sessions = new Set<Session>();
-  readonly subscriptions = new Set<Subscription>();
+  readonly sessions = new Set<ServerSession>();
+  readonly subscriptions = new Set<ServerSubscription>();
 
   constructor(
-    readonly definition: Definition,
+    readonly definition: ServerDefinition,
     readonly layers: readonly Layer[] = [],
   ) {
     for (const layer of [...layers].reverse()) layer.setup?.(definition);
   }
 
   /** Handles one line or one HTTP body. */
-  async receive(text: string, route: Route): Promise<Reply> {
+  async receive(text: string, route: ReplyRoute): Promise<Reply> {
     const parsed = parseJson(text);
     if (!parsed.ok) return this.refuse(route, null, ERROR.parse, `Not JSON: ${parsed.detail}`);
     if (!Array.isArray(parsed.value)) return this.#one(parsed.value, route, text);
@@ -60,11 +60,11 @@ export class Server {
   }
 
   /** The error for input that never became a request. */
-  refuse(route: Route, id: Json | undefined, code: number, message: string): Reply {
+  refuse(route: ReplyRoute, id: Json | undefined, code: number, message: string): Reply {
     return { texts: spell(errorResponse(id, code, message), this.context(route)), status: 400 };
   }
 
-  context(route: Route, message?: Message): Context {
+  context(route: ReplyRoute, message?: Message): Context {
     const modern = isModern(this.definition, message, route);
     const context: Context = {
       ...route,
@@ -77,7 +77,7 @@ export class Server {
   }
 
   /** Sends a legacy client a message that belongs to no request of its own. */
-  push(session: Session, message: JsonObject): void {
+  push(session: ServerSession, message: JsonObject): void {
     if (session.route && !session.ended.aborted) this.context(session.route).send(message);
   }
 
@@ -104,7 +104,7 @@ export class Server {
   }
 
   /** Keeps a session until it ends. */
-  adopt(session: Session): void {
+  adopt(session: ServerSession): void {
     this.sessions.add(session);
     session.ended.addEventListener("abort", () => this.sessions.delete(session));
   }
@@ -117,7 +117,7 @@ export class Server {
     await new Promise(setImmediate);
   }
 
-  async #one(value: Json, route: Route, source?: string): Promise<Reply> {
+  async #one(value: Json, route: ReplyRoute, source?: string): Promise<Reply> {
     const message = toMessage(value);
     if (!message) return this.refuse(route, idOf(value), ERROR.invalidRequest, "Not a message.");
     const context = this.context(route, message);

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Revision } from "../../spec/revisions.ts";
 import type { Json, JsonObject } from "../../wire/json.ts";
 import { idKey, type Response } from "../../wire/jsonrpc.ts";
-import type { Route } from "./layer.ts";
+import type { ReplyRoute } from "./layer.ts";
 import { notification } from "./rpc.ts";
 
 export interface ClientIdentity {
@@ -11,7 +11,7 @@ export interface ClientIdentity {
 }
 
 /** A legacy session, or a stdio connection of either era. */
-export class Session {
+export class ServerSession {
   readonly id: string = randomUUID();
   /** Set by `initialize`. */
   revision: Revision | undefined;
@@ -22,7 +22,7 @@ export class Session {
   /** The client's requests that are in progress, by `idKey`. */
   readonly running = new Map<string, AbortController>();
   /** The way for messages that belong to no request, once there is one. */
-  route: Route | undefined;
+  route: ReplyRoute | undefined;
 
   readonly #ended = new AbortController();
   readonly #awaited = new Map<string, (response: Response | undefined) => void>();

@@ -1,6 +1,6 @@
 /** The authorization endpoint. It shows no page: the user consents to whatever is valid. */
 import { scopesIn } from "../../wire/scopes.ts";
-import type { HttpAnswer, HttpRequest } from "../kit/layer.ts";
+import type { HttpAnswer, IncomingRequest } from "../kit/layer.ts";
 import { emptyAnswer } from "../kit/transports/answers.ts";
 import { mayRedirectTo } from "./clients.ts";
 import { issue } from "./grants.ts";
@@ -11,7 +11,7 @@ const CODE_MS = 60_000;
 /** Who consents, unless `login_hint` names someone else. */
 export const USUAL_USER = "alice";
 
-export function authorize(server: AuthorizationServer, request: HttpRequest): HttpAnswer {
+export function authorize(server: AuthorizationServer, request: IncomingRequest): HttpAnswer {
   const params = request.url.searchParams;
   const client = server.clients.find(required(params, "client_id"));
   if (!client) throw new OAuthRefusal("invalid_client", "Unknown client.");

@@ -6,7 +6,7 @@ import { isLoopback } from "../../wire/hosts.ts";
 import { arrayAt, isObject, parseJson, type JsonObject } from "../../wire/json.ts";
 import { audienceOf, claimsOf } from "../../wire/jwt.ts";
 import { webUrl } from "../../wire/well-known.ts";
-import type { HttpRequest } from "../kit/layer.ts";
+import type { IncomingRequest } from "../kit/layer.ts";
 import { newSecret, REMEMBERED } from "./grants.ts";
 import { OAuthRefusal, optional } from "./messages.ts";
 import type { AuthMethod, AuthorizationSettings, RegisteredClient } from "./settings.ts";
@@ -56,7 +56,11 @@ export class Clients {
   }
 
   /** The client behind a request to the token endpoint. An assertion names one of `audiences`. */
-  authenticate(request: HttpRequest, form: URLSearchParams, audiences: string[]): RegisteredClient {
+  authenticate(
+    request: IncomingRequest,
+    form: URLSearchParams,
+    audiences: string[],
+  ): RegisteredClient {
     const { method, id, proof } = presentedIn(request, form);
     const client = this.find(id ?? "");
     const proven = (known: RegisteredClient) => {
@@ -107,7 +111,7 @@ interface Presented {
   proof: string;
 }
 
-function presentedIn({ headers }: HttpRequest, form: URLSearchParams): Presented {
+function presentedIn({ headers }: IncomingRequest, form: URLSearchParams): Presented {
   const basic = /^basic (.+)/i.exec(header(headers, "authorization") ?? "")?.[1];
   const [id, secret, assertion] = ["client_id", "client_secret", "client_assertion"].map((name) =>
     optional(form, name),

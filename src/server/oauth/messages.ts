@@ -1,7 +1,7 @@
 /** How the endpoints read their parameters, and how they answer. */
 import { header, mediaType, type Header } from "../../wire/headers.ts";
 import type { JsonObject } from "../../wire/json.ts";
-import type { HttpAnswer, HttpRequest } from "../kit/layer.ts";
+import type { HttpAnswer, IncomingRequest } from "../kit/layer.ts";
 import { jsonAnswer } from "../kit/transports/answers.ts";
 import { foreignCaller } from "../listen.ts";
 
@@ -22,7 +22,7 @@ export class OAuthRefusal extends Error {
 }
 
 /** The origin by which the client knows us. */
-export function originOf({ headers, url }: HttpRequest): string {
+export function originOf({ headers, url }: IncomingRequest): string {
   return `http://${header(headers, "host") ?? url.host}`;
 }
 
@@ -31,8 +31,8 @@ export function originOf({ headers, url }: HttpRequest): string {
  * name, this lets the site refuse it first, and takes over the site's CORS headers.
  */
 export async function forAllowedCallers(
-  request: HttpRequest,
-  next: (request: HttpRequest) => Promise<HttpAnswer>,
+  request: IncomingRequest,
+  next: (request: IncomingRequest) => Promise<HttpAnswer>,
   respond: () => HttpAnswer,
 ): Promise<HttpAnswer> {
   const { headers, method } = request;
@@ -48,7 +48,7 @@ export function uncachedAnswer(status: number, body: JsonObject, more: Header[] 
   return jsonAnswer(status, JSON.stringify(body), [["Cache-Control", "no-store"], ...more]);
 }
 
-export function formOf({ headers, body }: HttpRequest): URLSearchParams {
+export function formOf({ headers, body }: IncomingRequest): URLSearchParams {
   if (mediaType(headers) === "application/x-www-form-urlencoded") return new URLSearchParams(body);
   throw new OAuthRefusal("invalid_request", "Send the parameters as a form.");
 }

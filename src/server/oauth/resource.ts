@@ -3,7 +3,7 @@ import { Recent } from "../../capture/recent.ts";
 import { HEADER } from "../../spec/names.ts";
 import { header } from "../../wire/headers.ts";
 import { covers, RESOURCE_METADATA, webUrl } from "../../wire/well-known.ts";
-import type { HttpAnswer, HttpRequest, Layer } from "../kit/layer.ts";
+import type { HttpAnswer, IncomingRequest, Layer } from "../kit/layer.ts";
 import { emptyAnswer, jsonAnswer } from "../kit/transports/answers.ts";
 import { PATHS } from "../kit/transports/site.ts";
 import { REMEMBERED, type IssuedAccess } from "./grants.ts";
@@ -11,12 +11,12 @@ import { forAllowedCallers, originOf } from "./messages.ts";
 
 export interface ResourceSettings {
   /** The issuer that the metadata lists. */
-  issuerFor(request: HttpRequest): string;
+  issuerFor(request: IncomingRequest): string;
   introspect(accessToken: string): IssuedAccess | undefined;
   /** The metadata's `scopes_supported`. */
   scopes?: readonly string[];
   /** The scopes that a request needs. A challenge names them. */
-  scopesFor?(request: HttpRequest): string[];
+  scopesFor?(request: IncomingRequest): string[];
 }
 
 /** Put it after the authorization server among the layers, if the two share an origin. */
@@ -54,17 +54,17 @@ export function protectedResource(settings: ResourceSettings): Required<Pick<Lay
 }
 
 /** The path that stands for the server. HTTP+SSE has a second one, for messages. */
-function resourcePath({ url }: HttpRequest): string {
+function resourcePath({ url }: IncomingRequest): string {
   return url.pathname === PATHS.messages ? PATHS.stream : url.pathname;
 }
 
-function isAudience({ grant: { resource } }: IssuedAccess, request: HttpRequest): boolean {
+function isAudience({ grant: { resource } }: IssuedAccess, request: IncomingRequest): boolean {
   if (resource === undefined) return true;
   const [named, own] = [webUrl(resource), webUrl(originOf(request) + resourcePath(request))];
   return named !== undefined && own !== undefined && covers(named, own);
 }
 
-function metadata(settings: ResourceSettings, request: HttpRequest): HttpAnswer {
+function metadata(settings: ResourceSettings, request: IncomingRequest): HttpAnswer {
   const path = request.url.pathname.slice(RESOURCE_METADATA.length);
   const document = {
     resource: originOf(request) + path,
@@ -74,7 +74,7 @@ function metadata(settings: ResourceSettings, request: HttpRequest): HttpAnswer 
   return jsonAnswer(200, JSON.stringify(document));
 }
 
-function challenge(request: HttpRequest, status: number, scopes: string[], error?: string) {
+function challenge(request: IncomingRequest, status: number, scopes: string[], error?: string) {
   const params = [
     error && `error="${error}"`,
     `resource_metadata="${originOf(request)}${RESOURCE_METADATA}${resourcePath(request)}"`,

@@ -1,7 +1,7 @@
 /** A conforming OAuth 2.1 authorization server that consents by itself. It is a layer of the kit. */
 import type { JsonObject } from "../../wire/json.ts";
 import { OAUTH_METADATA, OPENID_METADATA } from "../../wire/well-known.ts";
-import type { HttpAnswer, HttpRequest, Layer } from "../kit/layer.ts";
+import type { HttpAnswer, IncomingRequest, Layer } from "../kit/layer.ts";
 import { jsonAnswer, notAllowed } from "../kit/transports/answers.ts";
 import { authorize } from "./authorize.ts";
 import { Clients } from "./clients.ts";
@@ -10,9 +10,9 @@ import { forAllowedCallers, OAuthRefusal, originOf, uncachedAnswer } from "./mes
 import { DEFAULT_SETTINGS, type AuthorizationSettings } from "./settings.ts";
 import { GRANT_TYPES, revoke, token } from "./token.ts";
 
-type Endpoint = [method: string, answer: (request: HttpRequest) => HttpAnswer];
+type Endpoint = [method: string, answer: (request: IncomingRequest) => HttpAnswer];
 
-function answerAt([method, answer]: Endpoint, request: HttpRequest): HttpAnswer {
+function answerAt([method, answer]: Endpoint, request: IncomingRequest): HttpAnswer {
   if (request.method !== method) return notAllowed(method);
   try {
     return answer(request);
@@ -33,7 +33,7 @@ export class AuthorizationServer implements Layer {
     this.clients = new Clients(this.settings);
   }
 
-  issuerFor(request: HttpRequest): string {
+  issuerFor(request: IncomingRequest): string {
     return originOf(request) + this.settings.issuerPath;
   }
 
@@ -44,7 +44,7 @@ export class AuthorizationServer implements Layer {
     return valid ? access : undefined;
   }
 
-  http(request: HttpRequest, next: (request: HttpRequest) => Promise<HttpAnswer>) {
+  http(request: IncomingRequest, next: (request: IncomingRequest) => Promise<HttpAnswer>) {
     const endpoint = this.#endpointAt(request.url.pathname);
     if (!endpoint) return next(request);
     return forAllowedCallers(request, next, () => answerAt(endpoint, request));
@@ -74,7 +74,7 @@ export class AuthorizationServer implements Layer {
     }
   }
 
-  #metadata(request: HttpRequest): JsonObject {
+  #metadata(request: IncomingRequest): JsonObject {
     const { settings } = this;
     const issuer = this.issuerFor(request);
     return {

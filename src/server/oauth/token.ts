@@ -1,7 +1,7 @@
 /** The token endpoint with its three grant types, and the revocation endpoint. */
 import { createHash } from "node:crypto";
 import { scopesIn } from "../../wire/scopes.ts";
-import type { HttpAnswer, HttpRequest } from "../kit/layer.ts";
+import type { HttpAnswer, IncomingRequest } from "../kit/layer.ts";
 import { emptyAnswer } from "../kit/transports/answers.ts";
 import { isPublic } from "./clients.ts";
 import { issue, type Grant } from "./grants.ts";
@@ -95,12 +95,12 @@ function requireSameResource(grant: Grant, form: URLSearchParams): void {
   }
 }
 
-function callerOf(server: AuthorizationServer, request: HttpRequest, form: URLSearchParams) {
+function callerOf(server: AuthorizationServer, request: IncomingRequest, form: URLSearchParams) {
   const issuer = server.issuerFor(request);
   return server.clients.authenticate(request, form, [issuer, `${issuer}/token`]);
 }
 
-export function token(server: AuthorizationServer, request: HttpRequest): HttpAnswer {
+export function token(server: AuthorizationServer, request: IncomingRequest): HttpAnswer {
   const { grants, settings } = server;
   const form = formOf(request);
   const grantType = GRANT_TYPES.get(required(form, "grant_type"));
@@ -116,7 +116,7 @@ export function token(server: AuthorizationServer, request: HttpRequest): HttpAn
   });
 }
 
-export function revoke(server: AuthorizationServer, request: HttpRequest): HttpAnswer {
+export function revoke(server: AuthorizationServer, request: IncomingRequest): HttpAnswer {
   const form = formOf(request);
   const client = callerOf(server, request, form);
   const given = required(form, "token");

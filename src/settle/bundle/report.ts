@@ -1,5 +1,5 @@
 /** A ruling in the one JSON shape of all our reports. */
-import { subjectOf } from "../../engine/runner/account.ts";
+import { reportTargetOf } from "../../engine/runner/server-summary.ts";
 import type { Report } from "../../results/report.ts";
 import type { Result } from "../../results/result.ts";
 import type { Peer } from "../../results/run.ts";
@@ -51,7 +51,7 @@ export function reportOf({
     startedAt: startedAt.toISOString(),
     durationMs: Date.now() - startedAt.getTime(),
     method: live ? "the recorded session, replayed and reduced" : "the file alone",
-    target: court ? subjectOf(court.target) : { kind: "file", path: caseFile.path },
+    target: court ? reportTargetOf(court.target) : { kind: "file", path: caseFile.path },
     ...peers,
     problem,
     notes: [

@@ -1,6 +1,6 @@
 /** Tells the proxy from the server, by a second capture that was made behind the proxy. */
 import { WitnessError } from "../../errors.ts";
-import { resultOf } from "../../engine/check.ts";
+import { resultOf } from "../../engine/outcome.ts";
 import type { Revision } from "../../spec/revisions.ts";
 import { idKey } from "../../wire/jsonrpc.ts";
 import type { CaseFile } from "../read/case-file.ts";

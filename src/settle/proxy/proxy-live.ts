@@ -1,5 +1,6 @@
 /** Tells the proxy from the server, by sending the failing exchange to the server itself. */
-import { resultOf, type Ceiling } from "../../engine/check.ts";
+import type { Ceiling } from "../../engine/check.ts";
+import { resultOf } from "../../engine/outcome.ts";
 import type { Revision } from "../../spec/revisions.ts";
 import { headerValues, sameName, withoutHeader, type Header } from "../../wire/headers.ts";
 import type { Cause } from "../reduce/causes.ts";

@@ -1,6 +1,7 @@
 /** Who is at fault for one cause: the client's rules first, then what the server had to accept. */
 import { repeatsFor } from "../../client/reducer.ts";
-import { citationFor, resultOf, severity } from "../../engine/check.ts";
+import { citationFor, severity } from "../../engine/check.ts";
+import { resultOf } from "../../engine/outcome.ts";
 import type { Result } from "../../results/result.ts";
 import { refusalIn } from "../../capture/refusals.ts";
 

@@ -1,6 +1,6 @@
 /** Holds a value against a shape. */
 import type { Revision } from "../revisions.ts";
-import { inRevision, wordsFor, type Member, type Shape, type Topic } from "./shape.ts";
+import { inRevision, wordsFor, type ShapeMember, type Shape, type Topic } from "./shape.ts";
 
 type Path = (string | number)[];
 type Fields = Record<string, unknown>;
@@ -65,7 +65,12 @@ class Inspector {
     }
   }
 
-  private members(fields: Fields, members: Member[], rest: Shape | undefined, topic: Topic): void {
+  private members(
+    fields: Fields,
+    members: ShapeMember[],
+    rest: Shape | undefined,
+    topic: Topic,
+  ): void {
     for (const { name, required, shape } of members) {
       const member = fields[name];
       if (required || member !== undefined) this.enter(name, member, shape, topic, !required);

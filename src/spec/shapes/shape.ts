@@ -20,7 +20,7 @@ export type Topic =
   | "uri-template"
   | "whole-number";
 
-export interface Member {
+export interface ShapeMember {
   name: string;
   required: boolean;
   shape: Shape;
@@ -31,7 +31,7 @@ export type Shape =
   | { kind: "value"; expected: string; accepts: (value: unknown) => boolean }
   | { kind: "array"; items: Shape }
   /** Members that are not named are free, unless `rest` gives their shape. */
-  | { kind: "object"; members: Member[]; rest?: Shape }
+  | { kind: "object"; members: ShapeMember[]; rest?: Shape }
   /** An object whose shape one member selects. */
   | { kind: "tagged"; tag: string; variants: Map<string, Shape>; untagged?: Shape }
   /** A union that the value itself decides, so that a flaw is named in the branch that was meant. */

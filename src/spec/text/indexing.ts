@@ -1,10 +1,10 @@
 import { DOCUMENT_PAGES } from "../documents.ts";
 import { LATEST, REVISIONS } from "../revisions.ts";
-import { type IndexFile, MARKS, type Shelf } from "../sentence-index.ts";
+import { type IndexFile, MARKS, type HashesByPage } from "../sentence-index.ts";
 import { pagesOf, type Sentence, sentencesOf } from "./sentences.ts";
 
-function shelve(sentences: Sentence[]): Shelf {
-  const shelf: Shelf = {};
+function shelve(sentences: Sentence[]): HashesByPage {
+  const shelf: HashesByPage = {};
   const seen = new Set<string>();
   for (const { page, anchor, hash, level } of sentences) {
     if (seen.has(hash)) continue;

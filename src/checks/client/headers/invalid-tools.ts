@@ -1,8 +1,9 @@
 import { clientExperiment } from "../../../engine/probe/client-experiment.ts";
 import { probeTool } from "../../../engine/probe/offer.ts";
-import { no, pending, unsure, yes } from "../../../engine/probe/reading.ts";
+import { pending } from "../../../engine/probe/observation.ts";
+import { broken, inconclusive, held } from "../../../engine/outcome.ts";
 import type { Scenario } from "../../../engine/probe/scenario.ts";
-import type { Stage } from "../../../engine/probe/stage.ts";
+import type { ScenarioRun } from "../../../engine/probe/scenario-run.ts";
 import type { Rule } from "../../../engine/rule.ts";
 import { eraOf } from "../../../spec/revisions.ts";
 import { brief } from "../../../wire/json.ts";
@@ -37,8 +38,8 @@ export const invalidToolRule: Rule = {
 const INVALID = "probe_invalid";
 const VALID = ["probe_before", "probe_after"] as const;
 
-const called = (stage: Stage, name: string) =>
-  stage
+const called = (scenarioRun: ScenarioRun, name: string) =>
+  scenarioRun
     .requests()
     .some(
       ({ message, revision }) =>
@@ -67,20 +68,24 @@ export const invalidTool: Scenario = {
     },
   ],
   needless: (others) => idle(others, "modern"),
-  done: (stage) => called(stage, INVALID) || (called(stage, VALID[1]) && stage.silentMs > 500),
-  read(stage) {
-    const evidence = stage.evidence(/^tools\//);
-    if (!stage.steps.has("modern tools/list")) return pending("No modern client listed the tools.");
-    if (called(stage, INVALID)) {
-      return no("The client called a tool whose x-mcp-header is not a valid name.", { evidence });
+  done: (scenarioRun) =>
+    called(scenarioRun, INVALID) || (called(scenarioRun, VALID[1]) && scenarioRun.silentMs > 500),
+  read(scenarioRun) {
+    const evidence = scenarioRun.evidence(/^tools\//);
+    if (!scenarioRun.steps.has("modern tools/list"))
+      return pending("No modern client listed the tools.");
+    if (called(scenarioRun, INVALID)) {
+      return broken("The client called a tool whose x-mcp-header is not a valid name.", {
+        evidence,
+      });
     }
-    const { stdout } = stage.output;
+    const { stdout } = scenarioRun.output;
     const printed = VALID.every((name) => stdout.includes(name)) && !stdout.includes(INVALID);
-    if (printed || VALID.every((name) => called(stage, name))) {
+    if (printed || VALID.every((name) => called(scenarioRun, name))) {
       const used = printed ? "printed" : "called";
-      return yes(`The client ${used} the two valid tools, and not the invalid one.`, { evidence });
+      return held(`The client ${used} the two valid tools, and not the invalid one.`, { evidence });
     }
-    return unsure("The client neither called nor printed just the valid tools.");
+    return inconclusive("The client neither called nor printed just the valid tools.");
   },
 };
 

@@ -1,7 +1,8 @@
 import { clientExperiment } from "../../../engine/probe/client-experiment.ts";
-import { no, pending, seconds, yes } from "../../../engine/probe/reading.ts";
+import { pending, seconds } from "../../../engine/probe/observation.ts";
+import { broken, held } from "../../../engine/outcome.ts";
 import type { Scenario } from "../../../engine/probe/scenario.ts";
-import type { Stage } from "../../../engine/probe/stage.ts";
+import type { ScenarioRun } from "../../../engine/probe/scenario-run.ts";
 import { emptyAnswer, setHeader } from "../../../server/demo/wrap.ts";
 import { rfcClauses } from "../../http/rfc-clauses.ts";
 import { around, idle, isWork } from "../controls.ts";
@@ -10,8 +11,8 @@ const WAIT_MS = 1000;
 /** Timers may fire a little early. */
 const SLACK_MS = 50;
 
-function retryIn(stage: Stage): number | undefined {
-  const { refused, later } = around(stage, 429);
+function retryIn(scenarioRun: ScenarioRun): number | undefined {
+  const { refused, later } = around(scenarioRun, 429);
   const essence = (event?: (typeof later)[number]) => {
     const { method, params } = event?.message ?? {};
     return JSON.stringify([method, params?.name, params?.cursor]);
@@ -30,19 +31,22 @@ export const throttled: Scenario = {
     return [{ http: (request, next) => (isWork(request) && !count++ ? tooMany : next(request)) }];
   },
   needless: (others) => idle(others),
-  done: (stage) => retryIn(stage) !== undefined,
-  read(stage) {
-    const waitedMs = retryIn(stage);
-    const evidence = stage.evidence();
-    if (!around(stage, 429).refused) return pending("The client made no request to throttle.");
+  done: (scenarioRun) => retryIn(scenarioRun) !== undefined,
+  read(scenarioRun) {
+    const waitedMs = retryIn(scenarioRun);
+    const evidence = scenarioRun.evidence();
+    if (!around(scenarioRun, 429).refused)
+      return pending("The client made no request to throttle.");
     if (waitedMs === undefined) {
-      return stage.ending === "left" || stage.ending === "stalled"
-        ? no("The client gave up a request that got 429, and did not send it again.", { evidence })
+      return scenarioRun.ending === "left" || scenarioRun.ending === "stalled"
+        ? broken("The client gave up a request that got 429, and did not send it again.", {
+            evidence,
+          })
         : pending("The client had not sent the throttled request again.");
     }
     const details = { evidence, measures: { waitedMs: Math.round(waitedMs) } };
     const message = `Told to wait ${seconds(WAIT_MS)}, the client tried again after ${seconds(waitedMs)}.`;
-    return waitedMs >= WAIT_MS - SLACK_MS ? yes(message, details) : no(message, details);
+    return waitedMs >= WAIT_MS - SLACK_MS ? held(message, details) : broken(message, details);
   },
 };
 

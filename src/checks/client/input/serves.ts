@@ -1,8 +1,9 @@
 /** Whether a client provides the roots, sampling and elicitation that it declares. */
 import type { Check } from "../../../engine/check.ts";
 import { clientExperiment } from "../../../engine/probe/client-experiment.ts";
-import { no, pending, unsure, untested, yes, type Reading } from "../../../engine/probe/reading.ts";
-import type { Visit } from "../../../engine/probe/visit.ts";
+import { pending } from "../../../engine/probe/observation.ts";
+import { broken, inconclusive, skipped, held, type Outcome } from "../../../engine/outcome.ts";
+import type { ClientConnection } from "../../../engine/probe/connection.ts";
 import type { Call } from "../../../server/kit/call.ts";
 import { textResult } from "../../../server/kit/definition.ts";
 import { canAsk, earlierAnswers, inputRequired } from "../../../server/kit/input.ts";
@@ -40,76 +41,80 @@ const request = (feature: Feature) =>
 const declaredBy = (asker: Pick<Call, "client" | "revision">) =>
   FEATURES.filter((feature) => canAsk(asker, QUESTIONS[feature].method));
 
-export async function measureInput(visit: Visit): Promise<void> {
-  const { scripted, windowMs } = visit.stage.setting;
-  const declared = declaredBy(visit);
+export async function measureInput(connection: ClientConnection): Promise<void> {
+  const { scripted, windowMs } = connection.scenarioRun.settings;
+  const declared = declaredBy(connection);
   for (const feature of FEATURES) {
-    if (visit.readings.has(SERVES[feature])) continue;
-    const named = objectAt(visit.client.capabilities, feature) !== undefined;
-    visit.note(
+    if (connection.outcomes.has(SERVES[feature])) continue;
+    const named = objectAt(connection.client.capabilities, feature) !== undefined;
+    connection.note(
       SERVES[feature],
       declared.includes(feature)
-        ? untested(`This takes a call of the tool ${INPUT_TOOL}.`, { declared: true })
-        : untested(`The client declares no ${feature} that we may ask for.`, { declared: named }),
+        ? { ...skipped(`This takes a call of the tool ${INPUT_TOOL}.`), declared: true }
+        : { ...skipped(`The client declares no ${feature} that we may ask for.`), declared: named },
     );
   }
-  if (!visit.session || !(await visit.until(() => visit.path(), scripted ? windowMs : undefined))) {
+  if (
+    !connection.session ||
+    !(await connection.until(() => connection.path(), scripted ? windowMs : undefined))
+  ) {
     return;
   }
   // The other two put a dialog in front of a person, who should have asked for it.
   const unprompted = declared.filter((feature) => scripted || feature === "roots");
   await Promise.all(
     unprompted.map((feature) =>
-      visit.stage.run(() =>
-        askLegacy(visit, feature, visit.request(request(feature), 2 * windowMs)),
+      connection.scenarioRun.inBackground(() =>
+        askLegacy(connection, feature, connection.request(request(feature), 2 * windowMs)),
       ),
     ),
   );
 }
 
 async function askLegacy(
-  visit: Visit,
+  connection: ClientConnection,
   feature: Feature,
   asked: Promise<Response | undefined>,
 ): Promise<void> {
   const { method } = QUESTIONS[feature];
-  const note = (reading: Reading) => noteUnlessKnown(visit, feature, reading);
+  const note = (outcome: Outcome) => noteUnlessKnown(connection, feature, outcome);
   const details = () => ({
     declared: true,
     measures: { path: "request" },
-    evidence: visit.evidence(new RegExp(`^${method}$`)),
+    evidence: connection.evidence(new RegExp(`^${method}$`)),
   });
   note(pending(`The client had not answered ${method}.`, details()));
   const response = await asked;
-  if (response?.kind === "result") note(yes(`The client answered ${method}.`, details()));
+  if (response?.kind === "result") note(held(`The client answered ${method}.`, details()));
   else if (response?.code === ERROR.methodNotFound) {
-    note(no(`The client declares ${feature}, but does not know ${method}.`, details()));
+    note(broken(`The client declares ${feature}, but does not know ${method}.`, details()));
   } else if (response) {
     const message = `The client refused ${method} with error ${response.code}, as a user or a setting may.`;
-    note(unsure(message, details()));
+    note(inconclusive(message, details()));
   }
 }
 
-function noteUnlessKnown(visit: Visit, feature: Feature, reading: Reading): void {
-  if (visit.readings.get(SERVES[feature])?.observed !== "yes") visit.note(SERVES[feature], reading);
+function noteUnlessKnown(connection: ClientConnection, feature: Feature, outcome: Outcome): void {
+  if (connection.outcomes.get(SERVES[feature])?.kind !== "held")
+    connection.note(SERVES[feature], outcome);
 }
 
 /** The work of the tool: one question for each feature that the client declares. */
-export async function askForInput(visit: Visit, call: Call): Promise<JsonObject> {
+export async function askForInput(connection: ClientConnection, call: Call): Promise<JsonObject> {
   const features = declaredBy(call);
   const { session, context, signal } = call;
   if (session) {
-    const { scripted, windowMs } = visit.stage.setting;
+    const { scripted, windowMs } = connection.scenarioRun.settings;
     const patience = scripted ? AbortSignal.timeout(2 * windowMs) : signal;
     for (const feature of features) {
       const asked = session.request((message) => context.send(message), request(feature), patience);
-      await askLegacy(visit, feature, asked);
+      await askLegacy(connection, feature, asked);
     }
-  } else if (features.length > 0) roundTrip(visit, call, features);
+  } else if (features.length > 0) roundTrip(connection, call, features);
   return textResult(`Asked for: ${features.join(", ") || "nothing"}. Do not call this tool again.`);
 }
 
-function roundTrip(visit: Visit, call: Call, features: Feature[]): void {
+function roundTrip(connection: ClientConnection, call: Call, features: Feature[]): void {
   const retried =
     call.params.requestState !== undefined || call.params.inputResponses !== undefined;
   const askedTwice = earlierAnswers(call).again === true;
@@ -117,15 +122,15 @@ function roundTrip(visit: Visit, call: Call, features: Feature[]): void {
   const details = {
     declared: true,
     measures: { path: "multi round-trip" },
-    evidence: visit.evidence(/^tools\/call$/),
+    evidence: connection.evidence(/^tools\/call$/),
   };
   for (const feature of features) {
-    const reading = !missing.includes(feature)
-      ? yes(`The client came back with the ${feature} that a result asked for.`, details)
+    const outcome = !missing.includes(feature)
+      ? held(`The client came back with the ${feature} that a result asked for.`, details)
       : askedTwice
-        ? no(`The client declares ${feature}, but came back twice without it.`, details)
+        ? broken(`The client declares ${feature}, but came back twice without it.`, details)
         : pending(`The client had not come back with the ${feature} asked for.`, details);
-    noteUnlessKnown(visit, feature, reading);
+    noteUnlessKnown(connection, feature, outcome);
   }
   if (missing.length === 0 || askedTwice) return;
   const questions = Object.fromEntries(missing.map((feature) => [feature, request(feature)]));

@@ -1,7 +1,8 @@
 /** Whether a legacy client answers the server's requests at all, and under any id. */
 import { clientExperiment } from "../../../engine/probe/client-experiment.ts";
-import { no, pending, seconds, unsure, untested, yes } from "../../../engine/probe/reading.ts";
-import type { Visit } from "../../../engine/probe/visit.ts";
+import { pending, seconds } from "../../../engine/probe/observation.ts";
+import { broken, inconclusive, skipped, held } from "../../../engine/outcome.ts";
+import type { ClientConnection } from "../../../engine/probe/connection.ts";
 import type { Rule } from "../../../engine/rule.ts";
 import { LEGACY } from "../../../spec/revisions.ts";
 import { brief, isObject } from "../../../wire/json.ts";
@@ -37,51 +38,60 @@ export const pingResult: Rule = {
 const TRIES = 2;
 
 /** Whether one of a few pings gets a result. Undefined if the stream closed meanwhile. */
-export async function pinged(visit: Visit, id?: string): Promise<boolean | undefined> {
-  const { drops, stage } = visit;
+export async function pinged(
+  connection: ClientConnection,
+  id?: string,
+): Promise<boolean | undefined> {
+  const { drops, scenarioRun } = connection;
   for (let attempt = 1; attempt <= TRIES; attempt++) {
     const ping = {
       id: id && `${id}:${attempt}`,
       method: "ping",
       params: id ? { _meta: {} } : undefined,
     };
-    if ((await visit.request(ping, stage.setting.windowMs))?.kind === "result") return true;
+    if ((await connection.request(ping, scenarioRun.settings.windowMs))?.kind === "result")
+      return true;
   }
-  return visit.drops === drops ? false : undefined;
+  return connection.drops === drops ? false : undefined;
 }
 
-export async function measurePings(visit: Visit): Promise<void> {
-  const { windowMs, scripted } = visit.stage.setting;
+export async function measurePings(connection: ClientConnection): Promise<void> {
+  const { windowMs, scripted } = connection.scenarioRun.settings;
   const both = [pingAnswered, stringIds];
-  if (!visit.session) {
-    for (const check of both) visit.note(check, untested("A modern server sends no requests."));
+  if (!connection.session) {
+    for (const check of both) connection.note(check, skipped("A modern server sends no requests."));
     return;
   }
-  for (const check of both) visit.note(check, pending("There was no stream to send a ping on."));
-  if (!(await visit.until(() => visit.path(), scripted ? windowMs : undefined))) return;
-  for (const check of both) visit.note(check, pending("A ping was still unanswered."));
+  for (const check of both)
+    connection.note(check, pending("There was no stream to send a ping on."));
+  if (!(await connection.until(() => connection.path(), scripted ? windowMs : undefined))) return;
+  for (const check of both) connection.note(check, pending("A ping was still unanswered."));
 
   const attempts = { made: TRIES, failed: TRIES };
-  const evidence = () => visit.evidence(/^ping$/);
+  const evidence = () => connection.evidence(/^ping$/);
   const sentAt = Date.now();
-  const plain = await pinged(visit);
+  const plain = await pinged(connection);
   if (plain === undefined) return;
   if (!plain) {
-    visit.note(stringIds, unsure("The control, a ping with a number, got no result."));
+    connection.note(stringIds, inconclusive("The control, a ping with a number, got no result."));
     const message = `Neither of ${TRIES} pings got a result within ${seconds(windowMs)}.`;
     // Only a client that spoke in the meantime was surely running.
-    const atMost = visit.lastHeardAt > sentAt + 500 ? undefined : "warn";
-    return visit.note(pingAnswered, no(message, { attempts, atMost, evidence: evidence() }));
+    const atMost = connection.lastHeardAt > sentAt + 500 ? undefined : "warn";
+    return connection.note(
+      pingAnswered,
+      broken(message, { attempts, atMost, evidence: evidence() }),
+    );
   }
-  visit.note(pingAnswered, yes("The client answered a ping.", { evidence: evidence() }));
+  connection.note(pingAnswered, held("The client answered a ping.", { evidence: evidence() }));
 
-  const named = await pinged(visit, "probe");
-  if (named) return visit.note(stringIds, yes("The client answered a ping with a string id."));
+  const named = await pinged(connection, "probe");
+  if (named)
+    return connection.note(stringIds, held("The client answered a ping with a string id."));
   const shown = evidence();
-  if (named === undefined || !(await pinged(visit))) return;
+  if (named === undefined || !(await pinged(connection))) return;
   const message =
     "The client answers a ping whose id is a number, but not one whose id is a string.";
-  visit.note(stringIds, no(message, { attempts, evidence: shown }));
+  connection.note(stringIds, broken(message, { attempts, evidence: shown }));
 }
 
 export const pingAnswered = clientExperiment({

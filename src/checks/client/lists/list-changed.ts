@@ -3,8 +3,9 @@
  * nothing, so notifications alternate with control windows in which we send none.
  */
 import { clientExperiment } from "../../../engine/probe/client-experiment.ts";
-import { no, pending, seconds, unsure, yes, type Reading } from "../../../engine/probe/reading.ts";
-import type { Visit } from "../../../engine/probe/visit.ts";
+import { pending, seconds } from "../../../engine/probe/observation.ts";
+import { broken, inconclusive, held, type Outcome } from "../../../engine/outcome.ts";
+import type { ClientConnection } from "../../../engine/probe/connection.ts";
 import type { ListKind } from "../../../server/kit/server.ts";
 import type { Clause } from "../../../spec/clause.ts";
 import { promptClauses } from "../../prompts/clauses.ts";
@@ -24,9 +25,9 @@ const JITTER_MS = 120;
 const MOST_STARTS = 4;
 const UNFINISHED = "The measurement was not finished.";
 
-export async function measureLists(visit: Visit): Promise<void> {
+export async function measureLists(connection: ClientConnection): Promise<void> {
   for (const kind of ["tools", "prompts", "resources"] as const) {
-    visit.note(
+    connection.note(
       LIST_CHANGED[kind],
       pending(`The client has not listed ${kind}, so none was re-read.`),
     );
@@ -38,41 +39,45 @@ export async function measureLists(visit: Visit): Promise<void> {
     turn = mine.catch(() => {});
     return mine;
   };
-  const { stage } = visit;
-  const patience = stage.setting.scripted ? 2 * stage.setting.windowMs : undefined;
-  const listed = (kind: ListKind) => visit.reads[kind].length > 0;
+  const { scenarioRun } = connection;
+  const patience = scenarioRun.settings.scripted ? 2 * scenarioRun.settings.windowMs : undefined;
+  const listed = (kind: ListKind) => connection.reads[kind].length > 0;
 
-  const tools = stage.run(async () => {
-    if (await visit.until(() => listed("tools"), patience)) await measure(visit, "tools", inTurn);
+  const tools = scenarioRun.inBackground(async () => {
+    if (await connection.until(() => listed("tools"), patience))
+      await measure(connection, "tools", inTurn);
   });
-  const others = stage.run(async () => {
+  const others = scenarioRun.inBackground(async () => {
     const waiting = new Set<ListKind>(["prompts", "resources"]);
     const ready = () => [...waiting].filter(listed);
-    await Promise.race([tools, visit.until(() => ready().length > 0, patience)]);
+    await Promise.race([tools, connection.until(() => ready().length > 0, patience)]);
     if (listed("tools")) await tools;
-    while (await visit.until(() => ready().length > 0, patience && 0)) {
+    while (await connection.until(() => ready().length > 0, patience && 0)) {
       const kinds = ready();
       kinds.forEach((kind) => waiting.delete(kind));
-      const heeded = await inTurn(() => screen(visit, kinds));
-      await Promise.all(heeded.map((kind) => stage.run(() => measure(visit, kind, inTurn))));
+      const heeded = await inTurn(() => screen(connection, kinds));
+      await Promise.all(
+        heeded.map((kind) => scenarioRun.inBackground(() => measure(connection, kind, inTurn))),
+      );
     }
   });
-  await Promise.all([tools, stage.setting.scripted && others]);
+  await Promise.all([tools, scenarioRun.settings.scripted && others]);
 }
 
 /** Lists that draw no read even when announced together are settled at once. Returns the rest. */
-async function screen(visit: Visit, kinds: ListKind[]): Promise<ListKind[]> {
+async function screen(connection: ClientConnection, kinds: ListKind[]): Promise<ListKind[]> {
   const heeded = await Promise.all(
     kinds.map(async (kind) => {
-      const reads = new ListReads(visit, kind);
-      if (kinds.length === 1 || !visit.path(kind) || !(await reads.quiet(QUIET_MS))) return [kind];
+      const reads = new ListReads(connection, kind);
+      if (kinds.length === 1 || !connection.path(kind) || !(await reads.quiet(QUIET_MS)))
+        return [kind];
       try {
         for (let round = 0; round < MISSES_NEEDED; round++) if (await reads.trial()) return [kind];
       } catch (error) {
         if (error instanceof Interrupted) return [kind];
         throw error;
       }
-      visit.note(LIST_CHANGED[kind], ignored(reads));
+      connection.note(LIST_CHANGED[kind], ignored(reads));
       return [];
     }),
   );
@@ -80,20 +85,20 @@ async function screen(visit: Visit, kinds: ListKind[]): Promise<ListKind[]> {
 }
 
 async function measure(
-  visit: Visit,
+  connection: ClientConnection,
   kind: ListKind,
   inTurn: <T>(work: () => Promise<T>) => Promise<T>,
 ): Promise<void> {
-  const { windowMs, scripted } = visit.stage.setting;
-  const note = (reading: Reading) => visit.note(LIST_CHANGED[kind], reading);
+  const { windowMs, scripted } = connection.scenarioRun.settings;
+  const note = (outcome: Outcome) => connection.note(LIST_CHANGED[kind], outcome);
   for (let start = 0; start < MOST_STARTS; start++) {
-    const reads = new ListReads(visit, kind);
+    const reads = new ListReads(connection, kind);
     note(pending(UNFINISHED, reads.details()));
-    const left = Math.max(0, windowMs - (Date.now() - visit.startedAt));
-    if (!(await visit.until(() => visit.path(kind), start === 0 ? left : windowMs))) {
+    const left = Math.max(0, windowMs - (Date.now() - connection.startedAt));
+    if (!(await connection.until(() => connection.path(kind), start === 0 ? left : windowMs))) {
       note(unreachable(reads));
       if (scripted) return;
-      await visit.until(() => visit.path(kind));
+      await connection.until(() => connection.path(kind));
       note(pending(UNFINISHED, reads.details()));
     }
     try {
@@ -103,11 +108,13 @@ async function measure(
       if (!(error instanceof Interrupted)) throw error;
     }
   }
-  note(unsure("The client's reads or streams were too irregular to tell what caused a read."));
+  note(
+    inconclusive("The client's reads or streams were too irregular to tell what caused a read."),
+  );
 }
 
 /** Undefined when a stray read spoilt it, so that it is worth another start. */
-async function experiment(reads: ListReads): Promise<Reading | undefined> {
+async function experiment(reads: ListReads): Promise<Outcome | undefined> {
   // After the screening, the latest read is a reaction, and needs only to settle.
   const quietMs = reads.times.length > 1 && reads.kind !== "tools" ? SETTLE_MS : QUIET_MS;
   if (!(await reads.quiet(quietMs))) return comparePolling(reads, LIST_CHANGED[reads.kind]);
@@ -116,7 +123,7 @@ async function experiment(reads: ListReads): Promise<Reading | undefined> {
   let misses = 0;
   while (misses < MISSES_NEEDED && delays.length < MOST_HITS) {
     const hit = await reads.trial();
-    reads.visit.note(LIST_CHANGED[reads.kind], pending(UNFINISHED, reads.details()));
+    reads.connection.note(LIST_CHANGED[reads.kind], pending(UNFINISHED, reads.details()));
     if (!hit) {
       misses++;
       continue;
@@ -125,7 +132,7 @@ async function experiment(reads: ListReads): Promise<Reading | undefined> {
     delays.push(hit.delayMs);
     // A poller, even one that slows down, is never silent for much longer than its latest gap.
     if (longestControlMs >= outlasting(hit.gapMs) && consistent(delays)) {
-      return yes(
+      return held(
         `The client re-read ${reads.kind} after each of ${delays.length} notifications, and never in between.`,
         { ...reads.details(), attempts: { made: delays.length, failed: 0 } },
       );
@@ -148,25 +155,28 @@ function consistent(delays: readonly number[]): boolean {
   return delays.length >= (alike ? HITS_NEEDED : MOST_HITS);
 }
 
-function ignored(reads: ListReads): Reading {
-  const within = seconds(reads.visit.stage.setting.windowMs);
-  return no(
+function ignored(reads: ListReads): Outcome {
+  const within = seconds(reads.connection.scenarioRun.settings.windowMs);
+  return broken(
     `The client did not re-read ${reads.kind} within ${within} of either of ${MISSES_NEEDED} notifications.`,
     { ...reads.details(), attempts: { made: MISSES_NEEDED, failed: MISSES_NEEDED } },
   );
 }
 
-function unreachable(reads: ListReads): Reading {
-  const { visit, kind } = reads;
-  if (visit.drops > 0) return pending("The client closed its stream too soon.", reads.details());
-  if (!visit.session) {
-    return no(
+function unreachable(reads: ListReads): Outcome {
+  const { connection, kind } = reads;
+  if (connection.drops > 0)
+    return pending("The client closed its stream too soon.", reads.details());
+  if (!connection.session) {
+    return broken(
       `The client listed ${kind} but did not subscribe to their changes with subscriptions/listen.`,
       reads.details(),
     );
   }
-  const lacking = visit.session.initialized ? "opened no GET stream" : "never sent initialized";
-  return unsure(`The client ${lacking}, so no notification could be sent.`, reads.details());
+  const lacking = connection.session.initialized
+    ? "opened no GET stream"
+    : "never sent initialized";
+  return inconclusive(`The client ${lacking}, so no notification could be sent.`, reads.details());
 }
 
 const listChanged = (id: string, kind: string, clause: Clause) =>

@@ -1,5 +1,5 @@
-import type { Reading } from "../../../engine/probe/reading.ts";
-import type { Visit } from "../../../engine/probe/visit.ts";
+import type { Outcome } from "../../../engine/outcome.ts";
+import type { ClientConnection } from "../../../engine/probe/connection.ts";
 import type { ListKind } from "../../../server/kit/server.ts";
 
 /** The stream closed during a window, so a notification may not have arrived. */
@@ -22,12 +22,12 @@ export class ListReads {
   readonly #delays: number[] = [];
 
   constructor(
-    readonly visit: Visit,
+    readonly connection: ClientConnection,
     readonly kind: ListKind,
   ) {}
 
   get times(): readonly number[] {
-    return this.visit.reads[this.kind];
+    return this.connection.reads[this.kind];
   }
 
   get last(): number {
@@ -37,7 +37,7 @@ export class ListReads {
   /** Whether another read comes within the time. */
   next(ms: number): Promise<boolean> {
     const seen = this.times.length;
-    return this.visit.until(() => this.times.length > seen, Math.max(0, ms));
+    return this.connection.until(() => this.times.length > seen, Math.max(0, ms));
   }
 
   /** Whether the client stays away from the list until `ms` after its last read. */
@@ -60,35 +60,37 @@ export class ListReads {
   async count(ms: number, notify: boolean): Promise<number> {
     const { last } = this;
     const seen = this.times.length;
-    const { drops } = this.visit;
+    const { drops } = this.connection;
     if (notify) this.#notify();
     else this.#controls++;
-    await this.visit.until(() => false, last + ms - performance.now());
-    if (this.visit.drops !== drops) throw new Interrupted();
+    await this.connection.until(() => false, last + ms - performance.now());
+    if (this.connection.drops !== drops) throw new Interrupted();
     return this.times.slice(seen).filter((time) => time <= last + ms).length;
   }
 
   /** Notifies. If a read follows, `gapMs` is the time since the read before it. */
   async trial(): Promise<{ delayMs: number; gapMs: number } | undefined> {
     const { last } = this;
-    const { drops, stage } = this.visit;
+    const { drops, scenarioRun } = this.connection;
     const sentAt = this.#notify();
-    if (await this.next(stage.setting.windowMs)) {
+    if (await this.next(scenarioRun.settings.windowMs)) {
       this.#delays.push(this.last - sentAt);
       return { delayMs: this.last - sentAt, gapMs: this.last - last };
     }
-    if (this.visit.drops !== drops) throw new Interrupted();
+    if (this.connection.drops !== drops) throw new Interrupted();
     return undefined;
   }
 
-  details(more: Reading["measures"] = {}): Pick<Reading, "measures" | "evidence" | "declared"> {
-    const { visit, kind, times } = this;
+  details(more: Outcome["measures"] = {}): Pick<Outcome, "measures" | "evidence" | "declared"> {
+    const { connection, kind, times } = this;
     const before = this.#before ?? times.length;
     return {
-      declared: visit.session ? undefined : (this.#path ?? visit.path(kind)) !== undefined,
-      evidence: visit.evidence(new RegExp(`${kind}/list|subscriptions/listen`)),
+      declared: connection.session
+        ? undefined
+        : (this.#path ?? connection.path(kind)) !== undefined,
+      evidence: connection.evidence(new RegExp(`${kind}/list|subscriptions/listen`)),
       measures: {
-        path: this.#path ?? visit.path(kind) ?? "none",
+        path: this.#path ?? connection.path(kind) ?? "none",
         listsBefore: before,
         listsAfter: times.length - before,
         notifications: this.#notifications,
@@ -101,13 +103,13 @@ export class ListReads {
   }
 
   #notify(): number {
-    this.#path = this.visit.path(this.kind);
+    this.#path = this.connection.path(this.kind);
     if (!this.#path) throw new Interrupted();
     const now = performance.now();
     this.#before ??= this.times.length;
     this.#quietMs ??= now - this.last;
     this.#notifications++;
-    this.visit.announce(this.kind);
+    this.connection.announce(this.kind);
     return now;
   }
 }

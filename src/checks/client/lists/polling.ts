@@ -3,7 +3,8 @@
  * so that windows with a notification and windows without hold the same share of its own rhythm.
  */
 import type { Check } from "../../../engine/check.ts";
-import { no, pending, seconds, unsure, yes, type Reading } from "../../../engine/probe/reading.ts";
+import { pending, seconds } from "../../../engine/probe/observation.ts";
+import { broken, inconclusive, held, type Outcome } from "../../../engine/outcome.ts";
 import { median, type ListReads } from "./list-reads.ts";
 
 const PAIRS = 4;
@@ -18,10 +19,10 @@ const STEADY = 0.35;
 const gapsOf = (times: readonly number[]) => times.slice(1).map((t, at) => t - (times[at] ?? t));
 
 /** Undefined when the reads stop, and so were no polling after all. */
-export async function comparePolling(reads: ListReads, check: Check): Promise<Reading | undefined> {
-  const { kind, visit } = reads;
+export async function comparePolling(reads: ListReads, check: Check): Promise<Outcome | undefined> {
+  const { kind, connection } = reads;
   const unfinished = "The client reads the list unprompted, and the comparison was not finished.";
-  visit.note(check, pending(unfinished, reads.details()));
+  connection.note(check, pending(unfinished, reads.details()));
   const patience = 1.5 * Math.max(...gapsOf(reads.times.slice(-3)), 0) + 500;
   const from = reads.times.length - 1;
   do {
@@ -30,7 +31,10 @@ export async function comparePolling(reads: ListReads, check: Check): Promise<Re
   const period = median(gapsOf(reads.times.slice(from)));
   const details = () => reads.details({ pollMs: Math.round(period) });
   if (period < FASTEST_PERIOD_MS) {
-    return unsure(`The client reads ${kind} too fast for a reaction to stand out.`, details());
+    return inconclusive(
+      `The client reads ${kind} too fast for a reaction to stand out.`,
+      details(),
+    );
   }
 
   // A window ends halfway between two polls, so that jitter moves none across its edge.
@@ -44,7 +48,7 @@ export async function comparePolling(reads: ListReads, check: Check): Promise<Re
     trials.push(await reads.count(windowMs, true));
     if (!(await reads.next(2 * period + 500))) return undefined;
     if (trials.length >= PAIRS_TO_DENY && Math.max(...trials) <= own && steady()) {
-      return no(
+      return broken(
         `The client polls ${kind} every ${seconds(period)}, and notifications add no read.`,
         { ...details(), attempts: { made: trials.length, failed: trials.length } },
       );
@@ -53,12 +57,12 @@ export async function comparePolling(reads: ListReads, check: Check): Promise<Re
     if (!(await reads.next(2 * period + 500))) return undefined;
   }
   if (Math.min(...trials) > Math.max(own, ...controls)) {
-    return yes(`The client polls ${kind}, and each of ${PAIRS} notifications added a read.`, {
+    return held(`The client polls ${kind}, and each of ${PAIRS} notifications added a read.`, {
       ...details(),
       attempts: { made: PAIRS, failed: 0 },
     });
   }
-  return unsure(
+  return inconclusive(
     `The client reads ${kind} unprompted, too unevenly to tell whether a notification adds a read.`,
     { ...details(), attempts: { made: PAIRS, failed: 0 } },
   );

@@ -1,19 +1,22 @@
 import { clientExperiment } from "../../../engine/probe/client-experiment.ts";
-import { no, untested, yes } from "../../../engine/probe/reading.ts";
-import type { Visit } from "../../../engine/probe/visit.ts";
+import { broken, skipped, held } from "../../../engine/outcome.ts";
+import type { ClientConnection } from "../../../engine/probe/connection.ts";
 import { sessionClauses } from "../../sessions/clauses.ts";
 
-export async function noteFarewell(visit: Visit): Promise<void> {
-  const { stage, session, transport } = visit;
+export async function noteFarewell(connection: ClientConnection): Promise<void> {
+  const { scenarioRun, session, transport } = connection;
   if (!session || transport !== "http") return;
   const check = deletesSession;
-  visit.note(check, untested("The client was not seen to leave."));
-  await stage.watch.until(() => visit.over);
-  if (!stage.ending) visit.note(check, yes("The client ended its session with DELETE."));
-  else if (stage.ending === "left") {
-    visit.note(
+  connection.note(check, skipped("The client was not seen to leave."));
+  await scenarioRun.watch.until(() => connection.over);
+  if (!scenarioRun.ending)
+    connection.note(check, held("The client ended its session with DELETE."));
+  else if (scenarioRun.ending === "left") {
+    connection.note(
       check,
-      no("The client exited and left its session open.", { evidence: visit.evidence(/./) }),
+      broken("The client exited and left its session open.", {
+        evidence: connection.evidence(/./),
+      }),
     );
   }
 }

@@ -1,9 +1,10 @@
 import type { EventOf, Session } from "../../../capture/events.ts";
 import { Recent } from "../../../capture/recent.ts";
 import { clientExperiment } from "../../../engine/probe/client-experiment.ts";
-import { no, pending, yes } from "../../../engine/probe/reading.ts";
+import { pending } from "../../../engine/probe/observation.ts";
+import { broken, held } from "../../../engine/outcome.ts";
 import type { Scenario } from "../../../engine/probe/scenario.ts";
-import type { Stage } from "../../../engine/probe/stage.ts";
+import type { ScenarioRun } from "../../../engine/probe/scenario-run.ts";
 import type { Rule } from "../../../engine/rule.ts";
 import { sessionOf } from "../../../server/demo/wrap.ts";
 import { HEADER } from "../../../spec/names.ts";
@@ -74,8 +75,8 @@ export const restartsAfter404: Rule = {
   },
 };
 
-const restarted = (stage: Stage) =>
-  around(stage, 404).later.some(({ message }) => message.method === "initialize");
+const restarted = (scenarioRun: ScenarioRun) =>
+  around(scenarioRun, 404).later.some(({ message }) => message.method === "initialize");
 
 export const sessionEnded: Scenario = {
   name: "session-ended",
@@ -96,13 +97,14 @@ export const sessionEnded: Scenario = {
   },
   needless: (others) => idle(others, "legacy"),
   done: restarted,
-  read(stage) {
-    const evidence = stage.evidence();
-    if (restarted(stage))
-      return yes("After the 404, the client started a new session.", { evidence });
-    if (!around(stage, 404).refused) return pending("The client made no request in a session.");
-    return stage.ending === "left"
-      ? no("After the 404, the client exited and started no new session.", { evidence })
+  read(scenarioRun) {
+    const evidence = scenarioRun.evidence();
+    if (restarted(scenarioRun))
+      return held("After the 404, the client started a new session.", { evidence });
+    if (!around(scenarioRun, 404).refused)
+      return pending("The client made no request in a session.");
+    return scenarioRun.ending === "left"
+      ? broken("After the 404, the client exited and started no new session.", { evidence })
       : pending("After the 404, the client had not started a new session.", { evidence });
   },
 };

@@ -2,9 +2,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { clientExperiment } from "../../../engine/probe/client-experiment.ts";
 import { probeTool } from "../../../engine/probe/offer.ts";
-import { no, pending, seconds, unsure, untested, yes } from "../../../engine/probe/reading.ts";
-import type { Stage } from "../../../engine/probe/stage.ts";
-import type { Visit } from "../../../engine/probe/visit.ts";
+import { pending, seconds } from "../../../engine/probe/observation.ts";
+import { broken, inconclusive, skipped, held } from "../../../engine/outcome.ts";
+import type { ScenarioRun } from "../../../engine/probe/scenario-run.ts";
+import type { ClientConnection } from "../../../engine/probe/connection.ts";
 import { progress, type Call } from "../../../server/kit/call.ts";
 import { textResult, type Tool } from "../../../server/kit/definition.ts";
 import { at, type JsonObject } from "../../../wire/json.ts";
@@ -20,65 +21,68 @@ const SLOW_MS = { scripted: 3000, byHand: 15_000 };
 /** How long after hanging up a client may still cancel or resume. */
 const AFTERWARDS_MS = 1500;
 
-export function noteUncalled(visit: Visit): void {
+export function noteUncalled(connection: ClientConnection): void {
   const tools = [
     [asksForProgress, "probe_progress"],
     [cancelsCalls, "probe_cancel"],
   ] as const;
   for (const [check, name] of tools) {
-    if (visit.readings.has(check)) continue;
-    visit.note(check, untested(`This takes a call of the tool ${name}.`));
+    if (connection.outcomes.has(check)) continue;
+    connection.note(check, skipped(`This takes a call of the tool ${name}.`));
   }
 }
 
-async function reportProgress(visit: Visit, call: Call): Promise<JsonObject> {
-  const evidence = visit.evidence(/^tools\/call$/);
-  visit.note(
+async function reportProgress(connection: ClientConnection, call: Call): Promise<JsonObject> {
+  const evidence = connection.evidence(/^tools\/call$/);
+  connection.note(
     asksForProgress,
     at(call.params, "_meta", "progressToken") === undefined
-      ? no("The client sent no progressToken, so it can show no progress.", { evidence })
-      : yes("The client sent a progressToken.", { evidence, measures: { sent: STEPS } }),
+      ? broken("The client sent no progressToken, so it can show no progress.", { evidence })
+      : held("The client sent a progressToken.", { evidence, measures: { sent: STEPS } }),
   );
   for (let step = 1; step <= STEPS; step++) {
     progress(call, { progress: step, total: STEPS, message: `Step ${step} of ${STEPS}` });
-    await sleep(visit.stage.setting.scripted ? 20 : 300);
+    await sleep(connection.scenarioRun.settings.scripted ? 20 : 300);
   }
   return DONE;
 }
 
-async function awaitCancellation(visit: Visit, call: Call): Promise<JsonObject> {
-  const { stage } = visit;
-  const slowMs = stage.setting.scripted ? SLOW_MS.scripted : SLOW_MS.byHand;
+async function awaitCancellation(connection: ClientConnection, call: Call): Promise<JsonObject> {
+  const { scenarioRun } = connection;
+  const slowMs = scenarioRun.settings.scripted ? SLOW_MS.scripted : SLOW_MS.byHand;
   const check = cancelsCalls;
-  if (visit.readings.get(check)?.observed === "yes") return DONE;
-  const connection = call.transport === "http" ? call.context.http?.signal : undefined;
-  for (const signal of [call.signal, connection]) {
-    signal?.addEventListener("abort", () => stage.changed());
+  if (connection.outcomes.get(check)?.kind === "held") return DONE;
+  const socket = call.transport === "http" ? call.context.http?.signal : undefined;
+  for (const signal of [call.signal, socket]) {
+    signal?.addEventListener("abort", () => scenarioRun.changed());
   }
-  visit.note(check, pending("A call of probe_cancel was still running."));
+  connection.note(check, pending("A call of probe_cancel was still running."));
   const began = performance.now();
-  const streams = visit.getStreams + visit.drops;
-  await visit.until(() => call.signal.aborted || connection?.aborted, slowMs);
+  const streams = connection.getStreams + connection.drops;
+  await connection.until(() => call.signal.aborted || socket?.aborted, slowMs);
   const measures = { afterMs: Math.round(performance.now() - began) };
-  const hungUp = connection?.aborted === true;
+  const hungUp = socket?.aborted === true;
   // A client that exits closes its connections too, and that is no cancellation.
-  const heardAt = stage.lastHeardAt;
-  if (hungUp && call.session) await visit.until(() => call.signal.aborted, AFTERWARDS_MS);
-  else if (hungUp) await visit.until(() => stage.lastHeardAt !== heardAt, AFTERWARDS_MS);
-  const alive = stage.lastHeardAt !== heardAt || visit.path("tools") !== undefined;
-  const evidence = visit.evidence(/^(tools\/call|notifications\/cancelled)$/);
-  if (visit.over) return DONE;
+  const heardAt = scenarioRun.lastHeardAt;
+  if (hungUp && call.session) await connection.until(() => call.signal.aborted, AFTERWARDS_MS);
+  else if (hungUp) await connection.until(() => scenarioRun.lastHeardAt !== heardAt, AFTERWARDS_MS);
+  const alive = scenarioRun.lastHeardAt !== heardAt || connection.path("tools") !== undefined;
+  const evidence = connection.evidence(/^(tools\/call|notifications\/cancelled)$/);
+  if (connection.over) return DONE;
 
-  if (call.signal.aborted && (call.session || !hungUp || alive || stage.setting.scripted)) {
+  if (call.signal.aborted && (call.session || !hungUp || alive || scenarioRun.settings.scripted)) {
     const path = call.session || !hungUp ? "notifications/cancelled" : "closed stream";
     const details = { evidence, measures: { ...measures, path } };
-    visit.note(check, yes(`The client cancelled the call (${path}).`, details));
-  } else if (hungUp && alive && streams === visit.getStreams + visit.drops) {
+    connection.note(check, held(`The client cancelled the call (${path}).`, details));
+  } else if (hungUp && alive && streams === connection.getStreams + connection.drops) {
     const message = "The client hung up on the call and carried on, but sent no cancellation.";
-    visit.note(check, no(message, { evidence, measures }));
+    connection.note(check, broken(message, { evidence, measures }));
   } else if (hungUp) {
-    visit.note(check, unsure("The client hung up on the call, and may have exited or resumed."));
-  } else visit.note(check, unsure(`Nobody stopped the call within ${seconds(slowMs)}.`));
+    connection.note(
+      check,
+      inconclusive("The client hung up on the call, and may have exited or resumed."),
+    );
+  } else connection.note(check, inconclusive(`Nobody stopped the call within ${seconds(slowMs)}.`));
   return DONE;
 }
 
@@ -89,13 +93,14 @@ const mirrored = (type: string, value: string | number | boolean, name: string) 
   "x-mcp-header": name,
 });
 
-export function experimentTools(stage: Stage): Tool[] {
+export function experimentTools(scenarioRun: ScenarioRun): Tool[] {
   const inVisit =
-    (work: (visit: Visit, call: Call) => Promise<JsonObject>): Tool["run"] =>
+    (work: (connection: ClientConnection, call: Call) => Promise<JsonObject>): Tool["run"] =>
     async (_args, call) => {
-      const visit = stage.visitOf(call);
+      const connection = scenarioRun.connectionOf(call);
       let result = DONE;
-      if (visit) await stage.run(async () => (result = await work(visit, call)));
+      if (connection)
+        await scenarioRun.inBackground(async () => (result = await work(connection, call)));
       return result;
     };
   return [

@@ -1,9 +1,10 @@
 /** Servers that do not speak the revision that the client would like. */
 import { clientExperiment } from "../../../engine/probe/client-experiment.ts";
-import { no, pending, untested, yes } from "../../../engine/probe/reading.ts";
+import { pending } from "../../../engine/probe/observation.ts";
+import { broken, skipped, held } from "../../../engine/outcome.ts";
 import { revisionIn } from "../../../engine/probe/revision-in.ts";
-import type { Others, Scenario } from "../../../engine/probe/scenario.ts";
-import type { Stage } from "../../../engine/probe/stage.ts";
+import type { OtherRuns, Scenario } from "../../../engine/probe/scenario.ts";
+import type { ScenarioRun } from "../../../engine/probe/scenario-run.ts";
 import { emptyAnswer, errorResponse, jsonAnswer, messageIn } from "../../../server/demo/wrap.ts";
 import type { HttpAnswer, Layer } from "../../../server/kit/layer.ts";
 import { ERROR, META } from "../../../spec/names.ts";
@@ -16,14 +17,14 @@ import { PLAIN, STREAMED } from "../controls.ts";
 const versionOf = (message: Message | undefined) =>
   message?.kind === "request" ? stringAt(message.params, "_meta", META.version) : undefined;
 
-const modernRequests = (stage: Stage | undefined) =>
-  stage?.requests().filter(({ message }) => versionOf(message) !== undefined) ?? [];
+const modernRequests = (scenarioRun: ScenarioRun | undefined) =>
+  scenarioRun?.requests().filter(({ message }) => versionOf(message) !== undefined) ?? [];
 
-const fellBack = (stage: Stage | undefined) =>
-  modernRequests(stage).length > 0 && stage?.steps.has("legacy initialize") === true;
+const fellBack = (scenarioRun: ScenarioRun | undefined) =>
+  modernRequests(scenarioRun).length > 0 && scenarioRun?.steps.has("legacy initialize") === true;
 
 const NOT_MODERN = "The client opens with initialize, so it has nothing to fall back from.";
-const legacyClient = (others: Others) =>
+const legacyClient = (others: OtherRuns) =>
   [PLAIN, STREAMED].every((name) => modernRequests(others(name)).length === 0) && NOT_MODERN;
 
 /** A legacy server that meets modern requests with this error, or over HTTP with this answer. */
@@ -46,7 +47,8 @@ function refusingModern(
   ];
 }
 
-const gaveUp = (stage: Stage) => stage.ending === "left" || stage.ending === "stalled";
+const gaveUp = (scenarioRun: ScenarioRun) =>
+  scenarioRun.ending === "left" || scenarioRun.ending === "stalled";
 
 function legacyServer(
   name: string,
@@ -62,19 +64,23 @@ function legacyServer(
     layers: () =>
       refusingModern(LEGACY, ({ id }) => errorResponse(id, code, "Bad request."), overHttp),
     needless: legacyClient,
-    done: (stage) => revisionIn(stage) !== undefined,
-    read(stage, others) {
-      const evidence = stage.evidence();
-      const [first] = modernRequests(stage);
-      if (fellBack(stage)) return yes("The client fell back to initialize.", { evidence });
-      if (!first) return stage.steps.size > 0 ? untested(NOT_MODERN) : pending("No request came.");
-      if (!gaveUp(stage)) return pending("The client had not fallen back to initialize.");
+    done: (scenarioRun) => revisionIn(scenarioRun) !== undefined,
+    read(scenarioRun, others) {
+      const evidence = scenarioRun.evidence();
+      const [first] = modernRequests(scenarioRun);
+      if (fellBack(scenarioRun)) return held("The client fell back to initialize.", { evidence });
+      if (!first)
+        return scenarioRun.steps.size > 0 ? skipped(NOT_MODERN) : pending("No request came.");
+      if (!gaveUp(scenarioRun)) return pending("The client had not fallen back to initialize.");
       // The MUST is about stdio. Of HTTP the documents say the same with a SHOULD.
       const clause =
         first.session.transport === "http" ? versioningClauses.bodyInspected : undefined;
       return fellBack(others(sibling))
-        ? no(`The client falls back on some errors, but not on ${refusal}.`, { evidence, clause })
-        : no("The client did not fall back to initialize, so it cannot use a legacy server.", {
+        ? broken(`The client falls back on some errors, but not on ${refusal}.`, {
+            evidence,
+            clause,
+          })
+        : broken("The client did not fall back to initialize, so it cannot use a legacy server.", {
             evidence,
             clause,
             atMost: "advisory",
@@ -97,20 +103,23 @@ const downgrade: Scenario = {
       }),
     ),
   needless: legacyClient,
-  done: (stage) => revisionIn(stage) !== undefined || modernRequests(stage).length > REPEATS,
-  read(stage, others) {
-    const evidence = stage.evidence();
-    const tries = modernRequests(stage).length;
-    if (fellBack(stage)) return yes("The client went on in a listed version.", { evidence });
+  done: (scenarioRun) =>
+    revisionIn(scenarioRun) !== undefined || modernRequests(scenarioRun).length > REPEATS,
+  read(scenarioRun, others) {
+    const evidence = scenarioRun.evidence();
+    const tries = modernRequests(scenarioRun).length;
+    if (fellBack(scenarioRun)) return held("The client went on in a listed version.", { evidence });
     if (tries === 0)
-      return stage.steps.size > 0 ? untested(NOT_MODERN) : pending("No request came.");
+      return scenarioRun.steps.size > 0 ? skipped(NOT_MODERN) : pending("No request came.");
     if (tries > REPEATS)
-      return no(`The client sent ${tries} requests that get -32022.`, { evidence });
-    if (!gaveUp(stage)) return pending("The client had not tried a listed version.");
+      return broken(`The client sent ${tries} requests that get -32022.`, { evidence });
+    if (!gaveUp(scenarioRun)) return pending("The client had not tried a listed version.");
     const spoken = revisionIn(others("legacy-server"));
     return spoken && OFFERED.includes(spoken)
-      ? no(`The client gave up, though it speaks ${spoken} and the error lists it.`, { evidence })
-      : untested("The client gave up, and was not seen to speak any of the listed versions.");
+      ? broken(`The client gave up, though it speaks ${spoken} and the error lists it.`, {
+          evidence,
+        })
+      : skipped("The client gave up, and was not seen to speak any of the listed versions.");
   },
 };
 
@@ -120,7 +129,7 @@ const olderServer = (revision: Revision): Scenario => ({
   summary: `Speaks only ${revision}.`,
   layers: () => [{ setup: (definition) => void (definition.revisions = [revision]) }],
   needless: (others) => revisionIn(others(PLAIN)) === revision && "It is the client's own.",
-  done: (stage) => revisionIn(stage) !== undefined,
+  done: (scenarioRun) => revisionIn(scenarioRun) !== undefined,
 });
 
 export const downgrades = clientExperiment({

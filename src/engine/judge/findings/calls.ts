@@ -5,7 +5,7 @@ import { at } from "../../../wire/json.ts";
 import type { Request, Response } from "../../../wire/jsonrpc.ts";
 
 /** One of the client's requests, and how it ended. */
-export interface Call {
+export interface ObservedCall {
   request: Request;
   session: Session;
   exchange: Exchange;
@@ -29,7 +29,8 @@ const MAX_OPEN = 10_000;
 const TOOL_ERROR = "a tool error";
 
 /** The protocol did its work, even if the tool then reported an error. */
-export const wentThrough = ({ failure }: Call) => failure === undefined || failure === TOOL_ERROR;
+export const wentThrough = ({ failure }: ObservedCall) =>
+  failure === undefined || failure === TOOL_ERROR;
 
 function failureOf(status: number | undefined, response: Response | undefined): string | undefined {
   if (status !== undefined && status >= 400) return `HTTP ${status}`;
@@ -39,11 +40,13 @@ function failureOf(status: number | undefined, response: Response | undefined): 
 }
 
 /** Folds events into calls. A call whose end the capture does not show is never reported. */
-export function followCalls(onCall: (call: Call) => void): (event: TranscriptEvent) => void {
-  const open = new Recent<Request, Call>(MAX_OPEN);
+export function followCalls(
+  onCall: (call: ObservedCall) => void,
+): (event: TranscriptEvent) => void {
+  const open = new Recent<Request, ObservedCall>(MAX_OPEN);
   const activity = new WeakMap<Session, { underWay: number; lastAt: number }>();
 
-  const close = (request: Request, now: number): Call | undefined => {
+  const close = (request: Request, now: number): ObservedCall | undefined => {
     const call = open.get(request);
     const state = call && activity.get(call.session);
     if (!call || !state) return undefined;

@@ -1,7 +1,7 @@
 /** Finds what sets one tool's failing calls apart from those that work. */
 import { isSecretName } from "../../../capture/secrets/words.ts";
 import { at, brief, objectAt, type Json } from "../../../wire/json.ts";
-import type { Call } from "./calls.ts";
+import type { ObservedCall } from "./calls.ts";
 import { span } from "./finder.ts";
 
 const MAX_ARGUMENTS = 30;
@@ -58,7 +58,7 @@ export class Contrast {
   readonly #idle = new Measure();
   readonly #order = new Measure();
 
-  add(call: Call): void {
+  add(call: ObservedCall): void {
     const side = call.failure ? 1 : 0;
     const { params, id } = call.request;
     this.total[side]++;

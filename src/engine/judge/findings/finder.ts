@@ -1,10 +1,10 @@
 import type { TranscriptEvent } from "../../../capture/events.ts";
 import type { Finding } from "../../../results/findings.ts";
-import type { Call } from "./calls.ts";
+import type { ObservedCall } from "./calls.ts";
 
 /** Looks for one kind of pattern, as a fold like a rule's. */
 export interface Finder {
-  call?(call: Call): void;
+  call?(call: ObservedCall): void;
   event?(event: TranscriptEvent): void;
   findings(): Finding[];
 }

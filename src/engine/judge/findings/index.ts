@@ -2,7 +2,7 @@ import type { TranscriptEvent } from "../../../capture/events.ts";
 import type { CaptureHeader } from "../../../capture/frames.ts";
 import type { Finding } from "../../../results/findings.ts";
 import { followCalls } from "./calls.ts";
-import { failingMethods, sessionCourses } from "./courses.ts";
+import { failingMethods, sessionPatterns } from "./session-patterns.ts";
 import { cutStreams } from "./cut-streams.ts";
 import { failureRates } from "./failure-rates.ts";
 import type { Finder } from "./finder.ts";
@@ -23,7 +23,7 @@ export class Findings {
       ? []
       : [
           failedOpenings(),
-          sessionCourses(!blind.includes("header-case")),
+          sessionPatterns(!blind.includes("header-case")),
           failingMethods(),
           cutStreams(),
           loops(),

@@ -3,7 +3,7 @@ import type { Session } from "../../../capture/events.ts";
 import { Recent } from "../../../capture/recent.ts";
 import { at, brief, isObject, stringAt, type Json } from "../../../wire/json.ts";
 import type { Finding } from "../../../results/findings.ts";
-import type { Call } from "./calls.ts";
+import type { ObservedCall } from "./calls.ts";
 import { span, type Finder } from "./finder.ts";
 
 const LONGEST_CYCLE = 4;
@@ -15,14 +15,14 @@ const MAX_LOOPS = 10;
 const POLLS = ["ping", "tasks/get"];
 
 interface Loop {
-  cycle: Call[];
+  cycle: ObservedCall[];
   calls: number;
   from: number;
   to: number;
 }
 
 interface History {
-  recent: Call[];
+  recent: ObservedCall[];
   /** For each length of cycle, the loop that is running. */
   running: (Loop | undefined)[];
 }
@@ -38,7 +38,7 @@ function same(a: Json | undefined, b: Json | undefined): boolean {
   return true;
 }
 
-function repeats(a: Call, b: Call): boolean {
+function repeats(a: ObservedCall, b: ObservedCall): boolean {
   return (
     a.request.method === b.request.method &&
     a.failure === b.failure &&
@@ -47,12 +47,12 @@ function repeats(a: Call, b: Call): boolean {
   );
 }
 
-function label({ request: { method, params } }: Call): string {
+function label({ request: { method, params } }: ObservedCall): string {
   const target = stringAt(params, "name") ?? stringAt(params, "uri");
   return target === undefined ? method : `${method} ${brief(target)}`;
 }
 
-function causeOf(cycle: Call[]): [id: string, pointsAt: string] {
+function causeOf(cycle: ObservedCall[]): [id: string, pointsAt: string] {
   if (cycle.some(({ request }) => request.method === "initialize")) {
     return [
       "reconnect-loop",
@@ -84,7 +84,7 @@ export function loops(): Finder {
     cycle.some(({ request, session }) => request.method === "initialize" && working.has(session));
   const longest = new Map<string, Loop>();
 
-  const follow = (history: History, call: Call) => {
+  const follow = (history: History, call: ObservedCall) => {
     const { recent, running } = history;
     if (call.sentAt - (recent.at(-1)?.sentAt ?? 0) > LONGEST_PAUSE_MS)
       recent.length = running.length = 0;

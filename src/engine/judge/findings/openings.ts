@@ -4,14 +4,14 @@ import { MODERN_ERRORS } from "../../../spec/names.ts";
 import { header, mediaType } from "../../../wire/headers.ts";
 import { brief } from "../../../wire/json.ts";
 import type { Finding } from "../../../results/findings.ts";
-import { wentThrough, type Call } from "./calls.ts";
+import { wentThrough, type ObservedCall } from "./calls.ts";
 import { counted, type Finder } from "./finder.ts";
 
 const MAX_PLACES = 100;
 
 type Diagnosis = [id: string, pointsAt: string];
 
-function diagnose({ exchange, status = 0, response, request }: Call): Diagnosis {
+function diagnose({ exchange, status = 0, response, request }: ObservedCall): Diagnosis {
   const headers = (exchange.transport === "http" && exchange.response?.headers) || [];
   const modernError = response?.kind === "error" && MODERN_ERRORS.includes(response.code ?? 0);
   if (status === 401) {
@@ -53,7 +53,7 @@ function diagnose({ exchange, status = 0, response, request }: Call): Diagnosis 
 }
 
 export function failedOpenings(): Finder {
-  const places = new Map<string, { worked: boolean; tries: number; last?: Call }>();
+  const places = new Map<string, { worked: boolean; tries: number; last?: ObservedCall }>();
   /** The latest place that is known to work, which has nothing more to tell. */
   let working: string | undefined;
   let killed: EventOf<"exit"> | undefined;

@@ -4,14 +4,14 @@ import type { Report } from "../../../results/report.ts";
 import type { Result, Verdict } from "../../../results/result.ts";
 import type { Peer } from "../../../results/run.ts";
 import { makeReport } from "../../../results/summary.ts";
-import type { Entry } from "../reading.ts";
+import type { ProbeEntry } from "../observation.ts";
 import type { ProbeCatalogue } from "../client-experiment.ts";
 
 /** The entries of one stretch of time, in milliseconds since the epoch. */
-export interface Part {
+export interface TimedEntries {
   from: number;
   to: number;
-  entries: Entry[];
+  entries: ProbeEntry[];
 }
 
 const WEIGHT: Record<Verdict, number> = {
@@ -26,10 +26,13 @@ const decisive = ({ verdict }: Result) => WEIGHT[verdict] >= WEIGHT.pass;
 const experimentOf = ({ clientExperiments }: ProbeCatalogue, check: string | undefined) =>
   clientExperiments.find(({ id }) => id === check);
 
-type Dated = Entry & Omit<Part, "entries">;
+type Dated = ProbeEntry & Omit<TimedEntries, "entries">;
 
 /** One entry for each experiment, and one for each rule and revision. */
-export function mergeParts(catalogue: ProbeCatalogue, parts: readonly Part[]): Entry[] {
+export function mergeParts(
+  catalogue: ProbeCatalogue,
+  parts: readonly TimedEntries[],
+): ProbeEntry[] {
   const groups = new Map<string, Dated[]>();
   for (const { entries, ...time } of parts) {
     for (const entry of entries) {
@@ -41,7 +44,7 @@ export function mergeParts(catalogue: ProbeCatalogue, parts: readonly Part[]): E
   return [...groups.values()].flatMap((group) => mergeGroup(catalogue, group));
 }
 
-function mergeGroup(catalogue: ProbeCatalogue, group: Dated[]): Entry[] {
+function mergeGroup(catalogue: ProbeCatalogue, group: Dated[]): ProbeEntry[] {
   const ability = experimentOf(catalogue, group[0]?.result.check)?.ability;
   // Hosts open throwaway connections, so among those of one time a single showing proves an
   // ability. A later measurement replaces an earlier one, since the client may have changed.
@@ -80,12 +83,12 @@ export function mergeClients(seen: { client: Peer; shown: number }[]): {
   return { client: { ...client, revisions }, notes };
 }
 
-export function shownBy(catalogue: ProbeCatalogue, entries: readonly Entry[]): number {
+export function shownBy(catalogue: ProbeCatalogue, entries: readonly ProbeEntry[]): number {
   return entries.filter(({ result }) => experimentOf(catalogue, result.check) && decisive(result))
     .length;
 }
 
-function entriesOf({ results, observations = [] }: Report): Entry[] {
+function entriesOf({ results, observations = [] }: Report): ProbeEntry[] {
   return results.map((result) => ({
     result,
     observation: observations.find(({ check }) => check === result.check),

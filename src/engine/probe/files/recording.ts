@@ -1,4 +1,4 @@
-/** One start of the probe: its stages, its capture, and the report that grows with them. */
+/** One start of the probe: its scenario runs, its capture, and the report that grows with them. */
 import { basename } from "node:path";
 import type { Frame } from "../../../capture/frames.ts";
 import { Redactor } from "../../../capture/redact.ts";
@@ -10,8 +10,8 @@ import type { Report } from "../../../results/report.ts";
 import { Habits } from "../../judge/habits.ts";
 import type { ProbeOptions, ProbeSetup } from "../options.ts";
 import type { Scenario } from "../scenario.ts";
-import { Stage } from "../stage.ts";
-import { reportOf, type Account } from "./account.ts";
+import { ScenarioRun } from "../scenario-run.ts";
+import { reportOf, type ProbeState } from "./report.ts";
 import { mergeRuns } from "./merge.ts";
 import { ReportStore } from "./store.ts";
 
@@ -20,15 +20,15 @@ const SAVE_DELAY_MS = 100;
 /** Where a flood stops being recorded. */
 const MOST = { frames: 200_000, characters: 256 * MIB };
 
-export class Recording {
-  readonly account: Account;
+export class ProbeRecording {
+  readonly state: ProbeState;
   readonly #redactor = new Redactor();
   readonly #tape = new Tape((frame) => this.#record(frame));
   readonly #store: ReportStore | undefined;
   readonly #capture: CaptureWriter | undefined;
   readonly #used = { frames: 0, characters: 0 };
-  /** The stage whose frame is on its way through the tape. */
-  #writer: Stage | undefined;
+  /** The run whose frame is on its way through the tape. */
+  #writer: ScenarioRun | undefined;
   #timer: NodeJS.Timeout | undefined;
   #closed = false;
 
@@ -39,14 +39,14 @@ export class Recording {
   ) {
     const { out, conditions } = options;
     const { startedAt } = this.#tape;
-    const stages: Stage[] = [];
-    this.account = {
+    const scenarioRuns: ScenarioRun[] = [];
+    this.state = {
       catalogue: setup.catalogue,
       startedAt,
       method: scripted ? "probe, scripted" : "probe, by hand",
       conditions,
-      stages,
-      others: (name) => stages.findLast(({ scenario }) => scenario.name === name),
+      scenarioRuns,
+      others: (name) => scenarioRuns.findLast(({ scenario }) => scenario.name === name),
       unconfirmed: new Set(),
       needless: new Map(),
       habits: new Habits("client"),
@@ -57,32 +57,32 @@ export class Recording {
     const { capturePath } = this.#store;
     const header = captureHeader("probe", { startedAt });
     this.#capture = new CaptureWriter(capturePath, header, this.#redactor);
-    this.account.notes.push(`The traffic is in ${basename(capturePath)}.`);
+    this.state.notes.push(`The traffic is in ${basename(capturePath)}.`);
   }
 
-  /** A new stage, and the tape for its traffic. */
-  stage(scenario: Scenario): { stage: Stage; tape: Pick<Tape, "open"> } {
-    const stage = new Stage(scenario, {
+  /** A new run, and the tape for its traffic. */
+  scenarioRun(scenario: Scenario): { scenarioRun: ScenarioRun; tape: Pick<Tape, "open"> } {
+    const scenarioRun = new ScenarioRun(scenario, {
       scripted: this.scripted,
       rules: this.setup.catalogue.rules,
       windowMs: this.options.windowMs ?? WINDOW_MS,
-      habits: this.account.habits,
+      habits: this.state.habits,
       onChange: () => this.#saveSoon(),
     });
-    this.account.stages.push(stage);
+    this.state.scenarioRuns.push(scenarioRun);
     const open = (): Channel => {
       const channel = this.#tape.open();
       return (frame) => {
-        this.#writer = stage;
-        if (!stage.ending) channel(frame);
+        this.#writer = scenarioRun;
+        if (!scenarioRun.ending) channel(frame);
       };
     };
-    return { stage, tape: { open } };
+    return { scenarioRun, tape: { open } };
   }
 
   /** Rewrites the report, and returns it. */
   save(finish: (report: Report) => Report = (report) => report): Report {
-    const own = this.#redactor.value(reportOf(this.account));
+    const own = this.#redactor.value(reportOf(this.state));
     const report = this.#store?.save(own, finish) ?? finish(mergeRuns(this.setup.catalogue, [own]));
     this.options.onReport?.(report);
     return report;
@@ -91,7 +91,7 @@ export class Recording {
   close(): Report {
     this.#closed = true;
     clearTimeout(this.#timer);
-    for (const stage of this.account.stages) stage.end("stopped");
+    for (const scenarioRun of this.state.scenarioRuns) scenarioRun.end("stopped");
     this.#capture?.close();
     return this.save(this.setup.finish);
   }
@@ -101,8 +101,8 @@ export class Recording {
     used.characters +=
       "text" in frame || "base64" in frame ? (frame.text ?? frame.base64 ?? "").length : 0;
     if (++used.frames > MOST.frames || used.characters > MOST.characters) {
-      this.account.notes.push("The client sent more than the probe records, so it stopped there.");
-      for (const stage of this.account.stages) stage.end("limit");
+      this.state.notes.push("The client sent more than the probe records, so it stopped there.");
+      for (const scenarioRun of this.state.scenarioRuns) scenarioRun.end("limit");
       return;
     }
     if (this.#capture) this.#capture.write(frame);

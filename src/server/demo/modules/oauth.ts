@@ -2,7 +2,7 @@
 import { header } from "../../../wire/headers.ts";
 import { at, type JsonObject } from "../../../wire/json.ts";
 import { OAUTH_METADATA } from "../../../wire/well-known.ts";
-import type { HttpRequest, Layer } from "../../kit/layer.ts";
+import type { IncomingRequest, Layer } from "../../kit/layer.ts";
 import { USUAL_USER } from "../../oauth/authorize.ts";
 import { protectedResource } from "../../oauth/resource.ts";
 import { AuthorizationServer } from "../../oauth/server.ts";
@@ -25,7 +25,7 @@ export const DEMO_CLIENT = {
 const [READ, WRITE] = ["orders:read", "orders:write"];
 const SCOPES = [READ, WRITE];
 
-function scopesFor(request: HttpRequest): string[] {
+function scopesFor(request: IncomingRequest): string[] {
   const message = messageIn(request)?.value;
   const name = message?.method === "tools/call" && at(message, "params", "name");
   const tool = request.server.definition.tools.find(({ listing }) => listing.name === name);

@@ -9,7 +9,7 @@ import { textResult, type Tool } from "../../kit/definition.ts";
 import type { Layer } from "../../kit/layer.ts";
 import { page } from "../../kit/methods/pagination.ts";
 import { invalidParams, RpcError } from "../../kit/rpc.ts";
-import type { Session } from "../../kit/session.ts";
+import type { ServerSession } from "../../kit/session.ts";
 import { ORDERS } from "../orders/book.ts";
 import { objectSchema } from "../orders/tools.ts";
 import type { Module } from "../switches.ts";
@@ -113,7 +113,7 @@ function callTool(
 }
 
 function taskMethods(): Layer {
-  const bySession = new WeakMap<Session, Map<string, Task>>();
+  const bySession = new WeakMap<ServerSession, Map<string, Task>>();
   return {
     async method(call, next) {
       const { method, params, session } = call;

@@ -4,10 +4,10 @@ import { VERSION } from "../../../version.ts";
 import { brief, type Json, type JsonObject } from "../../../wire/json.ts";
 import {
   httpDefaults,
-  type Definition,
+  type ServerDefinition,
   type Prompt,
   type Resource,
-  type Template,
+  type ResourceTemplate,
 } from "../../kit/definition.ts";
 import { ORDER_IDS, ORDERS, orderWithId, REGIONS, URIS, type Book } from "./book.ts";
 import { orderTools } from "./tools.ts";
@@ -40,7 +40,7 @@ const resources = (book: Book): Resource[] => [
   },
 ];
 
-const templates = (): Template[] => [
+const templates = (): ResourceTemplate[] => [
   {
     listing: { uriTemplate: "orders://order/{id}", name: "order", mimeType: JSON_TYPE },
     suggestions: { id: ORDER_IDS },
@@ -95,7 +95,7 @@ const prompts = (): Prompt[] => [
   },
 ];
 
-export function ordersServer(book: Book): Definition {
+export function ordersServer(book: Book): ServerDefinition {
   return {
     info: { name: "orders", version: VERSION },
     instructions: "A shop's orders. Look them up, put them on hold, and add notes.",

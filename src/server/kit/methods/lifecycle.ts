@@ -1,7 +1,7 @@
 import { has, LEGACY, type Revision } from "../../../spec/revisions.ts";
 import { isObject, type JsonObject } from "../../../wire/json.ts";
 import { LOG_LEVELS, type Call } from "../call.ts";
-import type { Definition } from "../definition.ts";
+import type { ServerDefinition } from "../definition.ts";
 import { newest, newestFirst } from "../modern.ts";
 import { invalidParams } from "../rpc.ts";
 
@@ -34,7 +34,7 @@ export function discover({ server: { definition }, revision }: Call): JsonObject
   };
 }
 
-function capabilitiesIn({ capabilities }: Definition, revision: Revision): JsonObject {
+function capabilitiesIn({ capabilities }: ServerDefinition, revision: Revision): JsonObject {
   if (has(revision, "completionsCapability")) return capabilities;
   return { ...capabilities, completions: undefined };
 }

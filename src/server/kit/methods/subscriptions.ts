@@ -2,7 +2,7 @@ import { META } from "../../../spec/names.ts";
 import { at, isObject, type JsonObject } from "../../../wire/json.ts";
 import type { Call } from "../call.ts";
 import { invalidParams } from "../rpc.ts";
-import type { Subscription } from "../server.ts";
+import type { ServerSubscription } from "../server.ts";
 import { contentsOf } from "./resources.ts";
 
 export async function subscribe(call: Call): Promise<JsonObject> {
@@ -27,7 +27,7 @@ export function listen(call: Call): Promise<JsonObject> {
       server.subscriptions.delete(subscription);
       resolve({ _meta });
     };
-    const subscription: Subscription = {
+    const subscription: ServerSubscription = {
       filter,
       notify: (method, params) => call.notify(method, { _meta, ...params }),
       end() {

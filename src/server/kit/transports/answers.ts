@@ -3,7 +3,7 @@ import { PassThrough } from "node:stream";
 import { ERROR, MEDIA } from "../../../spec/names.ts";
 import { acceptedTypes, header, mediaType, type Header } from "../../../wire/headers.ts";
 import { messagesIn } from "../../../wire/jsonrpc.ts";
-import type { HttpAnswer, HttpRequest } from "../layer.ts";
+import type { HttpAnswer, IncomingRequest } from "../layer.ts";
 import { errorResponse, isId } from "../rpc.ts";
 import { spell } from "../server.ts";
 
@@ -17,7 +17,7 @@ export function emptyAnswer(status: number, headers: Header[] = []): HttpAnswer 
 
 /** An HTTP error with a JSON-RPC error in its body, under the request's id if it has one. */
 export function refusal(
-  request: HttpRequest,
+  request: IncomingRequest,
   status: number,
   why: string,
   code: number = ERROR.invalidRequest,
@@ -34,14 +34,14 @@ export function notAllowed(allowed: string): HttpAnswer {
   return emptyAnswer(405, [["Allow", allowed]]);
 }
 
-export function accepts({ headers }: HttpRequest, type: string): boolean {
+export function accepts({ headers }: IncomingRequest, type: string): boolean {
   const ranges = acceptedTypes(headers);
   const wildcards = ["*/*", type.replace(/\/.*/, "/*")];
   return ranges.length === 0 || ranges.some((r) => r === type || wildcards.includes(r));
 }
 
 /** The refusal of a body that is not plain JSON. */
-export function unsupportedBody(request: HttpRequest): HttpAnswer | undefined {
+export function unsupportedBody(request: IncomingRequest): HttpAnswer | undefined {
   const coding = header(request.headers, "content-encoding") ?? "identity";
   if (mediaType(request.headers) === MEDIA.json && coding === "identity") return undefined;
   return refusal(request, 415, `Send the body as ${MEDIA.json}, with no content coding.`);
@@ -54,7 +54,7 @@ export interface OpenStream {
 }
 
 /** An SSE answer that lasts until it is ended or the client leaves. */
-export function openStream({ signal, server }: HttpRequest): OpenStream {
+export function openStream({ signal, server }: IncomingRequest): OpenStream {
   const body = new PassThrough({ objectMode: true });
   const write = (text: string) => {
     if (body.writable) body.write(text);

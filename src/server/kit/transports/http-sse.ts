@@ -2,23 +2,23 @@
 import { formatSse } from "../../../wire/sse.ts";
 import { readPayload } from "../../../wire/jsonrpc.ts";
 import { ERROR } from "../../../spec/names.ts";
-import type { HttpAnswer, HttpRequest, Route } from "../layer.ts";
+import type { HttpAnswer, IncomingRequest, ReplyRoute } from "../layer.ts";
 import type { Server } from "../server.ts";
-import { Session } from "../session.ts";
+import { ServerSession } from "../session.ts";
 import { emptyAnswer, notAllowed, openStream, refusal, unsupportedBody } from "./answers.ts";
 
 export class SseEndpoints {
-  readonly #routes = new Map<string, Route>();
+  readonly #routes = new Map<string, ReplyRoute>();
 
   constructor(
     private readonly server: Server,
     private readonly postPath: string,
   ) {}
 
-  stream(request: HttpRequest): HttpAnswer {
+  stream(request: IncomingRequest): HttpAnswer {
     if (request.method !== "GET") return notAllowed("GET");
     const stream = openStream(request);
-    const session = new Session();
+    const session = new ServerSession();
     const deliver = (data: string) => stream.write(formatSse({ event: "message", data }));
     session.route = { transport: "sse", session, deliver };
     this.#routes.set(session.id, session.route);
@@ -32,7 +32,7 @@ export class SseEndpoints {
     return stream.answer;
   }
 
-  post(request: HttpRequest): HttpAnswer {
+  post(request: IncomingRequest): HttpAnswer {
     if (request.method !== "POST") return notAllowed("POST");
     const route = this.#routes.get(request.url.searchParams.get("session") ?? "");
     if (!route) return refusal(request, 404, "No such session. Open the stream again.");

@@ -7,7 +7,7 @@ import type { Channel, Tape } from "../../../capture/tape.ts";
 import { fromRaw, header, type Header } from "../../../wire/headers.ts";
 import { MAX_MESSAGE_BYTES } from "../../../wire/json.ts";
 import { listen, type Allowed, type Listener } from "../../listen.ts";
-import type { Chunk, HttpAnswer, HttpRequest } from "../layer.ts";
+import type { Chunk, HttpAnswer, IncomingRequest } from "../layer.ts";
 import type { Server } from "../server.ts";
 import { emptyAnswer } from "./answers.ts";
 import { entryPath, siteOf, type Site } from "./site.ts";
@@ -44,7 +44,7 @@ async function exchange(
   const bytes = await readBody(incoming);
   const { socket, method = "", httpVersion } = incoming;
   if (!connections.has(socket)) connections.set(socket, ++connectionCount);
-  const request: HttpRequest = {
+  const request: IncomingRequest = {
     method,
     url: urlOf(incoming),
     headers: fromRaw(incoming.rawHeaders),

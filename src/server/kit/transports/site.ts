@@ -3,7 +3,7 @@ import { HEADER } from "../../../spec/names.ts";
 import { has } from "../../../spec/revisions.ts";
 import { header, type Header } from "../../../wire/headers.ts";
 import { forbiddenBody, foreignCaller, type Allowed } from "../../listen.ts";
-import { nest, type HttpAnswer, type HttpRequest } from "../layer.ts";
+import { nest, type HttpAnswer, type IncomingRequest } from "../layer.ts";
 import type { Server } from "../server.ts";
 import { emptyAnswer, jsonAnswer } from "./answers.ts";
 import { SseEndpoints } from "./http-sse.ts";
@@ -11,7 +11,7 @@ import { StreamableEndpoint } from "./streamable.ts";
 
 export const PATHS = { streamable: "/mcp", stream: "/sse", messages: "/messages" } as const;
 
-export type Site = (request: HttpRequest) => Promise<HttpAnswer>;
+export type Site = (request: IncomingRequest) => Promise<HttpAnswer>;
 
 function isStreamable({ definition }: Server): boolean {
   return definition.revisions.some((revision) => has(revision, "streamableHttp"));
@@ -26,7 +26,7 @@ export function siteOf(server: Server, allowed: Allowed): Site {
   const streamable = new StreamableEndpoint(server);
   const sse = new SseEndpoints(server, PATHS.messages);
 
-  const route = async (request: HttpRequest): Promise<HttpAnswer> => {
+  const route = async (request: IncomingRequest): Promise<HttpAnswer> => {
     const path = request.url.pathname.replace(/(.)\/$/, "$1");
     if (path === PATHS.streamable && isStreamable(server)) return streamable.handle(request);
     if (server.definition.revisions.some((revision) => !has(revision, "streamableHttp"))) {
@@ -54,7 +54,7 @@ export function siteOf(server: Server, allowed: Allowed): Site {
   );
 }
 
-function preflight({ headers }: HttpRequest): HttpAnswer {
+function preflight({ headers }: IncomingRequest): HttpAnswer {
   return emptyAnswer(204, [
     ["Access-Control-Allow-Methods", "GET, POST, DELETE"],
     ["Access-Control-Allow-Headers", header(headers, "access-control-request-headers") ?? "*"],

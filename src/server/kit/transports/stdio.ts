@@ -5,9 +5,9 @@ import { fromBuffer } from "../../../capture/bytes.ts";
 import type { Channel } from "../../../capture/tape.ts";
 import { ERROR } from "../../../spec/names.ts";
 import { MAX_MESSAGE_BYTES } from "../../../wire/json.ts";
-import { nest, type Chunk, type Route, type Stdio } from "../layer.ts";
+import { nest, type Chunk, type ReplyRoute, type Stdio } from "../layer.ts";
 import type { Server } from "../server.ts";
-import { Session } from "../session.ts";
+import { ServerSession } from "../session.ts";
 
 export interface StdioOptions {
   input?: Readable;
@@ -41,8 +41,8 @@ export function serveStdio(server: Server, options: StdioOptions = {}): Promise<
     (bytes) => io.write(bytes),
     (layer, next) => layer.stdout && ((line) => layer.stdout?.(line, next, io)),
   );
-  const session = new Session();
-  const route: Route = { transport: "stdio", session, deliver: (text) => write(`${text}\n`) };
+  const session = new ServerSession();
+  const route: ReplyRoute = { transport: "stdio", session, deliver: (text) => write(`${text}\n`) };
   session.route = route;
   server.adopt(session);
 

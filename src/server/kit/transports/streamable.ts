@@ -4,10 +4,10 @@ import { LEGACY, type Revision } from "../../../spec/revisions.ts";
 import { header } from "../../../wire/headers.ts";
 import { stringAt } from "../../../wire/json.ts";
 import { messagesIn, readPayload, type Message } from "../../../wire/jsonrpc.ts";
-import type { HttpAnswer, HttpRequest } from "../layer.ts";
+import type { HttpAnswer, IncomingRequest } from "../layer.ts";
 import { isModern, newest } from "../modern.ts";
 import type { Server } from "../server.ts";
-import { Session } from "../session.ts";
+import { ServerSession } from "../session.ts";
 import {
   accepts,
   emptyAnswer,
@@ -27,7 +27,7 @@ export class StreamableEndpoint {
 
   constructor(private readonly server: Server) {}
 
-  async handle(request: HttpRequest): Promise<HttpAnswer> {
+  async handle(request: IncomingRequest): Promise<HttpAnswer> {
     const { definition } = this.server;
     if (request.method === "POST") return this.#post(request);
     const legacy = newest(definition, LEGACY) && definition.http.sessions;
@@ -46,7 +46,7 @@ export class StreamableEndpoint {
     return found.get(request, header(request.headers, HEADER.lastEventId));
   }
 
-  async #post(request: HttpRequest): Promise<HttpAnswer> {
+  async #post(request: IncomingRequest): Promise<HttpAnswer> {
     const unsupported = unsupportedBody(request);
     if (unsupported) return unsupported;
     if (!accepts(request, MEDIA.json) && !accepts(request, MEDIA.sse)) {
@@ -65,11 +65,11 @@ export class StreamableEndpoint {
     return found instanceof SessionStreams ? answer(request, messages, found) : found;
   }
 
-  async #initialize(request: HttpRequest): Promise<HttpAnswer> {
+  async #initialize(request: IncomingRequest): Promise<HttpAnswer> {
     const { sessions } = this.server.definition.http;
     const stale = header(request.headers, HEADER.session);
     if (sessions && stale !== undefined && !this.#sessions.has(stale)) return ended(request);
-    const streams = new SessionStreams(new Session());
+    const streams = new SessionStreams(new ServerSession());
     const { session } = streams;
     const reply = await answer(request, messagesIn(request.body), streams);
     if (!sessions || !session.revision) return reply;
@@ -82,7 +82,7 @@ export class StreamableEndpoint {
   }
 
   /** The session of a legacy request, or its refusal. */
-  #find(request: HttpRequest): SessionStreams | HttpAnswer {
+  #find(request: IncomingRequest): SessionStreams | HttpAnswer {
     const { definition } = this.server;
     const stated = header(request.headers, HEADER.version);
     const known = LEGACY.filter((revision) => revision === stated);
@@ -91,7 +91,7 @@ export class StreamableEndpoint {
       return refusal(request, 400, `Unsupported version. Supported: ${supported.join(", ")}.`);
     }
     if (!definition.http.sessions) {
-      const session = new Session();
+      const session = new ServerSession();
       session.revision = known[0] ?? newest(definition, [ASSUMED]) ?? newest(definition, LEGACY);
       session.initialized = true;
       return new SessionStreams(session);
@@ -102,13 +102,13 @@ export class StreamableEndpoint {
   }
 }
 
-function ended(request: HttpRequest): HttpAnswer {
+function ended(request: IncomingRequest): HttpAnswer {
   return refusal(request, 404, "No such session. Send initialize to start another.");
 }
 
 /** Answers a POST with JSON, or with a stream as soon as something must precede the response. */
 function answer(
-  request: HttpRequest,
+  request: IncomingRequest,
   messages: Message[],
   streams?: SessionStreams,
 ): Promise<HttpAnswer> {

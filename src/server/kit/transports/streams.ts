@@ -1,8 +1,8 @@
 /** The SSE streams of a legacy session. A stream outlives its connection, so that it can resume. */
 import { has } from "../../../spec/revisions.ts";
 import { formatSse } from "../../../wire/sse.ts";
-import type { HttpAnswer, HttpRequest } from "../layer.ts";
-import type { Session } from "../session.ts";
+import type { HttpAnswer, IncomingRequest } from "../layer.ts";
+import type { ServerSession } from "../session.ts";
 import { openStream, type OpenStream } from "./answers.ts";
 
 const KEPT_EVENTS = 200;
@@ -26,7 +26,7 @@ export class Stream {
   }
 
   /** Carries on over this request, starting with the events after the given one. */
-  connect(request: HttpRequest, after = 0): HttpAnswer {
+  connect(request: IncomingRequest, after = 0): HttpAnswer {
     this.#connection?.end();
     const connection = (this.#connection = openStream(request));
     request.signal.addEventListener("abort", () => {
@@ -57,11 +57,11 @@ export class SessionStreams {
   #standalone: Stream[] = [];
   #count = 0;
 
-  constructor(readonly session: Session) {
+  constructor(readonly session: ServerSession) {
     session.ended.addEventListener("abort", () => this.#streams.forEach((stream) => stream.end()));
   }
 
-  open(request: HttpRequest): { stream: Stream; answer: HttpAnswer } {
+  open(request: IncomingRequest): { stream: Stream; answer: HttpAnswer } {
     const { resumable, sessions, getStream } = request.server.definition.http;
     const name = `s${++this.#count}`;
     const numbered = resumable && sessions && getStream;
@@ -79,7 +79,7 @@ export class SessionStreams {
   }
 
   /** Answers a GET: resumes the stream that `lastEventId` belongs to, or opens a new one. */
-  get(request: HttpRequest, lastEventId = ""): HttpAnswer {
+  get(request: IncomingRequest, lastEventId = ""): HttpAnswer {
     const [, name = "", number] = /^(s\d+)-(\d+)$/.exec(lastEventId) ?? [];
     const resumed = request.server.definition.http.resumable && this.#streams.get(name);
     if (resumed) return resumed.connect(request, Number(number));

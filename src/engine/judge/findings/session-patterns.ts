@@ -1,20 +1,20 @@
-/** Fingerprints in the course of one session: which of its requests worked, and in what order. */
+/** Fingerprints in the history of one session: which of its requests worked, and in what order. */
 import type { Session } from "../../../capture/events.ts";
 import { ERROR, HEADER } from "../../../spec/names.ts";
 import { sameName, type Header } from "../../../wire/headers.ts";
 import { brief } from "../../../wire/json.ts";
 import type { Finding } from "../../../results/findings.ts";
 import { hiddenByCors } from "../cors.ts";
-import { wentThrough, type Call } from "./calls.ts";
+import { wentThrough, type ObservedCall } from "./calls.ts";
 import { add, commonest, counted, span, type Finder } from "./finder.ts";
 
-interface Course {
+interface SessionHistory {
   opened: boolean;
   worked: number;
   failed: number;
   failures: Map<string, number>;
   /** The failures since the last success. */
-  run?: { first: Call; length: number; methods: Set<string> };
+  run?: { first: ObservedCall; length: number; methods: Set<string> };
   /** How often a request worked after one that was refused as if its session were unknown. */
   recoveries: number;
 }
@@ -22,14 +22,14 @@ interface Course {
 const MAX_TROUBLED = 500;
 const LONG_PAUSE_MS = 5000;
 const OPENERS = ["initialize", "server/discover"];
-const asIfUnknown = ({ status }: Call) => status === 400 || status === 404;
+const asIfUnknown = ({ status }: ObservedCall) => status === 400 || status === 404;
 
 function sessionHeader(headers: readonly Header[] = []): Header | undefined {
   return headers.find(([name]) => sameName(name, HEADER.session));
 }
 
 /** What the first failing request shows about the state that the server looks for. */
-function suspect({ exchange, session }: Call, caseShown: boolean): string {
+function suspect({ exchange, session }: ObservedCall, caseShown: boolean): string {
   const [handshake] = session.opening;
   const given =
     handshake?.transport === "http" ? sessionHeader(handshake.response?.headers) : undefined;
@@ -50,9 +50,12 @@ function suspect({ exchange, session }: Call, caseShown: boolean): string {
     : "the version, ids and _meta of each request";
 }
 
-function fingerprintOf(course: Course, caseShown: boolean): Omit<Finding, "kind"> | undefined {
-  const { opened, worked, failed, run, recoveries } = course;
-  const how = commonest(course.failures);
+function fingerprintOf(
+  history: SessionHistory,
+  caseShown: boolean,
+): Omit<Finding, "kind"> | undefined {
+  const { opened, worked, failed, run, recoveries } = history;
+  const how = commonest(history.failures);
   if (recoveries >= 2) {
     return {
       id: "session-comes-and-goes",
@@ -88,33 +91,33 @@ function fingerprintOf(course: Course, caseShown: boolean): Omit<Finding, "kind"
   };
 }
 
-export function sessionCourses(caseShown: boolean): Finder {
-  const courses = new WeakMap<Session, Course>();
-  const troubled: Course[] = [];
+export function sessionPatterns(caseShown: boolean): Finder {
+  const histories = new WeakMap<Session, SessionHistory>();
+  const troubled: SessionHistory[] = [];
   return {
     call(call) {
-      let course = courses.get(call.session);
-      if (!course) {
-        course = { opened: false, worked: 0, failed: 0, failures: new Map(), recoveries: 0 };
-        courses.set(call.session, course);
+      let history = histories.get(call.session);
+      if (!history) {
+        history = { opened: false, worked: 0, failed: 0, failures: new Map(), recoveries: 0 };
+        histories.set(call.session, history);
       }
       const { method } = call.request;
-      if (OPENERS.includes(method)) course.opened ||= wentThrough(call);
+      if (OPENERS.includes(method)) history.opened ||= wentThrough(call);
       else if (wentThrough(call)) {
-        course.worked++;
-        if (course.run && asIfUnknown(course.run.first) && call.session.sessionId)
-          course.recoveries++;
-        course.run = undefined;
+        history.worked++;
+        if (history.run && asIfUnknown(history.run.first) && call.session.sessionId)
+          history.recoveries++;
+        history.run = undefined;
       } else if (call.response?.kind !== "error" || call.response.code !== ERROR.methodNotFound) {
-        if (course.failed++ === 0 && troubled.length < MAX_TROUBLED) troubled.push(course);
-        if (course.failures.size < 20) add(course.failures, call.failure ?? "");
-        course.run ??= { first: call, length: 0, methods: new Set() };
-        course.run.length++;
-        if (course.run.methods.size < 2) course.run.methods.add(method);
+        if (history.failed++ === 0 && troubled.length < MAX_TROUBLED) troubled.push(history);
+        if (history.failures.size < 20) add(history.failures, call.failure ?? "");
+        history.run ??= { first: call, length: 0, methods: new Set() };
+        history.run.length++;
+        if (history.run.methods.size < 2) history.run.methods.add(method);
       }
     },
     findings() {
-      const all = troubled.flatMap((course) => fingerprintOf(course, caseShown) ?? []);
+      const all = troubled.flatMap((history) => fingerprintOf(history, caseShown) ?? []);
       return all
         .filter(({ id }, index) => all.findIndex((other) => other.id === id) === index)
         .map((first) => {

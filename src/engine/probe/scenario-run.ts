@@ -14,17 +14,17 @@ import { stringAt } from "../../wire/json.ts";
 import { Loops } from "./loops.ts";
 import { changeList, probeServer } from "./offer.ts";
 import type { Scenario } from "./scenario.ts";
-import { Gone, Visit } from "./visit.ts";
-import { Watch } from "./watch.ts";
+import { ClientGone, ClientConnection } from "./connection.ts";
+import { Waiters } from "./waiters.ts";
 import type { Rule } from "../rule.ts";
 
 /**
  * `left`: the client ended it. `done`: we had seen enough. `stalled`: the client fell silent.
  * `limit` and `stopped`: our time limit, or a signal, cut it short.
  */
-export type Ending = "left" | "done" | "stalled" | "limit" | "stopped";
+export type ScenarioEnding = "left" | "done" | "stalled" | "limit" | "stopped";
 
-export interface Setting {
+export interface ScenarioSettings {
   /** We start the client, so no person is there to be disturbed or waited for. */
   scripted: boolean;
   /** How long a client gets to react. */
@@ -36,16 +36,16 @@ export interface Setting {
 }
 
 const KEPT_EVENTS = 2000;
-const MOST_VISITS = 100;
+const MOST_CONNECTIONS = 100;
 const SHOWN_EXCHANGES = 4;
 /** A client that has been silent for this long has done what it was going to do. */
 const SETTLED_MS = 2000;
 
-export class Stage {
+export class ScenarioRun {
   readonly startedAt = Date.now();
   readonly server: Server;
-  readonly watch = new Watch();
-  readonly visits: Visit[] = [];
+  readonly watch = new Waiters();
+  readonly connections: ClientConnection[] = [];
   readonly loops = new Loops();
   /** The latest messages of both sides, refused ones included. */
   readonly events: MessageEvent[] = [];
@@ -53,7 +53,7 @@ export class Stage {
   readonly steps = new Set<string>();
   /** On `performance.now()`; undefined until the client has made contact. */
   lastHeardAt: number | undefined;
-  ending: Ending | undefined;
+  ending: ScenarioEnding | undefined;
   restedAtEndMs = 0;
   /** Experiments and tool calls in progress. */
   busy = 0;
@@ -65,10 +65,10 @@ export class Stage {
 
   constructor(
     readonly scenario: Scenario,
-    readonly setting: Setting,
+    readonly settings: ScenarioSettings,
   ) {
     const onEvent = (event: TranscriptEvent) => this.#saw(event);
-    this.#judge = new Judge({ source: "probe", blind: [] }, { rules: setting.rules, onEvent });
+    this.#judge = new Judge({ source: "probe", blind: [] }, { rules: settings.rules, onEvent });
     this.server = new Server(probeServer(), [...scenario.layers(this), this.#observer()]);
   }
 
@@ -81,13 +81,13 @@ export class Stage {
 
   changed(): void {
     this.watch.changed();
-    this.setting.onChange();
+    this.settings.onChange();
   }
 
-  end(ending: Ending): void {
+  end(ending: ScenarioEnding): void {
     if (this.ending) return;
     // Some rules blame a client for what it never did, which is fair only if it had the time.
-    const midList = this.visits.some(({ laterPages }) => laterPages > 0);
+    const midList = this.connections.some(({ laterPages }) => laterPages > 0);
     const settled =
       ending === "left" || this.silentMs >= SETTLED_MS || (ending === "done" && !midList);
     const complete = settled && ending !== "limit" && this.scenario.judgedToTheEnd;
@@ -126,41 +126,47 @@ export class Stage {
   }
 
   /** Runs an experiment in the background, until it is done or its client is gone. */
-  async run(experiment: () => Promise<unknown>): Promise<void> {
+  async inBackground(experiment: () => Promise<unknown>): Promise<void> {
     this.busy++;
     try {
       await experiment();
     } catch (error) {
-      if (!(error instanceof Gone)) throw error;
+      if (!(error instanceof ClientGone)) throw error;
     } finally {
       this.busy--;
       this.changed();
     }
   }
 
-  visitOf({ session, client }: Pick<Call, "session" | "client">): Visit | undefined {
-    if (session) return this.visits.find((visit) => visit.session === session);
+  connectionOf({
+    session,
+    client,
+  }: Pick<Call, "session" | "client">): ClientConnection | undefined {
+    if (session) return this.connections.find((connection) => connection.session === session);
     const name = stringAt(client.info, "name");
-    return this.visits.findLast((v) => !v.session && stringAt(v.client.info, "name") === name);
+    return this.connections.findLast((v) => !v.session && stringAt(v.client.info, "name") === name);
   }
 
-  #admit(call: Call): Visit | undefined {
-    const known = this.visitOf(call);
+  #admit(call: Call): ClientConnection | undefined {
+    const known = this.connectionOf(call);
     // Modern requests belong to no connection. A greeting after all streams closed is a new start.
     const anew = call.method === "server/discover" && known?.drops && known.listens.size === 0;
-    if ((known && !anew) || this.visits.length >= MOST_VISITS) return known;
-    const visit = new Visit(this, call);
-    this.visits.push(visit);
+    if ((known && !anew) || this.connections.length >= MOST_CONNECTIONS) return known;
+    const connection = new ClientConnection(this, call);
+    this.connections.push(connection);
     call.session?.ended.addEventListener("abort", () => this.changed());
-    void this.run(async () => {
-      await visit.until(() => visit.connected, this.setting.scripted ? SETTLED_MS * 2 : undefined);
-      if (visit.connected) await this.scenario.visit?.(visit);
+    void this.inBackground(async () => {
+      await connection.until(
+        () => connection.connected,
+        this.settings.scripted ? SETTLED_MS * 2 : undefined,
+      );
+      if (connection.connected) await this.scenario.onConnection?.(connection);
     });
-    return visit;
+    return connection;
   }
 
   #saw(event: TranscriptEvent): void {
-    this.setting.habits.saw(event);
+    this.settings.habits.saw(event);
     if (event.type !== "message") return;
     if (this.events.push(event) > KEPT_EVENTS) this.events.splice(0, KEPT_EVENTS / 2);
     if (event.from === "client" && event.message.kind === "request") {
@@ -172,35 +178,35 @@ export class Stage {
     return {
       message: async (message, next, { session }) => {
         const response = await next(message);
-        const visit = this.visits.find((one) => session && one.session === session);
-        if (visit && session?.initialized && !visit.connected) {
-          visit.connected = true;
+        const connection = this.connections.find((one) => session && one.session === session);
+        if (connection && session?.initialized && !connection.connected) {
+          connection.connected = true;
           this.steps.add("legacy notifications/initialized");
         }
         this.changed();
         return response;
       },
       method: async (call, next) => {
-        const visit = this.#admit(call);
-        visit?.heard(call);
+        const connection = this.#admit(call);
+        connection?.heard(call);
         const page = call.params.cursor === undefined ? "" : " (next page)";
         if (this.steps.size < 50) this.steps.add(`${eraOf(call.revision)} ${call.method}${page}`);
-        if (call.method === "subscriptions/listen") visit?.listens.add(call);
+        if (call.method === "subscriptions/listen") connection?.listens.add(call);
         try {
           return await next(call);
         } finally {
-          if (visit?.listens.delete(call)) visit.drops++;
+          if (connection?.listens.delete(call)) connection.drops++;
         }
       },
       http: async (request, next) => {
         const answer = await next(request);
         const session = request.method === "GET" && answer.status === 200 && sessionOf(request);
-        const visit = this.visits.find((one) => session && one.session === session);
-        if (!visit || request.signal.aborted) return answer;
-        visit.getStreams++;
+        const connection = this.connections.find((one) => session && one.session === session);
+        if (!connection || request.signal.aborted) return answer;
+        connection.getStreams++;
         request.signal.addEventListener("abort", () => {
-          visit.getStreams--;
-          visit.drops++;
+          connection.getStreams--;
+          connection.drops++;
           this.changed();
         });
         return answer;

@@ -6,9 +6,9 @@ import type { Peer, Problem, ReportTarget } from "../../results/run.ts";
 import { MODERN_ERRORS } from "../../spec/names.ts";
 import { LATEST, type Revision } from "../../spec/revisions.ts";
 import { stringAt } from "../../wire/json.ts";
-import type { Found } from "./survey.ts";
+import type { EraContacts } from "./survey.ts";
 
-export function subjectOf(target: Target): ReportTarget {
+export function reportTargetOf(target: Target): ReportTarget {
   if (isHttp(target)) return { kind: "http", url: target.url };
   const env = Object.keys(target.env ?? {});
   return {
@@ -33,7 +33,7 @@ export function peerOf(contacts: Contact[]): Peer | undefined {
   };
 }
 
-export function reachOf({ legacy, modern }: Found): string[] {
+export function notesOnClientsServed({ legacy, modern }: EraContacts): string[] {
   const notes: string[] = [];
   if (legacy?.speaks && legacy.session.transport === "sse") {
     notes.push(
@@ -60,7 +60,7 @@ export function reachOf({ legacy, modern }: Found): string[] {
 }
 
 /** Why no revision could be checked. */
-export function problemIn({ legacy, modern }: Found, wanted?: Revision): Problem | undefined {
+export function problemIn({ legacy, modern }: EraContacts, wanted?: Revision): Problem | undefined {
   const spoken = [legacy, modern].find((contact) => contact?.speaks)?.session.revision;
   if (wanted && spoken) {
     return {
@@ -70,6 +70,6 @@ export function problemIn({ legacy, modern }: Found, wanted?: Revision): Problem
   }
   // Of two refusals, the one in the server's own era says more.
   const isModern = MODERN_ERRORS.includes(legacy?.session.greeting?.code ?? 0);
-  const telling = (isModern && modern) || legacy;
-  return telling && problemOf(telling.session);
+  const clearest = (isModern && modern) || legacy;
+  return clearest && problemOf(clearest.session);
 }

@@ -1,5 +1,5 @@
 /** Lets experiments sleep until something they wait for has happened. */
-export class Watch {
+export class Waiters {
   readonly #waiters = new Set<() => void>();
 
   /** Call it after each change that a condition may depend on. */

@@ -5,10 +5,10 @@ import { isNegotiated } from "../../spec/extensions.ts";
 import { META } from "../../spec/names.ts";
 import { objectAt } from "../../wire/json.ts";
 import { LEGACY, type Revision, type Transport } from "../../spec/revisions.ts";
-import { appliesTo, citationFor, clauseIn, resultOf, severity, type Outcome } from "../check.ts";
+import { appliesTo, citationFor, clauseIn, severity, type Breach } from "../check.ts";
+import { resultOf, type Outcome } from "../outcome.ts";
 import { evidenceOf } from "./evidence.ts";
 import type { Evidence, Result } from "../../results/result.ts";
-import type { Breach } from "../check.ts";
 import type { Rule, Tally } from "../rule.ts";
 
 interface Counts {
@@ -29,7 +29,7 @@ export function candidates(transport: Transport): Revision[] {
 }
 
 /** What one rule has seen, by revision. */
-export class Account implements Tally {
+export class RuleTally implements Tally {
   readonly #byRevision = new Map<Revision, Counts>();
 
   constructor(

@@ -1,4 +1,4 @@
-/** One revision of one server: the session that experiments share, and the lab that each gets. */
+/** One revision of one server: the session that experiments share, and the context that each gets. */
 import type { Answer } from "../../client/answer.ts";
 import type { Dialer, DialOptions } from "../../client/dialer.ts";
 import type { Contact } from "../../client/greeting.ts";
@@ -9,8 +9,8 @@ import type { Session } from "../../client/session.ts";
 import type { Problem } from "../../results/run.ts";
 import type { Timeline } from "../../results/timeline.ts";
 import type { Revision } from "../../spec/revisions.ts";
-import { sessionFor, type Lab, type Scheduling } from "../experiment.ts";
-import { inconclusive, Stop } from "../finding.ts";
+import { sessionFor, type ExperimentContext, type Scheduling } from "../experiment.ts";
+import { inconclusive, EndAttempt } from "../outcome.ts";
 import type { CheckOptions } from "./options.ts";
 import type { SafeCalls } from "../safe-calls.ts";
 import type { Launcher } from "./launcher.ts";
@@ -18,7 +18,7 @@ import { keepRenewed } from "./renewal.ts";
 import type { Variation } from "../variation.ts";
 
 /** What all revisions of one run share. */
-export interface Run {
+export interface CheckRun {
   options: CheckOptions;
   dialer: Dialer;
   launcher: Launcher;
@@ -33,24 +33,24 @@ export interface Run {
 
 const NOTHING: Listing = { items: [], pages: [], ended: "complete" };
 
-export class Bench {
+export class RevisionRun {
   readonly revision: Revision;
-  roomy: boolean;
+  parallelSessions: boolean;
   /** Why no experiment can work any more. */
   down?: string;
   /** How many of our sessions the server has ended. */
   ended = 0;
   #session: Session;
-  #mending?: Promise<void>;
+  #ensuring?: Promise<void>;
   readonly #made = new Map<string, Promise<unknown>>();
 
   constructor(
-    readonly run: Run,
+    readonly run: CheckRun,
     readonly contact: Contact,
   ) {
     this.#session = contact.session;
     this.revision = contact.session.revision;
-    this.roomy = contact.session.transport !== "stdio";
+    this.parallelSessions = contact.session.transport !== "stdio";
     if (!contact.first?.ok) this.#giveUp(contact.session, contact.first);
   }
 
@@ -59,52 +59,57 @@ export class Bench {
   }
 
   /** Some servers hold one session: they refuse a second, or drop the first for it. */
-  async measureRoom(): Promise<void> {
-    if (!this.roomy || this.down || this.#session.era === "modern") return;
+  async testParallelSessions(): Promise<void> {
+    if (!this.parallelSessions || this.down || this.#session.era === "modern") return;
     const second = await this.#open({});
     const first = second.ready ? await this.#probe(this.#session, 1500) : undefined;
     await second.close();
     if (first?.ok) return;
-    this.roomy = false;
+    this.parallelSessions = false;
     this.run.notes.add("The server holds one session at a time, so it serves only one client.");
-    await this.mend();
+    await this.ensureSession();
   }
 
   /** Makes sure that the shared session works, and opens a new one if it does not. */
-  mend(): Promise<void> {
-    return (this.#mending ??= this.#mend().finally(() => (this.#mending = undefined)));
+  ensureSession(): Promise<void> {
+    return (this.#ensuring ??= this.#ensureSession().finally(() => (this.#ensuring = undefined)));
   }
 
   /** A server that has gone away since the last control must not get a clean report. */
   async finish(): Promise<void> {
     await Promise.allSettled(this.#made.values());
-    if (!this.#session.wire.dead) await this.mend();
+    if (!this.#session.wire.dead) await this.ensureSession();
     await this.#session.close();
   }
 
   /** Runs one attempt, and closes the sessions that it opened. */
-  async within<T>(activity: Scheduling, attempt: (lab: Lab) => Promise<T> | T): Promise<T> {
+  async within<T>(
+    activity: Scheduling,
+    attempt: (context: ExperimentContext) => Promise<T> | T,
+  ): Promise<T> {
     const opened: Session[] = [];
     if (!this.#session.recover) this.#keepRenewed(this.#session, {});
     const mayOpen = async (open: () => Promise<Session>): Promise<Session> => {
-      if (!this.roomy && sessionFor(activity, this.#session.era) === "shared") {
-        throw new Stop(inconclusive("It needs a second session, and the server has room for one."));
+      if (!this.parallelSessions && sessionFor(activity, this.#session.era) === "shared") {
+        throw new EndAttempt(
+          inconclusive("It needs a second session, and the server has room for one."),
+        );
       }
-      if (!this.roomy) await opened.at(-1)?.close();
+      if (!this.parallelSessions) await opened.at(-1)?.close();
       const session = await open();
       session.usual = this.contact.session.usual;
       opened.push(session);
       return session;
     };
     try {
-      return await attempt(this.#lab(mayOpen));
+      return await attempt(this.#context(mayOpen));
     } finally {
       await Promise.all(opened.map((session) => session.close()));
     }
   }
 
-  #lab(mayOpen: (open: () => Promise<Session>) => Promise<Session>): Lab {
-    const { run, revision, contact, roomy } = this;
+  #context(mayOpen: (open: () => Promise<Session>) => Promise<Session>): ExperimentContext {
+    const { run, revision, contact, parallelSessions } = this;
     const { capabilities, era, transport } = contact.session;
     const { options, dialer, calls, variations, initializeAnswer } = run;
     const shared = () => this.#session;
@@ -121,7 +126,7 @@ export class Bench {
       era,
       transport,
       capabilities,
-      roomy,
+      parallelSessions,
       once,
       target: dialer.target,
       link: dialer.link,
@@ -130,7 +135,7 @@ export class Bench {
       },
       get byHand() {
         if (contact.first) return contact.first;
-        throw new Stop(inconclusive("The server has not let us in."));
+        throw new EndAttempt(inconclusive("The server has not let us in."));
       },
       open: async (more = {}) => this.#keepRenewed(await mayOpen(() => this.#open(more)), more),
       dial: (more) => mayOpen(() => run.launcher.dial(revision, { ...contact.options, ...more })),
@@ -169,7 +174,7 @@ export class Bench {
     return session.request(this.contact.session.usual, {}, { timeoutMs });
   }
 
-  async #mend(): Promise<void> {
+  async #ensureSession(): Promise<void> {
     const old = this.#session;
     if (this.down || this.run.options.signal?.aborted) return;
     const before = old.wire.dead ? undefined : await this.#probe(old);
@@ -183,7 +188,7 @@ export class Bench {
       this.#session = session;
       if (!answer?.ok) this.#giveUp(before ? old : session, before ?? answer);
     } catch (error) {
-      if (!(error instanceof Stop)) throw error;
+      if (!(error instanceof EndAttempt)) throw error;
       this.down = error.message;
       this.run.problem ??= {
         cause: `The server keeps ending. ${error.message}`,

@@ -57,7 +57,7 @@ class Participants {
 }
 
 /** Counts what a capture holds, and what it does not show. */
-export class Census {
+export class CaptureParticipants {
   readonly #habits = new Habits();
   readonly client = new Participants("client", this.#habits);
   readonly server = new Participants("server", this.#habits);

@@ -4,24 +4,24 @@ import type { Evidence } from "../../results/result.ts";
 import type { Call } from "../../server/kit/call.ts";
 import { notification } from "../../server/kit/rpc.ts";
 import type { ListKind } from "../../server/kit/server.ts";
-import type { ClientIdentity, Session } from "../../server/kit/session.ts";
+import type { ClientIdentity, ServerSession } from "../../server/kit/session.ts";
+import type { Outcome } from "../outcome.ts";
 import { META } from "../../spec/names.ts";
 import type { Revision, Transport } from "../../spec/revisions.ts";
 import { at, type Json, type JsonObject } from "../../wire/json.ts";
 import type { Response } from "../../wire/jsonrpc.ts";
 import type { Check } from "../check.ts";
-import type { Reading } from "./reading.ts";
-import type { Stage } from "./stage.ts";
+import type { ScenarioRun } from "./scenario-run.ts";
 
 /** Ends an experiment whose client has gone. What it had noted by then stands. */
-export class Gone extends Error {}
+export class ClientGone extends Error {}
 
 const KEPT_READS = 5000;
 
-export class Visit {
+export class ClientConnection {
   readonly startedAt = Date.now();
   lastHeardAt = Date.now();
-  readonly readings = new Map<Check, Reading>();
+  readonly outcomes = new Map<Check, Outcome>();
   /** When the client asked for the first page of each list. */
   readonly reads: Record<ListKind, number[]> = { tools: [], prompts: [], resources: [] };
   laterPages = 0;
@@ -33,12 +33,12 @@ export class Visit {
   /** How often a stream for notifications has closed. */
   drops = 0;
 
-  readonly session: Session | undefined;
+  readonly session: ServerSession | undefined;
   readonly transport: Transport;
   #latest: Call;
 
   constructor(
-    readonly stage: Stage,
+    readonly scenarioRun: ScenarioRun,
     first: Call,
   ) {
     this.session = first.session;
@@ -55,7 +55,7 @@ export class Visit {
   }
 
   get over(): boolean {
-    return this.stage.ending !== undefined || this.session?.ended.aborted === true;
+    return this.scenarioRun.ending !== undefined || this.session?.ended.aborted === true;
   }
 
   heard(call: Call): void {
@@ -68,16 +68,16 @@ export class Visit {
     else if (this.reads[kind].length < KEPT_READS) this.reads[kind].push(performance.now());
   }
 
-  note(check: Check, reading: Reading): void {
-    this.readings.set(check, reading);
-    this.stage.changed();
+  note(check: Check, outcome: Outcome): void {
+    this.outcomes.set(check, outcome);
+    this.scenarioRun.changed();
   }
 
-  /** Whether the condition came true in time. It throws `Gone` if the visit ends first. */
+  /** Whether the condition came true in time. It throws `Gone` if the connection ends first. */
   async until(condition: () => unknown, ms?: number): Promise<boolean> {
-    await this.stage.watch.until(() => this.over || condition(), ms);
+    await this.scenarioRun.watch.until(() => this.over || condition(), ms);
     if (condition()) return true;
-    if (this.over) throw new Gone();
+    if (this.over) throw new ClientGone();
     return false;
   }
 
@@ -90,9 +90,9 @@ export class Visit {
   }
 
   announce(kind: ListKind): void {
-    this.stage.changeList(kind);
+    this.scenarioRun.changeList(kind);
     const method = `notifications/${kind}/list_changed`;
-    if (this.session) return this.stage.server.push(this.session, notification(method));
+    if (this.session) return this.scenarioRun.server.push(this.session, notification(method));
     const listen = this.#listenFor(kind);
     listen?.notify(method, { _meta: { [META.subscriptionId]: listen.id } });
   }
@@ -102,25 +102,25 @@ export class Visit {
     request: { id?: Json; method: string; params?: JsonObject },
     ms: number,
   ): Promise<Response | undefined> {
-    const { session, stage } = this;
-    const send = (message: JsonObject) => session && stage.server.push(session, message);
+    const { session, scenarioRun } = this;
+    const send = (message: JsonObject) => session && scenarioRun.server.push(session, message);
     const patience = new AbortController();
     let response: Response | undefined;
     void session?.request(send, request, patience.signal).then((answer) => {
       response = answer;
-      stage.watch.changed();
+      scenarioRun.watch.changed();
     });
     if (!(await this.until(() => response, ms))) patience.abort();
     return response;
   }
 
-  /** The latest exchanges of this visit that hold a message of these methods, or answer one. */
+  /** The latest exchanges of this connection that hold a message of these methods, or answer one. */
   evidence(methods: RegExp): Evidence {
     const own = ({ session, revision }: MessageEvent) =>
       this.session && this.transport === "http"
         ? session.sessionId === this.session.id
         : revision === this.revision;
-    return this.stage.evidence(methods, own);
+    return this.scenarioRun.evidence(methods, own);
   }
 
   #listenFor(kind: ListKind): Call | undefined {
