@@ -2,16 +2,10 @@ import type { Emit } from "./events.ts";
 import type { CaptureHeader, Frame, FrameOf } from "./frames.ts";
 import { Recent } from "./recent.ts";
 import { Directory } from "./transcript/directory.ts";
+import type { Follower } from "./transcript/follower.ts";
 import { HttpStep } from "./transcript/http-step.ts";
 import { Process } from "./transcript/process.ts";
 import { Bystander, LoginStep, UndecidedStream, type Others } from "./transcript/sorting.ts";
-
-/** Follows the frames of one channel. */
-export interface Follower {
-  push(frame: Frame): void;
-  /** The capture has ended while the channel was open. */
-  abandon(): void;
-}
 
 const MAX_OPEN_CHANNELS = 20_000;
 

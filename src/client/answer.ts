@@ -12,6 +12,8 @@ export class Answer extends Changing {
   readonly messages: Message[] = [];
   /** The response to our request, even one with the wrong id. */
   response?: Response;
+  /** An error without an id that came meanwhile. It may have been meant for a notification. */
+  doubtful?: Response;
   failure?: Failure;
   /** The steps that a repro must send first. */
   before: Exchange[] = [];
@@ -82,6 +84,11 @@ export class Answer extends Changing {
       if (!this.response || (matches(message) && !matches(this.response))) this.response = message;
     }
     this.listeners.onMessage?.(message);
+    this.changed();
+  }
+
+  doubt(response: Response): void {
+    this.doubtful ??= response;
     this.changed();
   }
 

@@ -10,7 +10,7 @@ import { Session, type SessionOptions } from "./session.ts";
 import { StdioLink } from "./stdio.ts";
 import { isHttp, type Target } from "./target.ts";
 import { PipedWire } from "./wires/piped.ts";
-import { StreamableWire } from "./wires/streamable.ts";
+import { HttpWire } from "./wires/http-wire.ts";
 import { TwoEndpointWire } from "./wires/two-endpoints.ts";
 import type { Wire } from "./wires/wire.ts";
 
@@ -97,6 +97,6 @@ export class Dialer {
     const { link, target } = this;
     if (!isHttp(target)) return new PipedWire(new StdioLink(target, this.options));
     if (!link) throw new Error("An HTTP target has a link");
-    return this.transport === "sse" ? new TwoEndpointWire(link) : new StreamableWire(link);
+    return this.transport === "sse" ? new TwoEndpointWire(link) : new HttpWire(link);
   }
 }

@@ -5,6 +5,8 @@ import { objectAt, type JsonObject } from "../wire/json.ts";
 export interface Draft {
   /** The HTTP method. */
   verb: string;
+  /** The whole URL, where it is not the usual one. */
+  url?: string;
   headers: Header[];
   /** How header names are written. */
   spell: (name: string) => string;
@@ -15,7 +17,9 @@ export interface Draft {
   /** Goes out in place of the message's usual JSON. */
   text?: string | Buffer;
   /** On stdio, cuts the line (with its newline) into writes. */
-  writes?: (line: string) => string[];
+  writes?: (line: string) => (string | Buffer)[];
+  /** On stdio, its last write is held back, and goes out in one with the first of the next line. */
+  joinsNext?: boolean;
   /** A wait before it goes out. */
   pauseMs?: number;
   /** Leave out the user's own headers. */

@@ -5,7 +5,7 @@ import type { Message, Request } from "../../wire/jsonrpc.ts";
 import type { Session, TranscriptEvent } from "../events.ts";
 import type { Exchange } from "../exchange.ts";
 import type { Peer } from "./peer.ts";
-import { Pending } from "./pending.ts";
+import { Pairing } from "../pairing.ts";
 
 const MAX_HELD = 200;
 const MAX_TOOLS = 50_000;
@@ -39,11 +39,17 @@ function showsModern(message: Message, request: Request | undefined): boolean {
   }
 }
 
+/** Where a request was sent. */
+export interface SentIn {
+  exchange: Exchange;
+  conversation: Conversation;
+}
+
 /** Keeps one session up to date, and decides which revision governs each of its events. */
 export class Conversation {
   readonly session: Session;
   /** The server's requests that await the client's answer. */
-  readonly serverAsked = new Pending();
+  readonly serverAsked = new Pairing<SentIn>();
   /** The revision that the client named last. */
   #claimed: Revision | undefined;
   /** The handshake settled on a revision that we do not know. */
@@ -55,7 +61,7 @@ export class Conversation {
     readonly peer: Peer,
     start: Pick<Session, "transport" | "era" | "sawStart"> & Partial<Session>,
     /** The client's requests that await the server's answer. */
-    readonly clientAsked = new Pending(),
+    readonly clientAsked = new Pairing<SentIn>(),
   ) {
     this.session = {
       id: ++sessions,
@@ -86,7 +92,8 @@ export class Conversation {
 
   noteClient(message: Message, exchange: Exchange): void {
     const { session } = this;
-    if (message.kind === "request") this.clientAsked.add(message, exchange, this);
+    if (message.kind === "request")
+      this.clientAsked.sent({ exchange, conversation: this }, [message]);
     if (session.era === "modern") {
       if (message.kind !== "request") return;
       const meta = objectAt(message.params, "_meta");
@@ -122,7 +129,8 @@ export class Conversation {
   ): void {
     const { session, peer } = this;
     peer.spoke = true;
-    if (message.kind === "request") this.serverAsked.add(message, exchange, this);
+    if (message.kind === "request")
+      this.serverAsked.sent({ exchange, conversation: this }, [message]);
     if (session.era === "modern" && !peer.modern && showsModern(message, answers)) {
       peer.learn("modern", this.#claimed ?? LATEST.modern);
     }

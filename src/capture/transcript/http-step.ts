@@ -12,11 +12,11 @@ import { carriesMessage, type SseItem } from "../../wire/sse.ts";
 import type { EventOf } from "../events.ts";
 import type { HttpExchange } from "../exchange.ts";
 import type { Ending, Frame, FrameOf } from "../frames.ts";
-import type { Follower } from "../transcript.ts";
+import type { Follower } from "./follower.ts";
 import { Body } from "./body.ts";
-import { isForeign, isInitialize, type Conversation } from "./conversation.ts";
+import { isForeign, isInitialize, type Conversation, type SentIn } from "./conversation.ts";
 import type { Arrival, Directory } from "./directory.ts";
-import type { Asked } from "./pending.ts";
+import type { Asked } from "../pairing.ts";
 
 /** Follows one HTTP exchange that is MCP. */
 export class HttpStep implements Follower {
@@ -100,7 +100,7 @@ export class HttpStep implements Follower {
           text: body,
           batch,
           answers: asked?.request,
-          askedIn: asked?.exchange,
+          askedIn: asked?.by.exchange,
         },
         this.#foreign,
       );
@@ -200,7 +200,7 @@ export class HttpStep implements Follower {
       const asked = isResponse(message) ? this.#pair(message) : undefined;
       const answers = asked?.request;
       // On HTTP+SSE, the step that a repro must send is the POST, though the answer comes elsewhere.
-      const exchange = (session.transport === "sse" && asked?.exchange) || this.#exchange;
+      const exchange = (session.transport === "sse" && asked?.by.exchange) || this.#exchange;
       conversation.noteServer(message, exchange, answers, this.#at);
       conversation.fromServer(
         {
@@ -215,8 +215,8 @@ export class HttpStep implements Follower {
           text,
           batch,
           answers,
-          askedIn: asked?.exchange,
-          during: answers && asked.exchange === this.#exchange ? answers : this.#requests[0],
+          askedIn: asked?.by.exchange,
+          during: answers && asked.by.exchange === this.#exchange ? answers : this.#requests[0],
         },
         this.#foreign,
       );
@@ -227,22 +227,19 @@ export class HttpStep implements Follower {
     }
   }
 
-  #pair(response: Response): Pick<Asked, "request" | "exchange"> | undefined {
-    const { clientAsked, session } = this.conversation;
-    const key = idKey(response.id);
-    let request = this.#unanswered.find(({ id }) => idKey(id) === key);
-    if (!request) {
-      const sole = this.#requests.length === 1 ? this.#unanswered[0] : undefined;
-      const mayBeAnothers = this.#body.isStream && (!sole || !session.ambiguous);
-      if (mayBeAnothers && session.era === "legacy" && clientAsked.has(response)) {
-        return clientAsked.take(response);
-      }
-      request = sole;
-    }
+  #pair(response: Response): Asked<SentIn> | undefined {
+    const { conversation } = this;
+    const { clientAsked, session } = conversation;
+    const own = this.#unanswered.find(({ id }) => idKey(id) === idKey(response.id));
+    // The answer to an HTTP request answers the one request in it, whatever the id.
+    const sole = this.#requests.length === 1 ? this.#unanswered[0] : undefined;
+    const shared = this.#body.isStream && session.era === "legacy" && !(sole && session.ambiguous);
+    if (!own && shared && clientAsked.has(response)) return clientAsked.take(response);
+    const request = own ?? sole;
     if (!request) return undefined;
     this.#unanswered = this.#unanswered.filter((other) => other !== request);
     clientAsked.remove(request);
-    return { request, exchange: this.#exchange };
+    return { request, by: { exchange: this.#exchange, conversation } };
   }
 
   #end(how: Ending): void {

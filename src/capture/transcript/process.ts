@@ -5,17 +5,18 @@ import { LineReader, type Line } from "../../wire/lines.ts";
 import { toBuffer } from "../bytes.ts";
 import type { StdioExchange } from "../exchange.ts";
 import type { Frame, FrameOf } from "../frames.ts";
-import type { Follower } from "../transcript.ts";
+import type { Follower } from "./follower.ts";
 import {
   claimedVersion,
   Conversation,
   isForeign,
   isInitialize,
   revisionIn,
+  type SentIn,
 } from "./conversation.ts";
 import type { Directory } from "./directory.ts";
 import type { Peer } from "./peer.ts";
-import { Pending, type Asked } from "./pending.ts";
+import { Pairing, type Asked } from "../pairing.ts";
 
 const MAX_LINES_IN_STEP = 100;
 const MAX_CAUSES = 8;
@@ -27,7 +28,7 @@ export class Process implements Follower {
   readonly #peer: Peer;
   readonly #sawStart: boolean;
   /** Both eras share one channel, and so one space of ids. */
-  readonly #asked = new Pending();
+  readonly #asked = new Pairing<SentIn>();
   readonly #conversations: Partial<Record<Era, Conversation>> = {};
   readonly #stdin = new LineReader((line) => this.#clientLine(line));
   readonly #stdout = new LineReader((line) => this.#serverLine(line));
@@ -132,7 +133,7 @@ export class Process implements Follower {
           text,
           batch,
           answers: asked?.request,
-          askedIn: asked?.exchange,
+          askedIn: asked?.by.exchange,
         },
         foreign,
       );
@@ -157,9 +158,9 @@ export class Process implements Follower {
       isResponse(message) ? this.#asked.take(message) : undefined,
     );
     const [first] = paired;
-    const conversation = first?.conversation ?? this.#current;
+    const conversation = first?.by.conversation ?? this.#current;
     const { session } = conversation;
-    const exchange = first?.exchange.transport === "stdio" ? first.exchange : this.#step;
+    const exchange = first?.by.exchange.transport === "stdio" ? first.by.exchange : this.#step;
     if (first || exchange.lines.length < MAX_LINES_IN_STEP) exchange.lines.push(text);
     else exchange.omitted = (exchange.omitted ?? 0) + text.length + 1;
 
@@ -202,7 +203,7 @@ export class Process implements Follower {
           text,
           batch,
           answers: asked?.request,
-          askedIn: asked?.exchange,
+          askedIn: asked?.by.exchange,
         },
         foreign,
       );
@@ -210,8 +211,8 @@ export class Process implements Follower {
     if (first) conversation.settle();
   }
 
-  #causesOf(answered: Asked | undefined): StdioExchange[] | undefined {
-    const step = this.#latest.find(({ exchange }) => exchange === answered?.exchange);
+  #causesOf(answered: Asked<SentIn> | undefined): StdioExchange[] | undefined {
+    const step = this.#latest.find(({ exchange }) => exchange === answered?.by.exchange);
     if (step) step.answeredAt = this.#at;
     if (answered) return undefined;
     return this.#latest
@@ -226,8 +227,8 @@ export class Process implements Follower {
     exchange.exit = signal ?? `code ${code}`;
     // A legacy server may meet a modern probe with silence.
     const owed = this.#asked
-      .all()
-      .filter((asked) => asked.conversation.session.era === "legacy" || this.#peer.modern);
+      .waiting()
+      .filter((asked) => asked.by.conversation.session.era === "legacy" || this.#peer.modern);
     conversation.fromServer({
       type: "exit",
       at: this.#at,
@@ -245,7 +246,7 @@ export class Process implements Follower {
 }
 
 /** A dual-era server may answer a request that names no version in its legacy manner. */
-function isUndatable({ request }: Asked, response: Response): boolean {
+function isUndatable({ request }: Asked<SentIn>, response: Response): boolean {
   if (claimedVersion(request) !== undefined) return isForeign(request);
   return response.kind === "result" && at(response.result, "resultType") === undefined;
 }

@@ -7,7 +7,7 @@ import { toBuffer } from "../bytes.ts";
 import type { EventOf } from "../events.ts";
 import type { HttpExchange } from "../exchange.ts";
 import type { Frame, FrameOf } from "../frames.ts";
-import type { Follower } from "../transcript.ts";
+import type { Follower } from "./follower.ts";
 import { Body } from "./body.ts";
 import type { Logins } from "./logins.ts";
 import type { Arrival, Directory } from "./directory.ts";

@@ -7,20 +7,31 @@ import { textOf, type Draft } from "../draft.ts";
 import { ENDLESS, MAX_UNASKED } from "../failure.ts";
 import { sleep } from "../link.ts";
 import type { StdioLink } from "../stdio.ts";
-import { Pairing } from "./pairing.ts";
+import { SharedChannel } from "./shared-channel.ts";
 import type { SendOptions, Wire } from "./wire.ts";
 
 /** Long enough for the server to read one write before the next arrives. */
 const BETWEEN_WRITES_MS = 20;
 
+/** A character that a write cuts in two goes with the next one, since evidence is text. */
+export function asText(writes: (string | Buffer)[]): string[] {
+  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  return writes.map((bytes) =>
+    typeof bytes === "string" ? bytes : decoder.decode(bytes, { stream: true }),
+  );
+}
+
 export class PipedWire implements Wire {
   readonly transport = "stdio";
   readonly prelude = [];
   onMessage: (message: Message) => void = () => {};
-  readonly #pairing = new Pairing();
+  /** Hears each line that belongs to no waiting answer. */
+  onStray: (line: Line) => void = () => {};
+  readonly #channel = new SharedChannel();
   readonly #forgetful = new WeakSet<Answer>();
   /** The writes that are still to go out, so that none lands inside a split message. */
   #backlog?: Promise<void>;
+  #held?: Buffer;
   #sinceResponse = 0;
   #last?: StdioExchange;
 
@@ -28,7 +39,7 @@ export class PipedWire implements Wire {
     link.onLine = (line) => this.#line(line);
     link.onChange(() => {
       if (link.exit && this.#last && link.failure?.kind === "exited") this.#last.exit = link.exit;
-      if (link.failure) this.#pairing.finishAll(link.failure);
+      if (link.failure) this.#channel.finishAll(link.failure);
     });
   }
 
@@ -39,7 +50,9 @@ export class PipedWire implements Wire {
   send(draft: Draft, options: SendOptions): Answer {
     const text = textOf(draft) ?? "";
     const line = `${text.toString()}\n`;
-    const writes = draft.writes?.(line) ?? [line];
+    const whole = typeof text === "string" ? line : Buffer.concat([text, Buffer.from("\n")]);
+    const pieces = draft.writes?.(line) ?? [whole];
+    const writes = asText(pieces);
     const at = this.link.tape.now();
     const exchange: StdioExchange = { transport: "stdio", at, writes, lines: [] };
     const answer = new Answer(draft.message, exchange, options);
@@ -50,24 +63,32 @@ export class PipedWire implements Wire {
       return answer;
     }
     this.#last = exchange;
-    this.#pairing.expect(answer, writes.join(""));
-    this.#write(typeof text === "string" ? writes : [Buffer.concat([text, Buffer.from("\n")])]);
+    if (!this.#channel.expect(answer, writes.join(""))) answer.finish();
+    const [first = "", ...rest] = pieces;
+    const out = [this.#held ? Buffer.concat([this.#held, Buffer.from(first)]) : first, ...rest];
+    this.#held = draft.joinsNext ? Buffer.from(out.pop() ?? "") : undefined;
+    this.#write(out, options.gapMs ?? BETWEEN_WRITES_MS);
     return answer;
+  }
+
+  /** Resolves once all that was sent has been written. */
+  async written(): Promise<void> {
+    await this.#backlog;
   }
 
   async close(): Promise<void> {
     this.#last = undefined;
-    this.#pairing.finishAll();
+    this.#channel.finishAll();
     await this.link.close();
   }
 
-  #write(writes: (string | Buffer)[]): void {
+  #write(writes: (string | Buffer)[], gapMs: number): void {
     if (!this.#backlog && writes.length === 1) return this.link.write(writes[0] ?? "");
     const earlier = this.#backlog;
     const backlog = (async () => {
       await earlier;
       for (const [index, piece] of writes.entries()) {
-        if (index > 0) await sleep(BETWEEN_WRITES_MS);
+        if (index > 0) await sleep(gapMs);
         this.link.write(piece);
       }
     })().then(() => {
@@ -76,18 +97,19 @@ export class PipedWire implements Wire {
     this.#backlog = backlog;
   }
 
-  #line({ text, messages }: Line): void {
-    const [first] = messages;
-    const owner = first ? this.#pairing.ownerOf(first) : this.#pairing.latest;
+  #line(line: Line): void {
+    const { text, messages } = line;
+    const routes = messages.map((message) => this.#channel.route(message));
+    const owner = messages.length > 0 ? routes[0]?.answer : this.#channel.latest;
     if (messages.some(isResponse)) this.#sinceResponse = 0;
-    if (owner?.exchange.transport === "stdio" && !this.#forgetful.has(owner)) {
+    if (!owner) this.onStray(line);
+    else if (owner.exchange.transport === "stdio" && !this.#forgetful.has(owner)) {
       if (++this.#sinceResponse > MAX_UNASKED) return void this.link.close(ENDLESS);
       owner.exchange.lines.push(text);
     }
-    for (const message of messages) {
-      const answer = message === first ? owner : this.#pairing.ownerOf(message);
-      if (answer) this.#pairing.deliver(answer, message);
+    messages.forEach((message, index) => {
+      routes[index]?.deliver();
       this.onMessage(message);
-    }
+    });
   }
 }

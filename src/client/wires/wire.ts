@@ -8,6 +8,10 @@ import type { CallListeners } from "../http-call.ts";
 export interface SendOptions extends CallListeners {
   /** Sending it twice does no harm. */
   resend?: boolean;
+  /** We do not hang up on a stream that stays open after its response. */
+  staysOpen?: boolean;
+  /** On stdio, the wait between the writes of one line. */
+  gapMs?: number;
   /** If its stream ends early, returns the GET that takes it up again after that event. */
   resume?: (lastEventId: string) => Draft;
 }
