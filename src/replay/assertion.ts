@@ -3,10 +3,11 @@ import { basename } from "node:path";
 import type { Exchange } from "../capture/exchange.ts";
 import { WitnessError } from "../errors.ts";
 import { at, brief } from "../wire/json.ts";
-import { askedIn, type Answer } from "./answer.ts";
+import { messagesSent } from "../capture/pairing.ts";
+import type { Received } from "../script/received.ts";
 import type { Jq } from "./jq.ts";
 import type { Fixture } from "./load.ts";
-import { Stop } from "./player.ts";
+import { Stop } from "./stop.ts";
 
 type Filter = NonNullable<Fixture["filter"]>;
 
@@ -20,8 +21,8 @@ export async function requireValid({ path, text }: Filter, jq: Jq): Promise<void
 }
 
 /** The filter holds when it yields something, and nothing that is `false` or `null`. */
-export async function assertFilter(filter: Filter, answers: Answer[], jq: Jq): Promise<void> {
-  const last = answers.at(-1) as Answer;
+export async function assertFilter(filter: Filter, answers: Received[], jq: Jq): Promise<void> {
+  const last = answers.at(-1) as Received;
   const outcome = await jq.run(filter.text, { ...last, answers });
   if (outcome.kind === "gave-up") {
     throw new Stop(
@@ -44,23 +45,24 @@ export async function assertFilter(filter: Filter, answers: Answer[], jq: Jq): P
 }
 
 /** Without a filter, every request must simply succeed. */
-export function assertSuccess(answers: Answer[], exchanges: Exchange[]): void {
+export function assertSuccess(answers: Received[], exchanges: Exchange[]): void {
   exchanges.forEach((exchange, index) => {
-    const answer = answers[index] as Answer;
+    const answer = answers[index] as Received;
     const { status, response, exit } = answer;
     const { method = "POST", body = "" } =
       exchange.transport === "http" ? exchange.request : { body: exchange.writes.join("") };
     // A server need not offer the GET stream, nor let a client end a session.
     const declined = status === 405 && (method === "GET" || method === "DELETE");
     const refused = status !== null && status >= 300 && !declined;
-    const unanswered = askedIn(body).length > 0 && response?.result === undefined;
+    const unanswered =
+      messagesSent(body).some(({ kind }) => kind === "request") && response?.result === undefined;
     if (refused || unanswered || exit !== null) {
       throw new Stop("fail", `Request ${index + 1} got ${describe(answer)}.`);
     }
   });
 }
 
-export function describe({ status, response, exit, body }: Answer): string {
+export function describe({ status, response, exit, body }: Received): string {
   const error = at(response, "error");
   const content = error
     ? `error ${brief(at(error, "code"))} ${brief(at(error, "message"))}`

@@ -1,8 +1,8 @@
 /** The comments that begin with `@`. */
 import { FIXTURE_FORMAT } from "../report/fixture-text.ts";
-import { LineError, type About, type Step } from "./http-file.ts";
+import { LineError, type About, type FileRequest } from "./http-file.ts";
 
-export type StepSettings = Omit<Step, "line" | "method" | "url" | "headers" | "body">;
+export type RequestSettings = Omit<FileRequest, "line" | "method" | "url" | "headers" | "body">;
 
 /** The editors' own. We never follow a redirect, keep a cookie or ask a question. */
 const IGNORED = /^(no-(redirect|cookie-jar|log|auto-encoding)|note|prompt|connection-timeout)$/;
@@ -14,7 +14,7 @@ export function applyDirective(
   name: string,
   value: string,
   line: number,
-  step: StepSettings,
+  step: RequestSettings,
   about: About,
 ): boolean {
   const refuse = (wanted: string): never => {
@@ -50,6 +50,9 @@ export function applyDirective(
       break;
     case "no-newline":
       step.noNewline = true;
+      break;
+    case "close-input":
+      step.closeInput = true;
       break;
     case "format":
       about.format = whole();

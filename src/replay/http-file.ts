@@ -15,7 +15,7 @@ export interface Variable {
   line: number;
 }
 
-export interface Step {
+export interface FileRequest {
   /** The line of the request itself. */
   line: number;
   name?: string;
@@ -33,6 +33,8 @@ export interface Step {
   anonymous?: boolean;
   /** Over stdio, no newline follows the body. */
   noNewline?: boolean;
+  /** Over stdio, the server's input is closed after the answer. */
+  closeInput?: boolean;
 }
 
 /** The directives that describe the whole fixture. */
@@ -52,7 +54,7 @@ export interface HttpFile {
   path: string;
   about: About;
   variables: Variable[];
-  steps: Step[];
+  steps: FileRequest[];
   /** What we read past, each with its line. */
   warnings: string[];
 }

@@ -3,13 +3,13 @@ import { dirname, resolve } from "node:path";
 import { WitnessError } from "../errors.ts";
 import { readText } from "../files.ts";
 import { isToken } from "../wire/headers.ts";
-import { applyDirective, type StepSettings } from "./directives.ts";
+import { applyDirective, type RequestSettings } from "./directives.ts";
 import {
   LineError,
   locating,
   template,
   type HttpFile,
-  type Step,
+  type FileRequest,
   type Template,
 } from "./http-file.ts";
 import { readScript } from "./scripts.ts";
@@ -32,7 +32,7 @@ const AFTER_BODY = /^(>\s*\{%|>\s+\S|>>!?\s|<>\s)/;
 export function parseHttpFile(text: string, path: string): HttpFile {
   const file: HttpFile = { path, about: {}, variables: [], steps: [], warnings: [] };
   locating(path, () => {
-    let carried: StepSettings = {};
+    let carried: RequestSettings = {};
     for (const { title, lines } of blocksOf(text)) {
       carried = new BlockReader(file, lines, carried).read(title);
     }
@@ -61,11 +61,11 @@ class BlockReader {
   constructor(
     private readonly file: HttpFile,
     private readonly lines: Line[],
-    private readonly settings: StepSettings,
+    private readonly settings: RequestSettings,
   ) {}
 
   /** Returns the settings that found no request here, such as a pause in a block of its own. */
-  read(title: string): StepSettings {
+  read(title: string): RequestSettings {
     this.#asides(true);
     const first = this.#next();
     if (!first) return this.settings;
@@ -117,7 +117,7 @@ class BlockReader {
     }
   }
 
-  #requestLine({ text, number }: Line): Pick<Step, "line" | "method" | "url"> {
+  #requestLine({ text, number }: Line): Pick<FileRequest, "line" | "method" | "url"> {
     let whole = text.trim();
     while (/^(\s*[?&]|\s+\/(?!\/))/.test(this.#peek()?.text ?? "")) {
       whole += this.#next()?.text.trim();
@@ -145,8 +145,8 @@ class BlockReader {
     return { line: number, method: template(spelled, number), url: template(url.trim(), number) };
   }
 
-  #headers(): Step["headers"] {
-    const headers: Step["headers"] = [];
+  #headers(): FileRequest["headers"] {
+    const headers: FileRequest["headers"] = [];
     for (let line = this.#peek(); line?.text.trim(); line = this.#peek()) {
       if (AFTER_BODY.test(line.text)) break;
       this.#at++;

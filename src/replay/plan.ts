@@ -1,29 +1,21 @@
 /** A file's steps, aimed at a server. Every mistake that needs no traffic to find is found here. */
 import { isHttp, type Target } from "../client/target.ts";
 import { header, sameName } from "../wire/headers.ts";
-import { LineError, sourceOf, type HttpFile, type Step, type Template } from "./http-file.ts";
-import { resolve, type Segment, type Values } from "./scope.ts";
-
-export interface PlannedStep {
-  step: Step;
-  method: string;
-  /** Empty over stdio, like `headers`. */
-  url: Segment[];
-  headers: [name: string, value: Segment[]][];
-  body: Segment[] | undefined;
-}
+import {
+  LineError,
+  sourceOf,
+  type HttpFile,
+  type FileRequest,
+  type Template,
+} from "./http-file.ts";
+import { resolve, type Values } from "./scope.ts";
+import { playable, stdioSteps, textOf, type FixtureStep, type ResolvedRequest } from "./steps.ts";
 
 export interface Plan {
   target: Target;
-  steps: PlannedStep[];
+  steps: FixtureStep[];
   /** The only origins that may be contacted: the target's, or else those written in the file. */
   origins: Set<string>;
-}
-
-/** Undefined when an answer must be waited for. */
-function textOf(segments: Segment[]): string | undefined {
-  if (segments.some(({ kind }) => kind === "answer")) return undefined;
-  return segments.map((segment) => ("text" in segment ? segment.text : "")).join("");
 }
 
 export function planOf(file: HttpFile, against: Target | undefined, values: Values): Plan {
@@ -33,7 +25,7 @@ export function planOf(file: HttpFile, against: Target | undefined, values: Valu
       url: [],
       headers: [],
     }));
-    return { target: against, steps, origins: new Set() };
+    return { target: against, steps: stdioSteps(steps), origins: new Set() };
   }
   const endpoint = endpointOf(file);
   const aim = against && aimOf(endpoint, file, against.url, values);
@@ -41,10 +33,10 @@ export function planOf(file: HttpFile, against: Target | undefined, values: Valu
   const urls = steps.flatMap(({ url }) => textOf(url) ?? []);
   const url = against?.url ?? urls[file.steps.indexOf(endpoint)] ?? urls[0] ?? "";
   const origins = new Set((against ? [url] : urls).map((known) => new URL(known).origin));
-  return { target: against ?? { url }, steps, origins };
+  return { target: against ?? { url }, steps: steps.map(playable), origins };
 }
 
-function basics(step: Step, file: HttpFile, values: Values) {
+function basics(step: FileRequest, file: HttpFile, values: Values) {
   return {
     step,
     method: fixed(step.method, step, file, values),
@@ -52,7 +44,7 @@ function basics(step: Step, file: HttpFile, values: Values) {
   };
 }
 
-function fixed(parts: Template, step: Step, file: HttpFile, values: Values): string {
+function fixed(parts: Template, step: FileRequest, file: HttpFile, values: Values): string {
   const text = textOf(resolve(parts, step, file, values));
   if (text !== undefined) return text;
   throw new LineError(
@@ -63,13 +55,13 @@ function fixed(parts: Template, step: Step, file: HttpFile, values: Values): str
 }
 
 /** The request whose URL is the MCP endpoint. */
-function endpointOf({ steps }: HttpFile): Step {
-  const posts = (step: Step) =>
+function endpointOf({ steps }: HttpFile): FileRequest {
+  const posts = (step: FileRequest) =>
     sourceOf(step.method) === "POST" && /jsonrpc/.test(sourceOf(step.body ?? []));
-  const fromAnswer = (step: Step) => sourceOf(step.url).includes(".response.");
+  const fromAnswer = (step: FileRequest) => sourceOf(step.url).includes(".response.");
   return (steps.find((step) => sourceOf(step.url) === "{{url}}") ??
     steps.find((step) => posts(step) && !fromAnswer(step)) ??
-    steps[0]) as Step;
+    steps[0]) as FileRequest;
 }
 
 interface Aim {
@@ -80,7 +72,7 @@ interface Aim {
   values: Values;
 }
 
-function aimOf(endpoint: Step, file: HttpFile, url: string, values: Values): Aim {
+function aimOf(endpoint: FileRequest, file: HttpFile, url: string, values: Values): Aim {
   const source = sourceOf(endpoint.url);
   const to = new URL(url);
   const ours = { url, origin: to.origin, host: to.host };
@@ -98,15 +90,23 @@ function aimOf(endpoint: Step, file: HttpFile, url: string, values: Values): Aim
   return { source, from, to, values: { ...values, given } };
 }
 
-function httpStep(step: Step, file: HttpFile, values: Values, aim: Aim | undefined): PlannedStep {
-  const headers = step.headers.map(([name, value]): PlannedStep["headers"][number] => {
+function httpStep(
+  step: FileRequest,
+  file: HttpFile,
+  values: Values,
+  aim: Aim | undefined,
+): ResolvedRequest {
+  const headers = step.headers.map(([name, value]): ResolvedRequest["headers"][number] => {
     const spelled = fixed(name, step, file, values);
     const segments = resolve(value, step, file, values);
     const moved = aim && sameName(spelled, "host") && textOf(segments) === aim.from?.host;
     return [spelled, moved ? [{ kind: "value", text: aim.to.host }] : segments];
   });
   const planned = { ...basics(step, file, values), headers };
-  const at = (url: URL): PlannedStep => ({ ...planned, url: [{ kind: "value", text: url.href }] });
+  const at = (url: URL): ResolvedRequest => ({
+    ...planned,
+    url: [{ kind: "value", text: url.href }],
+  });
   if (aim && sourceOf(step.url) === aim.source) {
     return at(aim.to);
   }

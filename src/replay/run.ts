@@ -1,20 +1,20 @@
 /** Runs one fixture, and makes a result of it. */
 import type { Exchange } from "../capture/exchange.ts";
-import { sleep, type LinkOptions } from "../client/link.ts";
+import type { LinkOptions } from "../client/link.ts";
 import { isHttp } from "../client/target.ts";
 import type { Result, Verdict } from "../results/result.ts";
 import type { Problem } from "../results/run.ts";
 import { META } from "../spec/names.ts";
 import { stringAt } from "../wire/json.ts";
 import { messagesIn } from "../wire/jsonrpc.ts";
-import type { Answer } from "./answer.ts";
+import { Player } from "../script/player.ts";
+import { receivedOf, type Received } from "../script/received.ts";
 import { assertFilter, assertSuccess, describe } from "./assertion.ts";
-import { HttpPlayer } from "./http-player.ts";
 import type { Jq } from "./jq.ts";
 import type { Fixture } from "./load.ts";
 import type { Plan } from "./plan.ts";
-import { Stop, type Player } from "./player.ts";
-import { StdioPlayer } from "./stdio-player.ts";
+import { sendSteps } from "./send.ts";
+import { Stop } from "./stop.ts";
 
 export interface FixtureRun {
   result: Result;
@@ -35,30 +35,25 @@ export async function runFixture(
     const message = `It tests something that only ${transport === "http" ? "HTTP" : "stdio"} has.`;
     return { result: resultOf(fixture, "skip", message, [], []), exchanges: [] };
   }
-  const player: Player = isHttp(target)
-    ? new HttpPlayer(target, origins, options)
-    : new StdioPlayer(target, options);
-  const { stop, answers, exchanges } = await play(fixture, plan, player, jq, options.signal);
+  const player = new Player(target, { ...options, origins });
+  const { stop, answers, exchanges } = await play(fixture, plan, player, jq, options);
   const verdict = !stop ? "pass" : stop.verdict === "fail" ? severity : "inconclusive";
   const last = answers.at(-1);
   const message = stop?.message ?? `The last request got ${last && describe(last)}, as expected.`;
   const result = resultOf(fixture, verdict, message, answers, exchanges);
-  const stderr = (stop && player.stderr) || undefined;
+  const stderr = (stop && player.process?.stderr) || undefined;
   if (stderr) result.evidence.stderr = stderr;
   if (stop?.verdict !== "inconclusive") return { result, exchanges };
   return { result, exchanges, problem: { cause: stop.message, next: stop.next, stderr } };
 }
 
-async function play(fixture: Fixture, plan: Plan, player: Player, jq: Jq, signal?: AbortSignal) {
-  let stop = await stopOf(async () => {
-    for (const planned of plan.steps) {
-      if (planned.step.pauseMs) await sleep(planned.step.pauseMs, signal);
-      await player.send(planned);
-    }
-    await player.finish();
-  }).finally(() => player.close());
-  const answers = player.answers();
-  const exchanges = player.exchanges();
+async function play(fixture: Fixture, plan: Plan, player: Player, jq: Jq, options: LinkOptions) {
+  let stop = await stopOf(() => sendSteps(player, plan, options)).finally(() => player.close());
+  const answers = player.played.map(({ answer }, index) => ({
+    name: plan.steps[index]?.request.name ?? null,
+    ...receivedOf(answer),
+  }));
+  const exchanges = player.played.map(({ answer }) => answer.exchange);
   stop ??= await stopOf(async () => {
     if (fixture.filter) await assertFilter(fixture.filter, answers, jq);
     else assertSuccess(answers, exchanges);
@@ -78,7 +73,7 @@ async function stopOf(work: () => Promise<void>): Promise<Stop | undefined> {
 }
 
 /** A server that would not let us in, or told us to slow down, has not failed the fixture. */
-function excuse({ filter }: Fixture, { steps }: Plan, answers: Answer[]): Stop | undefined {
+function excuse({ filter }: Fixture, { steps }: Plan, answers: Received[]): Stop | undefined {
   const expected = (status: number) => filter?.text.includes(String(status));
   if (answers[0]?.status === 401 && !steps[0]?.step.anonymous && !expected(401)) {
     return new Stop(
@@ -95,7 +90,7 @@ function resultOf(
   { name, file: { about, path }, filter }: Fixture,
   verdict: Verdict,
   message: string,
-  answers: Answer[],
+  answers: Received[],
   exchanges: Exchange[],
 ): Result {
   const wrong = !["pass", "skip", "inconclusive"].includes(verdict);
@@ -132,7 +127,7 @@ export function sentIn(step: Exchange) {
   return messagesIn(body).filter((message) => message.kind === "request");
 }
 
-function revisionOf(answers: Answer[], exchanges: Exchange[]): string | undefined {
+function revisionOf(answers: Received[], exchanges: Exchange[]): string | undefined {
   return [
     ...answers.map(({ response }) => stringAt(response, "result", "protocolVersion")),
     ...exchanges.flatMap(sentIn).map(({ params }) => stringAt(params, "_meta", META.version)),

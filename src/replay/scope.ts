@@ -1,20 +1,19 @@
 /** Gives a file's variables their values. */
-import type { Json } from "../wire/json.ts";
-import { selectorOf, type Selector } from "./answer.ts";
+import { selectorOf } from "../script/received.ts";
 import { dynamicValue } from "./dynamic.ts";
 import {
   LineError,
   type HttpFile,
   type Placeholder,
-  type Step,
+  type FileRequest,
   type Template,
 } from "./http-file.ts";
 
 /** A value that an earlier step's answer will give. */
-export interface Reference {
+interface Reference {
   kind: "answer";
   step: number;
-  select: Selector;
+  take: string;
   expression: string;
 }
 
@@ -38,7 +37,12 @@ export interface Values {
 const MAX_LOOKUPS = 10_000;
 
 /** Resolves all that can be known before the step's turn comes. */
-export function resolve(parts: Template, step: Step, file: HttpFile, values: Values): Segment[] {
+export function resolve(
+  parts: Template,
+  step: FileRequest,
+  file: HttpFile,
+  values: Values,
+): Segment[] {
   let lookups = 0;
   const expand = (inner: Template, within: string[]): Segment[] =>
     inner.flatMap((part) =>
@@ -73,7 +77,11 @@ export function resolve(parts: Template, step: Step, file: HttpFile, values: Val
   return expand(parts, []);
 }
 
-function reference({ expression, line }: Placeholder, from: Step, file: HttpFile): Reference {
+function reference(
+  { expression, line }: Placeholder,
+  from: FileRequest,
+  file: HttpFile,
+): Reference {
   const [, name, rest = ""] = /^(.+?)\.response\.(.*)$/s.exec(expression) ?? [];
   if (name === undefined) {
     throw new LineError(
@@ -94,18 +102,10 @@ function reference({ expression, line }: Placeholder, from: Step, file: HttpFile
       `Put "# @name ${name}" above the request whose answer you need.`,
     );
   }
-  const select = selectorOf(rest);
-  if (select) return { kind: "answer", step, select, expression };
+  if (selectorOf(rest)) return { kind: "answer", step, take: rest, expression };
   throw new LineError(
     line,
     `{{${expression}}} names no part of an answer.`,
     "After response., write headers.NAME, body.$.PATH with members and indexes, or status.",
   );
-}
-
-/** An answer's value where `before` ends. Inside a JSON string it is escaped, to stay one value. */
-export function spliced(value: Json, before: string): string {
-  const text = typeof value === "string" ? value : JSON.stringify(value);
-  const quotes = before.replace(/\\./gs, "").split('"').length - 1;
-  return /^\s*[[{]/.test(before) && quotes % 2 === 1 ? JSON.stringify(text).slice(1, -1) : text;
 }

@@ -6,15 +6,19 @@ export interface Slot {
   from?: string;
   /** The part of that answer, as a `.http` file names it after `response.`, or a key of `SLOT`. */
   take: string;
+  /** The value when it was recorded, which stands in if the new answer has none. */
+  recorded?: string;
 }
 
 /** Unicode keeps U+FDD0 for internal use, and the random part keeps a peer from writing a slot. */
 const MARK = `\uFDD0${Math.random().toString(36).slice(2)}\uFDD0`;
-const BETWEEN = "\uFDD1";
 
 /** The text of a slot. It may stand in a URL, a header's value or a body. */
-export function slot({ from = "", take }: Slot): string {
-  return MARK + from + BETWEEN + take + MARK;
+export function slot({ from = "", take, recorded = "" }: Slot): string {
+  // Encoded, so that a slot inside a JSON string leaves that valid.
+  return (
+    MARK + [from, take, recorded].map((text) => Buffer.from(text).toString("hex")).join() + MARK
+  );
 }
 
 export function hasSlot(text: string): boolean {
@@ -25,8 +29,10 @@ export function hasSlot(text: string): boolean {
 export function partsOf(text: string): (string | Slot)[] {
   return text.split(MARK).flatMap((part, index): (string | Slot)[] => {
     if (index % 2 === 0) return part === "" ? [] : [part];
-    const [from, take = ""] = part.split(BETWEEN);
-    return [{ from: from || undefined, take }];
+    const [from, take = "", recorded] = part
+      .split(",")
+      .map((hex) => Buffer.from(hex, "hex").toString());
+    return [{ from: from || undefined, take, recorded: recorded || undefined }];
   });
 }
 

@@ -1,6 +1,6 @@
 /** What a client sends, in a form that can be sent again to another server. */
 import { META } from "../spec/names.ts";
-import type { Header } from "../wire/headers.ts";
+import { header, type Header } from "../wire/headers.ts";
 import { stringAt } from "../wire/json.ts";
 import { messagesIn, type Message, type Request } from "../wire/jsonrpc.ts";
 
@@ -54,6 +54,13 @@ export interface Framing {
 }
 
 export const ONE_WRITE: Framing = { ending: "\n", cuts: [], joined: false };
+
+/** Whether a request had a body that the recording lacks, or holds only as bytes. */
+export function lacksBody(verb: string, headers: Header[], body: string | undefined): boolean {
+  const hadOne =
+    ["POST", "PUT", "PATCH"].includes(verb) && header(headers, "content-length") !== "0";
+  return hadOne && body === undefined;
+}
 
 /** The writes that carry a step on stdio. */
 export function writesOf({ body = "", line = ONE_WRITE }: Pick<Step, "body" | "line">): Buffer[] {

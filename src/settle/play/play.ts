@@ -2,33 +2,22 @@
 import type { Frame } from "../../capture/frames.ts";
 import { Tape } from "../../capture/tape.ts";
 import type { Failure } from "../../client/failure.ts";
-import { isHttp, type Target } from "../../client/target.ts";
-import { ERROR } from "../../spec/names.ts";
-import type { JsonObject } from "../../wire/json.ts";
-import type { Request } from "../../wire/jsonrpc.ts";
-import { HttpPlayer } from "./play-http.ts";
-import { StdioPlayer } from "./play-stdio.ts";
+import { HttpLink } from "../../client/http.ts";
+import type { HttpTarget, Target } from "../../client/target.ts";
+import { Unplayable } from "../../script/fill.ts";
+import { Player, type Patience } from "../../script/player.ts";
 import { INITIALIZE, methodOf, nameOf, type Step } from "../../script/step.ts";
+import type { Header } from "../../wire/headers.ts";
+import { isResponse } from "../../wire/jsonrpc.ts";
 import { symptomOf, type Symptom } from "../outcome/symptom.ts";
 import { TurnReader, type Turn } from "../read/turns.ts";
 
-export interface Patience {
-  /** The wait for each answer. */
-  answerMs: number;
-  /** What is added to it for a command's first answer. */
-  startMs: number;
-  /** How long the command was seen to take before it reads. */
-  bootMs: number;
-}
+export type { Patience };
 
-export interface Player {
-  /** Resolves with the turn of each step that left. */
-  send(steps: Step[], patience: Patience): Promise<Turn[]>;
-  reply(message: JsonObject): void;
-  close(): Promise<void>;
-  /** Why the last step came to nothing, if the link knows. */
-  readonly failure: Failure | undefined;
-  readonly stderr?: string;
+/** The user's headers, with the token of a login or the password that the URL may hold. */
+export function ownHeaders(target: HttpTarget): Header[] {
+  const { credentials, url } = new HttpLink(target);
+  return credentials.headersFor(url);
 }
 
 export interface Run {
@@ -39,6 +28,8 @@ export interface Run {
   /** Undefined when the session worked. */
   symptom?: Symptom;
   failure?: Failure;
+  /** A step could not be sent as it was recorded, so the run shows nothing about the server. */
+  stopped?: Unplayable;
   stderr?: string;
   /** Without the pauses. */
   workMs: number;
@@ -47,21 +38,18 @@ export interface Run {
 /** A session that is ready to be played once. On stdio its process is already starting. */
 export class Stage {
   readonly #frames: Frame[] = [];
+  readonly #reader = new TurnReader();
   readonly #tape: Tape;
   readonly #player: Player;
   #recording = true;
 
   constructor(target: Target, signal?: AbortSignal) {
-    const reader = new TurnReader((request) => this.#player.reply(replyTo(request)));
     this.#tape = new Tape((frame) => {
       if (!this.#recording) return;
       this.#frames.push(frame);
-      reader.push(frame);
+      this.#reader.push(frame);
     });
-    const links = { tape: this.#tape, signal };
-    this.#player = isHttp(target)
-      ? new HttpPlayer(target, links, reader)
-      : new StdioPlayer(target, links, reader);
+    this.#player = new Player(target, { tape: this.#tape, signal, doesChores: true });
   }
 
   /** Its process has ended, though nothing was sent to it. */
@@ -72,20 +60,54 @@ export class Stage {
   async play(steps: Step[], patience: Patience): Promise<Run> {
     const from = steps.reduce((sum, { pauseMs }) => sum + pauseMs, this.#tape.now());
     try {
-      const turns = await this.#player.send(steps, patience);
-      const { failure, stderr } = this.#player;
+      const { turns, stopped } = await this.#send(steps, patience);
+      const { failure, process } = this.#player;
       const workMs = this.#tape.now() - from;
       return {
         steps,
         frames: this.#frames,
         failure,
-        stderr,
+        stopped,
+        stderr: process?.stderr,
         workMs,
-        ...outcome(turns, steps, failure),
+        ...(stopped
+          ? { turns, symptom: { kind: "unreachable", text: "not sent" } }
+          : outcome(turns, steps, failure)),
       };
     } finally {
       await this.close();
     }
+  }
+
+  async #send(steps: Step[], patience: Patience): Promise<Pick<Run, "turns" | "stopped">> {
+    const { process } = this.#player;
+    // On stdio several steps may share a write, and the player's own replies are no steps.
+    const isStep = ({ sent, step }: Turn) =>
+      !sent.some(isResponse) || steps.some(({ body }) => body === step.body);
+    const requests: Turn[] = [];
+    const turns = () => (process ? this.#reader.turns.filter(isStep) : requests);
+    const onSent = (index: number) => {
+      if (process && !process.failure && index === steps.length - 1) this.#reader.end();
+      const turn = this.#reader.turns.findLast(isStep);
+      if (!turn) return;
+      turn.step.pauseMs = steps[index]?.pauseMs ?? 0;
+      requests[index] = turn;
+    };
+    // The steps say where credentials go, and a server may hold back the head of a GET stream.
+    const playable = steps.map((step, index) => ({
+      ...step,
+      anonymous: true,
+      open: index < steps.length - 1 && (step.open || step.verb === "GET"),
+    }));
+    try {
+      for await (const { answer } of this.#player.play(playable, { ...patience, onSent })) {
+        if (process ? process.failure : answer.failure?.unsent) break;
+      }
+    } catch (error) {
+      if (!(error instanceof Unplayable)) throw error;
+      return { turns: turns(), stopped: error };
+    }
+    return { turns: turns() };
   }
 
   close(): Promise<void> {
@@ -127,16 +149,4 @@ function decidingTurn(turns: Turn[], steps: Step[]): Turn | undefined {
       (turn, at) => alike(turn, at) && (symptomOf(turn)?.kind ?? "silence") !== "silence",
     ) ?? last
   );
-}
-
-/** A replay has no user to ask and no model to sample, so it grants nothing. */
-function replyTo({ id, method }: Request): JsonObject {
-  const results: Record<string, JsonObject> = {
-    ping: {},
-    "roots/list": { roots: [] },
-    "elicitation/create": { action: "decline" },
-  };
-  return Object.hasOwn(results, method)
-    ? { jsonrpc: "2.0", id, result: results[method] }
-    : { jsonrpc: "2.0", id, error: { code: ERROR.methodNotFound, message: "Not in a replay" } };
 }

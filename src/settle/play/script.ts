@@ -5,7 +5,8 @@ import { HEADER } from "../../spec/names.ts";
 import { eraOf, isRevision, LATEST, type Revision } from "../../spec/revisions.ts";
 import { header, isFieldValue, isToken, sameName, type Header } from "../../wire/headers.ts";
 import { objectAt, stringAt } from "../../wire/json.ts";
-import { splitCredential } from "../reduce/by-hand.ts";
+import { issuedIn } from "../../script/carry.ts";
+import { splitCredential } from "../../script/fill.ts";
 import { eraOfTurn, issuedBy, type Dispute } from "../outcome/dispute.ts";
 import { SLOT } from "../../script/slots.ts";
 import {
@@ -17,7 +18,7 @@ import {
   type Step,
 } from "../../script/step.ts";
 import { symptomOf } from "../outcome/symptom.ts";
-import { isWaiting, type Turn } from "../read/turns.ts";
+import { answerOf, isWaiting, type Turn } from "../read/turns.ts";
 
 export interface Script {
   /** The last is the one that failed. */
@@ -52,7 +53,8 @@ export function scriptOf(
   const steps = session.map((each, index): Step => {
     const headers = each.step.headers.flatMap((line) => freed(line, known));
     const failed = symptomOf(each) !== undefined;
-    return { ...each.step, headers, failed, ...timingOf(each, session.slice(0, index)) };
+    const issued = issuedIn(answerOf(each));
+    return { ...each.step, headers, failed, issued, ...timingOf(each, session.slice(0, index)) };
   });
   const http = turn.url !== undefined;
   // A server that keeps no session looks the same at every point of one, and only a refusal tells.

@@ -1,5 +1,7 @@
 /** Pairs each step with what came of it. Recorded and live frames take this one path. */
 import { toBuffer } from "../../capture/bytes.ts";
+import type { Exchange } from "../../capture/exchange.ts";
+import { Pairing } from "../../capture/pairing.ts";
 import type { Ending, Frame, FrameOf } from "../../capture/frames.ts";
 import { HEADER, MEDIA } from "../../spec/names.ts";
 import { header, mediaType, type Header } from "../../wire/headers.ts";
@@ -7,8 +9,8 @@ import { objectAt, type JsonObject } from "../../wire/json.ts";
 import { idKey, isResponse, messagesIn, type Message } from "../../wire/jsonrpc.ts";
 import type { Request, Response } from "../../wire/jsonrpc.ts";
 import { LineReader, type Line } from "../../wire/lines.ts";
-import { carriesMessage, sseReader } from "../../wire/sse.ts";
-import { messagesOf, type Step } from "../../script/step.ts";
+import { carriesMessage, sseReader, type SseItem } from "../../wire/sse.ts";
+import { lacksBody, messagesOf, type Step } from "../../script/step.ts";
 
 export interface Turn {
   step: Step;
@@ -22,6 +24,10 @@ export interface Turn {
   answeredAt?: number;
   endedAt?: number;
   head?: { status: number; headers: Header[] };
+  /** When the status and the headers arrived. */
+  headAt?: number;
+  /** What a stream carried, each with the time at which it was complete. */
+  events?: { at: number; item: SseItem }[];
   /** The answer's body, or the lines that the server wrote. */
   text: string;
   /** The responses that it drew, whatever their ids, each with the text that held it. */
@@ -36,8 +42,8 @@ export class TurnReader {
   /** The time of the latest frame. */
   now = 0;
   readonly #channels = new Map<number, (frame: Frame) => void>();
-
-  constructor(private readonly onServerRequest: (request: Request) => void = () => {}) {}
+  /** The requests that a GET stream may answer, by session id or by HTTP+SSE endpoint. */
+  readonly #sessions = new Map<string, Pairing<Turn>>();
 
   push(frame: Frame): void {
     this.now = Math.max(this.now, frame.at);
@@ -60,38 +66,54 @@ export class TurnReader {
     return turn;
   }
 
-  #receive(messages: Message[], text: string, owner: (r: Response) => Turn | undefined): void {
-    for (const message of messages) {
-      if (message.kind === "request") this.onServerRequest(message);
-      if (!isResponse(message)) continue;
-      const turn = owner(message);
-      if (!turn) continue;
-      turn.responses.push({ message, text });
-      turn.answeredAt = this.now;
-    }
+  #answer(turn: Turn | undefined, message: Response, text: string): void {
+    turn?.responses.push({ message, text });
+    if (turn) turn.answeredAt = this.now;
+  }
+
+  #session(key: string): Pairing<Turn> {
+    const pairing = this.#sessions.get(key) ?? new Pairing<Turn>();
+    this.#sessions.set(key, pairing);
+    return pairing;
   }
 
   #exchange({ method, headers, text, channel, url }: FrameOf<"request">) {
-    const step = { verb: method, headers, body: text || undefined, pauseMs: 0, early: false };
+    const step: Step = { verb: method, headers, body: text || undefined, pauseMs: 0, early: false };
+    if (lacksBody(method, headers, text)) step.bodyUnknown = true;
     const turn = this.#open(step, channel, url);
+    const sessionKey = (lines: Header[]) => header(lines, HEADER.session) ?? placeOf(url, url);
+    let session = this.#session(sessionKey(headers));
+    session.sent(turn, turn.sent);
+    // A GET stream answers other requests only after a resumption, or in the HTTP+SSE transport.
+    let shared = method === "GET" && header(headers, HEADER.lastEventId) !== undefined;
 
-    const owner = (response: Response) =>
-      method !== "GET"
-        ? turn
-        : carriesAnswers(turn)
-          ? this.turns.findLast((other) => awaits(other, response))
-          : undefined;
+    const receive = (data: string) => {
+      for (const response of messagesIn(data).filter(isResponse)) {
+        if (shared) this.#answer(session.take(response)?.by, response, data);
+        else if (method !== "GET" || !feed) this.#answer(turn, response, data);
+      }
+      if (!isWaiting(turn)) for (const request of requestsIn(turn)) session.remove(request);
+    };
     const decoder = new TextDecoder();
     let feed: ((text: string) => void) | undefined;
     let over = false;
     return (frame: Frame): void => {
       if (frame.kind === "response") {
         turn.head = { status: frame.status, headers: frame.headers };
-        turn.answeredAt = this.now;
+        turn.headAt = turn.answeredAt = this.now;
+        if (frame.status >= 300) for (const request of requestsIn(turn)) session.remove(request);
         if (mediaType(frame.headers) !== MEDIA.sse) return;
+        // The stream of `initialize` is resumed in the session that it has just been given.
+        const issued = header(frame.headers, HEADER.session);
+        if (issued && !this.#sessions.has(issued)) this.#session(issued).sent(turn, turn.sent);
         feed = sseReader((item) => {
-          if (item.kind !== "event" || !carriesMessage(item)) return;
-          this.#receive(messagesIn(item.data), item.data, owner);
+          (turn.events ??= []).push({ at: this.now, item });
+          if (item.kind !== "event") return;
+          if (carriesMessage(item)) receive(item.data);
+          else if (item.event === "endpoint" && method === "GET") {
+            session = this.#session(placeOf(item.data, url));
+            shared = true;
+          }
         });
       } else if (frame.kind === "data") {
         const piece = decoder.decode(toBuffer(frame), { stream: true });
@@ -99,7 +121,7 @@ export class TurnReader {
         feed?.(piece);
       } else if ((frame.kind === "end" || frame.kind === "eof") && !over) {
         over = true;
-        if (!feed) this.#receive(messagesIn(turn.text), turn.text, () => turn);
+        if (!feed) receive(turn.text);
         if (frame.kind === "end") Object.assign(turn, { ending: frame.how, endedAt: this.now });
       }
     };
@@ -107,6 +129,9 @@ export class TurnReader {
 
   #process(channel: number) {
     const own: Turn[] = [];
+    const pairing = new Pairing<Turn>(true);
+    /** Errors without an id that a request holds only until a response with its id comes. */
+    const doubts = new Map<Turn, Turn>();
     const writes: number[] = [];
     let written = 0;
     let read = 0;
@@ -117,17 +142,30 @@ export class TurnReader {
       const cuts = writes.filter((at) => at > read && at < end).map((at) => at - read);
       const line = { ending, cuts, joined: !writes.includes(read) };
       const body = ending === "\r\n" ? text.slice(0, -1) : text;
-      own.push(
-        this.#open({ verb: "POST", headers: [], body, pauseMs: 0, early: false, line }, channel),
-      );
+      const step = { verb: "POST", headers: [], body, pauseMs: 0, early: false, line };
+      const turn = this.#open(step, channel);
+      own.push(turn);
+      if (body.trim() !== "") pairing.sent(turn, turn.sent);
       read = end;
       while ((writes[0] ?? Infinity) < read) writes.shift();
     });
-    const output = new LineReader((line: Line) => {
-      const response = line.messages.find(isResponse);
-      const turn = (response && ownerOnStdio(own, response)) ?? own.at(-1);
-      if (turn) turn.text += `${line.text}\n`;
-      this.#receive(line.messages, line.text, (each) => ownerOnStdio(own, each));
+    const ownerOf = (response: Response): Turn | undefined => {
+      const asked = pairing.take(response)?.by;
+      const guess = asked ? undefined : pairing.guess(response);
+      if (guess?.orElse) doubts.set(guess.orElse, guess.by);
+      const notified = asked && doubts.get(asked);
+      if (notified && doubts.delete(asked)) {
+        notified.responses.push(...asked.responses.splice(0));
+        [notified.text, asked.text] = [notified.text + asked.text, ""];
+      }
+      return asked ?? guess?.orElse ?? guess?.by ?? own.at(-1);
+    };
+    const output = new LineReader(({ messages, text }: Line) => {
+      const responses = messages.filter(isResponse);
+      const owners = responses.map(ownerOf);
+      const turn = owners[0] ?? own.at(-1);
+      if (turn) turn.text += `${text}\n`;
+      responses.forEach((response, at) => this.#answer(owners[at], response, text));
     });
     let lastWriteAt = 0;
     /** A line without its newline was still sent when its last byte was. */
@@ -160,9 +198,18 @@ export class TurnReader {
   }
 }
 
-/** A GET stream answers other requests only after a resumption, or in the HTTP+SSE transport. */
-function carriesAnswers(turn: Turn): boolean {
-  return header(turn.step.headers, HEADER.lastEventId) !== undefined || namesEndpoint(turn);
+/** A URL without its origin, since a recorder or a proxy may stand in for the server's own. */
+function placeOf(address: string, base: string): string {
+  if (!URL.canParse(address, base)) return address;
+  const { pathname, search } = new URL(address, base);
+  return pathname + search;
+}
+
+/** A turn's answer in the form of an exchange. */
+export function answerOf({ url, at, step, head, text }: Turn): Exchange {
+  if (url === undefined) return { transport: "stdio", at, writes: [], lines: text.split("\n") };
+  const request = { method: step.verb, url, headers: step.headers };
+  return { transport: "http", at, request, response: head && { ...head, body: text } };
 }
 
 export function namesEndpoint({ step, text }: Turn): boolean {
@@ -187,25 +234,4 @@ export function capabilitiesIn(turns: Turn[]): JsonObject | undefined {
 /** Fewer responses have come than it asked for. */
 export function isWaiting(turn: Turn): boolean {
   return turn.responses.length < requestsIn(turn).length;
-}
-
-function awaits(turn: Turn, { id }: Response): boolean {
-  return unanswered(turn).some((request) => idKey(request.id) === idKey(id));
-}
-
-/** How far back a response with an unknown id looks for its request. */
-const LOOK_BACK = 200;
-
-function ownerOnStdio(turns: Turn[], response: Response): Turn | undefined {
-  const recent = turns.slice(-LOOK_BACK);
-  const bare = (id: unknown) => JSON.stringify(id)?.replaceAll('"', "");
-  const unreadable = (turn: Turn) =>
-    turn.sent.length === 0 && turn.responses.length === 0 && Boolean(turn.step.body?.trim());
-  return (
-    recent.findLast((turn) => awaits(turn, response)) ??
-    recent.find((turn) => unanswered(turn).some(({ id }) => bare(id) === bare(response.id))) ??
-    (response.id == null ? recent.find(unreadable) : undefined) ??
-    recent.find(isWaiting) ??
-    recent.at(-1)
-  );
 }

@@ -7,6 +7,7 @@ import { NAME, VERSION } from "../../version.ts";
 import type { Header } from "../../wire/headers.ts";
 import { arrayAt, at, objectAt, stringAt, type Json, type JsonObject } from "../../wire/json.ts";
 import { mirrorsOf } from "../../wire/mirrored.ts";
+import { splitCredential } from "../../script/fill.ts";
 import { SLOT } from "../../script/slots.ts";
 import { INITIALIZE, ONE_WRITE, type Step } from "../../script/step.ts";
 
@@ -101,12 +102,6 @@ export function handMessage(
     [META.clientCapabilities]: {},
   };
   return { ...message, params: { ...objectAt(message, "params"), _meta } };
-}
-
-/** The scheme of a credential, and the secret that follows it. */
-export function splitCredential(value: string): [scheme: string, secret: string] {
-  const scheme = /^bearer +/i.exec(value)?.[0] ?? "";
-  return [scheme, value.slice(scheme.length)];
 }
 
 export function handHeaders(

@@ -10,7 +10,7 @@ import type { CaseFile } from "../read/case-file.ts";
 import { usesHttpSse, type Dispute } from "../outcome/dispute.ts";
 import { hear } from "./live.ts";
 import type { SettleOptions } from "../options.ts";
-import { ownHeaders } from "../play/play-http.ts";
+import { ownHeaders } from "../play/play.ts";
 import { Halt, Replays } from "../play/replays.ts";
 import type { Ruling } from "./ruling.ts";
 import { madeSafe, safetyNotes } from "../play/safety.ts";
