@@ -3,7 +3,7 @@ import type { CallOutcome } from "../client/call/outcome.ts";
 import type { SentCall } from "../client/call/send.ts";
 import type { WatchEvent } from "../client/watch/events.ts";
 import { plural } from "../report/outline.ts";
-import { printable, printableLines } from "../report/printable.ts";
+import { printable, printableLines } from "../printable.ts";
 import { sameName } from "../wire/headers.ts";
 import { arrayAt, at, brief, formatPath, stringAt, type Json } from "../wire/json.ts";
 

@@ -1,6 +1,6 @@
 import { CommanderError } from "commander";
 import { codeOf, EXIT, messageOf, WitnessError } from "../errors.ts";
-import { printableLines } from "../report/printable.ts";
+import { printableLines } from "../printable.ts";
 import { buildProgram } from "./program.ts";
 
 function complain(cause: string, next: string): void {

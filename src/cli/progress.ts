@@ -1,5 +1,5 @@
 /** A line on stderr that says how far a run has come. */
-import { printable } from "../report/printable.ts";
+import { printable } from "../printable.ts";
 import { COLUMNS, shortened } from "../report/terminal/page.ts";
 
 export interface ProgressLine {

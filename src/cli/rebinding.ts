@@ -51,7 +51,7 @@ async function visit(stage: RebindingStage, flags: Flags, signal: AbortSignal): 
     console.error(`Opening that page in ${browser}, headless.`);
     return visitWith(browser, stage, signal);
   }
-  const { word } = await import("../report/shell.ts");
+  const { word } = await import("../script/shell/words.ts");
   const words = browserArguments(stage, join(tmpdir(), `mcp-witness-browser-${process.pid}`));
   if (browser === undefined)
     console.error("No Chromium, Chrome or Edge was found; --browser PATH names one.");

@@ -1,6 +1,6 @@
 import picocolors from "picocolors";
 import { groupBy } from "../report/outline.ts";
-import { printable } from "../report/printable.ts";
+import { printable } from "../printable.ts";
 import { differs, type Diff } from "./diff.ts";
 
 const ABSENT = "–";

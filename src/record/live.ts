@@ -4,7 +4,7 @@ import picocolors from "picocolors";
 import type { EventOf, TranscriptEvent } from "../capture/events.ts";
 import type { Result } from "../results/result.ts";
 import { plural, SIGNS } from "../report/outline.ts";
-import { printable } from "../report/printable.ts";
+import { printable } from "../printable.ts";
 import { brief, stringAt } from "../wire/json.ts";
 
 const WIDTH = 140;

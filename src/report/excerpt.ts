@@ -3,7 +3,7 @@ import type { Exchange } from "../capture/exchange.ts";
 import type { Header } from "../wire/headers.ts";
 import { messagesIn } from "../wire/jsonrpc.ts";
 import { readSse } from "../wire/sse.ts";
-import { printable } from "./printable.ts";
+import { printable } from "../printable.ts";
 
 export interface Span {
   text: string;

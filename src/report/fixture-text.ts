@@ -1,5 +1,5 @@
 /** Writes any text into a `.http` file so that it reads back as itself, and never as syntax. */
-import { printable } from "./printable.ts";
+import { printable } from "../printable.ts";
 
 /** The version of our additions to the `.http` dialect. */
 export const FIXTURE_FORMAT = 1;

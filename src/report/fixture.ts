@@ -9,7 +9,7 @@ import { isResponse } from "../wire/jsonrpc.ts";
 import { answersOf } from "./fixture-links.ts";
 import { stepText } from "./fixture-steps.ts";
 import { comment, FIXTURE_FORMAT, spell } from "./fixture-text.ts";
-import { printable } from "./printable.ts";
+import { printable } from "../printable.ts";
 
 /** The two files of a fixture. They share a name, and end in `.http` and `.jq`. */
 export interface FixtureFiles {

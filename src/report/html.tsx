@@ -23,7 +23,7 @@ import {
   titleOf,
   worstFirst,
 } from "./outline.ts";
-import { printable } from "./printable.ts";
+import { printable } from "../printable.ts";
 
 function Shares({ counts }: { counts: Counts }) {
   const total = COUNTED.reduce((sum, verdict) => sum + counts[verdict], 0);

@@ -14,7 +14,7 @@ import {
   standingOf,
   subjectOf,
 } from "./outline.ts";
-import { printable, printableLines } from "./printable.ts";
+import { printable, printableLines } from "../printable.ts";
 import { resultText } from "./terminal/result.ts";
 
 interface Case {

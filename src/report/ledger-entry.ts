@@ -1,6 +1,6 @@
 /** An entry for the workaround ledger, ready to paste under its `workarounds:` key. */
 import type { Result } from "../results/result.ts";
-import { printable } from "./printable.ts";
+import { printable } from "../printable.ts";
 
 export interface LedgerDraft {
   /** The side at fault. */

@@ -4,7 +4,7 @@ import type { Result, Verdict } from "../results/result.ts";
 import type { Counts, Peer, ReportTarget, Run } from "../results/run.ts";
 import type { Settlement } from "../results/settlement.ts";
 import { turnsRed } from "../results/summary.ts";
-import { word } from "./shell.ts";
+import { word } from "../script/shell/words.ts";
 
 /** A verdict, or a fault that the baseline accepts. */
 export type Standing = Verdict | "accepted";

@@ -7,7 +7,7 @@ import { messagesIn } from "../wire/jsonrpc.ts";
 import { curlLines } from "./repro/curl.ts";
 import { pipeLines } from "./repro/pipe.ts";
 import { Variables } from "./repro/variables.ts";
-import { word } from "./shell.ts";
+import { word } from "../script/shell/words.ts";
 
 export interface ReproOptions {
   /** Lets the script's arguments replace the target: a URL as `$1`, or a command as `"$@"`. */

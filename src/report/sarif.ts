@@ -20,7 +20,7 @@ import {
   targetText,
   worstFirst,
 } from "./outline.ts";
-import { printable } from "./printable.ts";
+import { printable } from "../printable.ts";
 
 const SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json";
 const LEVELS: Record<string, string> = { fail: "error", warn: "warning", advisory: "note" };

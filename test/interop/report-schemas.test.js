@@ -5,7 +5,7 @@ import addFormats from "ajv-formats";
 import { expect, test } from "vitest";
 import { applyBaseline } from "../../src/report/baseline.ts";
 import { toJunit } from "../../src/report/junit.ts";
-import { printable } from "../../src/report/printable.ts";
+import { printable } from "../../src/printable.ts";
 import { withRepros } from "../../src/report/repro.ts";
 import { toSarif } from "../../src/report/sarif.ts";
 import { run } from "../support/command.js";

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { reproOf } from "../../src/report/repro.ts";
-import { commandLines, printf, word } from "../../src/report/shell.ts";
+import { commandLines, printf, word } from "../../src/script/shell/words.ts";
 import { fromRaw } from "../../src/wire/headers.ts";
 import { run, scratch } from "../support/command.js";
 

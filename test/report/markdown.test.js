@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { toMarkdown } from "../../src/report/markdown.ts";
 import { inline, table } from "../../src/report/markdown/text.ts";
 import { matrixOf, renderMatrix } from "../../src/report/matrix.ts";
-import { printable } from "../../src/report/printable.ts";
+import { printable } from "../../src/printable.ts";
 import { withRepros } from "../../src/report/repro.ts";
 import {
   caseFailure,

@@ -7,7 +7,7 @@ import { propertiesOf } from "../../client/call/safety.ts";
 import { listOf } from "../../client/offers.ts";
 import { WitnessError } from "../../errors.ts";
 import { decodeText, readText } from "../../files.ts";
-import { printable } from "../../report/printable.ts";
+import { printable } from "../../printable.ts";
 import { arrayAt, isObject, parseJson, stringAt } from "../../wire/json.ts";
 import { outcomeText, progressText, sentText } from "../call-view.ts";
 import { interruption, type Definition } from "../command.ts";

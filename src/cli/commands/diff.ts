@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { diffFiles } from "../../diff/diff.ts";
 import { diffTable } from "../../diff/table.ts";
-import { printable } from "../../report/printable.ts";
+import { printable } from "../../printable.ts";
 import type { Definition } from "../command.ts";
 import { wantsColor } from "../destinations.ts";
 

@@ -3,7 +3,7 @@ import { readCapture } from "../../capture/open.ts";
 import { redactFrames } from "../../capture/redact.ts";
 import { WitnessError } from "../../errors.ts";
 import { writeAtomically } from "../../files.ts";
-import { printable } from "../../report/printable.ts";
+import { printable } from "../../printable.ts";
 import type { Definition } from "../command.ts";
 import { isSameFile } from "../../record/keep.ts";
 

@@ -1,7 +1,7 @@
 import { readText } from "../../files.ts";
 import { login } from "../../login/login.ts";
 import type { LoginOptions } from "../../login/options.ts";
-import { printable } from "../../report/printable.ts";
+import { printable } from "../../printable.ts";
 import { scopesIn } from "../../wire/scopes.ts";
 import { browserOf } from "../browser.ts";
 import { interruption, type Definition } from "../command.ts";

@@ -2,7 +2,7 @@ import { Option } from "commander";
 import { withoutOwnSecrets } from "../../capture/redact.ts";
 import type { WatchEvent } from "../../client/watch/events.ts";
 import { Watcher } from "../../client/watch/watcher.ts";
-import { printable } from "../../report/printable.ts";
+import { printable } from "../../printable.ts";
 import type { Revision } from "../../spec/revisions.ts";
 import { watchText } from "../call-view.ts";
 import { interruption, type Definition } from "../command.ts";

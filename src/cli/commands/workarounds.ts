@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { InvalidArgumentError, type Command } from "commander";
-import { printable } from "../../report/printable.ts";
+import { printable } from "../../printable.ts";
 import { wrapped } from "../../report/terminal/page.ts";
 import type { EntryFields } from "../../workarounds/add.ts";
 import { auditText, CAUTION, ledgerText } from "../../workarounds/text.ts";

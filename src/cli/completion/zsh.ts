@@ -1,4 +1,4 @@
-import { word } from "../../report/shell.ts";
+import { word } from "../../script/shell/words.ts";
 import { NAME } from "../../version.ts";
 import type { Level, Value } from "./outline.ts";
 

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import type { ComponentChildren } from "preact";
 import { render } from "preact-render-to-string";
 import { SIGNS, type Standing } from "../outline.ts";
-import { printable, printableLines } from "../printable.ts";
+import { printable, printableLines } from "../../printable.ts";
 import { SCRIPT } from "./script.ts";
 import { STYLE } from "./style.ts";
 

@@ -3,7 +3,7 @@ import type { Exchange } from "../../capture/exchange.ts";
 import type { Evidence } from "../../results/result.ts";
 import { captionsOf, clipped, excerptOf, isMarked, type Line } from "../excerpt.ts";
 import { durationText } from "../outline.ts";
-import { printable } from "../printable.ts";
+import { printable } from "../../printable.ts";
 
 const LINE_LIMIT = 3000;
 const MOST_LINES = 60;

@@ -5,7 +5,7 @@ import type { Counts } from "../../results/run.ts";
 import { areaOf } from "../../results/summary.ts";
 import { COUNTED, fleetTitle, serversWorstFirst, serverStanding } from "../details.ts";
 import { SIGNS } from "../outline.ts";
-import { printable } from "../printable.ts";
+import { printable } from "../../printable.ts";
 import { Badge, Section, Table } from "./document.tsx";
 import { anchorOf } from "./results.tsx";
 

@@ -5,7 +5,7 @@ import type { Settlement } from "../../results/settlement.ts";
 import type { Timeline } from "../../results/timeline.ts";
 import { declaredText, measuresText, TICKS, timelineText, triedText } from "../details.ts";
 import { durationText, groupBy } from "../outline.ts";
-import { printable } from "../printable.ts";
+import { printable } from "../../printable.ts";
 import { Badge, Copyable, Facts, Section, Table } from "./document.tsx";
 import { Clause } from "./results.tsx";
 

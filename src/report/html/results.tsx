@@ -14,7 +14,7 @@ import {
   standingOf,
   titleOf,
 } from "../outline.ts";
-import { printable } from "../printable.ts";
+import { printable } from "../../printable.ts";
 import { Badge, Copyable, Facts } from "./document.tsx";
 import { Exchanges } from "./evidence.tsx";
 

@@ -1,5 +1,5 @@
 /** Text that stays text in GitHub's Markdown. */
-import { printable, printableLines } from "../printable.ts";
+import { printable, printableLines } from "../../printable.ts";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "`": "&#96;" };
 

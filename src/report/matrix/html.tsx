@@ -1,6 +1,6 @@
 import { NAME, VERSION } from "../../version.ts";
 import { Badge, documentOf, Section, Table } from "../html/document.tsx";
-import { printable } from "../printable.ts";
+import { printable } from "../../printable.ts";
 import type { Cell, Matrix, Pair, Subject } from "./format.ts";
 import {
   BRIEF,

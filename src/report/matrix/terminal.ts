@@ -1,4 +1,4 @@
-import { printable } from "../printable.ts";
+import { printable } from "../../printable.ts";
 import { COLUMNS, padded, Page, shortened, wrapped } from "../terminal/page.ts";
 import type { Cell, Matrix, Row, Subject } from "./format.ts";
 import {

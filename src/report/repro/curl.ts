@@ -1,7 +1,7 @@
 /** HTTP exchanges as curl commands that send the same bytes. */
 import type { HttpExchange } from "../../capture/exchange.ts";
 import { header, isChunked, isToken, sameName } from "../../wire/headers.ts";
-import { commandLines, printf, sleep, word, type Part } from "../shell.ts";
+import { commandLines, printf, sleep, word, type Part } from "../../script/shell/words.ts";
 import type { Carried, Variables } from "./variables.ts";
 
 export interface CurlContext {

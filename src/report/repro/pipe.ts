@@ -4,7 +4,7 @@ import { META } from "../../spec/names.ts";
 import { isRevision } from "../../spec/revisions.ts";
 import { objectAt } from "../../wire/json.ts";
 import { messagesIn } from "../../wire/jsonrpc.ts";
-import { commandLines, printf, sleep } from "../shell.ts";
+import { commandLines, printf, sleep } from "../../script/shell/words.ts";
 import type { Variables } from "./variables.ts";
 
 export interface PipeContext {

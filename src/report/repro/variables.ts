@@ -4,7 +4,7 @@ import { PLACEHOLDER } from "../../placeholders.ts";
 import { HEADER } from "../../spec/names.ts";
 import { header, sameName } from "../../wire/headers.ts";
 import { readSse } from "../../wire/sse.ts";
-import type { Part } from "../shell.ts";
+import type { Part } from "../../script/shell/words.ts";
 
 const REDACTED = new RegExp(PLACEHOLDER, "g");
 

@@ -1,7 +1,7 @@
 /** Lines of at most 80 columns. Only links and shell words, which a break would spoil, run over. */
 import picocolors from "picocolors";
 import { SIGNS, type Standing } from "../outline.ts";
-import { printable } from "../printable.ts";
+import { printable } from "../../printable.ts";
 
 export const COLUMNS = 80;
 

@@ -2,7 +2,7 @@
 import type { Evidence, Result } from "../../results/result.ts";
 import { clipped, essentials, excerptOf, isMarked, type Line } from "../excerpt.ts";
 import { attemptsText, clauseText, revisionsText, standingOf, titleOf } from "../outline.ts";
-import { printable } from "../printable.ts";
+import { printable } from "../../printable.ts";
 import { COLUMNS, Page, rowsOf, widthOf } from "./page.ts";
 
 const EVIDENCE = { indent: 4, width: 8 };

@@ -1,9 +1,9 @@
 /** `repro.sh`: the control and the failing case, with a verdict that needs nothing of ours. */
 import type { Exchange } from "../../capture/exchange.ts";
 import type { Report } from "../../results/report.ts";
-import { printable } from "../../report/printable.ts";
+import { printable } from "../../printable.ts";
 import { reproOf } from "../../report/repro.ts";
-import { word } from "../../report/shell.ts";
+import { word } from "../../script/shell/words.ts";
 import { MEDIA } from "../../spec/names.ts";
 import { messagesIn } from "../../wire/jsonrpc.ts";
 import { spellingAt } from "../../wire/spelling.ts";

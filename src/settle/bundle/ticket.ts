@@ -3,7 +3,7 @@ import type { Exchange } from "../../capture/exchange.ts";
 import type { Report } from "../../results/report.ts";
 import type { Result } from "../../results/result.ts";
 import { blameText } from "../../report/outline.ts";
-import { printable } from "../../report/printable.ts";
+import { printable } from "../../printable.ts";
 
 /** Indented text is code in Markdown, so nothing that a peer sent becomes markup when pasted. */
 function block(text: string): string {

@@ -1,5 +1,5 @@
 /** Text for a POSIX shell. Whatever a peer sent stays data, and every line may be indented. */
-import { printable } from "./printable.ts";
+import { printable } from "../../printable.ts";
 
 /** Literal text, or the value of a shell variable. */
 export type Part = string | { variable: string };
