@@ -1,37 +1,38 @@
 /** A client's config file, as far as its servers' entries. */
 import { WitnessError } from "../errors.ts";
-import { MIB, readText } from "../files.ts";
-import { JsonFile } from "../wire/json-file.ts";
-import {
-  at,
-  formatPath,
-  isObject,
-  objectAt,
-  type JsonObject,
-  type JsonPath,
-} from "../wire/json.ts";
+import { at, isObject, objectAt, stringAt, type JsonObject, type JsonPath } from "../wire/json.ts";
+import { claudeProjectIn } from "./claude-projects.ts";
+import { hostOf, type ConfigHost } from "./host.ts";
+import { layoutOf, type EntryLayout } from "./layout.ts";
+import { isServerJson, readServerJson } from "./server-json.ts";
+import { switchedOff } from "./switched-off.ts";
+import { parseConfig, type ConfigSyntax, type ParsedConfig } from "./syntax.ts";
 
 export interface ConfigEntry {
   name: string;
+  /** Where it stands in the file. */
+  place: JsonPath;
   fields: JsonObject;
+  layout: EntryLayout;
+  /** The user switched it off, so it is started only when it is asked for by name. */
+  off?: boolean;
+  /** Starting it would download it, so that too needs its name. */
+  download?: boolean;
+  /** Why only its own host can start it. It reads on from the entry's name. */
+  unsupported?: string;
   /** A mistake in one of its fields, with the line. It never repeats a value. */
   mistake(field: JsonPath, cause: string, next: string): WitnessError;
 }
 
 export interface ConfigFile {
   path: string;
-  syntax: "json" | "toml";
+  syntax: ConfigSyntax;
+  /** The program that reads it, if its name or its shape tells. */
+  host?: ConfigHost;
   entries: ConfigEntry[];
   /** The `inputs` of VS Code. */
   inputs: unknown;
 }
-
-interface Source {
-  value: unknown;
-  mistakeAt(path: JsonPath, cause: string, next: string): WitnessError;
-}
-
-const MAX_CONFIG_BYTES = 64 * MIB;
 
 /** Where each program keeps its servers. */
 const TABLES: JsonPath[] = [
@@ -44,78 +45,90 @@ const TABLES: JsonPath[] = [
   ["context_servers"],
 ];
 
+const HOW_TO_WRITE = 'Write each server as "name": { "command": … } or "name": { "url": … }.';
+
 export async function readConfigFile(path: string): Promise<ConfigFile> {
-  const text = readText(path, MAX_CONFIG_BYTES);
-  const toml = /\.toml$/i.test(path) || (!/^\s*[{/]/.test(text) && /^\s*\[mcp_servers/m.test(text));
-  const source = toml ? await tomlSource(path, text) : jsonSource(path, text);
+  const parsed = await parseConfig(path);
+  const { syntax, value } = parsed;
+  if (isServerJson(value)) return { path, syntax, ...readServerJson(parsed) };
+
+  const host = hostOf(path, value);
+  const isOff = await switchedOff(path, value, host);
   const byName = new Map<string, ConfigEntry>();
-  // Claude Code keeps a project's own servers under its path, and they win over the user's.
-  for (const table of [...TABLES, ["projects", process.cwd(), "mcpServers"]]) {
-    for (const entry of entriesAt(source, table)) byName.set(entry.name, entry);
+  for (const table of tablesOf(value, host)) {
+    for (const entry of entriesAt(parsed, table, host)) {
+      byName.set(entry.name, { ...entry, off: isOff(entry) });
+    }
   }
-  if (byName.size === 0) {
-    throw new WitnessError(
-      `${path} lists no server.`,
-      'Give a client\'s config, with servers under "mcpServers", "servers" or [mcp_servers.NAME].',
-    );
-  }
-  const inputs = at(source.value, "inputs") ?? at(source.value, "mcp", "inputs");
-  return { path, syntax: toml ? "toml" : "json", entries: [...byName.values()], inputs };
+  if (byName.size === 0) throw noServerIn(path, value);
+  const inputs = at(value, "inputs") ?? at(value, "mcp", "inputs");
+  return { path, syntax, host, entries: [...byName.values()], inputs };
 }
 
-function entriesAt(source: Source, table: JsonPath): ConfigEntry[] {
-  const servers = at(source.value, ...table) ?? {};
-  const next = 'Write each server as "name": { "command": … } or "name": { "url": … }.';
-  if (!isObject(servers)) throw source.mistakeAt(table, "must hold servers by name", next);
-  // JSON has no comments, so people write them as members.
-  const names = Object.keys(servers).filter(
-    (name) => isObject(servers[name]) || !/^(\/\/|[_$#])/.test(name),
-  );
-  return names.map((name) => {
-    const fields = objectAt(servers, name);
-    if (!fields) throw source.mistakeAt([...table, name], "is not a server", next);
+function tablesOf(value: unknown, host: ConfigHost | undefined): JsonPath[] {
+  if (host === "opencode") return [["mcp"]];
+  if (host === "goose") return [["extensions"]];
+  // Claude Code keeps a project's own servers under its path, and they win over the user's.
+  const project = claudeProjectIn(value, process.cwd());
+  return project ? [...TABLES, ["projects", project, "mcpServers"]] : TABLES;
+}
+
+function entriesAt(parsed: ParsedConfig, table: JsonPath, host?: ConfigHost): ConfigEntry[] {
+  const servers = at(parsed.value, ...table) ?? {};
+  if (typeof servers !== "object") {
+    throw parsed.mistakeAt(table, "must hold servers by name", HOW_TO_WRITE);
+  }
+  // Continue lists its servers. JSON has no comments, so people write them as members.
+  const keys = Array.isArray(servers)
+    ? [...servers.keys()]
+    : Object.keys(servers).filter(
+        (key) => isObject(at(servers, key)) || !/^(\/\/|[_$#])/.test(key),
+      );
+  const names = new Set<string>();
+  return keys.map((key) => {
+    const place = [...table, key];
+    const fields = objectAt(servers, key);
+    if (!fields) throw parsed.mistakeAt(place, "is not a server", HOW_TO_WRITE);
+    const name =
+      typeof key === "string" ? key : (stringAt(fields, "name") ?? stringAt(fields, "uses"));
+    if (name === undefined || names.has(name)) {
+      throw parsed.mistakeAt(place, "needs a name of its own", 'Give it one with "name".');
+    }
+    names.add(name);
+    const layout = layoutOf(fields);
     return {
       name,
+      place,
       fields,
-      mistake: (field, cause, fix) => source.mistakeAt([...table, name, ...field], cause, fix),
+      layout,
+      unsupported: unsupported(fields, layout, host),
+      mistake: (field, cause, next) => parsed.mistakeAt([...place, ...field], cause, next),
     };
   });
 }
 
-function jsonSource(path: string, text: string): Source {
-  const next = "Mend it there. Comments and trailing commas are fine; a backslash must be doubled.";
-  const file = new JsonFile(path, text, next);
-  return { value: file.value, mistakeAt: (...mistake) => file.mistakeAt(...mistake) };
+function unsupported(fields: JsonObject, layout: EntryLayout, host?: ConfigHost) {
+  const type = stringAt(fields, "type");
+  if (type === "ws" || type === "websocket") return "uses WebSocket, which is no transport of MCP";
+  if (layout.url || at(fields, ...layout.command)) return undefined;
+  if (fields.uses) return "is a block from Continue's hub, and its command is not in this file";
+  if (host === "zed") return "comes from a Zed extension, and its command is not in this file";
+  if (host === "opencode" && type === undefined) return "is defined in another opencode config";
+  const builtIn = ["builtin", "platform", "frontend", "inline_python", "sdk"].includes(type ?? "");
+  return builtIn ? "runs inside its host" : undefined;
 }
 
-async function tomlSource(path: string, text: string): Promise<Source> {
-  const { parse, TomlError } = await import("smol-toml");
-  try {
-    return {
-      value: parse(text, { integersAsBigInt: "asNeeded" }),
-      mistakeAt: (place, cause, next) =>
-        new WitnessError(`${path}:${tomlLine(text, place)}: ${formatPath(place)} ${cause}.`, next),
-    };
-  } catch (error) {
-    if (!(error instanceof TomlError)) throw error;
-    // The rest of the message quotes the lines around it, which may hold a secret.
-    const cause = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
-    throw new WitnessError(`${path}:${error.line}: this is not TOML (${cause}).`, "Mend it there.");
-  }
-}
-
-/** The parser keeps no positions, so this looks for each key in turn, after the one before it. */
-function tomlLine(text: string, place: JsonPath): number {
-  const keys = text
-    .split(/\r?\n/)
-    .map((line) =>
-      (/^\s*(?:\[([^\]]*)\]|([^=#]+)=)/.exec(line)?.slice(1).join("") ?? "").replace(/["'\s]/g, ""),
-    );
-  let line = 0;
-  for (const step of place.filter((key) => typeof key === "string")) {
-    const wanted = `.${step.replace(/["'\s]/g, "")}.`;
-    const found = keys.findIndex((key, index) => index >= line && `.${key}.`.includes(wanted));
-    if (found !== -1) line = found;
-  }
-  return line + 1;
+function noServerIn(path: string, value: unknown): WitnessError {
+  const elsewhere = Object.entries(objectAt(value, "projects") ?? {})
+    .filter(([, project]) => Object.keys(objectAt(project, "mcpServers") ?? {}).length > 0)
+    .map(([folder]) => folder);
+  return elsewhere.length > 0
+    ? new WitnessError(
+        `${path} lists no server for this folder.`,
+        `Run the command in a project that has some: ${elsewhere.slice(0, 5).join(", ")}.`,
+      )
+    : new WitnessError(
+        `${path} lists no server.`,
+        "Give the MCP config of a host, such as .mcp.json or config.toml, or a registry's server.json.",
+      );
 }

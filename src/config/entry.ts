@@ -1,15 +1,14 @@
 /** One entry of a config, in any program's dialect, as a server to talk to. */
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { HttpTarget, StdioTarget, Target } from "../client/target.ts";
 import { readDotenv } from "../dotenv.ts";
-import { WitnessError } from "../errors.ts";
 import { header, isFieldValue, isToken, type Header } from "../wire/headers.ts";
 import { at, isObject, type JsonPath } from "../wire/json.ts";
 import { wordsOf } from "../words.ts";
 import type { ConfigEntry, ConfigFile } from "./config-file.ts";
-import { projectOf, Unusable, Variables } from "./variables.ts";
+import { projectOf } from "./host.ts";
+import { atHome, orUnusable, Unusable, Variables } from "./variables.ts";
 
 export interface ConfiguredServer {
   target: Target;
@@ -18,28 +17,19 @@ export interface ConfiguredServer {
   startTimeoutMs?: number;
 }
 
-/** Gemini CLI may give both, and then `url` is the older transport's. */
-const URL_FIELDS = ["httpUrl", "serverUrl", "url"];
-
-export function isDisabled({ fields }: ConfigEntry): boolean {
-  return fields.disabled === true || fields.enabled === false;
-}
-
 /** Throws `Unusable` for an entry that cannot be reached as things stand. */
 export function serverOf(
   entry: ConfigEntry,
   config: ConfigFile,
   { inputs = {}, ca }: { inputs?: Record<string, string>; ca?: string } = {},
 ): ConfiguredServer {
-  const { fields } = entry;
   const variables = new Variables(config, inputs);
   const reader = new EntryReader(entry, variables);
-  const urlField = URL_FIELDS.find((field) => fields[field]);
-  const local = !urlField || (fields.command && fields.type === "stdio");
-  const target = local ? reader.stdio(projectOf(config.path)) : { ...reader.http(urlField), ca };
-  const { startup_timeout_sec: seconds, startup_timeout_ms: ms } = fields;
+  const { url } = entry.layout;
+  const target = url ? { ...reader.http(url), ca } : reader.stdio(projectOf(config.path));
+  const { startup_timeout_sec: seconds, startup_timeout_ms: ms } = entry.fields;
   const startTimeoutMs = [Number(seconds) * 1000, Number(ms)].find(
-    (wait) => wait >= 1 && wait < 2 ** 31,
+    (wait) => wait >= 1 && wait < 2 ** 30,
   );
   return { target, taken: variables.taken, startTimeoutMs };
 }
@@ -52,6 +42,7 @@ class EntryReader {
 
   http(field: string): HttpTarget {
     const { variables } = this;
+    if (field === "uri") variables.own = this.#env();
     const url = variables.expand(this.#text(field), true).trim();
     if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
       throw this.#unusable([field], "is not an http or https URL", "Write it in full.");
@@ -59,6 +50,7 @@ class EntryReader {
     const headers: Header[] = [
       ...this.#table("headers"),
       ...this.#table("http_headers"),
+      ...this.#table("requestOptions", "headers"),
       ...this.#table("env_http_headers").flatMap(([name, variable]): Header[] => {
         const value = variables.environment(variable);
         return value ? [[name, value]] : [];
@@ -82,35 +74,36 @@ class EntryReader {
 
   stdio(project: string | undefined): StdioTarget {
     const { entry, variables } = this;
-    // Zed once kept the three fields in an object of their own.
-    const within = isObject(entry.fields.command) ? ["command"] : [];
-    const program = within.length > 0 ? ["command", "path"] : ["command"];
-    if (!at(entry.fields, ...program)) {
+    if (!at(entry.fields, ...entry.layout.command)) {
       throw this.#unusable(
         [],
         "has neither a command nor a url",
         "Add one, or leave it out with --server.",
       );
     }
-    const words = [this.#text(...program), ...this.#list(...within, "args")];
-    const [first = "", ...args] = words.map((word) => variables.expand(word));
+    const env = (variables.own = this.#env());
+    const [first = "", ...args] = this.#words().map((word) => variables.expand(word));
     // Editors let `command` be a whole line.
     const whole = args.length === 0 && /\s/.test(first) && !existsSync(first);
     const command = whole ? wordsOf(first) : [first, ...args];
-    const env = Object.fromEntries([...this.#envFile(), ...this.#table(...within, "env")]);
-    // Codex passes these on from its own environment, as we do; they are read here to be kept secret.
-    for (const name of this.#list("env_vars")) variables.environment(name);
     const cwd = this.#has("cwd") ? this.#path("cwd") : project;
     return { command: command.with(0, atHome(command[0] ?? "")), env, cwd };
   }
 
-  #envFile(): Header[] {
-    if (!this.#has("envFile")) return [];
-    try {
-      return [...readDotenv(this.#path("envFile"))];
-    } catch (error) {
-      throw error instanceof WitnessError ? new Unusable(error.message, error.next) : error;
-    }
+  #words(): string[] {
+    const { command, args } = this.entry.layout;
+    return args ? [this.#text(...command), ...this.#list(...args)] : this.#list(...command);
+  }
+
+  #env(): Record<string, string> {
+    const { entry, variables } = this;
+    const file = this.#has("envFile") ? orUnusable(() => readDotenv(this.#path("envFile"))) : [];
+    // Codex passes these on from its own environment. Goose has them in its keyring, and we do not.
+    const passed = [
+      ...this.#list("env_vars").map((name) => [name, variables.environment(name)]),
+      ...this.#list("env_keys").map((name) => [name, variables.required(name)]),
+    ].filter((pair): pair is Header => pair[1] !== undefined);
+    return Object.fromEntries([...file, ...passed, ...this.#table(...entry.layout.env)]);
   }
 
   #has(field: string): boolean {
@@ -151,8 +144,4 @@ class EntryReader {
   #unusable(place: JsonPath, cause: string, next: string): Unusable {
     return new Unusable(this.entry.mistake(place, cause, next).message, next);
   }
-}
-
-function atHome(path: string): string {
-  return path.replace(/^~(?=$|[/\\])/, () => homedir());
 }

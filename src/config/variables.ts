@@ -1,8 +1,13 @@
 /** The variables in a config's values, in each program's spelling. */
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve, sep } from "node:path";
+import { readDotenv } from "../dotenv.ts";
+import { WitnessError } from "../errors.ts";
+import { readText } from "../files.ts";
 import { arrayAt, stringAt } from "../wire/json.ts";
 import type { ConfigFile } from "./config-file.ts";
+import { workspaceOf } from "./host.ts";
 
 /** One server cannot be checked as things stand. The others still are. */
 export class Unusable extends Error {
@@ -14,16 +19,21 @@ export class Unusable extends Error {
   }
 }
 
-const VARIABLE = /\$\{((?:[^{}]|\$\{[^{}]*\})+)\}|\$([A-Za-z_]\w*)/g;
-const EDITOR_FOLDER = /^\.(vscode|cursor|gemini|codex|zed|devcontainer)$/;
+/** A file that one entry names is that entry's problem alone. */
+export function orUnusable<T>(read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof WitnessError ? new Unusable(error.message, error.next) : error;
+  }
+}
 
-/** The project that a config belongs to, if its place says so. */
-export function projectOf(config: string): string | undefined {
-  const folder = dirname(resolve(config));
-  if (basename(config) === ".mcp.json") return folder;
-  if (!EDITOR_FOLDER.test(basename(folder))) return undefined;
-  // In the home folder it is the user's own, and serves whichever project is open.
-  return dirname(folder) === homedir() ? process.cwd() : dirname(folder);
+const VARIABLE = /\$\{((?:[^{}]|\$\{[^{}]*\})+)\}|\$([A-Za-z_]\w*)/g;
+const OPENCODE_VARIABLE = /\{(env|file):([^{}]+)\}/g;
+const CONTINUE_VARIABLE = /\$\{\{\s*(secrets|inputs)\.([\w.-]+)\s*\}\}/g;
+
+export function atHome(path: string): string {
+  return path.replace(/^~(?=$|[/\\])/, () => homedir());
 }
 
 const inputVariable = (id: string) => `MCP_WITNESS_INPUT_${id.toUpperCase().replace(/\W/g, "_")}`;
@@ -33,16 +43,29 @@ export class Variables {
   /** What was filled in from outside the file, each with the variable's name. */
   readonly taken: [name: string, value: string][] = [];
   readonly workspace: string;
+  /** The variables that the entry itself gives its command, once they have been read. */
+  own: Record<string, string> = {};
 
   constructor(
     private readonly config: ConfigFile,
     private readonly inputs: Record<string, string>,
   ) {
-    this.workspace = projectOf(config.path) ?? dirname(resolve(config.path));
+    this.workspace = workspaceOf(config.path);
   }
 
   /** `bare` also takes `$NAME`, as Gemini CLI does. In an argument that may be a shell's own. */
   expand(text: string, bare = false): string {
+    const { host } = this.config;
+    if (host === "opencode") {
+      return text.replace(OPENCODE_VARIABLE, (_, kind: string, name: string) =>
+        kind === "env" ? this.required(name) : this.#file(name),
+      );
+    }
+    if (text.search(CONTINUE_VARIABLE) !== -1) {
+      return text.replace(CONTINUE_VARIABLE, (_, kind: string, name: string) =>
+        kind === "secrets" ? this.#continueSecret(name) : this.#input(name),
+      );
+    }
     return text.replace(VARIABLE, (whole, braced?: string, name?: string) => {
       if (braced !== undefined) return this.#value(braced) ?? whole;
       return (bare ? this.environment(name ?? "") : undefined) ?? whole;
@@ -78,8 +101,34 @@ export class Variables {
       );
     }
     if (fallback !== undefined) return this.environment(name) || this.expand(fallback);
+    const { host } = this.config;
+    if (Object.hasOwn(this.own, name)) {
+      // Goose fills its headers from the entry's variables.
+      if (host === "goose") return this.own[name];
+      // The command reads it from its own environment, as mcp-remote does for a header.
+      return host === "claude-desktop" || host === "codex" ? undefined : this.environment(name);
+    }
     // Codex itself expands nothing, so there an unknown name is meant for the command.
-    return this.config.syntax === "toml" ? this.environment(name) : this.required(name);
+    return host === "codex" ? this.environment(name) : this.required(name);
+  }
+
+  #file(path: string): string {
+    const file = resolve(dirname(this.config.path), atHome(path));
+    const value = orUnusable(() => readText(file)).trim();
+    this.taken.push([basename(path), value]);
+    return value;
+  }
+
+  #continueSecret(name: string): string {
+    const { workspace } = this;
+    const value = [workspace, join(workspace, ".continue"), join(homedir(), ".continue")]
+      .map((folder) => join(folder, ".env"))
+      .filter((file) => existsSync(file))
+      .map((file) => orUnusable(() => readDotenv(file)).get(name))
+      .find((found) => found !== undefined);
+    if (value === undefined) return this.required(name);
+    this.taken.push([name, value]);
+    return value;
   }
 
   #place(name: string): string | undefined {

@@ -1,9 +1,8 @@
 /** Which of a config's servers this run is for. */
 import { createHash } from "node:crypto";
-import { WitnessError } from "../errors.ts";
+import { EXIT, WitnessError } from "../errors.ts";
 import type { Fleet } from "../results/fleet.ts";
 import type { ConfigEntry, ConfigFile } from "../config/config-file.ts";
-import { isDisabled } from "../config/entry.ts";
 
 export interface Shard {
   /** From 1. */
@@ -28,15 +27,28 @@ export function rosterOf(config: ConfigFile, names: readonly string[] = [], shar
   if (unknown !== undefined) {
     throw new WitnessError(`${path} has no server "${unknown}".`, `It has ${listed(entries)}.`);
   }
-  const left = names.length > 0 ? [] : entries.filter(isDisabled);
-  const picked = entries
-    .filter((entry) => (names.length > 0 ? names.includes(entry.name) : !isDisabled(entry)))
-    .sort(byName);
-  if (picked.length === 0) {
+  const named = names.length > 0;
+  const asked = entries.filter((entry) => (named ? names.includes(entry.name) : !entry.off));
+  if (asked.length === 0) {
     throw new WitnessError(`Every server in ${path} is disabled.`, "Name one with --server.");
   }
-  const notes =
-    left.length > 0 ? [`Disabled in the config, and not checked: ${listed(left)}.`] : [];
+  const reasonToSkip = ({ name, unsupported, download }: ConfigEntry) =>
+    unsupported ??
+    (download && !named
+      ? `is a package that would be downloaded and run. To allow that, add --server ${name}`
+      : undefined);
+  const picked = asked.filter((entry) => !reasonToSkip(entry)).sort(byName);
+  const skipped = asked
+    .filter(reasonToSkip)
+    .map((entry) => `Skipped: ${entry.name} ${reasonToSkip(entry)}.`);
+  if (picked.length === 0) {
+    throw new WitnessError(`No server in ${path} was started.`, skipped.join(" "), EXIT.noVerdict);
+  }
+  const off = named ? [] : entries.filter((entry) => entry.off);
+  const notes = [
+    ...(off.length > 0 ? [`Disabled in the config, and not checked: ${listed(off)}.`] : []),
+    ...skipped,
+  ];
   if (!shard) return { entries: picked, shard, notes };
   if (!(Number.isInteger(shard.index) && shard.index >= 1 && shard.index <= shard.of)) {
     throw new WitnessError(

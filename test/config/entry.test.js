@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { WitnessError } from "../../src/errors.ts";
 import { readConfigFile } from "../../src/config/config-file.ts";
+import { layoutOf } from "../../src/config/layout.ts";
 import { memberOf } from "../../src/fleet/member.ts";
 import { rosterOf } from "../../src/fleet/roster.ts";
 import { secretsOf } from "../../src/capture/secrets/policy.ts";
@@ -160,6 +161,11 @@ test("an entry of any shape is read, or refused as a mistake", () => {
     "cwd",
     "env_vars",
     "type",
+    "cmd",
+    "uri",
+    "envs",
+    "environment",
+    "env_keys",
   );
   const value = fc.oneof(
     fc.jsonValue({ maxDepth: 2 }),
@@ -170,7 +176,9 @@ test("an entry of any shape is read, or refused as a mistake", () => {
   fc.assert(
     fc.property(fc.dictionary(field, value), (fields) => {
       try {
-        expect(memberOf({ name: "s", fields, mistake }, config).name).toBe("s");
+        expect(
+          memberOf({ name: "s", fields, layout: layoutOf(fields), mistake }, config).name,
+        ).toBe("s");
       } catch (error) {
         expect(error).toBeInstanceOf(WitnessError);
       }
