@@ -1,5 +1,6 @@
 /** Gives a step's slots their values, from the answers of the session so far. */
 import type { Answer } from "../client/answer.ts";
+import { HEADER } from "../spec/names.ts";
 import { header, sameName, type Header } from "../wire/headers.ts";
 import type { Json } from "../wire/json.ts";
 import { receivedOf, selectorOf } from "./received.ts";
@@ -96,7 +97,11 @@ export class SlotValues {
       return take === "lowerSession" ? id.toLowerCase() : id.toUpperCase();
     }
     const select = selectorOf(take);
-    const valueIn = ({ answer }: Played) => select?.(receivedOf(answer));
+    // Of a session header that came twice, one value is the id. The two joined are none.
+    const valueIn = ({ answer }: Played) =>
+      sameName(take, SESSION_ID)
+        ? header(answer.headers, HEADER.session)
+        : select?.(receivedOf(answer));
     const source = this.played.findLast(({ step }) =>
       from === undefined ? take === "endpoint" && step.verb === "GET" : step.name === from,
     );
