@@ -29,6 +29,7 @@ await Promise.all([
       cli: "src/cli/main.ts",
       index: "src/index.ts",
       assert: "src/assert/assert.ts",
+      "schema-worker": "src/json-schema/worker/main.ts",
       "assert-worker": "src/assert/worker.ts",
     },
     splitting: true,

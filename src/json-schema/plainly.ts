@@ -1,6 +1,6 @@
 /**
- * Proves the common case, a value that fits a schema of plain keywords, without loading ajv.
- * It errs in one direction only: `false` means "ask ajv".
+ * Proves the common case, a value that fits a schema of plain keywords, without loading the validator.
+ * It errs in one direction only: `false` means "ask the validator".
  */
 import { isObject, type Json, type JsonObject } from "../wire/json.ts";
 import { resolveLocal } from "./pointer.ts";
@@ -23,13 +23,14 @@ const numeric =
     typeof bound === "number" && (typeof value !== "number" || test(value, bound));
 const annotation: Test = () => true;
 const ANNOTATIONS =
-  "$schema $comment $defs definitions title description default examples format deprecated readOnly writeOnly";
+  "$schema $comment $defs definitions title description default examples deprecated readOnly writeOnly";
 
 const TESTS = new Map<string, Test>(
   Object.entries<Test>({
     ...Object.fromEntries(ANNOTATIONS.split(" ").map((name) => [name, annotation])),
     type: (value, type) =>
       Array.isArray(type) ? type.some((each) => isOfType(value, each)) : isOfType(value, type),
+    format: (value) => typeof value !== "string",
     const: (value, only) => value === only,
     enum: (value, choices) => Array.isArray(choices) && choices.includes(value ?? null),
     minimum: numeric((value, bound) => value >= bound),

@@ -1,5 +1,5 @@
 /**
- * Whether a schema is valid in a dialect. Loading ajv and compiling a meta-schema would take longer
+ * Whether a schema is valid in a dialect. Loading the validator and compiling a meta-schema would take longer
  * than the rest of a quick check, so this reads a table, which the tests hold against ajv.
  */
 import { isObject, type Json, type JsonObject, type JsonPath } from "../wire/json.ts";

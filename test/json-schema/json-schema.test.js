@@ -1,4 +1,5 @@
 import Ajv from "ajv";
+import addFormats from "ajv-formats";
 import Ajv2019 from "ajv/dist/2019.js";
 import Ajv2020 from "ajv/dist/2020.js";
 import fc from "fast-check";
@@ -122,6 +123,67 @@ describe("conformance", () => {
     ],
   ])("accepts %s", (_, value, schema) => expect(judge(value, schema).kind).toBe("fits"));
 
+  const list = {
+    $id: "https://example.com/strings",
+    $ref: "list",
+    $defs: {
+      item: { $dynamicAnchor: "item", type: "string" },
+      list: {
+        $id: "list",
+        items: { $dynamicRef: "#item" },
+        $defs: { item: { $dynamicAnchor: "item" } },
+      },
+    },
+  };
+  const afterIf = { if: { prefixItems: [{ const: "a" }] }, unevaluatedItems: false };
+  const DRAFT_04 = "http://json-schema.org/draft-04/schema#";
+
+  it.each([
+    ["$dynamicRef", list, ["a"], [1]],
+    ["unevaluatedItems beside if", afterIf, ["a"], ["b"]],
+    ["a large multiple", { multipleOf: 0.01 }, 9876543210.05, 9876543210.055],
+    ["a small multiple", { multipleOf: 1e-8 }, 3e-8, 3.5e-8],
+    ["nullable, which is not JSON Schema", { type: "string", nullable: true }, "a", null],
+    ["draft-04", { $schema: DRAFT_04, minimum: 1, exclusiveMinimum: true }, 2, 1],
+    [
+      "a name that objects inherit",
+      { properties: { a: { pattern: "a" } } },
+      { toString: 1 },
+      { a: "" },
+    ],
+    ["a $ref in an example", { default: { $ref: "#/no" }, pattern: "a" }, "a", "b"],
+  ])("is right on %s", (_, schema, good, bad) => {
+    expect([judge(good, schema).kind, judge(bad, schema).kind]).toEqual(["fits", "misfit"]);
+  });
+
+  it.each([
+    ["format", { at: "soon" }, { properties: { at: { format: "date-time" } } }, ["at"]],
+    ["format in draft-07", "soon", { $schema: DRAFT_07, format: "date" }, []],
+    ["multipleOf", 19.99, { multipleOf: 0.01 }, []],
+    ["dependencies in 2020-12", { a: 1 }, { dependencies: { a: ["b"] } }, []],
+    [
+      "a sibling of $ref in draft-07",
+      1,
+      { $schema: DRAFT_07, $ref: "#/definitions/n", definitions: { n: {} }, minimum: 5 },
+      [],
+    ],
+  ])("accepts what Ajv refuses on %s, and says where", (_, value, schema, path) => {
+    expect(addFormats(new Ajv({ strict: false })).validate(schema, value)).toBe(false);
+    expect(judge(value, schema)).toMatchObject({ kind: "fits", disputed: { path } });
+  });
+
+  it("disputes no format that holds, or that nobody knows", () => {
+    expect(judge("2026-12-01T10:00:00Z", { format: "date-time" })).toEqual({ kind: "fits" });
+    expect(judge("x", { format: "order-id" })).toEqual({ kind: "fits" });
+  });
+
+  it("knows only the type of a value that was redacted", () => {
+    const schema = { properties: { key: { pattern: "^sk-" }, n: { type: "number" } } };
+    expect(judge({ key: "REDACTED-1" }, schema).kind).toBe("unknown");
+    expect(judge({ key: "REDACTED-1", n: "REDACTED-2" }, schema).path).toEqual(["n"]);
+    expect(judge("REDACTED-1", { format: "uuid" })).toEqual({ kind: "fits" });
+  });
+
   it("gives the benefit of the doubt only where the revision sets no dialect", () => {
     const schema = { prefixItems: [{ type: "string" }] };
     expect(judge([1], schema, "2025-06-18").kind).toBe("fits");
@@ -134,6 +196,7 @@ describe("conformance", () => {
 
   it("gives up on a pattern that does not end", () => {
     expect(judge(`${"a".repeat(60)}!`, { pattern: "^(a+)+$" }).why).toMatch(/took over/);
+    expect(judge("b", { pattern: "^a" }).kind).toBe("misfit");
   });
 
   it("fetches no reference", async () => {

@@ -93,6 +93,13 @@ export const faults: Fault[] = [
     "Returns a string where its outputSchema has an integer.",
     counting(structuredResult({ count: "3" })),
   ),
+  featureFault("tools/structured-portable", "Returns a date-time that has no time zone.", {
+    ...from("2025-06-18"),
+    ...withTool(
+      { outputSchema: objectSchema({ at: { type: "string", format: "date-time" } }) },
+      () => structuredResult({ at: "2026-12-01 10:00" }),
+    ),
+  }),
   featureFault(
     "tools/structured-as-text",
     "Returns structured content with no text beside it.",

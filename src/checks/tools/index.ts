@@ -3,7 +3,12 @@ import { inputValidated, misspeltArgument } from "./arguments.ts";
 import { toolClauses } from "./clauses.ts";
 import { headerAnnotations, headerSecrets, toolNames } from "./definitions.ts";
 import { jsonSchemaClauses } from "./json-schema-clauses.ts";
-import { embeddedResources, structuredAsText, structuredContent } from "./results.ts";
+import {
+  embeddedResources,
+  structuredAsText,
+  structuredContent,
+  structuredPortable,
+} from "./results.ts";
 import {
   booleanProperty,
   references,
@@ -28,6 +33,7 @@ export const area: Area = {
     headerAnnotations,
     headerSecrets,
     structuredContent,
+    structuredPortable,
     structuredAsText,
     embeddedResources,
   ],

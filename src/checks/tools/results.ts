@@ -76,6 +76,32 @@ export const structuredContent: Rule = {
   },
 };
 
+export const structuredPortable: Rule = {
+  id: "tools/structured-portable",
+  title: "Structured results pass the validators in wide use",
+  party: "server",
+  clause: toolClauses.structuredConforms,
+  atMost: "advisory",
+  fix: "Return a value that satisfies the keyword, or take the keyword out of the outputSchema. Validators disagree on format, on multipleOf with a fraction, on dependencies, and on the siblings of $ref.",
+  explainedBy: [structuredContent.id],
+  watch: (tally) => ({
+    message(event) {
+      const result = resultFor(event, "tools/call");
+      const value = result?.isError ? undefined : result?.structuredContent;
+      if (value === undefined || !event.revision) return;
+      const schema = objectAt(event.session.tools.get(toolIn(event)), "outputSchema");
+      const outcome = schema && conformance(value, schema, event.revision);
+      if (outcome?.kind !== "fits") return;
+      if (!outcome.disputed) return tally.saw(event);
+      const path = [...STRUCTURED, ...outcome.disputed.path];
+      tally.saw(event, {
+        ...pointAt(event, path),
+        message: `The result of ${brief(toolIn(event))} fits its outputSchema, but a stricter validator, such as that of the TypeScript SDK's client, may refuse it: ${formatPath(path)} ${outcome.disputed.problem}.`,
+      });
+    },
+  }),
+};
+
 function repeats(block: Json, value: Json): boolean {
   const text = stringAt(block, "text");
   if (text === undefined) return false;
