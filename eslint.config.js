@@ -1,9 +1,10 @@
 import js from "@eslint/js";
 import globals from "globals";
 import ts from "typescript-eslint";
+import { layers } from "./scripts/lint-layers.js";
 
 // The rows of docs/architecture.md. A folder imports only from rows above its own.
-const rows = [
+export const rows = [
   ["spec"],
   ["wire"],
   ["json-schema"],
@@ -24,34 +25,12 @@ const rows = [
   ["cli"],
 ];
 
-const layering = rows.flatMap((row, index) =>
-  row.map((folder) => {
-    const barred = rows
-      .slice(index)
-      .flat()
-      .filter((other) => other !== folder);
-    return {
-      files: [`src/${folder}/**`],
-      rules: {
-        "no-restricted-imports": [
-          "error",
-          {
-            patterns: [
-              {
-                regex: "^@modelcontextprotocol/",
-                message: "The SDKs are under test, so the product never uses one.",
-              },
-              {
-                regex: `^(\\.\\./)+(${[...barred, "index\\.ts"].join("|")})(/|$)`,
-                message: `src/${folder} imports only from the rows above its own.`,
-              },
-            ],
-          },
-        ],
-      },
-    };
-  }),
-);
+export const layering = {
+  files: ["src/**/*.{ts,tsx,cts}"],
+  languageOptions: { parser: ts.parser },
+  plugins: { project: { rules: { layers: layers(rows) } } },
+  rules: { "project/layers": "error" },
+};
 
 export default ts.config(
   { ignores: ["dist", ".interop", "**/node_modules"] },
@@ -63,5 +42,5 @@ export default ts.config(
     languageOptions: { parserOptions: { projectService: true } },
     rules: { "@typescript-eslint/no-non-null-assertion": "error" },
   },
-  ...layering,
+  layering,
 );
