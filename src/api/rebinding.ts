@@ -11,31 +11,12 @@ import type { IncomingRequest } from "../server/kit/layer.ts";
 import { startDemo } from "./demo.ts";
 import { emptyAnswer, setHeader } from "../server/demo/wrap.ts";
 import { CALL, pageText, REPORT_PATH } from "../server/demo/rebinding/page.ts";
+import type { RebindingStage, Visit } from "../server/demo/rebinding/types.ts";
 
 /** Reserved by RFC 2606, so it is nobody's. */
 const FOREIGN_NAME = "other-site.example";
 
-export interface Visit {
-  caller: "page" | "script";
-  /** Whether the server checks `Origin` and `Host`. */
-  checked: boolean;
-  /** The headers as the server received them. */
-  origin: string | null;
-  host: string | null;
-  status: number;
-  /** What the caller could read of the tool's result. Null when it was kept out. */
-  read: string | null;
-}
-
-export interface RebindingStage {
-  /** The page to open, in a browser that follows `resolverRules`. */
-  url: string;
-  /** For Chromium's `--host-resolver-rules`: the page's name is loopback, and no other resolves. */
-  resolverRules: string;
-  /** Resolves once the page has tried both servers, and a script the one that checks. */
-  visits(): Promise<Visit[]>;
-  close(): Promise<void>;
-}
+export type { RebindingStage, Visit };
 
 export async function stageRebinding(): Promise<RebindingStage> {
   const guarded = await site(true, undefined);

@@ -84,3 +84,11 @@ export type Rewrite = NonNullable<z.infer<typeof rewritten>>[number];
 export type Ending = z.infer<typeof endingSchema>;
 export type CaptureHeader = z.infer<typeof captureHeaderSchema>;
 export type FrameSink = (frame: Frame) => void;
+
+export interface Capture {
+  header: CaptureHeader;
+  /** In batches, in order of time. It can be read once. */
+  frames: AsyncIterable<Frame[]>;
+  /** Complete once `frames` has been read to its end. */
+  warnings: string[];
+}

@@ -2,8 +2,7 @@
 import { WitnessError } from "../errors.ts";
 import { MIB } from "../files.ts";
 import { isObject, type JsonObject } from "../wire/json.ts";
-import type { CaptureHeader, Frame } from "./frames.ts";
-import type { Capture } from "./open.ts";
+import type { Capture, CaptureHeader, Frame } from "./frames.ts";
 import { peek } from "./source.ts";
 
 export const CAPTURE_KIND = "mcp-witness-capture";

@@ -1,20 +1,14 @@
 import { Readable } from "node:stream";
 import { WitnessError } from "../errors.ts";
 import { MIB } from "../files.ts";
-import type { CaptureHeader, Frame } from "./frames.ts";
+import type { Capture, Frame } from "./frames.ts";
 import { CAPTURE_KIND, readJsonLines } from "./jsonl.ts";
 import { peek, textOf } from "./source.ts";
 
 /** HAR and pasted text are read whole. Our own captures are streamed, and have no limit. */
 export const MAX_WHOLE_BYTES = 400 * MIB;
 
-export interface Capture {
-  header: CaptureHeader;
-  /** In batches, in order of time. It can be read once. */
-  frames: AsyncIterable<Frame[]>;
-  /** Complete once `frames` has been read to its end. */
-  warnings: string[];
-}
+export type { Capture };
 
 export interface WholeCapture extends Omit<Capture, "frames"> {
   frames: Frame[];

@@ -3,6 +3,7 @@ import type { Report } from "../results/report.ts";
 import type { Result, Verdict } from "../results/result.ts";
 import type { Counts, Peer, ReportTarget, Run } from "../results/run.ts";
 import type { Settlement } from "../results/settlement.ts";
+import { durationText, plural } from "../results/quantities.ts";
 import { turnsRed } from "../results/summary.ts";
 import { word } from "../script/shell/words.ts";
 
@@ -50,8 +51,7 @@ export function groupBy<T, Key>(items: readonly T[], keyOf: (item: T) => Key): M
   return groups;
 }
 
-export const plural = (count: number, one: string, many = `${one}s`) =>
-  `${count} ${count === 1 ? one : many}`;
+export { durationText, plural };
 
 export function attemptsText(result: Pick<Result, "attempts">): string {
   const { made, failed } = result.attempts;
@@ -64,10 +64,6 @@ export const titleOf = ({ server, title }: Result) =>
 
 export const revisionsText = ({ revision, alsoIn = [] }: Result) =>
   [revision, ...alsoIn].join(", ");
-
-export function durationText(ms: number): string {
-  return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
-}
 
 export const dayOf = (run: Pick<Run, "startedAt">) => run.startedAt.slice(0, 10);
 

@@ -10,7 +10,10 @@ import { specDir } from "../support/outside.js";
 function mirror(...folders) {
   const repo = scratch();
   const git = (...args) => execFileSync("git", args, { cwd: repo, encoding: "utf8" }).trim();
-  for (const name of folders) cpSync(join(specDir, name), join(repo, name), { recursive: true });
+  for (const folder of folders) {
+    const [from, to = from] = [folder].flat();
+    cpSync(join(specDir, from), join(repo, to), { recursive: true });
+  }
   writeFileSync(join(repo, "unwanted.txt"), "");
   git("init", "--quiet");
   git("config", "uploadpack.allowFilter", "true");
@@ -33,6 +36,18 @@ test("fills the cache with the documents alone, after which clauses are quoted",
   expect(stderr).toMatch(/quotes all \d+ clauses|lacks a sentence of \d+ of/);
   expect(readdirSync(stdout.trim()).sort()).toEqual(["docs", "schema", "specs"]);
   expect((await witness(explain, options)).stdout).toMatch(/MUST NOT write/);
+});
+
+test("takes an extension from its own repository, and goes on without one that fails", async () => {
+  const tasks = mirror(["extensions/tasks", "specification/draft"]);
+  const others = ["--repo", `tasks=${tasks}`, "--repo", `apps=${join(scratch(), "absent")}`];
+  const args = ["spec", "fetch", "--out", join(scratch(), "spec"), ...mirrors(), ...others];
+  const { code, stdout, stderr } = await witness(args);
+  expect([code, stderr]).toEqual([0, expect.stringMatching(/absent.*Going on without it/)]);
+  expect(readdirSync(join(stdout.trim(), "extensions"), { recursive: true })).toEqual([
+    "tasks",
+    "tasks/tasks.md",
+  ]);
 });
 
 test("a failed fetch names the cause and keeps the earlier copy", async () => {

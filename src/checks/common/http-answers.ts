@@ -10,11 +10,11 @@ export function replyOf({ exchange }: EventOf<"response" | "end">): ReceivedAnsw
   return { request: undefined, status, headers, body };
 }
 
-export type Answered = EventOf<"response">;
+export type ResponseEvent = EventOf<"response">;
 /** Undefined when the answer does not bear on the rule. */
 type HeaderTest = (
   answer: { status: number; headers: Header[] },
-  event: Answered,
+  event: ResponseEvent,
 ) => Breach | false | undefined;
 
 export const onHeaders =

@@ -18,10 +18,10 @@ export interface ListPage {
   /** How many pages of this walk came before it. */
   depth: number;
   /** Shared by the pages of one walk. */
-  walk: Walk;
+  walk: PageWalk;
 }
 
-export interface Walk {
+export interface PageWalk {
   /** The capture shows its first page. */
   fromStart: boolean;
   /** The depth at which each entry was first seen. */

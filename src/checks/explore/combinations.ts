@@ -18,7 +18,7 @@ import {
 import type { CheckOptions } from "../../engine/runner/options.ts";
 import { assertionFor, worked } from "../../engine/try-variation.ts";
 import { fixtureOf } from "../../report/fixture.ts";
-import { plural } from "../../report/outline.ts";
+import { plural } from "../../results/quantities.ts";
 import type { Attempts } from "../../results/result.ts";
 import { idKey } from "../../wire/jsonrpc.ts";
 import { jsonrpcClauses } from "../jsonrpc/clauses.ts";

@@ -4,11 +4,11 @@ import { HEADER } from "../../spec/names.ts";
 import { header, headerValues, sameName } from "../../wire/headers.ts";
 import { brief } from "../../wire/json.ts";
 import { REMEMBERED } from "../common/events.ts";
-import { linesOf, onHeaders, type Answered } from "../common/http-answers.ts";
+import { linesOf, onHeaders, type ResponseEvent } from "../common/http-answers.ts";
 import { soundRequest } from "../http/answer-type.ts";
 import { sessionClauses } from "./clauses.ts";
 
-function issuedSessionId({ sent, exchange }: Answered): string | undefined {
+function issuedSessionId({ sent, exchange }: ResponseEvent): string | undefined {
   const { status = 0, headers = [] } = exchange.response ?? {};
   const issued = status < 300 && soundRequest(sent)?.method === "initialize";
   return issued ? header(headers, HEADER.session) : undefined;

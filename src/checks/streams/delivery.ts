@@ -6,7 +6,7 @@ import type { Session } from "../../client/session.ts";
 import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
 import { broken, held, inconclusive, skipped, type Outcome } from "../../engine/outcome.ts";
 import type { Callable } from "../../engine/safe-calls.ts";
-import { durationText } from "../../report/outline.ts";
+import { durationText } from "../../results/quantities.ts";
 import { header } from "../../wire/headers.ts";
 import { at, stringAt, type JsonObject } from "../../wire/json.ts";
 import { streamClauses } from "./clauses.ts";

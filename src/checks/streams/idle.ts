@@ -12,7 +12,7 @@ import {
   EndAttempt,
   type Outcome,
 } from "../../engine/outcome.ts";
-import { durationText, plural } from "../../report/outline.ts";
+import { durationText, plural } from "../../results/quantities.ts";
 import { ERROR } from "../../spec/names.ts";
 import { at } from "../../wire/json.ts";
 import { streamClauses } from "./clauses.ts";

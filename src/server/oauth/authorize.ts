@@ -5,13 +5,13 @@ import { emptyAnswer } from "../kit/transports/answers.ts";
 import { mayRedirectTo } from "./clients.ts";
 import { issue } from "./grants.ts";
 import { OAuthRefusal, optional, required, resourceIn } from "./messages.ts";
-import type { AuthorizationServer } from "./server.ts";
+import type { AuthorizationState } from "./state.ts";
 
 const CODE_MS = 60_000;
 /** Who consents, unless `login_hint` names someone else. */
 export const USUAL_USER = "alice";
 
-export function authorize(server: AuthorizationServer, request: IncomingRequest): HttpAnswer {
+export function authorize(server: AuthorizationState, request: IncomingRequest): HttpAnswer {
   const params = request.url.searchParams;
   const client = server.clients.find(required(params, "client_id"));
   if (!client) throw new OAuthRefusal("invalid_client", "Unknown client.");
@@ -38,7 +38,7 @@ export function authorize(server: AuthorizationServer, request: IncomingRequest)
 }
 
 function newCode(
-  { grants, settings }: AuthorizationServer,
+  { grants, settings }: AuthorizationState,
   params: URLSearchParams,
   clientId: string,
   redirectUri: string,

@@ -13,7 +13,7 @@ import {
   resourceIn,
   uncachedAnswer,
 } from "./messages.ts";
-import type { AuthorizationServer } from "./server.ts";
+import type { AuthorizationState } from "./state.ts";
 import type { RegisteredClient } from "./settings.ts";
 
 interface Granted {
@@ -24,7 +24,7 @@ interface Granted {
 }
 
 type GrantType = (
-  server: AuthorizationServer,
+  server: AuthorizationState,
   form: URLSearchParams,
   client: RegisteredClient,
 ) => Granted;
@@ -95,12 +95,12 @@ function requireSameResource(grant: Grant, form: URLSearchParams): void {
   }
 }
 
-function callerOf(server: AuthorizationServer, request: IncomingRequest, form: URLSearchParams) {
+function callerOf(server: AuthorizationState, request: IncomingRequest, form: URLSearchParams) {
   const issuer = server.issuerFor(request);
   return server.clients.authenticate(request, form, [issuer, `${issuer}/token`]);
 }
 
-export function token(server: AuthorizationServer, request: IncomingRequest): HttpAnswer {
+export function token(server: AuthorizationState, request: IncomingRequest): HttpAnswer {
   const { grants, settings } = server;
   const form = formOf(request);
   const grantType = GRANT_TYPES.get(required(form, "grant_type"));
@@ -116,7 +116,7 @@ export function token(server: AuthorizationServer, request: IncomingRequest): Ht
   });
 }
 
-export function revoke(server: AuthorizationServer, request: IncomingRequest): HttpAnswer {
+export function revoke(server: AuthorizationState, request: IncomingRequest): HttpAnswer {
   const form = formOf(request);
   const client = callerOf(server, request, form);
   const given = required(form, "token");

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { launch } from "../../../client/processes.ts";
 import { EXIT, messageOf, WitnessError } from "../../../errors.ts";
-import type { RebindingStage, Visit } from "../../../api/rebinding.ts";
+import type { RebindingStage, Visit } from "./types.ts";
 
 const NAMES = [
   "chromium",
