@@ -6,10 +6,10 @@ import type { Report } from "../results/report.ts";
 import { plural } from "../report/outline.ts";
 import { withQuotes } from "../report/quotes.ts";
 import { withRepros } from "../report/repro.ts";
-import { breachesIn, type Breach } from "./read/breaches.ts";
+import { breachesIn, type PlacedBreach } from "./read/breaches.ts";
 import { writeBundle } from "./bundle/bundle.ts";
-import { readCaseFile, type CaseFile } from "./read/case-file.ts";
-import { Court } from "./ruling/court.ts";
+import { readSessionFile, type SessionFile } from "./read/session-file.ts";
+import { LiveServer } from "./ruling/live-server.ts";
 import { disputeIn, type Dispute } from "./outcome/dispute.ts";
 import { excused, ignoredNotFound, onFile, summaryOf, withoutFailure } from "./ruling/on-file.ts";
 import type { SettleOptions } from "./options.ts";
@@ -19,7 +19,7 @@ import type { Ruling } from "./ruling/ruling.ts";
 import { scriptOf } from "./play/script.ts";
 
 /** `file` is a capture, a HAR file or pasted HTTP. No URL in it is ever contacted. */
-export async function settle(file: string, options: SettleOptions = {}): Promise<Report> {
+export async function settle(path: string, options: SettleOptions = {}): Promise<Report> {
   const startedAt = new Date();
   const { against, upstream, out } = options;
   if (typeof upstream === "object" && !(against && isHttp(against))) {
@@ -29,34 +29,32 @@ export async function settle(file: string, options: SettleOptions = {}): Promise
     );
   }
   const redactor = redactorFor(against, typeof upstream === "object" ? upstream : undefined);
-  const caseFile = await readCaseFile(file, redactor);
-  const behind = typeof upstream === "string" ? await readCaseFile(upstream, redactor) : undefined;
-  const breaches = breachesIn(caseFile.header, caseFile.frames, caseFile.turns, [
-    "client",
-    "server",
-  ]);
-  const dispute = disputeIn(caseFile.turns, caseFile.failures, options.exchange);
-  const court = dispute && against && new Court(against, dispute, options);
+  const file = await readSessionFile(path, redactor);
+  const behind =
+    typeof upstream === "string" ? await readSessionFile(upstream, redactor) : undefined;
+  const breaches = breachesIn(file.header, file.frames, file.turns, ["client", "server"]);
+  const dispute = disputeIn(file.turns, file.failures, options.exchange);
+  const server = dispute && against && new LiveServer(against, dispute, options);
 
   const ruling =
-    caseFile.turns.length === 0
-      ? nothingToSettle(caseFile)
+    file.turns.length === 0
+      ? nothingToSettle(file)
       : dispute
-        ? await decide({ caseFile, behind, dispute, breaches, court }, options)
-        : withoutFailure(caseFile, breaches);
-  const bare = reportOf({ caseFile, dispute, ruling, breaches, court, startedAt, out });
+        ? await decide({ file, behind, dispute, breaches, server }, options)
+        : withoutFailure(file, breaches);
+  const bare = reportOf({ file, dispute, ruling, breaches, server, startedAt, out });
   const report = withRepros(withQuotes(redactor.value(bare), options.specDir));
   if (out !== undefined)
     writeBundle(out, {
       report,
-      caseFile,
+      file,
       dispute,
-      exhibits: redactor.value(ruling.exhibits ?? []),
+      cases: redactor.value(ruling.cases ?? []),
     });
   return report;
 }
 
-function nothingToSettle({ path, others }: CaseFile): Ruling {
+function nothingToSettle({ path, others }: SessionFile): Ruling {
   const cause = `There is no MCP traffic here: ${path} holds ${plural(others, "other HTTP exchange")}.`;
   const next =
     "Capture the failing session with `mcp-witness record`, or export the HAR again once it has failed.";
@@ -68,20 +66,20 @@ function nothingToSettle({ path, others }: CaseFile): Ruling {
 }
 
 interface Case {
-  caseFile: CaseFile;
-  behind?: CaseFile;
+  file: SessionFile;
+  behind?: SessionFile;
   dispute: Dispute;
-  breaches: Breach[];
-  court?: Court;
+  breaches: PlacedBreach[];
+  server?: LiveServer;
 }
 
 async function decide(
-  { caseFile, behind, dispute, breaches, court }: Case,
+  { file, behind, dispute, breaches, server }: Case,
   options: SettleOptions,
 ): Promise<Ruling> {
-  const script = scriptOf(dispute, caseFile.header, court?.own ?? [], options.maxPauseMs);
-  const filed = onFile(caseFile, dispute, script, breaches);
-  const proxy = behind && compareSides(caseFile, dispute, behind, script.revision);
+  const script = scriptOf(dispute, file.header, server?.own ?? [], options.maxPauseMs);
+  const filed = onFile(file, dispute, script, breaches);
+  const proxy = behind && compareSides(file, dispute, behind, script.revision);
   const opening = [
     summaryOf(dispute),
     ...(behind && !proxy
@@ -92,16 +90,16 @@ async function decide(
     ...ruling,
     sentences: [...opening, ...ruling.sentences],
   });
-  if (!court && !proxy) return told(excused(filed, dispute, breaches));
+  if (!server && !proxy) return told(excused(filed, dispute, breaches));
 
-  const heard = await court?.hear(caseFile, script, breaches, filed);
+  const heard = await server?.hear(file, script, breaches, filed);
   // What the proxy changed is no fault of its own where the client's request was wrong to begin with.
   if (proxy && !(heard?.party === "client" && heard.attempts)) {
-    const exhibits = (proxy.exhibits ?? heard?.exhibits ?? filed.exhibits)?.map((exhibit) => ({
-      ...exhibit,
+    const cases = (proxy.cases ?? heard?.cases ?? filed.cases)?.map((repro) => ({
+      ...repro,
       result: proxy.results?.[0],
     }));
-    return told({ ...proxy, exhibits, attempts: heard?.attempts });
+    return told({ ...proxy, cases, attempts: heard?.attempts });
   }
   const ruling = excused(heard ?? filed, dispute, breaches);
   const ignored = ruling.party === "server" ? undefined : ignoredNotFound(dispute, breaches);

@@ -7,20 +7,20 @@ import { makeReport } from "../../results/summary.ts";
 import { ledgerEntry } from "../../report/ledger-entry.ts";
 import { META } from "../../spec/names.ts";
 import { objectAt, stringAt, type JsonObject } from "../../wire/json.ts";
-import { distinct, type Breach } from "../read/breaches.ts";
-import type { CaseFile } from "../read/case-file.ts";
-import type { Court } from "../ruling/court.ts";
+import { distinct, type PlacedBreach } from "../read/breaches.ts";
+import type { SessionFile } from "../read/session-file.ts";
+import type { LiveServer } from "../ruling/live-server.ts";
 import type { Dispute } from "../outcome/dispute.ts";
 import type { Ruling } from "../ruling/ruling.ts";
 import { nameOf } from "../../script/step.ts";
 import type { Turn } from "../read/turns.ts";
 
 interface Parts {
-  caseFile: CaseFile;
+  file: SessionFile;
   dispute?: Dispute;
   ruling: Ruling;
-  breaches: Breach[];
-  court?: Court;
+  breaches: PlacedBreach[];
+  server?: LiveServer;
   startedAt: Date;
   out?: string;
 }
@@ -28,11 +28,11 @@ interface Parts {
 const OTHERS_NAMED = 5;
 
 export function reportOf({
-  caseFile,
+  file,
   dispute,
   ruling,
   breaches,
-  court,
+  server,
   startedAt,
   out,
 }: Parts): Report {
@@ -43,21 +43,21 @@ export function reportOf({
     ).values(),
   ].reverse();
   const lead = results.find((result) => result.party === party);
-  const peers = peersIn(dispute?.session ?? caseFile.turns, lead?.revision);
+  const peers = peersIn(dispute?.session ?? file.turns, lead?.revision);
   const side = party === "client" || party === "server" ? party : undefined;
-  const live = court && court.replays > 0 ? court : undefined;
+  const live = server && server.replays > 0 ? server : undefined;
   return makeReport({
     command: "settle",
     startedAt: startedAt.toISOString(),
     durationMs: Date.now() - startedAt.getTime(),
     method: live ? "the recorded session, replayed and reduced" : "the file alone",
-    target: court ? reportTargetOf(court.target) : { kind: "file", path: caseFile.path },
+    target: server ? reportTargetOf(server.target) : { kind: "file", path: file.path },
     ...peers,
     problem,
     notes: [
-      ...caseFile.warnings,
+      ...file.warnings,
       ...(ruling.notes ?? []),
-      ...otherFailures(caseFile, dispute),
+      ...otherFailures(file, dispute),
       ...asides(breaches, results),
     ],
     calls: live?.calls,
@@ -116,7 +116,7 @@ function firstFix({ party, fix = "", evidence }: Result, differs: boolean): stri
   return `The server owes the fix. ${fix} ${meanwhile}`;
 }
 
-function otherFailures({ failures }: CaseFile, dispute: Dispute | undefined): string[] {
+function otherFailures({ failures }: SessionFile, dispute: Dispute | undefined): string[] {
   const others = failures.filter(({ turn }) => turn !== dispute?.turn);
   if (others.length === 0) return [];
   const named = others
@@ -129,7 +129,7 @@ function otherFailures({ failures }: CaseFile, dispute: Dispute | undefined): st
 }
 
 /** A broken MUST that is not the cause must not look like one, so it is a note and no result. */
-function asides(breaches: Breach[], results: Result[]): string[] {
+function asides(breaches: PlacedBreach[], results: Result[]): string[] {
   const others = distinct(breaches).filter(
     ({ verdict, check }) => verdict === "fail" && results.every((result) => result.check !== check),
   );

@@ -7,7 +7,7 @@ import { word } from "../../script/shell/words.ts";
 import { MEDIA } from "../../spec/names.ts";
 import { messagesIn } from "../../wire/jsonrpc.ts";
 import { spellingAt } from "../../wire/spelling.ts";
-import type { Exhibit } from "../ruling/ruling.ts";
+import type { ReproCase } from "../ruling/ruling.ts";
 
 const BETWEEN_LINES_MS = 200;
 const STATUS = `status() { sed -n 's/^HTTP[^ ]* \\([2-5][0-9][0-9]\\).*/\\1/p' "$1" | sed -n 1p; }`;
@@ -44,7 +44,7 @@ function idsIn(last: Exchange): string[][] {
 /** A shell condition on the answer in the file. */
 function condition(
   steps: Exchange[],
-  { expected, refused }: Pick<Exhibit, "expected" | "refused">,
+  { expected, refused }: Pick<ReproCase, "expected" | "refused">,
   file: string,
 ): string {
   const last = steps.at(-1);
@@ -67,7 +67,7 @@ function condition(
 }
 
 /** Only a rule can tell here, so the test is that the bytes which it marked are gone. */
-function withoutMarks({ result }: Exhibit, file: string): string {
+function withoutMarks({ result }: ReproCase, file: string): string {
   const marks = (result?.evidence.marks ?? []).filter(
     (mark) => mark !== "" && !mark.includes("\n"),
   );
@@ -105,17 +105,15 @@ function shellFunction(
   ];
 }
 
-export function reproScript(exhibits: Exhibit[], report: Report): string {
-  const http = exhibits[0]?.trial[0]?.transport === "http";
+export function reproScript(cases: ReproCase[], report: Report): string {
+  const http = cases[0]?.trial[0]?.transport === "http";
   const named = report.target?.kind !== "file";
-  const control = exhibits.find((exhibit) => exhibit.control)?.control;
+  const control = cases.find((repro) => repro.control)?.control;
   const end = control?.at(-1);
   const streams = end?.transport === "http" && end.request.method === "GET";
   const ofControl = { expected: streams ? "stream" : "result" } as const;
-  const test = (exhibit: Exhibit) => (file: string) =>
-    exhibit.expected === "unmarked"
-      ? withoutMarks(exhibit, file)
-      : condition(exhibit.trial, exhibit, file);
+  const test = (repro: ReproCase) => (file: string) =>
+    repro.expected === "unmarked" ? withoutMarks(repro, file) : condition(repro.trial, repro, file);
   const usage = `sh repro.sh ${http ? "URL" : "COMMAND [ARGUMENT...]"}`;
   return [
     "#!/bin/sh",
@@ -143,9 +141,9 @@ export function reproScript(exhibits: Exhibit[], report: Report): string {
           "",
         ]
       : []),
-    ...exhibits.flatMap((exhibit, at) => [
-      ...comment(exhibit.result?.message ?? "The exchange that fails."),
-      ...shellFunction(`case_${at + 1}`, exhibit.trial, test(exhibit), report),
+    ...cases.flatMap((repro, at) => [
+      ...comment(repro.result?.message ?? "The exchange that fails."),
+      ...shellFunction(`case_${at + 1}`, repro.trial, test(repro), report),
       "",
     ]),
     ...(control
@@ -156,7 +154,7 @@ export function reproScript(exhibits: Exhibit[], report: Report): string {
         ]
       : []),
     "FAILED=0",
-    ...exhibits.flatMap(({ tries }, at) => [
+    ...cases.flatMap(({ tries }, at) => [
       `TRIES=0; while [ $TRIES -lt ${tries} ] && case_${at + 1} "$@"; do TRIES=$((TRIES + 1)); done`,
       ...(http && !control
         ? [`[ -s "$OUT/1" ] || { echo 'The server does not answer.'; exit 3; }`]

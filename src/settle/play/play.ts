@@ -20,7 +20,7 @@ export function ownHeaders(target: HttpTarget): Header[] {
   return credentials.headersFor(url);
 }
 
-export interface Run {
+export interface ReplayRun {
   steps: Step[];
   /** Up to the one that decided. */
   turns: Turn[];
@@ -36,7 +36,7 @@ export interface Run {
 }
 
 /** A session that is ready to be played once. On stdio its process is already starting. */
-export class Stage {
+export class PreparedReplay {
   readonly #frames: Frame[] = [];
   readonly #reader = new TurnReader();
   readonly #tape: Tape;
@@ -53,11 +53,11 @@ export class Stage {
   }
 
   /** Its process has ended, though nothing was sent to it. */
-  get spoilt(): boolean {
+  get exited(): boolean {
     return this.#player.failure !== undefined;
   }
 
-  async play(steps: Step[], patience: Patience): Promise<Run> {
+  async play(steps: Step[], patience: Patience): Promise<ReplayRun> {
     const from = steps.reduce((sum, { pauseMs }) => sum + pauseMs, this.#tape.now());
     try {
       const { turns, stopped } = await this.#send(steps, patience);
@@ -79,7 +79,7 @@ export class Stage {
     }
   }
 
-  async #send(steps: Step[], patience: Patience): Promise<Pick<Run, "turns" | "stopped">> {
+  async #send(steps: Step[], patience: Patience): Promise<Pick<ReplayRun, "turns" | "stopped">> {
     const { process } = this.#player;
     // On stdio several steps may share a write, and the player's own replies are no steps.
     const isStep = ({ sent, step }: Turn) =>
@@ -117,7 +117,11 @@ export class Stage {
 }
 
 /** A handshake that fails decides the run, since what follows it only shows the consequences. */
-function outcome(turns: Turn[], steps: Step[], failure?: Failure): Pick<Run, "turns" | "symptom"> {
+function outcome(
+  turns: Turn[],
+  steps: Step[],
+  failure?: Failure,
+): Pick<ReplayRun, "turns" | "symptom"> {
   const opener = turns.findLast(({ step }) => methodOf(step) === INITIALIZE);
   const fatal = turns.find((turn) => turn.crash ?? turn.ending === "unsent");
   const last = fatal ?? (opener && symptomOf(opener) ? opener : decidingTurn(turns, steps));

@@ -5,11 +5,11 @@ import { isHttp, type Target } from "../../client/target.ts";
 import type { Problem } from "../../results/run.ts";
 import { retryAfterMs } from "../../wire/headers.ts";
 import { stringAt } from "../../wire/json.ts";
-import { Stage, type Patience, type Run } from "./play.ts";
+import { PreparedReplay, type Patience, type ReplayRun } from "./play.ts";
 import type { Step } from "../../script/step.ts";
 
 /** No more replays can be made. */
-export class Halt extends Error {
+export class ReplaysStopped extends Error {
   constructor(
     readonly problem: Problem,
     /** The server no longer takes connections. */
@@ -19,7 +19,7 @@ export class Halt extends Error {
   }
 }
 
-const BRISK = { leastMs: 300, factor: 8 };
+const SHORT_WAIT = { leastMs: 300, factor: 8 };
 const THROTTLED = { tries: 3, usualMs: 1000, longestMs: 30_000 };
 /** A server that a replay has brought down may be started again by its supervisor. */
 const REVIVAL = { tries: 6, everyMs: 250 };
@@ -29,14 +29,14 @@ export class Replays {
   /** How often each tool was called. */
   readonly calls = new Map<string, number>();
   /** The latest run that reached the server. */
-  latest?: Run;
-  readonly #runs = new Map<string, Run[]>();
+  latest?: ReplayRun;
+  readonly #runs = new Map<string, ReplayRun[]>();
   /** How long a session takes that works. */
   #usualMs?: number;
   /** Steps that have worked, for learning whether two of a command's processes get along. */
   #working?: Step[];
-  #roomy?: boolean;
-  #spare?: Stage;
+  #parallel?: boolean;
+  #spare?: PreparedReplay;
 
   constructor(
     readonly target: Target,
@@ -55,19 +55,19 @@ export class Replays {
   }
 
   /** The runs of these steps so far. */
-  runsOf(steps: Step[]): Run[] {
+  runsOf(steps: Step[]): ReplayRun[] {
     const key = JSON.stringify(steps);
     const runs = this.#runs.get(key) ?? [];
     this.#runs.set(key, runs);
     return runs;
   }
 
-  /** A `brisk` run takes an answer for missing once it is much later than the usual ones. */
-  async run(steps: Step[], brisk = false): Promise<Run> {
-    const briskMs = Math.max(BRISK.leastMs, BRISK.factor * (this.#usualMs ?? Infinity));
+  /** A `shortWait` run takes an answer for missing once it is much later than the usual ones. */
+  async run(steps: Step[], shortWait = false): Promise<ReplayRun> {
+    const shortMs = Math.max(SHORT_WAIT.leastMs, SHORT_WAIT.factor * (this.#usualMs ?? Infinity));
     const patience = { ...this.patience };
-    if (brisk) patience.answerMs = Math.min(patience.answerMs, briskMs);
-    if (this.#working) this.#roomy ??= await this.#twoAtOnce(this.#working);
+    if (shortWait) patience.answerMs = Math.min(patience.answerMs, shortMs);
+    if (this.#working) this.#parallel ??= await this.#twoAtOnce(this.#working);
     const run = await this.#reach(steps, patience);
     this.runsOf(steps).push((this.latest = run));
     if (run.symptom) return run;
@@ -95,18 +95,18 @@ export class Replays {
   }
 
   /** Starting a command takes most of a replay's time, so the next one starts during this one. */
-  async #play(steps: Step[], patience: Patience): Promise<Run> {
+  async #play(steps: Step[], patience: Patience): Promise<ReplayRun> {
     this.count++;
     this.onRun();
-    if (this.#spare?.spoilt) [this.#spare, this.#roomy] = [undefined, false];
-    const stage = this.#spare ?? new Stage(this.target, this.signal);
-    this.#spare = this.#roomy ? new Stage(this.target, this.signal) : undefined;
-    const run = await stage.play(steps, patience);
+    if (this.#spare?.exited) [this.#spare, this.#parallel] = [undefined, false];
+    const replay = this.#spare ?? new PreparedReplay(this.target, this.signal);
+    this.#spare = this.#parallel ? new PreparedReplay(this.target, this.signal) : undefined;
+    const run = await replay.play(steps, patience);
     this.#countCalls(run);
     return run;
   }
 
-  async #reach(steps: Step[], patience: Patience): Promise<Run> {
+  async #reach(steps: Step[], patience: Patience): Promise<ReplayRun> {
     const { signal } = this;
     for (let tries = 1; ; tries++) {
       const run = await this.#play(steps, patience);
@@ -116,7 +116,7 @@ export class Replays {
         const ms = retryAfterMs(throttled.headers, Date.now()) ?? THROTTLED.usualMs;
         if (tries < THROTTLED.tries && ms <= THROTTLED.longestMs) await sleep(ms, signal);
         else
-          throw new Halt({
+          throw new ReplaysStopped({
             cause: "The server throttles the replays (HTTP 429).",
             next: "Try again later, or against a copy of the server without the limit.",
           });
@@ -128,12 +128,12 @@ export class Replays {
       } else {
         const cause = `The replay stopped: ${failure.detail}.`;
         const problem = { cause, next: nextStepFor(failure), stderr: run.stderr || undefined };
-        throw new Halt(problem, failure.kind === "refused");
+        throw new ReplaysStopped(problem, failure.kind === "refused");
       }
     }
   }
 
-  #countCalls({ turns }: Run): void {
+  #countCalls({ turns }: ReplayRun): void {
     for (const { value } of turns
       .filter(({ ending }) => ending !== "unsent")
       .flatMap(({ sent }) => sent)) {

@@ -5,7 +5,7 @@ import { headerValues, sameName, type Header } from "../../wire/headers.ts";
 import { isObject, parseJson, type JsonObject } from "../../wire/json.ts";
 import { decodeValue } from "../../wire/mirrored.ts";
 import { isReadOnly } from "../reduce/by-hand.ts";
-import type { Script } from "./script.ts";
+import type { ReplayScript } from "./script.ts";
 import { messagesOf, methodOf, nameOf, subjectOf, type Step } from "../../script/step.ts";
 
 export interface Permit {
@@ -87,14 +87,14 @@ function unquoted(text: string): string {
 
 export interface SafeScript {
   /** Undefined when nothing harmless can take the place of the failing step. */
-  script: Script | undefined;
+  script: ReplayScript | undefined;
   /** What was left out of the steps before it. */
   skipped: string[];
   /** What kept the failing step itself from being sent. */
   barred: string[];
 }
 
-export function madeSafe(script: Script, permit: Permit): SafeScript {
+export function madeSafe(script: ReplayScript, permit: Permit): SafeScript {
   const earlier = script.steps.slice(0, -1);
   const skipped = [...new Set(earlier.flatMap((step) => barredIn(step, permit)))];
   const kept = earlier.filter((step) => barredIn(step, permit).length === 0);

@@ -1,4 +1,4 @@
-/** The client's recorded session, freed of what belonged to that one session and that one user. */
+/** The client's recorded session, withoutOwnValues of what belonged to that one session and that one user. */
 import type { CaptureHeader } from "../../capture/frames.ts";
 import { PLACEHOLDER } from "../../placeholders.ts";
 import { HEADER } from "../../spec/names.ts";
@@ -20,7 +20,7 @@ import {
 import { symptomOf } from "../outcome/symptom.ts";
 import { answerOf, isWaiting, type Turn } from "../read/turns.ts";
 
-export interface Script {
+export interface ReplayScript {
   /** The last is the one that failed. */
   steps: Step[];
   http: boolean;
@@ -42,7 +42,7 @@ export function scriptOf(
   { blind }: CaptureHeader,
   own: Header[],
   maxPauseMs = DEFAULT_MAX_PAUSE_MS,
-): Script {
+): ReplayScript {
   const { session, turn, symptom } = dispute;
   const opener = session.findLast(({ step }) => methodOf(step) === INITIALIZE);
   const id = opener ? issuedBy(opener) : header(turn.step.headers, HEADER.session);
@@ -51,7 +51,7 @@ export function scriptOf(
     : [header(turn.step.headers, HEADER.version)].find((named) => id && isRevision(named));
   const known = { own, agreed, id };
   const steps = session.map((each, index): Step => {
-    const headers = each.step.headers.flatMap((line) => freed(line, known));
+    const headers = each.step.headers.flatMap((line) => withoutOwnValues(line, known));
     const failed = symptomOf(each) !== undefined;
     const issued = issuedIn(answerOf(each));
     return { ...each.step, headers, failed, issued, ...timingOf(each, session.slice(0, index)) };
@@ -87,7 +87,7 @@ function revisionOf({ session, turn }: Dispute, opener?: Turn, agreed?: string):
   return named.filter(isRevision).find((revision) => eraOf(revision) === era) ?? LATEST[era];
 }
 
-function freed(
+function withoutOwnValues(
   [name, value]: Header,
   known: { own: Header[]; id?: string; agreed?: string },
 ): Header[] {

@@ -4,10 +4,10 @@ import type { Result } from "../../results/result.ts";
 import { headerValues, mediaType, type Header } from "../../wire/headers.ts";
 import { brief, parseJson } from "../../wire/json.ts";
 import { exchangesOf } from "../ruling/evidence.ts";
-import type { Exhibit } from "../ruling/ruling.ts";
+import type { ReproCase } from "../ruling/ruling.ts";
 import type { Turn } from "../read/turns.ts";
 
-export interface Change {
+export interface ProxyChange {
   /** What the proxy does, to follow "the proxy". */
   description: string;
   header?: string;
@@ -16,7 +16,11 @@ export interface Change {
 }
 
 /** A session that never got a header cannot show what it would do with one, so its lack is the case. */
-export function lossExhibit(changes: Change[], turns: Turn[], result: Result): Exhibit | undefined {
+export function lostHeaderCase(
+  changes: ProxyChange[],
+  turns: Turn[],
+  result: Result,
+): ReproCase | undefined {
   const { header, lostIn } = changes.find((change) => change.lostIn) ?? {};
   if (!header || !lostIn) return undefined;
   const trial = exchangesOf(turns.slice(0, turns.indexOf(lostIn) + 1));
@@ -28,7 +32,12 @@ const MATTERS = /^(mcp-.*|accept|content-type|authorization|www-authenticate|las
 /** Each file numbers its secrets by itself, and each session has its own id. */
 const OPAQUE = /^authorization$/i;
 
-function headerChanges(sent: Header[], arrived: Header[], of: string, opaque: RegExp): Change[] {
+function headerChanges(
+  sent: Header[],
+  arrived: Header[],
+  of: string,
+  opaque: RegExp,
+): ProxyChange[] {
   const names = new Map(
     sent.filter(([name]) => MATTERS.test(name)).map(([name]) => [name.toLowerCase(), name]),
   );
@@ -52,7 +61,7 @@ function sameJson(a = "", b = ""): boolean {
   return a === b || isDeepStrictEqual(parseJson(a), parseJson(b));
 }
 
-export function requestChanges(front: Turn, behind: Turn): Change[] {
+export function requestChanges(front: Turn, behind: Turn): ProxyChange[] {
   const changes = headerChanges(front.step.headers, behind.step.headers, "requests", OPAQUE);
   if (sameJson(front.step.body, behind.step.body)) return changes;
   return [
@@ -62,7 +71,7 @@ export function requestChanges(front: Turn, behind: Turn): Change[] {
 }
 
 /** Of two sessions, whose ids differ, unless `sameSession` says otherwise. */
-export function answerChanges(front: Turn, behind: Turn, sameSession = false): Change[] {
+export function answerChanges(front: Turn, behind: Turn, sameSession = false): ProxyChange[] {
   if (!behind.head) return [];
   if (front.head?.status !== behind.head.status) {
     return [

@@ -3,16 +3,16 @@ import { WitnessError } from "../../errors.ts";
 import { resultOf } from "../../engine/outcome.ts";
 import type { Revision } from "../../spec/revisions.ts";
 import { idKey } from "../../wire/jsonrpc.ts";
-import type { CaseFile } from "../read/case-file.ts";
+import type { SessionFile } from "../read/session-file.ts";
 import { settleChecks } from "../../checks/settle/rulings.ts";
 import type { Dispute } from "../outcome/dispute.ts";
 import { exchangesOf } from "../ruling/evidence.ts";
 import {
   OWN_ANSWERS,
   answerChanges,
-  lossExhibit,
+  lostHeaderCase,
   requestChanges,
-  type Change,
+  type ProxyChange,
 } from "./proxy-changes.ts";
 import type { Ruling } from "../ruling/ruling.ts";
 import { nameOf } from "../../script/step.ts";
@@ -22,7 +22,11 @@ const identity = ({ step, sent }: Turn) =>
   `${nameOf(step)} ${sent.map(({ value }) => idKey(value.id)).join()}`;
 
 /** Of the turns behind the proxy with the same method and id, the one nearest in time. */
-function counterparts(front: CaseFile, session: Turn[], behind: CaseFile): (Turn | undefined)[] {
+function counterparts(
+  front: SessionFile,
+  session: Turn[],
+  behind: SessionFile,
+): (Turn | undefined)[] {
   const skew = Date.parse(behind.header.startedAt) - Date.parse(front.header.startedAt) || 0;
   const taken = new Set<Turn | undefined>();
   return session.map((turn) => {
@@ -37,9 +41,9 @@ function counterparts(front: CaseFile, session: Turn[], behind: CaseFile): (Turn
 
 /** Undefined when the proxy changed nothing that matters. */
 export function compareSides(
-  front: CaseFile,
+  front: SessionFile,
   { session, turn, symptom }: Dispute,
-  behind: CaseFile,
+  behind: SessionFile,
   revision: Revision,
 ): Ruling | undefined {
   const others = counterparts(front, session, behind);
@@ -50,13 +54,13 @@ export function compareSides(
     );
   }
   const blind = [...front.header.blind, ...behind.header.blind];
-  const shown = ({ header }: Change) =>
+  const shown = ({ header }: ProxyChange) =>
     !header ||
     !(
       blind.includes("headers") ||
       (blind.includes("credentials") && /^authorization$/i.test(header))
     );
-  const found = session.flatMap((each, at): Change[] => {
+  const found = session.flatMap((each, at): ProxyChange[] => {
     const other = others[at];
     if (!other)
       return each === turn
@@ -85,9 +89,9 @@ export function compareSides(
     atMost,
     evidence: { trial: exchangesOf(session) },
   });
-  const loss = lossExhibit(changes, session, result);
+  const loss = lostHeaderCase(changes, session, result);
   return {
-    exhibits: loss && [loss],
+    cases: loss && [loss],
     party: "intermediary",
     sentences: [`The capture from behind the proxy shows what it changed. ${message}`],
     differences: changes.map(({ description }) => ({

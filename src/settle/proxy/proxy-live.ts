@@ -3,20 +3,20 @@ import type { Ceiling } from "../../engine/check.ts";
 import { resultOf } from "../../engine/outcome.ts";
 import type { Revision } from "../../spec/revisions.ts";
 import { headerValues, sameName, withoutHeader, type Header } from "../../wire/headers.ts";
-import type { Cause } from "../reduce/causes.ts";
+import type { ReducedFailure } from "../reduce/reduction.ts";
 import { settleChecks } from "../../checks/settle/rulings.ts";
 import type { Difference } from "../reduce/difference.ts";
 import { evidenceOf, exchangesOf } from "../ruling/evidence.ts";
 
-import { OWN_ANSWERS, answerChanges, lossExhibit, type Change } from "./proxy-changes.ts";
+import { OWN_ANSWERS, answerChanges, lostHeaderCase, type ProxyChange } from "./proxy-changes.ts";
 import type { Replays } from "../play/replays.ts";
-import { accountOf, exhibitOf } from "../ruling/rule-on-cause.ts";
+import { describeFailure, reproCaseOf } from "../ruling/on-differences.ts";
 import type { Ruling } from "../ruling/ruling.ts";
-import { variation } from "../ruling/standing.ts";
+import { variation } from "../ruling/permission.ts";
 import type { Step } from "../../script/step.ts";
 
 /** Something that proxies do to requests. */
-interface Habit extends Change {
+interface Habit extends ProxyChange {
   edit: (headers: Header[]) => Header[];
   /** The variation that obliges the server to accept it. */
   permitted?: string;
@@ -54,7 +54,10 @@ function habitsFor(step: Step | undefined): Habit[] {
 }
 
 /** The habit that makes the server itself give the answer that comes through the proxy. */
-async function imitated({ trial, symptom }: Cause, behind: Replays): Promise<Habit | undefined> {
+async function imitated(
+  { trial, symptom }: ReducedFailure,
+  behind: Replays,
+): Promise<Habit | undefined> {
   for (const habit of habitsFor(trial.steps.at(-1))) {
     const run = await behind.run(
       trial.steps.map((step) => ({ ...step, headers: habit.edit(step.headers) })),
@@ -67,7 +70,7 @@ async function imitated({ trial, symptom }: Cause, behind: Replays): Promise<Hab
 
 export async function ruleOnProxy(
   ruling: Ruling,
-  cause: Cause,
+  cause: ReducedFailure,
   behind: Replays,
   revision: Revision,
 ): Promise<Ruling> {
@@ -99,7 +102,7 @@ export async function ruleOnProxy(
       ? `The proxy ${changes.map(({ description }) => description).join(", and ")}.`
       : "No change to one header makes the server answer so, so the proxy answers by itself or changes something else.";
   const sentences = [
-    accountOf(cause),
+    describeFailure(cause),
     `It failed ${attempts.failed} of ${attempts.made} times through the proxy, and 0 of ${attempts.made} sent straight to the server.`,
     finding,
   ];
@@ -120,7 +123,7 @@ export async function ruleOnProxy(
   };
   const result = resultOf(check, revision, {
     kind: "broken",
-    message: changes.length > 0 ? `The proxy ${changes[0]?.description}.` : accountOf(cause),
+    message: changes.length > 0 ? `The proxy ${changes[0]?.description}.` : describeFailure(cause),
     attempts,
     evidence,
     atMost,
@@ -149,6 +152,6 @@ export async function ruleOnProxy(
       differences.length > 0 ? differences : [blamed("the exchange goes through the proxy")],
     results: [result],
     attempts,
-    exhibits: [lossExhibit(changes, trial.turns, result) ?? exhibitOf(cause, result)],
+    cases: [lostHeaderCase(changes, trial.turns, result) ?? reproCaseOf(cause, result)],
   };
 }

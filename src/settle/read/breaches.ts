@@ -6,13 +6,13 @@ import { Judge } from "../../engine/judge/engine.ts";
 import type { Party, Result } from "../../results/result.ts";
 import { RULES } from "../../checks/index.ts";
 import { areaOf } from "../../results/summary.ts";
-import type { Run } from "../play/play.ts";
+import type { ReplayRun } from "../play/play.ts";
 import type { Symptom } from "../outcome/symptom.ts";
 import type { Turn } from "./turns.ts";
 
 const NEAR = 100;
 
-export interface Breach {
+export interface PlacedBreach {
   result: Result;
   turn: Turn | undefined;
 }
@@ -23,14 +23,14 @@ export function breachesIn(
   frames: Frame[],
   turns: Turn[],
   parties: Party[],
-): Breach[] {
+): PlacedBreach[] {
   const byChannel = new Map<number, Turn[]>();
   for (const turn of turns) {
     const own = byChannel.get(turn.channel) ?? [];
     byChannel.set(turn.channel, own);
     own.push(turn);
   }
-  const found: Breach[] = [];
+  const found: PlacedBreach[] = [];
   const judge = new Judge(header, {
     rules: RULES,
     parties,
@@ -62,7 +62,7 @@ function writerOf({ at, writes }: StdioExchange, turns: Turn[]): Turn | undefine
 }
 
 /** One result for each cause, the gravest first. */
-export function distinct(breaches: Breach[]): Result[] {
+export function distinct(breaches: PlacedBreach[]): Result[] {
   const firsts = new Map(
     breaches.toReversed().map(({ result }) => [`${result.check} ${result.verdict}`, result]),
   );
@@ -86,10 +86,10 @@ export function explains(
 }
 
 const REPLAY = { source: "record", blind: [] } satisfies Partial<CaptureHeader>;
-const judged = new WeakMap<Run, Breach[]>();
+const judged = new WeakMap<ReplayRun, PlacedBreach[]>();
 
 /** A replay goes on where a client would react, so what it sends after a refusal is not judged. */
-export function clientBreaches(run: Run): Breach[] {
+export function clientBreaches(run: ReplayRun): PlacedBreach[] {
   const refused = run.turns.find(
     ({ head, step }) => step.verb === "POST" && (head?.status ?? 0) >= 300,
   );
@@ -99,6 +99,6 @@ export function clientBreaches(run: Run): Breach[] {
   return breaches;
 }
 
-export function serverBreaches(run: Run): Breach[] {
+export function serverBreaches(run: ReplayRun): PlacedBreach[] {
   return breachesIn(REPLAY, run.frames, run.turns, ["server"]);
 }

@@ -19,7 +19,7 @@ export const SPELLINGS = {
   acronym: (name: string) => name.replace(/^Mcp-/, "MCP-"),
 };
 
-export interface Manner {
+export interface ByHandStyle {
   revision: Revision;
   spelling: keyof typeof SPELLINGS;
   /** The live server's tools, by name. */
@@ -58,19 +58,19 @@ function picked(from: JsonObject | undefined, names: readonly Json[]): JsonObjec
   return Object.fromEntries(Object.entries(from ?? {}).filter(([name]) => names.includes(name)));
 }
 
-const revisionFor = (method: string | undefined, { revision }: Manner): Revision =>
+const revisionFor = (method: string | undefined, { revision }: ByHandStyle): Revision =>
   method === "server/discover"
     ? LATEST.modern
     : method === INITIALIZE && eraOf(revision) === "modern"
       ? LATEST.legacy
       : revision;
 
-function argumentsOf(theirs: JsonObject | undefined, manner: Manner): JsonObject | undefined {
-  const tool = manner.tools.get(stringAt(theirs, "name") ?? "");
+function argumentsOf(theirs: JsonObject | undefined, style: ByHandStyle): JsonObject | undefined {
+  const tool = style.tools.get(stringAt(theirs, "name") ?? "");
   const given = objectAt(theirs, "arguments");
   // Leaving out an argument such as `dryRun` could make a tool that writes do more.
-  if (!isReadOnly(tool) || manner.arguments === "all") return given ?? {};
-  const made = manner.arguments === "made" && argumentsFor(tool?.inputSchema);
+  if (!isReadOnly(tool) || style.arguments === "all") return given ?? {};
+  const made = style.arguments === "made" && argumentsFor(tool?.inputSchema);
   return made || picked(given, arrayAt(tool, "inputSchema", "required"));
 }
 
@@ -83,16 +83,16 @@ export function handMessage(
   method: string,
   id: number | undefined,
   theirs: JsonObject | undefined,
-  manner: Manner,
+  style: ByHandStyle,
 ): JsonObject {
-  const revision = revisionFor(method, manner);
+  const revision = revisionFor(method, style);
   const params =
     method === INITIALIZE
       ? { protocolVersion: revision, capabilities: {}, clientInfo: IDENTITY }
       : picked(theirs, Object.hasOwn(ESSENTIALS, method) ? (ESSENTIALS[method] ?? []) : []);
   const message: JsonObject = { jsonrpc: "2.0", id, method, params };
   if (method === "tools/call")
-    message.params = { ...params, arguments: argumentsOf(theirs, manner) };
+    message.params = { ...params, arguments: argumentsOf(theirs, style) };
   if (id === undefined)
     return Object.keys(params).length > 0 ? message : { jsonrpc: "2.0", method };
   if (eraOf(revision) === "legacy") return message;
@@ -107,16 +107,16 @@ export function handMessage(
 export function handHeaders(
   verb: string,
   message: JsonObject | undefined,
-  manner: Manner,
+  style: ByHandStyle,
 ): Header[] {
   const method = stringAt(message, "method");
-  const revision = revisionFor(method, manner);
+  const revision = revisionFor(method, style);
   const headers: Header[] = [["Host", SLOT.host]];
   if (verb === "POST") {
     headers.push(["Content-Type", MEDIA.json], ["Accept", `${MEDIA.json}, ${MEDIA.sse}`]);
   } else if (verb === "GET") headers.push(["Accept", MEDIA.sse]);
   if (has(revision, "mirroredHeaders")) {
-    const tool = manner.tools.get(stringAt(message, "params", "name") ?? "");
+    const tool = style.tools.get(stringAt(message, "params", "name") ?? "");
     const mirrors = mirrorsOf(message ?? {}, tool?.inputSchema);
     if (mirrors[0]?.name !== HEADER.version) headers.push([HEADER.version, revision]);
     headers.push(...mirrors.map(({ name, value }): Header => [name, value]));
@@ -124,20 +124,20 @@ export function handHeaders(
     headers.push([HEADER.session, SLOT.session]);
     if (has(revision, "versionHeader")) headers.push([HEADER.version, SLOT.version]);
   }
-  for (const [name, value] of manner.own) {
+  for (const [name, value] of style.own) {
     const line: Header = [name, splitCredential(value)[0] + SLOT.credential];
     const place = headers.findIndex(([usual]) => usual.toLowerCase() === name.toLowerCase());
     if (place === -1) headers.push(line);
     else headers[place] = line;
   }
-  headers.push(...(manner.extra ?? []), ["Connection", "keep-alive"]);
+  headers.push(...(style.extra ?? []), ["Connection", "keep-alive"]);
   if (verb === "POST") headers.push(["Content-Length", SLOT.length]);
-  return headers.map(([name, value]) => [SPELLINGS[manner.spelling](name), value]);
+  return headers.map(([name, value]) => [SPELLINGS[style.spelling](name), value]);
 }
 
-export function handStep(message: JsonObject, http: boolean, manner: Manner): Step {
+export function handStep(message: JsonObject, http: boolean, style: ByHandStyle): Step {
   const step = { verb: "POST", body: JSON.stringify(message), pauseMs: 0, early: false };
   return http
-    ? { ...step, headers: handHeaders("POST", message, manner) }
+    ? { ...step, headers: handHeaders("POST", message, style) }
     : { ...step, headers: [], line: ONE_WRITE };
 }

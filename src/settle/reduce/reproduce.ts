@@ -2,17 +2,17 @@
 import { SPELLINGS } from "../../client/spellings.ts";
 import { HEADER } from "../../spec/names.ts";
 import type { Header } from "../../wire/headers.ts";
-import { Blend } from "./blend.ts";
-import { handHeaders, type Manner } from "./by-hand.ts";
-import type { Hearing } from "../ruling/live.ts";
-import type { Run } from "../play/play.ts";
-import type { Script } from "../play/script.ts";
+import { SessionVariants } from "./variants.ts";
+import { handHeaders, type ByHandStyle } from "./by-hand.ts";
+import type { ReplaySetup } from "../ruling/by-reduction.ts";
+import type { ReplayRun } from "../play/play.ts";
+import type { ReplayScript } from "../play/script.ts";
 import { SLOT } from "../../script/slots.ts";
 import { type Step } from "../../script/step.ts";
 
 export interface Reproduction {
-  script: Script;
-  run: Run;
+  script: ReplayScript;
+  run: ReplayRun;
   /** What had to be assumed. */
   sentences: string[];
 }
@@ -23,8 +23,8 @@ type Reading = Omit<Reproduction, "run"> & { exact?: boolean };
 /** A rare failure is tried for this often, or for this long. */
 const PERSISTENCE = { tries: 30, ms: 4000 };
 
-function readingsOf({ script, caseUnknown, recorded }: Hearing, manner: Manner): Reading[] {
-  const edited = (edit: (step: Step) => Step, from = script): Script => ({
+function readingsOf({ script, caseUnknown, recorded }: ReplaySetup, style: ByHandStyle): Reading[] {
+  const edited = (edit: (step: Step) => Step, from = script): ReplayScript => ({
     ...from,
     steps: from.steps.map(edit),
   });
@@ -59,7 +59,7 @@ function readingsOf({ script, caseUnknown, recorded }: Hearing, manner: Manner):
     return readings;
   const end: Step = {
     verb: "DELETE",
-    headers: handHeaders("DELETE", undefined, manner),
+    headers: handHeaders("DELETE", undefined, style),
     pauseMs: 0,
     early: false,
   };
@@ -77,17 +77,17 @@ function readingsOf({ script, caseUnknown, recorded }: Hearing, manner: Manner):
 }
 
 export async function reproduce(
-  hearing: Hearing,
-  manner: Manner,
+  setup: ReplaySetup,
+  style: ByHandStyle,
 ): Promise<Reproduction | undefined> {
-  const { replays, recorded, repeat } = hearing;
-  const readings = readingsOf(hearing, manner).map((reading) => {
-    const blend = new Blend(reading.script, manner);
-    return { ...reading, steps: blend.stepsWith(blend.differences) };
+  const { replays, recorded, repeat } = setup;
+  const readings = readingsOf(setup, style).map((reading) => {
+    const variants = new SessionVariants(reading.script, style);
+    return { ...reading, steps: variants.stepsWith(variants.differences) };
   });
-  const brisk = recorded.kind === "silence";
+  const shortWait = recorded.kind === "silence";
   for (const { steps, exact, ...reading } of readings) {
-    const run = replays.runsOf(steps)[0] ?? (await replays.run(steps, brisk));
+    const run = replays.runsOf(steps)[0] ?? (await replays.run(steps, shortWait));
 
     const fits = !exact || run.symptom?.text === recorded.text;
     if (run.symptom && fits) return { ...reading, run };
@@ -98,7 +98,7 @@ export async function reproduce(
     replays.runsOf(steps).length < (repeat ?? PERSISTENCE.tries) &&
     performance.now() < until
   ) {
-    const run = await replays.run(steps, brisk);
+    const run = await replays.run(steps, shortWait);
     if (run.symptom) return { ...first, run };
   }
   return undefined;

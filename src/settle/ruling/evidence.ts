@@ -4,9 +4,9 @@ import type { Evidence } from "../../results/result.ts";
 import { MEDIA } from "../../spec/names.ts";
 import { mediaType } from "../../wire/headers.ts";
 import { brief } from "../../wire/json.ts";
-import type { Cause } from "../reduce/causes.ts";
+import type { ReducedFailure } from "../reduce/reduction.ts";
 import type { Difference } from "../reduce/difference.ts";
-import type { Run } from "../play/play.ts";
+import type { ReplayRun } from "../play/play.ts";
 import { writesOf } from "../../script/step.ts";
 import { requestsOf, type Step } from "../../script/step.ts";
 import { successOf } from "../outcome/symptom.ts";
@@ -15,9 +15,9 @@ import type { Turn } from "../read/turns.ts";
 const KEPT_OF_BODY = 65_536;
 
 /** What the last step has to get. */
-export type Expected = "result" | "response" | "accepted" | "stream" | "not-found";
+export type ExpectedAnswer = "result" | "response" | "accepted" | "stream" | "not-found";
 
-export function expectedOf(step: Step | undefined, differences: Difference[] = []): Expected {
+export function expectedOf(step: Step | undefined, differences: Difference[] = []): ExpectedAnswer {
   if (differences.some(({ kind, subject }) => kind === "step-added" && subject === "DELETE"))
     return "not-found";
   if (step?.verb === "GET") return "stream";
@@ -29,7 +29,11 @@ export function expectedOf(step: Step | undefined, differences: Difference[] = [
   return asks ? "response" : "result";
 }
 
-export function assertionFor(expected: Expected, step: Step | undefined, refused?: number): string {
+export function assertionFor(
+  expected: ExpectedAnswer,
+  step: Step | undefined,
+  refused?: number,
+): string {
   const ids = (step ? requestsOf(step) : []).map(({ id }) => JSON.stringify(id));
   const not = refused === undefined ? "" : ` and .error.code != ${refused}`;
   const answered = (test: string) =>
@@ -98,7 +102,7 @@ function textWrites(step: Step): string[] {
 }
 
 /** After a crash, the steps that could no longer be sent are still part of the exchange. */
-export function trialOf({ turns, steps, symptom }: Run): Exchange[] {
+export function trialOf({ turns, steps, symptom }: ReplayRun): Exchange[] {
   const last = turns.at(-1);
   const unsent = symptom?.kind === "crash" && last ? steps.slice(turns.length) : [];
   return exchangesOf([
@@ -107,16 +111,16 @@ export function trialOf({ turns, steps, symptom }: Run): Exchange[] {
   ]);
 }
 
-export function decidingStep({ turns, steps, symptom }: Run): Step | undefined {
+export function decidingStep({ turns, steps, symptom }: ReplayRun): Step | undefined {
   return symptom?.kind === "crash" ? steps.at(-1) : turns.at(-1)?.step;
 }
 
-function headerLines(run: Run | undefined, { subject }: Difference): string[] {
+function headerLines(run: ReplayRun | undefined, { subject }: Difference): string[] {
   const headers = run?.turns.at(-1)?.step.headers ?? [];
   return headers.filter(([name]) => name.toLowerCase() === subject).map((line) => line.join(": "));
 }
 
-function marksOf(run: Run, difference: Difference): string[] {
+function marksOf(run: ReplayRun, difference: Difference): string[] {
   const { kind, path } = difference;
   if (kind === "chunked") return headerLines(run, { ...difference, subject: "transfer-encoding" });
   if (kind.startsWith("header-")) return headerLines(run, difference);
@@ -124,10 +128,10 @@ function marksOf(run: Run, difference: Difference): string[] {
   return key === undefined || kind === "member-missing" ? [] : [JSON.stringify(key)];
 }
 
-export function evidenceOf({ trial, control, differences, symptom }: Cause): Evidence {
+export function evidenceOf({ trial, control, differences, symptom }: ReducedFailure): Evidence {
   const step = decidingStep(trial);
   const [only] = differences.length === 1 ? differences : [];
-  const side = (run: Run, otherwise: string) =>
+  const side = (run: ReplayRun, otherwise: string) =>
     (only?.kind.startsWith("header-") && headerLines(run, only).join(", ")) || otherwise;
   const worked = control?.turns.at(-1);
   const got = symptom.status ?? symptom.code ?? brief(symptom.text, 42).slice(1, -1);

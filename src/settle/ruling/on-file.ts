@@ -6,17 +6,17 @@ import { sessionClauses } from "../../checks/sessions/clauses.ts";
 import { HEADER } from "../../spec/names.ts";
 import { header } from "../../wire/headers.ts";
 import { arrayAt, isObject } from "../../wire/json.ts";
-import { Blend } from "../reduce/blend.ts";
-import { distinct, explains, type Breach } from "../read/breaches.ts";
-import type { CaseFile } from "../read/case-file.ts";
+import { SessionVariants } from "../reduce/variants.ts";
+import { distinct, explains, type PlacedBreach } from "../read/breaches.ts";
+import type { SessionFile } from "../read/session-file.ts";
 import type { Difference } from "../reduce/difference.ts";
 import { issuedBy, type Dispute } from "../outcome/dispute.ts";
 import { assertionFor, exchangesOf, expectedOf } from "./evidence.ts";
-import { capitalized, type Exhibit, type Ruling } from "./ruling.ts";
+import { capitalized, type ReproCase, type Ruling } from "./ruling.ts";
 import { barredIn } from "../play/safety.ts";
-import type { Script } from "../play/script.ts";
+import type { ReplayScript } from "../play/script.ts";
 import { nameOf } from "../../script/step.ts";
-import { byName } from "../play/survey.ts";
+import { byName } from "../play/live-tools.ts";
 import { symptomOf } from "../outcome/symptom.ts";
 import type { Turn } from "../read/turns.ts";
 
@@ -30,11 +30,11 @@ export function summaryOf({ number, turn, symptom }: Dispute): string {
 
 const breaks = ({ party, clause, message }: Result) =>
   `The ${party} breaks a MUST (${clause.document}): ${message}`;
-const fails = (breaches: Breach[]) =>
+const fails = (breaches: PlacedBreach[]) =>
   distinct(breaches).filter(({ verdict }) => verdict === "fail");
 
 /** No exchange failed, but a client may still have given up on what it was sent. */
-export function withoutFailure({ turns }: CaseFile, breaches: Breach[]): Ruling {
+export function withoutFailure({ turns }: SessionFile, breaches: PlacedBreach[]): Ruling {
   const results = fails(breaches);
   const calm = `The file holds ${plural(turns.length, "exchange")}, and none failed.`;
   const lastAsked = turns.findLast(({ sent }) => sent.some(({ kind }) => kind === "request"));
@@ -45,11 +45,11 @@ export function withoutFailure({ turns }: CaseFile, breaches: Breach[]): Ruling 
     ),
   );
   if (server) {
-    const exhibits = exhibitsFor(server);
+    const cases = casesFor(server);
     return {
       party: "server",
       results: [server, ...results],
-      exhibits,
+      cases,
       sentences: [calm, breaks(server), "The client asks for nothing more after that."],
     };
   }
@@ -60,7 +60,7 @@ export function withoutFailure({ turns }: CaseFile, breaches: Breach[]): Ruling 
   return { party: "none", results, sentences: [calm, tolerated, UNREAD] };
 }
 
-function exhibitsFor(result: Result): Exhibit[] {
+function casesFor(result: Result): ReproCase[] {
   const { trial = [] } = result.evidence;
   const assertion = assertionOf(result);
   return assertion === undefined || trial.length === 0
@@ -69,7 +69,10 @@ function exhibitsFor(result: Result): Exhibit[] {
 }
 
 /** The client met a 404 for its session, and carried on as if it had not. */
-export function ignoredNotFound({ symptom }: Dispute, breaches: Breach[]): Ruling | undefined {
+export function ignoredNotFound(
+  { symptom }: Dispute,
+  breaches: PlacedBreach[],
+): Ruling | undefined {
   const result = fails(breaches).find(
     ({ clause }) => clause.id === sessionClauses.restartedAfter404.id,
   );
@@ -89,17 +92,17 @@ function spoilers({ step }: Turn): string[] {
 }
 
 /** A client cannot send back a session id that the server issued in a form it could not take. */
-export function excused(ruling: Ruling, dispute: Dispute, breaches: Breach[]): Ruling {
+export function excused(ruling: Ruling, dispute: Dispute, breaches: PlacedBreach[]): Ruling {
   const aboutId = ruling.differences?.every(({ description }) =>
     /mcp-session-id/i.test(description),
   );
   const opener = dispute.session.findLast((turn) => issuedBy(turn) !== undefined);
-  const spoilt = breaches.find(
+  const exited = breaches.find(
     ({ result, turn }) =>
       turn === opener && result.party === "server" && spoilers(dispute.turn).includes(result.check),
   );
-  if (ruling.party !== "client" || !aboutId || !spoilt) return ruling;
-  const { result } = spoilt;
+  if (ruling.party !== "client" || !aboutId || !exited) return ruling;
+  const { result } = exited;
   return {
     party: "server",
     sentences: [
@@ -113,15 +116,15 @@ export function excused(ruling: Ruling, dispute: Dispute, breaches: Breach[]): R
     })),
     results: [result],
     attempts: ruling.attempts,
-    exhibits: exhibitsFor(result),
+    cases: casesFor(result),
   };
 }
 
 export function onFile(
-  file: CaseFile,
+  file: SessionFile,
   dispute: Dispute,
-  script: Script,
-  breaches: Breach[],
+  script: ReplayScript,
+  breaches: PlacedBreach[],
 ): Ruling {
   const { session, turn, symptom } = dispute;
   const served = (other: Turn | undefined) =>
@@ -144,8 +147,13 @@ export function onFile(
       .flatMap(({ responses }) => arrayAt(responses[0]?.message.value, "result", "tools"))
       .filter(isObject),
   );
-  const blend = new Blend(script, { revision: script.revision, spelling: "usual", tools, own: [] });
-  const suspects = blend.differences.filter(
+  const variants = new SessionVariants(script, {
+    revision: script.revision,
+    spelling: "usual",
+    tools,
+    own: [],
+  });
+  const suspects = variants.differences.filter(
     ({ within, kind }) =>
       !within && !(kind === "header-case" && file.header.blind.includes("header-case")),
   );
@@ -153,7 +161,7 @@ export function onFile(
     (other) => other === turn || barredIn(other.step, { tools, allowed: [] }).length === 0,
   );
   const expected = expectedOf(turn.step);
-  const exhibit = {
+  const repro = {
     trial: exchangesOf(harmless),
     expected,
     assertion: assertionFor(expected, turn.step),
@@ -162,8 +170,8 @@ export function onFile(
   };
   const writes = barredIn(turn.step, { tools, allowed: [] }).length > 0;
   const common = {
-    exhibits: writes ? [] : [exhibit],
-    liveRunWouldAdd: `With --against URL or -- COMMAND, replays would show which of the ${plural(blend.differences.length, "difference")} from the by-hand exchange cause the failure, and whether it goes away once they are repaired.`,
+    cases: writes ? [] : [repro],
+    liveRunWouldAdd: `With --against URL or -- COMMAND, replays would show which of the ${plural(variants.differences.length, "difference")} from the by-hand exchange cause the failure, and whether it goes away once they are repaired.`,
     notes: writes
       ? ["The failing request may write, so the bundle holds no script that sends it."]
       : [],

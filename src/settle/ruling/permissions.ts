@@ -11,9 +11,17 @@ import { ERROR, META, MODERN_ERRORS } from "../../spec/names.ts";
 import { eraOf, type Revision } from "../../spec/revisions.ts";
 import { header, headerValues } from "../../wire/headers.ts";
 import { at } from "../../wire/json.ts";
-import type { Background, Cause } from "../reduce/causes.ts";
+import type { Background, ReducedFailure } from "../reduce/reduction.ts";
 import type { Difference } from "../reduce/difference.ts";
-import { onClause, owed, refusable, served, SILENT, variation, type Standing } from "./standing.ts";
+import {
+  onClause,
+  owed,
+  refusable,
+  served,
+  SILENT,
+  variation,
+  type Permission,
+} from "./permission.ts";
 import { DISCOVER, INITIALIZE, INITIALIZED, methodOf } from "../../script/step.ts";
 import type { Symptom } from "../outcome/symptom.ts";
 import { capabilitiesIn } from "../read/turns.ts";
@@ -24,7 +32,11 @@ const DEMANDING =
 /** Headers by which servers decide whom to serve. */
 const IDENTIFYING = /^(user-agent|referer|from|forwarded|x-forwarded-.*|x-real-ip|sec-.*)$/;
 
-export function standingOf(difference: Difference, cause: Cause, background: Background): Standing {
+export function permissionFor(
+  difference: Difference,
+  cause: ReducedFailure,
+  background: Background,
+): Permission {
   const { revision } = background;
   const varied = (id: string) => variation(id, revision);
   const { status, code } = cause.symptom;
@@ -88,9 +100,9 @@ export function standingOf(difference: Difference, cause: Cause, background: Bac
 
 function ofHeader(
   { kind, subject = "" }: Difference,
-  { symptom, trial }: Cause,
+  { symptom, trial }: ReducedFailure,
   revision: Revision,
-): Standing {
+): Permission {
   const guards = symptom.status === 401 || symptom.status === 403;
   if (subject === "origin")
     return refusable(
@@ -126,7 +138,11 @@ function ofHeader(
     : SILENT;
 }
 
-function ofMember({ kind, path = [] }: Difference, symptom: Symptom, revision: Revision): Standing {
+function ofMember(
+  { kind, path = [] }: Difference,
+  symptom: Symptom,
+  revision: Revision,
+): Permission {
   const [top, member, key] = path;
   const named = member === "_meta" ? key : member;
   if (top !== "params") return SILENT;
@@ -170,7 +186,7 @@ function ofMember({ kind, path = [] }: Difference, symptom: Symptom, revision: R
 }
 
 /** What a request asks for is the server's to grant or refuse. */
-function ofContent({ code }: Symptom): Standing {
+function ofContent({ code }: Symptom): Permission {
   const proper: number[] = [
     ERROR.invalidParams,
     ERROR.methodNotFound,
@@ -183,7 +199,10 @@ function ofContent({ code }: Symptom): Standing {
     : SILENT;
 }
 
-function ofRequest({ trial, symptom, differences }: Cause, background: Background): Standing {
+function ofRequest(
+  { trial, symptom, differences }: ReducedFailure,
+  background: Background,
+): Permission {
   const { revision } = background;
   const step = trial.turns.at(-1)?.step;
   const method = step && methodOf(step);
@@ -216,7 +235,7 @@ function ofRequest({ trial, symptom, differences }: Cause, background: Backgroun
   return differences.length > 1 ? served() : ofContent(symptom);
 }
 
-function ofAddedStep({ subject }: Difference, { status }: Symptom, revision: Revision): Standing {
+function ofAddedStep({ subject }: Difference, { status }: Symptom, revision: Revision): Permission {
   if (subject === "GET") return variation("http/get-stream-first", revision);
   if (subject === "DELETE") {
     return status === 404

@@ -1,16 +1,16 @@
-/** What an inquiry comes to, before it is a report. */
+/** What an reducer comes to, before it is a report. */
 import type { Exchange } from "../../capture/exchange.ts";
 import type { Attempts, Party, Result } from "../../results/result.ts";
 import type { Problem } from "../../results/run.ts";
 import type { Settlement } from "../../results/settlement.ts";
-import type { Expected } from "./evidence.ts";
+import type { ExpectedAnswer } from "./evidence.ts";
 
 /** An exchange that fails, for the bundle to send again. */
-export interface Exhibit {
+export interface ReproCase {
   trial: Exchange[];
   control?: Exchange[];
   /** `unmarked` is an answer without the bytes that a rule marked in this one. */
-  expected: Expected | { header: string } | "unmarked";
+  expected: ExpectedAnswer | { header: string } | "unmarked";
   /** The error that it gets now, which is no mended answer. */
   refused?: number;
   assertion: string;
@@ -27,7 +27,7 @@ export interface Ruling {
   /** Those that the ruling rests on come first. */
   results?: Result[];
   attempts?: Attempts;
-  exhibits?: Exhibit[];
+  cases?: ReproCase[];
   problem?: Problem;
   liveRunWouldAdd?: string;
   notes?: string[];
@@ -77,7 +77,7 @@ export function joined(all: Ruling[]): Ruling {
     differences: rulings.flatMap(({ differences = [] }) => differences),
     results: ordered.flatMap(({ results = [] }) => results),
     attempts: lead?.attempts,
-    exhibits: ordered.flatMap(({ exhibits = [] }) => exhibits),
+    cases: ordered.flatMap(({ cases = [] }) => cases),
     problem: party ? undefined : lead?.problem,
     notes: rulings.flatMap(({ notes = [] }) => notes),
   };

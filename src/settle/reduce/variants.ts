@@ -9,12 +9,12 @@ import {
   stringAt,
   type JsonObject,
 } from "../../wire/json.ts";
-import { blendHeaders } from "./blend-headers.ts";
-import { blendJson, isPlainId } from "./blend-json.ts";
-import { blendFraming, blendTiming } from "./blend-timing.ts";
-import { handHeaders, handMessage, handStep, type Manner } from "./by-hand.ts";
+import { varyHeaders } from "./vary-headers.ts";
+import { varyJson, isPlainId } from "./vary-json.ts";
+import { varyFraming, varyTiming } from "./vary-timing.ts";
+import { handHeaders, handMessage, handStep, type ByHandStyle } from "./by-hand.ts";
 import { lineage, type Difference, type Take } from "./difference.ts";
-import type { Script } from "../play/script.ts";
+import type { ReplayScript } from "../play/script.ts";
 import {
   DISCOVER,
   INITIALIZE,
@@ -38,16 +38,16 @@ interface Place {
   otherwise?: JsonObject;
 }
 
-export class Blend {
+export class SessionVariants {
   /** With all of them the session is the client's, and with none it is the by-hand exchange. */
   readonly differences: Difference[];
   readonly #places: Place[];
 
   constructor(
-    private readonly script: Script,
-    readonly manner: Manner,
+    private readonly script: ReplayScript,
+    readonly style: ByHandStyle,
   ) {
-    this.#places = placesOf(script, manner);
+    this.#places = placesOf(script, style);
     const found = new Map<string, Difference>();
     // Where several steps share a difference, the last of them describes it.
     this.#build((difference) => Boolean(found.set(difference.key, difference)));
@@ -64,12 +64,12 @@ export class Blend {
     return this.#places.flatMap(({ client, hand, difference, otherwise }, index) => {
       const taken = !difference || take(difference);
       if (!client) return hand && !(difference && taken) ? [this.#byHand(hand)] : [];
-      const timing = blendTiming(client, index, take);
+      const timing = varyTiming(client, index, take);
       // The time that passed before a step still passes when the step is left out.
       carried += timing.pauseMs;
       if (!taken && !otherwise) return [];
       const step =
-        otherwise && !taken ? this.#byHand(otherwise) : this.#blended(client, hand, index, take);
+        otherwise && !taken ? this.#byHand(otherwise) : this.#varied(client, hand, index, take);
       const timed = { ...step, early: timing.early, pauseMs: carried };
       carried = 0;
       return [timed];
@@ -77,22 +77,21 @@ export class Blend {
   }
 
   #byHand(message: JsonObject): Step {
-    return handStep(message, this.script.http, this.manner);
+    return handStep(message, this.script.http, this.style);
   }
 
-  #blended(client: Step, hand: JsonObject | undefined, index: number, take: Take): Step {
-    const body = blendBody(client, hand, take);
-    if (client.line)
-      return { ...client, body, line: blendFraming(client, body ?? "", index, take) };
+  #varied(client: Step, hand: JsonObject | undefined, index: number, take: Take): Step {
+    const body = varyBody(client, hand, take);
+    if (client.line) return { ...client, body, line: varyFraming(client, body ?? "", index, take) };
     const headersFor = (text: string | undefined) =>
-      handHeaders(client.verb, objectIn(text) ?? hand, this.manner);
+      handHeaders(client.verb, objectIn(text) ?? hand, this.style);
     const sides = {
       client: client.headers,
       expected: headersFor(client.body),
       hand: headersFor(body),
       shows: this.script.shows,
     };
-    return { ...client, body, headers: blendHeaders(sides, take) };
+    return { ...client, body, headers: varyHeaders(sides, take) };
   }
 }
 
@@ -101,10 +100,10 @@ function objectIn(text: string | undefined): JsonObject | undefined {
   return parsed.ok && isObject(parsed.value) ? parsed.value : undefined;
 }
 
-function blendBody(client: Step, hand: JsonObject | undefined, take: Take): string | undefined {
+function varyBody(client: Step, hand: JsonObject | undefined, take: Take): string | undefined {
   const { body = "" } = client;
   if (!hand) return client.body;
-  if (objectIn(body)) return blendJson(hand, body, take);
+  if (objectIn(body)) return varyJson(hand, body, take);
   const count = messagesOf(client).length;
   const description =
     count > 0
@@ -126,10 +125,10 @@ function idChooser(steps: Step[]): (theirs?: unknown) => number {
   };
 }
 
-function placesOf({ steps, sawStart }: Script, manner: Manner): Place[] {
+function placesOf({ steps, sawStart }: ReplayScript, style: ByHandStyle): Place[] {
   const idFor = idChooser(steps);
   const last = steps.length - 1;
-  const anchors = anchorsOf(steps, manner);
+  const anchors = anchorsOf(steps, style);
   const places = steps.map((client, index): Place => {
     const method =
       methodOf(client) ?? (index === last && client.verb === "POST" ? "tools/list" : undefined);
@@ -137,15 +136,15 @@ function placesOf({ steps, sawStart }: Script, manner: Manner): Place[] {
     const notifies =
       method?.startsWith("notifications/") || (subject?.kind === "notification" && index !== last);
     const id = notifies || !method ? undefined : idFor(subject?.value.id);
-    const mine = index === last ? manner : { ...manner, arguments: undefined };
+    const mine = index === last ? style : { ...style, arguments: undefined };
     const hand =
       method === undefined
         ? undefined
         : handMessage(method, id, objectAt(subject?.value, "params"), mine);
     const about = { key: `step ${index}`, subject: method ?? client.verb };
-    if (index === last && manner.plain) {
+    if (index === last && style.plain) {
       const description = `the request is ${nameOf(client)}, as the client sent it`;
-      const otherwise = handMessage(manner.plain, idFor(), undefined, manner);
+      const otherwise = handMessage(style.plain, idFor(), undefined, style);
       return { client, hand, otherwise, difference: { ...about, kind: "request", description } };
     }
     if (index === last || anchors.includes(index)) return { client, hand };
@@ -162,33 +161,33 @@ function placesOf({ steps, sawStart }: Script, manner: Manner): Place[] {
     subject: method,
     within,
   });
-  if (eraOf(manner.revision) === "modern") {
-    if (!manner.greets || steps.some((step) => methodOf(step) === DISCOVER)) return places;
-    const hand = handMessage(DISCOVER, idFor(), undefined, manner);
+  if (eraOf(style.revision) === "modern") {
+    if (!style.greets || steps.some((step) => methodOf(step) === DISCOVER)) return places;
+    const hand = handMessage(DISCOVER, idFor(), undefined, style);
     return [{ hand, difference: missing(DISCOVER) }, ...places];
   }
   const unconfirmed = confirmed === -1 && opened !== last ? missing(INITIALIZED) : undefined;
   if (unconfirmed) {
-    const hand = handMessage(INITIALIZED, undefined, undefined, manner);
+    const hand = handMessage(INITIALIZED, undefined, undefined, style);
     places.splice(opened + 1, 0, { hand, difference: sawStart ? unconfirmed : undefined });
   }
   if (opened === -1) {
-    const hand = handMessage(INITIALIZE, idFor(), undefined, manner);
+    const hand = handMessage(INITIALIZE, idFor(), undefined, style);
     places.unshift({ hand, difference: sawStart ? missing(INITIALIZE, unconfirmed) : undefined });
   }
   return places;
 }
 
 /** The client's steps that the by-hand exchange has too. */
-function anchorsOf(steps: Step[], manner: Manner): number[] {
+function anchorsOf(steps: Step[], style: ByHandStyle): number[] {
   const methods = steps.map(methodOf);
-  if (eraOf(manner.revision) === "legacy") {
+  if (eraOf(style.revision) === "legacy") {
     const opened = methods.indexOf(INITIALIZE);
     return [opened, methods.indexOf(INITIALIZED, opened + 1)];
   }
   // Only a client that has listed a tool can know which of its arguments to mirror.
   const final = steps.at(-1);
-  const tool = final && manner.tools.get(stringAt(subjectOf(final)?.value, "params", "name") ?? "");
+  const tool = final && style.tools.get(stringAt(subjectOf(final)?.value, "params", "name") ?? "");
   const listed = annotationsIn(tool?.inputSchema).length > 0 ? methods.indexOf("tools/list") : -1;
-  return [listed, manner.greets ? methods.indexOf(DISCOVER) : -1];
+  return [listed, style.greets ? methods.indexOf(DISCOVER) : -1];
 }

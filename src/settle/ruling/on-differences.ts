@@ -8,17 +8,17 @@ import { refusalIn } from "../../capture/refusals.ts";
 import { cite } from "../../spec/cite.ts";
 import type { Revision } from "../../spec/revisions.ts";
 import { clientBreaches, distinct, explains, serverBreaches } from "../read/breaches.ts";
-import type { Background, Cause } from "../reduce/causes.ts";
+import type { Background, ReducedFailure } from "../reduce/reduction.ts";
 import { settleChecks } from "../../checks/settle/rulings.ts";
 import { decidingStep, evidenceOf, exchangesOf, expectedOf } from "./evidence.ts";
-import { standingOf } from "./permissions.ts";
-import { capitalized, type Exhibit, type Ruling } from "./ruling.ts";
-import type { Permitted, Standing } from "./standing.ts";
+import { permissionFor } from "./permissions.ts";
+import { capitalized, type ReproCase, type Ruling } from "./ruling.ts";
+import type { Permitted, Permission } from "./permission.ts";
 import { methodOf, nameOf, requestsOf } from "../../script/step.ts";
 import type { Symptom } from "../outcome/symptom.ts";
 import { unanswered } from "../read/turns.ts";
 
-export function exhibitOf(cause: Cause, result?: Result): Exhibit {
+export function reproCaseOf(cause: ReducedFailure, result?: Result): ReproCase {
   const { trial = [], control, assertion = "" } = evidenceOf(cause);
   const expected = expectedOf(decidingStep(cause.trial), cause.differences);
   return {
@@ -33,7 +33,7 @@ export function exhibitOf(cause: Cause, result?: Result): Exhibit {
 }
 
 /** What fails and when, as a sentence. */
-export function accountOf({ trial, symptom, differences }: Cause): string {
+export function describeFailure({ trial, symptom, differences }: ReducedFailure): string {
   const step = decidingStep(trial);
   const gets = `${step ? nameOf(step) : "the session"} gets ${symptom.text}`;
   const when = differences
@@ -46,7 +46,13 @@ export function accountOf({ trial, symptom, differences }: Cause): string {
   );
 }
 
-function trialsOf({ attempts, controlAttempts, differences, minimal, control }: Cause): string {
+function trialsOf({
+  attempts,
+  controlAttempts,
+  differences,
+  minimal,
+  control,
+}: ReducedFailure): string {
   const counts = `That failed ${attempts.failed} of ${attempts.made} times`;
   if (!control) return `${counts}.`;
   const other = differences.some(({ kind }) => kind === "request")
@@ -62,32 +68,33 @@ function trialsOf({ attempts, controlAttempts, differences, minimal, control }: 
 }
 
 /** The same, where the reader has just been told what the file shows. */
-function narrowingOf(cause: Cause, recorded?: Symptom): string {
-  if (cause.symptom.text !== recorded?.text) return accountOf(cause);
+function narrowingOf(cause: ReducedFailure, recorded?: Symptom): string {
+  if (cause.symptom.text !== recorded?.text) return describeFailure(cause);
   const named = cause.differences.filter(({ kind }) => kind !== "request");
   if (named.length === 0) return "It gets the same when it is sent by hand.";
   const when = named.map(({ description }) => description).join(" and ");
   return `The by-hand exchange gets the same when ${when}.`;
 }
 
-export function ruleOnCause(cause: Cause, background: Background): Ruling {
+export function ruleOnDifferences(cause: ReducedFailure, background: Background): Ruling {
   const { revision, recorded } = background;
-  const standings = cause.differences.map((difference) =>
-    standingOf(difference, cause, background),
+  const permissions = cause.differences.map((difference) =>
+    permissionFor(difference, cause, background),
   );
-  const clients = clientResults(cause, standings, revision);
-  const server = serverResult(cause, standings, revision);
+  const clients = clientResults(cause, permissions, revision);
+  const server = serverResult(cause, permissions, revision);
   const [client] = clients;
   const opening = [narrowingOf(cause, recorded), trialsOf(cause)];
   const ruled = (party: Ruling["party"], results: Result[], ...sentences: string[]): Ruling => ({
     party,
     sentences: [...opening, ...sentences],
     differences: cause.differences.map(({ description }, at) => {
-      const standing = standings[at] ?? { kind: "silent" };
-      const clause = citationOf(standing, revision);
+      const permission = permissions[at] ?? { kind: "silent" };
+      const clause = citationOf(permission, revision);
       // Beside a client's breach, a difference that a clause permits convicts nobody.
       if (party === "client")
-        return standing.kind === "permitted" && standings.some(({ kind }) => kind !== "permitted")
+        return permission.kind === "permitted" &&
+          permissions.some(({ kind }) => kind !== "permitted")
           ? { description }
           : { description, party, clause: client?.clause };
       return party === "server"
@@ -96,7 +103,7 @@ export function ruleOnCause(cause: Cause, background: Background): Ruling {
     }),
     results,
     attempts: cause.attempts,
-    exhibits: [exhibitOf(cause, results[0])],
+    cases: [reproCaseOf(cause, results[0])],
   });
 
   if (client && (client.verdict === "fail" || server?.verdict !== "fail")) {
@@ -131,7 +138,7 @@ export function ruleOnCause(cause: Cause, background: Background): Ruling {
       `${conforms}The server ${level} (${server.clause.document}).`,
     );
   }
-  const right = standings.find((standing) => standing.kind === "refusable");
+  const right = permissions.find((permission) => permission.kind === "refusable");
   if (right) return ruled("none", [], `Neither side breaks a rule. ${right.why}`);
   const silent =
     "The documents are silent on this: they neither forbid what the client sends nor oblige the server to take it.";
@@ -143,14 +150,18 @@ export function ruleOnCause(cause: Cause, background: Background): Ruling {
   };
 }
 
-function citationOf(standing: Standing, revision: Revision) {
-  if (standing.kind === "silent") return undefined;
-  const own = standing.clause && cite(standing.clause, revision);
-  return own ?? ("check" in standing ? citationFor(standing.check, revision) : undefined);
+function citationOf(permission: Permission, revision: Revision) {
+  if (permission.kind === "silent") return undefined;
+  const own = permission.clause && cite(permission.clause, revision);
+  return own ?? ("check" in permission ? citationFor(permission.check, revision) : undefined);
 }
 
 /** The client's breaches that come with the cause, and not with the by-hand exchange. */
-function clientResults(cause: Cause, standings: Standing[], revision: Revision): Result[] {
+function clientResults(
+  cause: ReducedFailure,
+  permissions: Permission[],
+  revision: Revision,
+): Result[] {
   const usual = new Set(
     (cause.control ? clientBreaches(cause.control) : []).map(({ result }) => result.check),
   );
@@ -164,9 +175,9 @@ function clientResults(cause: Cause, standings: Standing[], revision: Revision):
     ...shown,
     evidence: { ...result.evidence, ...shown.evidence },
   }));
-  const owed = standings.find((standing) => standing.kind === "owed");
+  const owed = permissions.find((permission) => permission.kind === "owed");
   if (!owed || results[0]?.verdict === "fail") return results;
-  const message = capitalized(`${cause.differences[standings.indexOf(owed)]?.description}.`);
+  const message = capitalized(`${cause.differences[permissions.indexOf(owed)]?.description}.`);
   return [
     resultOf(owed.check, revision, { kind: "broken", message, clause: owed.clause, ...shown }),
     ...results,
@@ -174,7 +185,7 @@ function clientResults(cause: Cause, standings: Standing[], revision: Revision):
 }
 
 /** The request got no proper answer of any kind, which no difference in it would excuse. */
-function fellOver({ symptom, trial, differences }: Cause): boolean {
+function fellOver({ symptom, trial, differences }: ReducedFailure): boolean {
   const step = decidingStep(trial);
   if (symptom.kind === "crash" || symptom.kind === "wrong-id") return true;
   if (!step || requestsOf(step).length === 0) return false;
@@ -188,22 +199,26 @@ function fellOver({ symptom, trial, differences }: Cause): boolean {
   return symptom.kind !== "refusal" || (isServersOwn(trial) && unmet);
 }
 
-function isServersOwn({ turns, symptom }: Cause["trial"]): boolean {
+function isServersOwn({ turns, symptom }: ReducedFailure["trial"]): boolean {
   return (symptom?.status ?? 0) >= 500 && !exchangesOf(turns.slice(-1)).some(refusalIn);
 }
 
-function serverResult(cause: Cause, standings: Standing[], revision: Revision): Result | undefined {
+function serverResult(
+  cause: ReducedFailure,
+  permissions: Permission[],
+  revision: Revision,
+): Result | undefined {
   const shown = {
-    message: accountOf(cause),
+    message: describeFailure(cause),
     attempts: cause.attempts,
     evidence: evidenceOf(cause),
   };
   const broken = ({ check, clause, atMost }: Permitted) =>
     resultOf(check, revision, { kind: "broken", ...shown, clause, atMost });
-  const permitted = standings.filter((standing) => standing.kind === "permitted");
+  const permitted = permissions.filter((permission) => permission.kind === "permitted");
   // The server need only accept them together as surely as it must accept each.
   const [weakest] =
-    permitted.length === standings.length
+    permitted.length === permissions.length
       ? permitted.toSorted((a, b) => strength(a, revision) - strength(b, revision))
       : [];
   const refusal = weakest && broken(weakest);
@@ -223,14 +238,14 @@ function serverResult(cause: Cause, standings: Standing[], revision: Revision): 
 }
 
 /** Of two that are equally strong, the one that says more comes first. */
-function strength(standing: Permitted, revision: Revision): number {
-  const level = citationOf(standing, revision)?.level ?? "MUST";
-  const certain = severity(level, standing.atMost, standing.check.atMost) === "fail";
-  return (certain ? 2 : 0) + (standing.check === settleChecks.served ? 1 : 0);
+function strength(permission: Permitted, revision: Revision): number {
+  const level = citationOf(permission, revision)?.level ?? "MUST";
+  const certain = severity(level, permission.atMost, permission.check.atMost) === "fail";
+  return (certain ? 2 : 0) + (permission.check === settleChecks.served ? 1 : 0);
 }
 
 /** A MUST that the failing answer itself breaks. */
-function ruleBroken({ trial, symptom }: Cause): Result | undefined {
+function ruleBroken({ trial, symptom }: ReducedFailure): Result | undefined {
   const results = distinct(serverBreaches(trial).filter(({ turn }) => turn === trial.turns.at(-1)));
   return results.find((result) => explains(result, trial.turns.at(-1), symptom));
 }

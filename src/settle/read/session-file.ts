@@ -7,7 +7,7 @@ import { MIB } from "../../files.ts";
 import { failuresIn, mcpTurns, type Failed } from "../outcome/dispute.ts";
 import { TurnReader, type Turn } from "./turns.ts";
 
-export interface CaseFile {
+export interface SessionFile {
   path: string;
   header: CaptureHeader;
   warnings: string[];
@@ -25,7 +25,7 @@ const MOST_BYTES = 400 * MIB;
 const FRAME_BYTES = 400;
 
 /** Secrets are replaced on the way in, so nothing later can send or write one. */
-export async function readCaseFile(path: string, redactor: Redactor): Promise<CaseFile> {
+export async function readSessionFile(path: string, redactor: Redactor): Promise<SessionFile> {
   const { header, frames: batches, warnings } = await openCapture(path);
   const reader = new TurnReader();
   const all: Frame[] = [];

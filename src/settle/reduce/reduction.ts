@@ -4,23 +4,23 @@ import type { Attempts, Result } from "../../results/result.ts";
 import { sessionClauses } from "../../checks/sessions/clauses.ts";
 import type { Revision } from "../../spec/revisions.ts";
 import type { JsonObject } from "../../wire/json.ts";
-import type { Blend } from "./blend.ts";
+import type { SessionVariants } from "./variants.ts";
 import { clientBreaches } from "../read/breaches.ts";
 import { lineage, type Difference } from "./difference.ts";
-import type { Run } from "../play/play.ts";
+import type { ReplayRun } from "../play/play.ts";
 import type { Replays } from "../play/replays.ts";
 import { sameSymptom, type Symptom } from "../outcome/symptom.ts";
 
-export interface Cause {
+export interface ReducedFailure {
   differences: Difference[];
   /** Leaving out any one of them was seen to work. */
   minimal: boolean;
   symptom: Symptom;
   /** The by-hand exchange with just these differences. */
-  trial: Run;
+  trial: ReplayRun;
   attempts: Attempts;
   /** The by-hand exchange, if it ever worked. */
-  control?: Run;
+  control?: ReplayRun;
   controlAttempts: Attempts;
 }
 
@@ -33,8 +33,8 @@ export interface Background {
   capabilities?: JsonObject;
 }
 
-export interface Diagnosis {
-  causes: Cause[];
+export interface ReducedFailures {
+  causes: ReducedFailure[];
   /** The client's own session works once the causes are taken out of it. */
   repaired: boolean;
 }
@@ -46,7 +46,11 @@ const SAMPLE = 20;
 const LEAST_REPEATS = 8;
 
 /** A server that trips over a second header's case or spelling will trip over the others too. */
-function mended(differences: Difference[], cause: Cause, earlier: Cause[]): Difference[] {
+function mended(
+  differences: Difference[],
+  cause: ReducedFailure,
+  earlier: ReducedFailure[],
+): Difference[] {
   const keys = cause.differences.map(({ key }) => key);
   const kinds = cause.differences
     .map(({ kind }) => kind)
@@ -57,13 +61,13 @@ function mended(differences: Difference[], cause: Cause, earlier: Cause[]): Diff
   );
 }
 
-export class Inquiry {
-  /** The client's MUSTs that the real client broke. A blend that breaks another proves nothing. */
+export class Reducer {
+  /** The client's MUSTs that the real client broke. A variant that breaks another proves nothing. */
   readonly #broken: Set<string>;
 
   constructor(
     private readonly replays: Replays,
-    private readonly blend: Blend,
+    private readonly variants: SessionVariants,
     broken: Iterable<string>,
     private readonly repeat?: number,
   ) {
@@ -71,9 +75,9 @@ export class Inquiry {
   }
 
   /** Undefined when the by-hand exchange turns out to fail in the same way, now and then. */
-  async diagnose(differences: Difference[], seen: Run): Promise<Diagnosis | undefined> {
+  async diagnose(differences: Difference[], seen: ReplayRun): Promise<ReducedFailures | undefined> {
     for (const { result } of clientBreaches(seen)) this.#broken.add(result.check);
-    const causes: Cause[] = [];
+    const causes: ReducedFailure[] = [];
     let [rest, symptom] = [differences, seen.symptom];
     while (symptom && causes.length < MOST_CAUSES) {
       const cause = await this.#isolate(rest, symptom);
@@ -89,7 +93,7 @@ export class Inquiry {
   }
 
   /** First as if the failure were certain, and again with repeats if the runs say otherwise. */
-  async #isolate(differences: Difference[], symptom: Symptom): Promise<Cause | undefined> {
+  async #isolate(differences: Difference[], symptom: Symptom): Promise<ReducedFailure | undefined> {
     const steady =
       (await this.#tally(differences, symptom, 1)).failed === this.#history(differences).length;
     const sure = steady && (await this.#reduced(differences, symptom, 1));
@@ -101,13 +105,17 @@ export class Inquiry {
     return this.#reduced(suspects, symptom, Math.max(LEAST_REPEATS, repeatsFor(rate)));
   }
 
-  async #reduced(all: Difference[], symptom: Symptom, repeats: number): Promise<Cause | undefined> {
+  async #reduced(
+    all: Difference[],
+    symptom: Symptom,
+    repeats: number,
+  ): Promise<ReducedFailure | undefined> {
     const fails = async (subset: Difference[]) => {
       const known = this.#history(subset);
       if (known.some((run) => this.#shows(run, symptom))) return true;
       if (known.length >= repeats) return false;
       return this.#shows(
-        await this.replays.run(this.blend.stepsWith(subset), symptom.kind === "silence"),
+        await this.replays.run(this.variants.stepsWith(subset), symptom.kind === "silence"),
         symptom,
       );
     };
@@ -125,7 +133,7 @@ export class Inquiry {
     const controlAttempts = await this.#tally([], symptom, Math.max(times, 2 * repeats), false);
     if (controlAttempts.failed > 0) return undefined;
     // Only the whole deadline shows that an answer is missing, and not just late.
-    if (symptom.kind === "silence") await this.replays.run(this.blend.stepsWith(kept));
+    if (symptom.kind === "silence") await this.replays.run(this.variants.stepsWith(kept));
     const trial = this.#history(kept).findLast((run) => this.#shows(run, symptom));
     if (!trial || (symptom.kind === "silence" && trial !== this.#history(kept).at(-1)))
       return undefined;
@@ -151,13 +159,14 @@ export class Inquiry {
     return true;
   }
 
-  #history(differences: Difference[]): Run[] {
-    return this.replays.runsOf(this.blend.stepsWith(differences));
+  #history(differences: Difference[]): ReplayRun[] {
+    return this.replays.runsOf(this.variants.stepsWith(differences));
   }
 
-  async #runs(differences: Difference[], least: number, brisk: boolean): Promise<Run[]> {
+  async #runs(differences: Difference[], least: number, shortWait: boolean): Promise<ReplayRun[]> {
     const runs = this.#history(differences);
-    while (runs.length < least) await this.replays.run(this.blend.stepsWith(differences), brisk);
+    while (runs.length < least)
+      await this.replays.run(this.variants.stepsWith(differences), shortWait);
     return runs;
   }
 
@@ -165,24 +174,24 @@ export class Inquiry {
     differences: Difference[],
     symptom: Symptom,
     least: number,
-    brisk = symptom.kind === "silence",
+    shortWait = symptom.kind === "silence",
   ): Promise<Attempts> {
-    const runs = await this.#runs(differences, least, brisk);
+    const runs = await this.#runs(differences, least, shortWait);
     return {
       made: runs.length,
       failed: runs.filter((run) => sameSymptom(run.symptom, symptom)).length,
     };
   }
 
-  #shows(run: Run, symptom: Symptom): boolean {
+  #shows(run: ReplayRun, symptom: Symptom): boolean {
     return sameSymptom(run.symptom, symptom) && this.#isFair(run);
   }
 
-  #isFair(run: Run): boolean {
+  #isFair(run: ReplayRun): boolean {
     const own = this.#history([]).flatMap((control, at) =>
       at === 0 ? clientBreaches(control) : [],
     );
-    // No blend loses a session id unless the client did, even where the rules could not tell.
+    // No variant loses a session id unless the client did, even where the rules could not tell.
     const excused = ({ check, clause }: Result) =>
       this.#broken.has(check) ||
       clause.id === sessionClauses.idSent.id ||

@@ -14,7 +14,7 @@ export interface Permitted {
   atMost?: Ceiling;
 }
 
-export type Standing =
+export type Permission =
   | Permitted
   /** The server may refuse it. */
   | { kind: "refusable"; why: string; clause?: Clause }
@@ -22,14 +22,14 @@ export type Standing =
   | { kind: "owed"; check: Check; clause: Clause }
   | { kind: "silent" };
 
-export const SILENT: Standing = { kind: "silent" };
+export const SILENT: Permission = { kind: "silent" };
 export const served = (atMost?: Ceiling, clause?: Clause): Permitted => ({
   kind: "permitted",
   check: settleChecks.served,
   atMost,
   clause,
 });
-export const refusable = (why: string, clause?: Clause): Standing => ({
+export const refusable = (why: string, clause?: Clause): Permission => ({
   kind: "refusable",
   why,
   clause,
@@ -48,7 +48,7 @@ export function variation(id: string, revision: Revision): Permitted {
   return check && appliesTo(check, revision) ? { kind: "permitted", check } : served();
 }
 
-export function owed(clause: Clause, revision: Revision): Standing {
+export function owed(clause: Clause, revision: Revision): Permission {
   const check = checkOn(clause, "client", revision);
   return check ? { kind: "owed", check, clause } : SILENT;
 }

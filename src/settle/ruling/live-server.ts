@@ -1,27 +1,27 @@
-/** Prepares a live inquiry, and says what became of one that could not be held. */
+/** Prepares a live reducer, and says what became of one that could not be held. */
 import { DEFAULT_START_TIMEOUT_MS, DEFAULT_TIMEOUT_MS } from "../../client/link.ts";
 import { isHttp, type Target } from "../../client/target.ts";
 import { WitnessError } from "../../errors.ts";
 import type { Problem } from "../../results/run.ts";
 import { plural } from "../../report/outline.ts";
 import { header, type Header } from "../../wire/headers.ts";
-import type { Breach } from "../read/breaches.ts";
-import type { CaseFile } from "../read/case-file.ts";
+import type { PlacedBreach } from "../read/breaches.ts";
+import type { SessionFile } from "../read/session-file.ts";
 import { usesHttpSse, type Dispute } from "../outcome/dispute.ts";
-import { hear } from "./live.ts";
+import { hear } from "./by-reduction.ts";
 import type { SettleOptions } from "../options.ts";
 import { ownHeaders } from "../play/play.ts";
-import { Halt, Replays } from "../play/replays.ts";
+import { ReplaysStopped, Replays } from "../play/replays.ts";
 import type { Ruling } from "./ruling.ts";
 import { madeSafe, safetyNotes } from "../play/safety.ts";
-import type { Script } from "../play/script.ts";
-import { liveTools } from "../play/survey.ts";
+import type { ReplayScript } from "../play/script.ts";
+import { liveTools } from "../play/live-tools.ts";
 import { capabilitiesIn } from "../read/turns.ts";
 
 /** Where the file shows no answer, we wait as long as the client did, but no less than this. */
 const LEAST_PATIENCE_MS = 2000;
 
-export class Court {
+export class LiveServer {
   readonly own: Header[];
   readonly #sides: Replays[] = [];
 
@@ -55,7 +55,12 @@ export class Court {
   }
 
   /** `filed` is the ruling on the file alone, which stands where no replay can be made. */
-  async hear(file: CaseFile, recorded: Script, breaches: Breach[], filed: Ruling): Promise<Ruling> {
+  async hear(
+    file: SessionFile,
+    recorded: ReplayScript,
+    breaches: PlacedBreach[],
+    filed: Ruling,
+  ): Promise<Ruling> {
     const unheard = (problem: Problem): Ruling => ({
       ...filed,
       problem,
@@ -98,7 +103,7 @@ export class Court {
         replays,
         behind: typeof upstream === "object" ? this.#side(upstream, file) : undefined,
         script: safe.script,
-        manner: { revision, spelling: "usual", tools, own: this.own },
+        style: { revision, spelling: "usual", tools, own: this.own },
         recorded: this.dispute.symptom,
         capabilities: capabilitiesIn(this.dispute.session),
         standIn: safe.barred.length > 0,
@@ -112,14 +117,14 @@ export class Court {
       const heard = ruling ?? this.#unreproduced(replays, filed);
       return { ...heard, notes: [...safetyNotes(safe), ...(heard.notes ?? [])] };
     } catch (error) {
-      if (error instanceof Halt) return unheard(error.problem);
+      if (error instanceof ReplaysStopped) return unheard(error.problem);
       throw error;
     } finally {
       await replays.close();
     }
   }
 
-  #side(target: Target, { endsAt }: CaseFile): Replays {
+  #side(target: Target, { endsAt }: SessionFile): Replays {
     const {
       timeoutMs,
       startTimeoutMs: startMs = DEFAULT_START_TIMEOUT_MS,
@@ -160,7 +165,7 @@ export class Court {
         ...inFile,
       ],
       attempts: { made, failed: 0 },
-      exhibits: filed.exhibits?.map((exhibit) => ({ ...exhibit, result: undefined })),
+      cases: filed.cases?.map((repro) => ({ ...repro, result: undefined })),
       problem: { cause: "The failure does not reproduce against this server.", next: hint },
     };
   }

@@ -23,7 +23,7 @@ export function clauseText({ document, level, url, quote, summary }: Result["cla
   ].join("\n");
 }
 
-export function ticketText(report: Report, files: string[]): string {
+export function vendorMessage(report: Report, files: string[]): string {
   const { settlement, results, client, server, startedAt, tool } = report;
   if (!settlement) return "";
   const lead = results.find(({ party }) => party === settlement.party);

@@ -7,11 +7,7 @@ export function seconds(ms: number): string {
   return `${Math.round(ms / 100) / 10} s`;
 }
 
-export function blendTiming(
-  step: Step,
-  index: number,
-  take: Take,
-): Pick<Step, "pauseMs" | "early"> {
+export function varyTiming(step: Step, index: number, take: Take): Pick<Step, "pauseMs" | "early"> {
   const pause = `there is a pause of ${seconds(step.pauseMs)} before ${nameOf(step)}`;
   const early = `${nameOf(step)} is sent before the step ahead of it has its answer`;
   const waits =
@@ -22,8 +18,8 @@ export function blendTiming(
   };
 }
 
-/** `body` is the blended one, which may be longer or shorter than the client's. */
-export function blendFraming(step: Step, body: string, index: number, take: Take): Framing {
+/** `body` is the varied one, which may be longer or shorter than the client's. */
+export function varyFraming(step: Step, body: string, index: number, take: Take): Framing {
   const { ending = "\n", cuts = [], joined = false } = step.line ?? {};
   const ends = ending === "" ? "a line has no newline at its end" : `lines end in ${brief(ending)}`;
   const shares = `${nameOf(step)} shares one write with the line before it`;
@@ -31,14 +27,14 @@ export function blendFraming(step: Step, body: string, index: number, take: Take
     ending !== "\n" && take({ key: `ending ${ending}`, kind: "line-ending", description: ends });
   return {
     ending: ended ? ending : "\n",
-    cuts: blendCuts(step.body ?? "", cuts, body, take),
+    cuts: varyCuts(step.body ?? "", cuts, body, take),
     joined: joined && take({ key: `joined ${index}`, kind: "joined-write", description: shares }),
   };
 }
 
 const continues = (byte = 0) => byte >> 6 === 0b10;
 
-function blendCuts(theirs: string, cuts: number[], body: string, take: Take): number[] {
+function varyCuts(theirs: string, cuts: number[], body: string, take: Take): number[] {
   if (cuts.length === 0) return [];
   const [before, after] = [Buffer.from(theirs), Buffer.from(body)];
   const inCharacter = cuts.some((cut) => continues(before[cut]));

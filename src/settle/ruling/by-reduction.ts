@@ -1,29 +1,29 @@
-/** The live inquiry: the control, the client's session, the reduction, the ruling. */
+/** The live reducer: the control, the client's session, the reduction, the ruling. */
 import { refusalIn } from "../../capture/refusals.ts";
 import { plural } from "../../report/outline.ts";
 import { eraOf } from "../../spec/revisions.ts";
 import { header } from "../../wire/headers.ts";
 import type { JsonObject } from "../../wire/json.ts";
-import { Blend } from "../reduce/blend.ts";
-import type { Manner } from "../reduce/by-hand.ts";
-import { Inquiry, type Cause, type Diagnosis } from "../reduce/causes.ts";
-import { findControl, mannersFor, speaksOtherEra, type Control } from "../reduce/control.ts";
+import { SessionVariants } from "../reduce/variants.ts";
+import type { ByHandStyle } from "../reduce/by-hand.ts";
+import { Reducer, type ReducedFailure, type ReducedFailures } from "../reduce/reduction.ts";
+import { findControl, stylesFor, speaksOtherEra, type ControlRun } from "../reduce/control.ts";
 import { exchangesOf } from "./evidence.ts";
-import type { Run } from "../play/play.ts";
+import type { ReplayRun } from "../play/play.ts";
 import { ruleOnProxy } from "../proxy/proxy-live.ts";
-import { Halt, type Replays } from "../play/replays.ts";
+import { ReplaysStopped, type Replays } from "../play/replays.ts";
 import { reproduce, type Reproduction } from "../reduce/reproduce.ts";
-import { accountOf, exhibitOf, ruleOnCause } from "./rule-on-cause.ts";
+import { describeFailure, reproCaseOf, ruleOnDifferences } from "./on-differences.ts";
 import { joined, type Ruling } from "./ruling.ts";
-import type { Script } from "../play/script.ts";
+import type { ReplayScript } from "../play/script.ts";
 import { sameSymptom, type Symptom } from "../outcome/symptom.ts";
 
-export interface Hearing {
+export interface ReplaySetup {
   replays: Replays;
   /** To the same server, without the proxy. */
   behind?: Replays;
-  script: Script;
-  manner: Manner;
+  script: ReplayScript;
+  style: ByHandStyle;
   /** What the file shows. */
   recorded: Symptom;
   capabilities?: JsonObject;
@@ -37,59 +37,59 @@ export interface Hearing {
 }
 
 /** Undefined when the failure does not reproduce. */
-export async function hear(hearing: Hearing): Promise<Ruling | undefined> {
-  const { replays, script, manner } = hearing;
+export async function hear(setup: ReplaySetup): Promise<Ruling | undefined> {
+  const { replays, script, style } = setup;
   // The control goes first, since the client's session may bring the server down.
-  const first = (await findControl(replays, script, mannersFor(script, manner, false))) as Control;
+  const first = (await findControl(replays, script, stylesFor(script, style, false))) as ControlRun;
   needsNoCredentials(first);
   try {
-    const found = await reproduce(hearing, first.blend.manner);
-    if (hearing.standIn && !sameSymptom(found?.run.symptom, hearing.recorded)) return undefined;
-    return found && (await explain(hearing, found));
+    const found = await reproduce(setup, first.variants.style);
+    if (setup.standIn && !sameSymptom(found?.run.symptom, setup.recorded)) return undefined;
+    return found && (await explain(setup, found));
   } catch (error) {
     const last = replays.latest;
-    const gone = error instanceof Halt && error.gone && last?.symptom?.kind === "cut";
+    const gone = error instanceof ReplaysStopped && error.gone && last?.symptom?.kind === "cut";
     if (!gone || first.run.symptom) throw error;
     return broughtDown(last, first);
   }
 }
 
-function needsNoCredentials({ run }: Control): void {
+function needsNoCredentials({ run }: ControlRun): void {
   const [opening] = exchangesOf(run.turns.slice(0, 1));
   if (!opening || refusalIn(opening) !== "credentials") return;
-  throw new Halt({
+  throw new ReplaysStopped({
     cause: `The by-hand exchange gets ${run.symptom?.text}, and recorded credentials are never replayed.`,
     next: "Give your own with --bearer-env NAME or --header.",
   });
 }
 
-async function explain(hearing: Hearing, found: Reproduction): Promise<Ruling> {
-  const { replays, manner, recorded } = hearing;
+async function explain(setup: ReplaySetup, found: Reproduction): Promise<Ruling> {
+  const { replays, style, recorded } = setup;
   const { script, run } = found;
   const drift = sameSymptom(run.symptom, recorded)
     ? []
     : ["The replay fails in another way than the file shows, and the ruling is on the replay."];
   for (const plain of [false, true]) {
-    const control = await findControl(replays, script, mannersFor(script, manner, plain));
+    const control = await findControl(replays, script, stylesFor(script, style, plain));
     if (!control || control.run.symptom) continue;
-    const inquiry = new Inquiry(replays, control.blend, hearing.broken, hearing.repeat);
-    const diagnosis = await inquiry.diagnose(control.blend.differences, run);
+    const reducer = new Reducer(replays, control.variants, setup.broken, setup.repeat);
+    const diagnosis = await reducer.diagnose(control.variants.differences, run);
     if (!diagnosis) continue;
-    const ruling = await ruleOn(diagnosis, control.blend, hearing);
+    const ruling = await ruleOn(diagnosis, control.variants, setup);
     return { ...ruling, sentences: [...drift, ...found.sentences, ...ruling.sentences] };
   }
-  return byHandToo(hearing, found);
+  return byHandToo(setup, found);
 }
 
 async function ruleOn(
-  { causes, repaired }: Diagnosis,
-  { manner }: Blend,
-  hearing: Hearing,
+  { causes, repaired }: ReducedFailures,
+  { style }: SessionVariants,
+  setup: ReplaySetup,
 ): Promise<Ruling> {
   const rulings: Ruling[] = [];
   for (const cause of causes) {
-    const ruling = ruleOnCause(cause, { ...hearing, revision: manner.revision });
-    rulings.push(await withProxy(ruling, cause, hearing));
+    const ruling = ruleOnDifferences(cause, { ...setup, revision: style.revision });
+    rulings.push(await withProxy(ruling, cause, setup));
   }
   const ruling = joined(rulings);
   const whole = causes.some(({ differences }) =>
@@ -109,11 +109,11 @@ async function ruleOn(
 /** What is laid at the server's door may be the doing of something in front of it. */
 async function withProxy(
   ruling: Ruling,
-  cause: Cause,
-  { behind, manner }: Hearing,
+  cause: ReducedFailure,
+  { behind, style }: ReplaySetup,
 ): Promise<Ruling> {
   if (ruling.party === "client") return ruling;
-  if (behind) return ruleOnProxy(ruling, cause, behind, manner.revision);
+  if (behind) return ruleOnProxy(ruling, cause, behind, style.revision);
   const headers = cause.trial.turns.at(-1)?.head?.headers ?? [];
   const sign = [header(headers, "via"), header(headers, "server")].find(
     (value, at) =>
@@ -133,11 +133,11 @@ async function withProxy(
     : ruling;
 }
 
-async function byHandToo(hearing: Hearing, { script, run: seen }: Reproduction): Promise<Ruling> {
-  const { replays, manner, recorded } = hearing;
-  const steps = new Blend(script, manner).stepsWith([]);
+async function byHandToo(setup: ReplaySetup, { script, run: seen }: Reproduction): Promise<Ruling> {
+  const { replays, style, recorded } = setup;
+  const steps = new SessionVariants(script, style).stepsWith([]);
   const runs = replays.runsOf(steps);
-  const least = runs.some(({ symptom }) => symptom?.kind === "silence") ? 1 : (hearing.repeat ?? 3);
+  const least = runs.some(({ symptom }) => symptom?.kind === "silence") ? 1 : (setup.repeat ?? 3);
   while (runs.length < least) await replays.run(steps);
   const trial = runs.find(({ symptom }) => symptom);
   if (!trial?.symptom) {
@@ -156,7 +156,7 @@ async function byHandToo(hearing: Hearing, { script, run: seen }: Reproduction):
     made: runs.length,
     failed: runs.filter((run) => sameSymptom(run.symptom, symptom)).length,
   };
-  const cause: Cause = {
+  const cause: ReducedFailure = {
     differences: [],
     minimal: true,
     symptom,
@@ -164,24 +164,24 @@ async function byHandToo(hearing: Hearing, { script, run: seen }: Reproduction):
     attempts,
     controlAttempts: attempts,
   };
-  const shown = { attempts, exhibits: [exhibitOf(cause)] };
+  const shown = { attempts, cases: [reproCaseOf(cause)] };
   const steady = attempts.failed === attempts.made;
   const atOnce = trial.turns.length === 1 && steady;
-  if (atOnce && (await speaksOtherEra(replays, script, manner))) {
+  if (atOnce && (await speaksOtherEra(replays, script, style))) {
     const other =
-      eraOf(manner.revision) === "legacy"
+      eraOf(style.revision) === "legacy"
         ? "2026-07-28, which has no handshake"
         : "the revisions that begin with initialize";
     return {
       ...shown,
       party: "none",
       sentences: [
-        accountOf(cause),
-        `The client speaks ${manner.revision}, and the server only ${other}. No clause obliges either to speak both eras.`,
+        describeFailure(cause),
+        `The client speaks ${style.revision}, and the server only ${other}. No clause obliges either to speak both eras.`,
       ],
     };
   }
-  const ruling = ruleOnCause(cause, { ...hearing, revision: manner.revision });
+  const ruling = ruleOnDifferences(cause, { ...setup, revision: style.revision });
   // A wrong address or command fails at once as well, and has broken nothing.
   const convicts =
     ruling.party === "server" &&
@@ -190,7 +190,7 @@ async function byHandToo(hearing: Hearing, { script, run: seen }: Reproduction):
     ...shown,
     party: "undetermined",
     sentences: [
-      accountOf(cause),
+      describeFailure(cause),
       ...(sameSymptom(symptom, seen.symptom)
         ? ["So nothing that the client does differently is the cause."]
         : []),
@@ -202,11 +202,11 @@ async function byHandToo(hearing: Hearing, { script, run: seen }: Reproduction):
       stderr: trial.stderr || undefined,
     },
   };
-  return withProxy(convicts ? ruling : open, cause, hearing);
+  return withProxy(convicts ? ruling : open, cause, setup);
 }
 
 /** The server is gone, so the run that it last met is all the evidence there will be. */
-function broughtDown(trial: Run, { blend, run: control }: Control): Ruling {
+function broughtDown(trial: ReplayRun, { variants, run: control }: ControlRun): Ruling {
   const symptom: Symptom = {
     kind: "crash",
     text: "no answer, and the server then stops listening",
@@ -221,16 +221,16 @@ function broughtDown(trial: Run, { blend, run: control }: Control): Ruling {
     control,
     controlAttempts: { made: 1, failed: 0 },
   };
-  const ruling = ruleOnCause(cause, blend.manner);
+  const ruling = ruleOnDifferences(cause, variants.style);
   const message = `The by-hand exchange works, and the client's session gets ${symptom.text}.`;
   const results = ruling.results?.map((result) => ({ ...result, message }));
   return {
     ...ruling,
     results,
-    exhibits: [exhibitOf(cause, results?.[0])],
+    cases: [reproCaseOf(cause, results?.[0])],
     sentences: [
       message,
-      `The cause is among ${plural(blend.differences.length, "difference")}. To find it, run the server under something that starts it again.`,
+      `The cause is among ${plural(variants.differences.length, "difference")}. To find it, run the server under something that starts it again.`,
     ],
   };
 }

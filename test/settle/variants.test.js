@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { blendHeaders } from "../../src/settle/reduce/blend-headers.ts";
-import { blendJson } from "../../src/settle/reduce/blend-json.ts";
+import { varyHeaders } from "../../src/settle/reduce/vary-headers.ts";
+import { varyJson } from "../../src/settle/reduce/vary-json.ts";
 
 const seeded = { seed: 11, numRuns: 500 };
 const key = fc.constantFrom("id", "params", "a", "b/c", "é", "__proto__", "1");
@@ -28,9 +28,9 @@ test("with every difference the JSON is the client's, byte for byte, and with no
   fc.assert(
     fc.property(object, object, spelling, fc.func(fc.boolean()), (hand, theirs, spell, chosen) => {
       const text = spell(theirs);
-      expect(blendJson(hand, text, () => true)).toBe(text);
-      expect(blendJson(hand, text, () => false)).toBe(JSON.stringify(hand));
-      expect(() => JSON.parse(blendJson(hand, text, ({ key }) => chosen(key)))).not.toThrow();
+      expect(varyJson(hand, text, () => true)).toBe(text);
+      expect(varyJson(hand, text, () => false)).toBe(JSON.stringify(hand));
+      expect(() => JSON.parse(varyJson(hand, text, ({ key }) => chosen(key)))).not.toThrow();
     }),
     seeded,
   ));
@@ -48,8 +48,8 @@ test("the same holds of headers, with their case, order and repeats", () => {
   fc.assert(
     fc.property(fc.array(line, { maxLength: 6 }), (client) => {
       const sides = { client, expected: hand, hand, shows: () => true };
-      expect(blendHeaders(sides, () => true)).toEqual(client);
-      expect(blendHeaders(sides, () => false)).toEqual(hand);
+      expect(varyHeaders(sides, () => true)).toEqual(client);
+      expect(varyHeaders(sides, () => false)).toEqual(hand);
     }),
     seeded,
   );

@@ -19,7 +19,7 @@ const LAYOUT: Difference = {
 };
 
 /** `text` is a JSON object. With every difference taken the result is `text`, byte for byte. */
-export function blendJson(hand: JsonObject, text: string, take: Take): string {
+export function varyJson(hand: JsonObject, text: string, take: Take): string {
   const root = parseTree(text);
   if (!root) return text;
   const blender = new Blender(text, take);

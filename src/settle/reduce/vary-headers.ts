@@ -8,7 +8,7 @@ export interface HeaderSides {
   client: Header[];
   /** What the by-hand client would send with the client's body. */
   expected: Header[];
-  /** What it would send with the blended body, which mirrored headers must follow. */
+  /** What it would send with the varied body, which mirrored headers must follow. */
   hand: Header[];
   /** Whether a header that the client's list lacks was really not sent. */
   shows(name: string): boolean;
@@ -29,10 +29,10 @@ const CHUNKED: Difference = {
 const slotOf = ([name]: Header) =>
   name.toLowerCase().replace(/^transfer-encoding$/, "content-length");
 
-export function blendHeaders(sides: HeaderSides, take: Take): Header[] {
+export function varyHeaders(sides: HeaderSides, take: Take): Header[] {
   const { client, expected, hand } = sides;
   const slots = [...new Set([...hand, ...expected, ...client].map(slotOf))];
-  const lines = slots.flatMap((slot) => blendSlot(slot, sides, take));
+  const lines = slots.flatMap((slot) => varySlot(slot, sides, take));
   const rank = (line: Header) => slots.indexOf(slotOf(line));
   const reordered = client.some((line, at) => rank(client[at - 1] ?? line) > rank(line));
   if (!reordered || !take(ORDER)) return lines;
@@ -46,7 +46,7 @@ export function blendHeaders(sides: HeaderSides, take: Take): Header[] {
   return placed.sort((a, b) => a.place - b.place).map(({ line }) => line);
 }
 
-function blendSlot(slot: string, sides: HeaderSides, take: Take): Header[] {
+function varySlot(slot: string, sides: HeaderSides, take: Take): Header[] {
   const [theirs = [], expected = [], ours = []] = [sides.client, sides.expected, sides.hand].map(
     (headers) => headers.filter((line) => slotOf(line) === slot),
   );
