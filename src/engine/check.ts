@@ -11,6 +11,7 @@ export interface Breach extends Pick<Evidence, "marks" | "path" | "assertion"> {
   atMost?: Ceiling;
   /** Closer to this breach than the rule's own. */
   clause?: Clause;
+  headline?: string;
   fix?: string;
   /** Earlier events of the session that a repro needs, such as the first use of an id. */
   after?: readonly Pick<TranscriptEvent, "exchange">[];
@@ -24,6 +25,8 @@ export interface Check {
   id: string;
   /** What is expected, as a short statement. */
   title: string;
+  /** What is wrong when it is broken, such as "A made-up token does not get 401". */
+  headline: string;
   party: Party;
   /** What it rests on. Of several, the first that a revision states is cited. */
   clause: Clause | readonly Clause[];

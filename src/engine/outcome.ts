@@ -92,7 +92,8 @@ export function resultOf(check: Check, revision: Revision, outcome: Outcome): Re
       return { ...base, verdict: "pass" };
     case "broken": {
       const verdict = severity(clause.level, check.atMost, outcome.atMost);
-      return { ...base, verdict, fix: outcome.fix ?? check.fix };
+      const headline = outcome.headline ?? check.headline;
+      return { ...base, verdict, headline, fix: outcome.fix ?? check.fix };
     }
     case "inconclusive":
       return { ...base, verdict: "inconclusive" };

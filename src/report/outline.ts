@@ -59,8 +59,12 @@ export function attemptsText(result: Pick<Result, "attempts">): string {
   return failed > 0 ? `failed ${failed} of ${made} attempts` : plural(made, "attempt");
 }
 
-export const titleOf = ({ server, title }: Result) =>
-  server === undefined ? title : `${server}: ${title}`;
+/** What is wrong, or what holds. A fault in an older report has only the expectation to go by. */
+export function titleOf(result: Result): string {
+  const { server, title, headline } = result;
+  const text = isFault(result) ? (headline ?? `Not met: ${title}`) : title;
+  return server === undefined ? text : `${server}: ${text}`;
+}
 
 export const revisionsText = ({ revision, alsoIn = [] }: Result) =>
   [revision, ...alsoIn].join(", ");

@@ -41,7 +41,10 @@ export const evidenceSchema = z.object({
 export const resultSchema = z.object({
   /** A stable id, `area/name`. */
   check: z.string(),
+  /** What the check expects, whatever the verdict. */
   title: z.string(),
+  /** What is wrong, for a failure, a warning or an advisory. */
+  headline: z.string().optional(),
   verdict: verdictSchema,
   party: partySchema,
   revision: z.string(),

@@ -62,6 +62,7 @@ function lackingIn(document: JsonObject): string | undefined {
 export const serverMetadata = atTheGate({
   id: "auth/server-metadata",
   title: "The authorization server has its metadata",
+  headline: "The authorization server's metadata is missing or incomplete",
   clause: [discoveryClauses.serverMetadata, discoveryClauses.ownServerMetadata],
   explainedBy: ["auth/resource-metadata"],
   fix: "List an issuer that serves /.well-known/oauth-authorization-server, with its issuer and its endpoints.",
@@ -97,6 +98,7 @@ export const serverMetadata = atTheGate({
 export const issuerMatches = atTheGate({
   id: "auth/issuer-matches",
   title: "The metadata's issuer is the one listed",
+  headline: "The metadata's issuer is not the one listed",
   clause: discoveryClauses.serverMetadata,
   fix: "Make the entry in authorization_servers and the metadata's issuer the same, letter for letter.",
   run: ofEachIssuer(({ name, metadata }) => {
@@ -122,6 +124,7 @@ export const issuerMatches = atTheGate({
 export const https = atTheGate({
   id: "auth/https",
   title: "The authorization server uses https",
+  headline: "The authorization server does not use https",
   clause: discoveryClauses.https,
   fix: "Publish https URLs. Behind a TLS proxy, set the public base URL and do not build it from the request.",
   run: ofEachIssuer(({ name, metadata }, { endpoint, resource }) => {
@@ -152,6 +155,7 @@ export const https = atTheGate({
 export const pkce = atTheGate({
   id: "auth/pkce",
   title: "The metadata offers PKCE with S256",
+  headline: "The metadata does not offer PKCE with S256",
   clause: discoveryClauses.pkceAdvertised,
   fix: 'Put "code_challenge_methods_supported": ["S256"] in the authorization server\'s metadata.',
   run: ofEachIssuer(({ metadata }, discovery) => {
@@ -178,6 +182,7 @@ export const pkce = atTheGate({
 export const registration = atTheGate({
   id: "auth/client-registration",
   title: "A new client has a way to register",
+  headline: "The recommended way to register is not offered",
   clause: [discoveryClauses.clientMetadataDocuments, discoveryClauses.dynamicRegistration],
   fix: "Accept client metadata documents and say so in client_id_metadata_document_supported; for older clients, offer a registration_endpoint.",
   run: ofEachIssuer(({ metadata }, { dated }, { revision }) => {
@@ -187,7 +192,7 @@ export const registration = atTheGate({
     if (!byDocument && !byEndpoint) {
       return broken(
         "The metadata offers no way to register, so each client has to be set up by hand.",
-        { trial: steps },
+        { trial: steps, headline: "A new client has no way to register" },
       );
     }
     const wantsDocument = discoveryClauses.clientMetadataDocuments.sources[revision] !== undefined;

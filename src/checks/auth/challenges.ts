@@ -33,6 +33,7 @@ function renamed(headers: Header[]): Header | undefined {
 export const challenge: Rule = {
   id: "auth/challenge",
   title: "A 401 says how to authenticate",
+  headline: "A 401 does not say how to authenticate",
   party: "server",
   clause: discoveryClauses.challengeSent,
   seesRefusals: true,
@@ -57,6 +58,7 @@ export const challenge: Rule = {
 export const challengeUntouched: Rule = {
   id: "auth/challenge-untouched",
   title: "A gateway leaves WWW-Authenticate alone",
+  headline: "A gateway renames WWW-Authenticate",
   party: "intermediary",
   clause: discoveryClauses.challengeUntouched,
   seesRefusals: true,
@@ -76,6 +78,7 @@ export const challengeUntouched: Rule = {
 export const insufficientScope: Rule = {
   id: "auth/insufficient-scope",
   title: "Too little scope is a 403 that names it",
+  headline: "Too little scope does not get a 403 that names the scope",
   party: "server",
   clause: tokenClauses.insufficientScope,
   transports: ["http", "sse"],

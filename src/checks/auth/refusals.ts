@@ -26,6 +26,7 @@ function unlessTurnedBack(what: string, answer: Answer): Outcome | undefined {
 export const unauthorized = atTheGate({
   id: "auth/status-401",
   title: "A request without a token gets 401",
+  headline: "A request without a token does not get 401",
   clause: discoveryClauses.statusCodes,
   withoutOAuth: true,
   single: false,
@@ -44,6 +45,7 @@ export const unauthorized = atTheGate({
 export const junkToken = atTheGate({
   id: "auth/junk-token",
   title: "A made-up token gets 401",
+  headline: "A made-up token does not get 401",
   clause: tokenClauses.invalidGets401,
   withoutOAuth: true,
   single: false,
@@ -63,6 +65,7 @@ export const junkToken = atTheGate({
 export const everyRequest = atTheGate({
   id: "auth/every-request",
   title: "A session does not stand in for a token",
+  headline: "A session id is accepted in place of a token",
   clause: tokenClauses.validated,
   single: false,
   fix: "Check the token on every request, and not only on initialize.",

@@ -13,6 +13,7 @@ const METADATA = "resource metadata";
 export const usesOAuth = atTheGate({
   id: "auth/oauth",
   title: "A server that wants credentials offers OAuth",
+  headline: "The server wants credentials but offers no OAuth",
   clause: discoveryClauses.followedOverHttp,
   withoutOAuth: true,
   fix: "Publish OAuth metadata, so that clients that cannot be given a fixed header can log in.",
@@ -34,6 +35,7 @@ export const usesOAuth = atTheGate({
 export const findable = atTheGate({
   id: "auth/resource-metadata",
   title: "The resource's metadata can be found",
+  headline: "The resource's metadata cannot be found or read",
   clause: [discoveryClauses.resourceMetadataFindable, discoveryClauses.resourceMetadata],
   covers: [discoveryClauses.challengePoints],
   explainedBy: ["auth/challenge", "auth/challenge-untouched"],
@@ -81,6 +83,7 @@ export const findable = atTheGate({
 export const everyWay = atTheGate({
   id: "auth/metadata-locations",
   title: "The metadata is where each client looks",
+  headline: "The metadata is missing where some clients look",
   clause: discoveryClauses.eitherWay,
   explainedBy: ["auth/challenge", "auth/challenge-untouched"],
   fix: "Name the metadata in the challenge, and serve it at the well-known URL too.",
@@ -108,6 +111,7 @@ export const everyWay = atTheGate({
 export const namesResource = atTheGate({
   id: "auth/resource-matches",
   title: "The metadata names this very server",
+  headline: "The metadata names a different resource",
   clause: discoveryClauses.resourceMetadata,
   revisions: revisionsWith("protectedResourceMetadata"),
   fix: "Set resource to the URL that clients connect to. Behind a proxy, that is the public one.",
@@ -145,6 +149,7 @@ export const namesResource = atTheGate({
 export const listsServers = atTheGate({
   id: "auth/authorization-servers",
   title: "The metadata names an authorization server",
+  headline: "The metadata names no usable authorization server",
   clause: discoveryClauses.serversListed,
   fix: "List the issuer's URL in authorization_servers, as an array of strings.",
   run(discovery) {
@@ -169,6 +174,7 @@ export const listsServers = atTheGate({
 export const challengeScope = atTheGate({
   id: "auth/challenge-scope",
   title: "The challenge names the scope that is needed",
+  headline: "The challenge does not name the scope that is needed",
   clause: discoveryClauses.challengeScope,
   explainedBy: ["auth/challenge", "auth/challenge-untouched", "auth/status-401"],
   fix: 'Add scope="…" to the challenge, or clients will ask the user for every scope in scopes_supported.',
@@ -188,6 +194,7 @@ export const challengeScope = atTheGate({
 export const noOfflineAccess = atTheGate({
   id: "auth/no-offline-access",
   title: "offline_access is not the resource's scope",
+  headline: "offline_access is given as a scope of the resource",
   clause: discoveryClauses.noOfflineAccess,
   fix: "Leave offline_access out of the challenge and of scopes_supported. A client asks for it by itself.",
   run({ gate, resource }) {

@@ -9,6 +9,7 @@ const isScope = (value: unknown) => value === "public" || value === "private";
 export const oneScope: Rule = {
   id: "caching/one-scope",
   title: "All pages of a list share a cacheScope",
+  headline: "The pages of a list differ in cacheScope",
   party: "server",
   clause: cachingClauses.oneScope,
   fix: 'Choose the scope for the whole list: "private" if any page depends on the caller.',

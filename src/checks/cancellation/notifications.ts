@@ -65,6 +65,7 @@ function watchCancellations(
 export const ownRequest = (side: Side): Rule => ({
   ...idFor(side, "cancellation/own-request", "client/cancels-own-request"),
   title: "A cancellation names a request that its sender made",
+  headline: "A cancellation names no request that its sender made",
   clause: clauses.ownRequest,
   revisions: side === "server" ? LEGACY : undefined,
   fix: "Cancel only your own requests, by their id with its JSON type. To give up on the other side's request, answer it with an error.",
@@ -75,6 +76,7 @@ export const ownRequest = (side: Side): Rule => ({
 export const serverOnlyListen: Rule = {
   id: "cancellation/server-only-listen",
   title: "A modern server cancels nothing but a subscription",
+  headline: "A modern server cancels something other than a subscription",
   party: "server",
   clause: clauses.serverOnlyListen,
   fix: "To give up on a request, answer it with an error.",
@@ -104,6 +106,7 @@ function subjectOf(event: MessageEvent, owners: Recent<string, Json>): Json | un
 export const silenceAfter: Rule = {
   id: "cancellation/silence-after",
   title: "Nothing more is sent for a request once it is cancelled",
+  headline: "More is sent for a request after it is cancelled",
   party: "server",
   clause: clauses.silenceAfter,
   transports: ["stdio"],

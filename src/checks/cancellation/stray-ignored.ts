@@ -11,6 +11,7 @@ import { cancellationClauses as clauses } from "./clauses.ts";
 export const strayCancellation: Experiment = {
   id: "cancellation/stray-ignored",
   title: "A cancellation that comes late, or names nothing, does no harm",
+  headline: "A late or stray cancellation does harm",
   party: "server",
   clause: clauses.racesHandled,
   covers: [clauses.invalidIgnored],

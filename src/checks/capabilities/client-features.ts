@@ -47,6 +47,7 @@ export const serverRequestCalls: RuleTraffic = {
 export const requestsDeclared: Rule = {
   id: "capabilities/client-features",
   title: "The server asks only for what is declared",
+  headline: "The server asks for something that the client did not declare",
   party: "server",
   clause: lifecycleClauses.capabilitiesRespected,
   covers: [rootClauses.capabilityChecked],

@@ -40,6 +40,7 @@ const FEATURES = new Map<string | undefined, [string, Clause, JsonPath]>([
 export const featuresDeclared: Rule = {
   id: "capabilities/features-declared",
   title: "Each feature on offer is declared",
+  headline: "A feature is offered but not declared",
   party: "server",
   clause: toolClauses.declared,
   covers: [
@@ -77,6 +78,7 @@ const NOTIFICATIONS = new Map<string | undefined, JsonPath>([
 export const notificationsDeclared: Rule = {
   id: "capabilities/notifications-declared",
   title: "Change notifications are declared",
+  headline: "A change notification is sent but not declared",
   party: "server",
   clause: lifecycleClauses.capabilitiesRespected,
   fix: "Set listChanged or subscribe to true in that capability, or do not send the notification.",

@@ -68,6 +68,7 @@ function feature(
   return {
     id,
     title: `Declared ${name} can be listed and used`,
+    headline: `Declared ${name} cannot be listed or used`,
     party: "server",
     clause: [listed, offered],
     fix: `Implement the methods of ${name} (a list can be empty), or do not declare the capability.`,
@@ -86,6 +87,7 @@ function feature(
 export const templatesImplemented: Experiment = {
   id: "capabilities/templates-implemented",
   title: "Resource templates can be listed",
+  headline: "Resource templates cannot be listed",
   party: "server",
   clause: resourceClauses.templatesOffered,
   fix: "Answer resources/templates/list with an empty list. Clients send it to any server with resources.",
@@ -98,6 +100,7 @@ export const templatesImplemented: Experiment = {
 export const subscribeImplemented: Experiment = {
   id: "capabilities/subscribe-implemented",
   title: "Declared subscriptions are taken",
+  headline: "Subscriptions are declared but refused",
   party: "server",
   clause: resourceClauses.subscribable,
   fix: "Implement resources/subscribe and resources/unsubscribe, or do not declare subscribe.",
@@ -116,6 +119,7 @@ export const subscribeImplemented: Experiment = {
 export const loggingImplemented: Experiment = {
   id: "capabilities/logging-implemented",
   title: "Declared logging takes a level",
+  headline: "Logging is declared but setting a level fails",
   party: "server",
   clause: loggingClauses.levelSettable,
   fix: "Implement logging/setLevel, or do not declare logging.",
@@ -127,6 +131,7 @@ export const loggingImplemented: Experiment = {
 export const completionsImplemented: Experiment = {
   id: "capabilities/completions-implemented",
   title: "Declared completions are answered",
+  headline: "Completions are declared but not answered",
   party: "server",
   clause: completionClauses.offered,
   fix: "Implement completion/complete (no values is an answer), or do not declare completions.",

@@ -71,6 +71,7 @@ export const main: Scenario = {
 export const noLoop = clientExperiment({
   id: "client/no-loop",
   title: "The client comes to an end",
+  headline: "The client does not come to an end",
   feature: "finishes without looping",
   clause: rfcClauses.tooManyRequests,
   fix: "Stop once a request has its answer, and put a limit and a growing delay on retries.",

@@ -29,6 +29,7 @@ const completionOf = (name: string): JsonObject => ({
 export const unknownCompletion = trial({
   id: "completion/unknown-prompt",
   title: "Completing an unknown prompt gets -32602",
+  headline: "Completing an unknown prompt does not get -32602",
   party: "server",
   clause: completionClauses.unknownRefused,
   fix: "Answer with error -32602.",
@@ -44,6 +45,7 @@ export const unknownCompletion = trial({
 export const incompleteCompletion = trial({
   id: "completion/missing-argument",
   title: "An incomplete completion gets -32602",
+  headline: "An incomplete completion request does not get -32602",
   party: "server",
   clause: [completionClauses.missingArgumentRefused, completionClauses.inputsValidated],
   atMost: "warn",
@@ -66,6 +68,7 @@ export const incompleteCompletion = trial({
 export const undeclaredCompletion = trial({
   id: "completion/unsupported",
   title: "Without completions the answer is -32601",
+  headline: "A server without completions does not answer -32601",
   party: "server",
   clause: completionClauses.unsupportedRefused,
   fix: "Answer with error -32601, or declare completions.",

@@ -5,6 +5,7 @@ import { arguable, watching } from "../shape/inspection.ts";
 export const base64Content: Rule = {
   id: "content/base64",
   title: "Binary content is Base64",
+  headline: "Binary content is not Base64",
   party: "server",
   clause: schemaClauses.binaryEncoded,
   fix: "Send the bytes in standard Base64 (with + and /), and without a data: prefix.",
@@ -14,6 +15,7 @@ export const base64Content: Rule = {
 export const mediaTypes: Rule = {
   id: "content/media-type",
   title: "Content names a valid media type",
+  headline: "Content names an invalid media type",
   party: "server",
   clause: schemaClauses.mediaTypeValid,
   fix: "Write mimeType as type/subtype, such as image/png or text/plain.",
@@ -29,6 +31,7 @@ export const mediaTypes: Rule = {
 export const timestamps: Rule = {
   id: "content/last-modified",
   title: "lastModified is an ISO 8601 timestamp",
+  headline: "lastModified is not an ISO 8601 timestamp",
   party: "server",
   clause: schemaClauses.timestamp,
   fix: "Write it like 2026-01-31T09:30:00Z.",

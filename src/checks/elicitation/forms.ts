@@ -9,6 +9,7 @@ import { elicitationClauses } from "./clauses.ts";
 export const noSecretsInForms: Rule = {
   id: "elicitation/no-secrets",
   title: "A form asks for no secret",
+  headline: "A form asks for a secret",
   party: "server",
   clause: elicitationClauses.noSecrets,
   atMost: "warn",
@@ -34,6 +35,7 @@ export const noSecretsInForms: Rule = {
 export const flatForms: Rule = {
   id: "elicitation/flat-form",
   title: "A form has only primitive fields",
+  headline: "A form has a field that is not primitive",
   party: "server",
   clause: elicitationClauses.flatForm,
   fix: "Ask with a flat object schema whose properties are strings, numbers, booleans or choices.",

@@ -8,6 +8,7 @@ import { elicitationClauses } from "./clauses.ts";
 export const modeDeclared: Rule = {
   id: "elicitation/mode-declared",
   title: "Elicitation uses a declared mode",
+  headline: "Elicitation uses a mode that the client did not declare",
   party: "server",
   clause: elicitationClauses.modeDeclared,
   fix: "Use the URL mode only if the client declares elicitation.url, and a form only if it declares elicitation.form or no mode.",

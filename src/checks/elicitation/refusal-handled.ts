@@ -9,6 +9,7 @@ import { elicitationClauses } from "./clauses.ts";
 export const refusalHandled: Rule = {
   id: "elicitation/refusal-handled",
   title: "A declined elicitation brings no internal error",
+  headline: "A declined elicitation brings an internal error",
   party: "server",
   clause: elicitationClauses.refusalHandled,
   // The server may have noticed, and chosen that code; or something else went wrong.

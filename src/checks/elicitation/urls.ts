@@ -18,6 +18,7 @@ function urlIn(params: JsonObject): URL | undefined {
 export const urlHttps: Rule = {
   id: "elicitation/url-https",
   title: "A URL elicitation uses https",
+  headline: "A URL elicitation does not use https",
   party: "server",
   clause: elicitationClauses.urlHttps,
   fix: "Serve the page over https.",
@@ -36,6 +37,7 @@ export const urlHttps: Rule = {
 export const urlWithoutSecrets: Rule = {
   id: "elicitation/url-secrets",
   title: "An elicitation's URL holds no credential",
+  headline: "An elicitation's URL holds a credential",
   party: "server",
   clause: elicitationClauses.urlWithoutSecrets,
   fix: "Send a URL that grants nothing by itself, and have the user log in on the page.",
@@ -60,6 +62,7 @@ export const urlWithoutSecrets: Rule = {
 export const requiredError: Rule = {
   id: "elicitation/required-error",
   title: "Error -32042 lists its elicitations",
+  headline: "Error -32042 does not list its elicitations properly",
   party: "server",
   clause: elicitationClauses.requiredErrorLists,
   fix: "Put the URL elicitations, each with mode, elicitationId, url and message, in data.elicitations; use another code for anything else.",
@@ -86,6 +89,7 @@ const OPEN_ELICITATIONS = 1000;
 export const completionId: Rule = {
   id: "elicitation/completion-id",
   title: "A completion names a known elicitation",
+  headline: "A completion names an unknown elicitation",
   party: "server",
   clause: elicitationClauses.completionId,
   // The same client may have been given the id in an earlier session.
@@ -119,6 +123,7 @@ export const completionId: Rule = {
 export const elicitationUrls: Rule = {
   id: "elicitation/url-valid",
   title: "A URL elicitation holds a URL",
+  headline: "A URL elicitation holds no valid URL",
   party: "server",
   clause: elicitationClauses.urlValid,
   fix: "Send an absolute URL.",

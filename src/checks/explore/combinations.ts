@@ -47,6 +47,7 @@ function seedOf(options: CheckOptions): number {
 export const combinations: Experiment = {
   id: "explore/combinations",
   title: "Variations are accepted in any combination",
+  headline: "A combination of permitted variations fails",
   party: "server",
   clause: jsonrpcClauses.validAccepted,
   fix: "Find the code that only this combination reaches: each of its parts works without the others.",

@@ -20,6 +20,7 @@ export const mismatchOwed = obligation({
   ...common,
   id: "headers/mismatch-refused",
   title: "A header that contradicts the body is refused",
+  headline: "A header that contradicts the body is not refused as it should be",
   clause: headerClauses.mismatchRefused,
   covers: [headerClauses.versionMismatchRefused],
   fix: "Compare MCP-Protocol-Version, Mcp-Method and Mcp-Name with the body, and answer 400 with error -32020 when one differs.",
@@ -30,6 +31,7 @@ export const missingOwed = obligation({
   ...common,
   id: "headers/missing-refused",
   title: "A request without a required header is refused",
+  headline: "A request without a required header is not refused as it should be",
   clause: headerClauses.missingRefused,
   covers: [headerClauses.missingVersionRefused],
   explainedBy: [mismatchOwed.id],
@@ -152,6 +154,7 @@ export const missingRefused: Experiment = {
 export const nameDecoded: Experiment = {
   id: "headers/name-base64",
   title: "An Mcp-Name in Base64 is decoded",
+  headline: "An Mcp-Name in Base64 is not decoded",
   party: "server",
   clause: headerClauses.decoded,
   transports: ["http"],

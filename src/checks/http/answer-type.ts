@@ -33,6 +33,7 @@ function typeBreach({ exchange }: EventOf<"response">, { method }: Request): Bre
 export const answerType: Rule = {
   id: "http/answer-type",
   title: "A request is answered as JSON or as an event stream",
+  headline: "An answer is not sent as JSON or as an event stream",
   party: "server",
   clause: httpClauses.answerType,
   covers: [rfcClauses.contentTypeSent, httpClauses.endpoint],

@@ -27,6 +27,7 @@ async function mustRefuse({ target, options, session }: ExperimentContext): Prom
 export const foreignOrigin: Experiment = {
   id: "http/foreign-origin",
   title: "A foreign Origin is refused",
+  headline: "A foreign Origin is not refused as it should be",
   party: "server",
   clause: httpClauses.originValidated,
   covers: [httpClauses.originForbidden],
@@ -48,6 +49,7 @@ export const foreignOrigin: Experiment = {
       const doubt = " We do not know its list of origins; --allowed-origin tells us.";
       return broken(`${what} was served.${known ? "" : doubt}`, {
         ...{ answer, control, assertion, marks: [mark] },
+        headline: "A foreign Origin is accepted",
         atMost: known ? undefined : "warn",
       });
     }

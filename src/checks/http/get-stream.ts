@@ -20,6 +20,7 @@ export const STREAM_OR_405: Expectation = {
 export const getStreamRule: Rule = {
   id: "http/get-stream",
   title: "A GET gets a stream or a 405",
+  headline: "A GET gets neither a stream nor a 405",
   party: "server",
   clause: httpClauses.getStreamOr405,
   transports: ["http"],

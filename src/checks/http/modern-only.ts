@@ -16,6 +16,7 @@ export const unlessLegacyToo = ({ initializeAnswer }: ExperimentContext) =>
 export const getAndDelete: Experiment = {
   id: "http/get-and-delete-405",
   title: "GET and DELETE get 405",
+  headline: "GET or DELETE does not get 405",
   party: "server",
   clause: httpClauses.getAndDeleteRefused,
   transports: ["http"],
@@ -52,6 +53,7 @@ export const sessionIgnored = trial({
   ...ignored(HEADER.session),
   id: "http/session-header-ignored",
   title: "A stray Mcp-Session-Id is overlooked",
+  headline: "A stray Mcp-Session-Id is not ignored",
   clause: httpClauses.sessionHeaderIgnored,
   fix: "Overlook Mcp-Session-Id, and never send one.",
   trial: (session, step) =>
@@ -63,6 +65,7 @@ export const lastEventIdIgnored = trial({
   ...ignored(HEADER.lastEventId),
   id: "http/last-event-id-ignored",
   title: "A stray Last-Event-ID is overlooked",
+  headline: "A stray Last-Event-ID is not ignored",
   clause: httpClauses.lastEventIdIgnored,
   fix: "Overlook Last-Event-ID: streams cannot be resumed in this revision.",
   trial: (session, step) =>

@@ -25,6 +25,7 @@ const noBody: Expectation = {
 export const notificationAccepted: Rule = {
   id: "http/notification-202",
   title: "A notification gets an empty 202",
+  headline: "A notification does not get an empty 202",
   party: "server",
   clause: httpClauses.notificationAccepted,
   covers: [httpClauses.notificationRefused, jsonrpcClauses.notificationUnanswered],

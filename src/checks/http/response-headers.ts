@@ -8,6 +8,7 @@ import { rfcClauses } from "./rfc-clauses.ts";
 export const singleHeaders: Rule = {
   id: "http/header-not-repeated",
   title: "Content-Type and the session id are each sent once",
+  headline: "A header with one value is sent twice",
   party: "server",
   clause: rfcClauses.headerNotRepeated,
   transports: ["http", "sse"],
@@ -27,6 +28,7 @@ export const singleHeaders: Rule = {
 export const allowOn405: Rule = {
   id: "http/allow-on-405",
   title: "A 405 names the methods that work",
+  headline: "A 405 does not name the methods that work",
   party: "server",
   clause: rfcClauses.allowOn405,
   transports: ["http"],
@@ -53,6 +55,7 @@ function redirectRisk(status: number, from: string, location: string): string {
 export const noRedirect: Rule = {
   id: "http/no-redirect",
   title: "The endpoint answers without a redirect",
+  headline: "The endpoint answers with a redirect",
   party: "server",
   clause: rfcClauses.redirect,
   transports: ["http", "sse"],
@@ -73,6 +76,7 @@ export const noRedirect: Rule = {
 export const retryAfter: Rule = {
   id: "http/retry-after",
   title: "A 429 says how long to wait",
+  headline: "A 429 does not say how long to wait",
   party: "server",
   clause: rfcClauses.retryAfter,
   covers: [rfcClauses.retryAfterFormat],

@@ -56,6 +56,7 @@ function findingOf(answers: Answer[], control: Answer): Outcome {
 export const burst: Experiment = {
   id: "http/throttling",
   title: "Throttling is a 429 with Retry-After",
+  headline: "Throttling is not a 429 with a true Retry-After",
   party: "server",
   clause: rfcClauses.tooManyRequests,
   covers: [rfcClauses.retryAfter],

@@ -21,6 +21,7 @@ const headerForm = (name: string, field: string, value: string): Form => ({
 export const headerNameCase = variation({
   id: "http/header-name-case",
   title: "Header names must match in any case",
+  headline: "A header name works in one spelling only",
   clause: [rfcClauses.headerNameCase],
   covers: [headerClauses.nameCase],
   transports: OVER_HTTP,
@@ -36,6 +37,7 @@ export const headerNameCase = variation({
 export const getStreamFirst = variation({
   id: "http/get-stream-first",
   title: "Requests work while a GET stream is open",
+  headline: "Requests fail while a GET stream is open",
   clause: jsonrpcClauses.requestsAnswered,
   transports: ["http"],
   revisions: revisionsWith("sessions"),
@@ -47,6 +49,7 @@ export const getStreamFirst = variation({
 export const acceptList = variation({
   id: "http/accept-list",
   title: "Accept is read as a list",
+  headline: "A valid Accept header is refused",
   clause: rfcClauses.acceptIsList,
   covers: [rfcClauses.headerLinesCombined],
   transports: ["http"],
@@ -70,6 +73,7 @@ export const acceptList = variation({
 export const contentTypeCharset = variation({
   id: "http/content-type-charset",
   title: "A charset on Content-Type is accepted",
+  headline: "A charset on Content-Type is refused",
   clause: rfcClauses.mediaTypeParameters,
   transports: OVER_HTTP,
   fix: "Compare only the part of `Content-Type` before the semicolon.",
@@ -82,6 +86,7 @@ export const contentTypeCharset = variation({
 export const contentTypeCase = variation({
   id: "http/content-type-case",
   title: "A media type matches in any case",
+  headline: "A media type works in one spelling only",
   clause: rfcClauses.mediaTypeCase,
   transports: OVER_HTTP,
   // No client that we know of writes it so.
@@ -95,6 +100,7 @@ export const contentTypeCase = variation({
 export const chunkedBody = variation({
   id: "http/chunked-body",
   title: "A chunked body is accepted",
+  headline: "A chunked body is refused",
   clause: rfcClauses.chunkedContent,
   transports: OVER_HTTP,
   fix: "Read the body to its end, and do not rely on `Content-Length`.",
@@ -105,6 +111,7 @@ export const chunkedBody = variation({
 export const headerOrder = variation({
   id: "http/header-order",
   title: "The order of headers means nothing",
+  headline: "The order of headers breaks the request",
   clause: rfcClauses.headerOrder,
   transports: OVER_HTTP,
   fix: "Look headers up by name, not by position.",
@@ -115,6 +122,7 @@ export const headerOrder = variation({
 export const unknownHeader = variation({
   id: "http/unknown-header",
   title: "An unknown header is overlooked",
+  headline: "An unknown header breaks the request",
   clause: rfcClauses.unknownHeadersIgnored,
   transports: OVER_HTTP,
   fix: "Overlook headers that you do not know: clients and proxies add their own.",

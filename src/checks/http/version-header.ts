@@ -25,6 +25,7 @@ export function servesHeaderless(context: ExperimentContext): Promise<boolean> {
 export const versionHeaderRefused = trial({
   id: "http/version-header-refused",
   title: "An unknown version header gets 400",
+  headline: "An unknown version header does not get 400",
   party: "server",
   clause: httpClauses.versionHeaderRefused,
   transports: ["http"],
@@ -44,6 +45,7 @@ export const versionHeaderRefused = trial({
 export const versionHeaderAssumed: Experiment = {
   id: "http/version-header-assumed",
   title: "A request without a version header is served",
+  headline: "A request without a version header is refused",
   party: "server",
   clause: httpClauses.versionHeaderAssumed,
   transports: ["http"],

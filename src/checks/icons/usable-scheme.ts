@@ -9,6 +9,7 @@ const LISTS = ["tools", "prompts", "resources", "resourceTemplates"];
 export const usableIcons: Rule = {
   id: "icons/usable-scheme",
   title: "An icon has a URI that clients are allowed to load",
+  headline: "An icon has a URI that clients may not load",
   party: "server",
   clause: iconClauses.safeSchemeOffered,
   fix: "Serve the icon over https from your own origin, or embed it as a data: URI.",

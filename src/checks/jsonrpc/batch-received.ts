@@ -10,6 +10,7 @@ import { jsonrpcClauses } from "./clauses.ts";
 export const batchReceived: Experiment = {
   id: "jsonrpc/batch-received",
   title: "A batch of requests gets a response to each",
+  headline: "A batch does not get a response to each request",
   party: "server",
   clause: jsonrpcClauses.batchesReceived,
   fix: "Take an array as a batch, and answer each request in it. Or stop offering 2025-03-26, the one revision that asks for this.",

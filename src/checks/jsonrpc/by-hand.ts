@@ -9,6 +9,7 @@ import { jsonrpcClauses } from "./clauses.ts";
 export const byHand: Experiment = {
   id: "jsonrpc/by-hand",
   title: "The plainest request works every time",
+  headline: "The plainest request does not always work",
   party: "server",
   clause: jsonrpcClauses.requestsAnswered,
   fix: "Look in the server's log for the requests that failed. Behind a load balancer, check each instance.",

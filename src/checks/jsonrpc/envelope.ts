@@ -100,6 +100,7 @@ const claimsJsonRpc = (value: unknown) => at(value, "jsonrpc") !== undefined;
 export const envelope = (side: Side): Rule => ({
   ...idFor(side, "jsonrpc/envelope", "client/envelope"),
   title: "Messages are well-formed JSON-RPC 2.0",
+  headline: "A message is not well-formed JSON-RPC 2.0",
   clause: clauses.followed,
   covers: [
     clauses.baseSupported,
@@ -132,6 +133,7 @@ export const envelope = (side: Side): Rule => ({
 export const noBatchesSent: Rule = {
   id: "jsonrpc/no-batches-sent",
   title: "Batches are sent only in the revision that has them",
+  headline: "A batch is sent in a revision that has none",
   party: "server",
   clause: [lifecycleClauses.versionRespected, clauses.followed],
   revisions: span("2025-06-18"),

@@ -42,6 +42,7 @@ function misuseOf(
 export const errorCodes: Rule = {
   id: "jsonrpc/error-codes",
   title: "Error codes come from the right ranges",
+  headline: "An error code comes from the wrong range",
   party: "server",
   clause: clauses.reservedCodes,
   covers: [clauses.retiredCodes, clauses.legacyCodesAvoided, clauses.ownCodesOutsideRange],

@@ -53,6 +53,7 @@ function isDown(session: Session, { failure }: Answer): boolean {
 export const malformedSurvived: Experiment = {
   id: "jsonrpc/malformed-survived",
   title: "Malformed input brings no crash",
+  headline: "Malformed input brings the server down or makes it fail",
   party: "server",
   clause: jsonrpcClauses.malformedRefused,
   covers: [rfcClauses.clientErrorStatus],
@@ -95,6 +96,7 @@ export const malformedSurvived: Experiment = {
 export const malformedRefused: Experiment = {
   id: "jsonrpc/malformed-refused",
   title: "Input that is not JSON gets a parse error",
+  headline: "Input that is not JSON gets no parse error",
   party: "server",
   clause: jsonrpcClauses.malformedRefused,
   // The client has broken a MUST of its own by then.

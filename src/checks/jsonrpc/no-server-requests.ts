@@ -6,6 +6,7 @@ import { jsonrpcClauses } from "./clauses.ts";
 export const noServerRequests: Rule = {
   id: "jsonrpc/no-server-requests",
   title: "A modern server sends no requests",
+  headline: "A modern server sends a request",
   party: "server",
   clause: jsonrpcClauses.noServerRequests,
   fix: 'Return a result of the type "input_required", with what you need in inputRequests.',

@@ -42,6 +42,7 @@ function exitBreach({
 export const requestAnswered: Rule = {
   id: "jsonrpc/request-answered",
   title: "A request that is accepted gets a response",
+  headline: "A request is accepted but gets no response",
   party: "server",
   clause: jsonrpcClauses.requestsAnswered,
   fix: "Put the JSON-RPC response in the body of the POST's answer, and nothing else.",

@@ -37,6 +37,7 @@ function idBreach(pairing: PairingState): Breach | undefined {
 export const idEchoed = (side: Side): Rule => ({
   ...idFor(side, "jsonrpc/id-echoed", "client/id-echoed"),
   title: "A response carries the id of its request",
+  headline: "A response does not carry the id of its request",
   clause: clauses.idEchoed,
   covers: [clauses.errorIdEchoed],
   fix: "Copy the request's id into the response as it came, with its JSON type.",
@@ -71,6 +72,7 @@ function strayBreach(pairing: PairingState): Breach | undefined {
 export const noStrayResponse = (side: Side): Rule => ({
   ...idFor(side, "jsonrpc/no-stray-response", "client/no-stray-response"),
   title: "A request is answered only once, and a notification never",
+  headline: "A response is sent where none is due",
   clause: clauses.requestsAnswered,
   covers: [clauses.notificationUnanswered],
   fix: "Send one response for each request: return from the handler once it has answered.",
@@ -89,6 +91,7 @@ export const noStrayResponse = (side: Side): Rule => ({
 export const idNotReused: Rule = {
   id: "jsonrpc/id-not-reused",
   title: "The server's own requests each have a new id",
+  headline: "The server uses a request id twice",
   party: "server",
   clause: clauses.idNotReused,
   fix: "Number your requests from one counter for the whole session.",

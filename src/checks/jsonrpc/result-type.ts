@@ -32,6 +32,7 @@ function typeBreach(event: MessageEvent, type: Json | undefined): Breach | false
 export const resultType: Rule = {
   id: "jsonrpc/result-type",
   title: "Each result has a known resultType",
+  headline: "A result has no known resultType",
   party: "server",
   clause: clauses.resultType,
   covers: [clauses.resultTypeKnown],

@@ -22,6 +22,7 @@ const LOOKUPS = ["tools/call", "prompts/get", "resources/read", "completion/comp
 export const unknownMethodOwed = obligation({
   id: "jsonrpc/unknown-method",
   title: "An unknown method gets error -32601",
+  headline: "An unknown method does not get error -32601",
   clause: jsonrpcClauses.unknownMethod,
   covers: [httpClauses.unknownMethod],
   fix: "Answer a method that you lack with error -32601; over HTTP in 2026-07-28, with status 404.",

@@ -6,6 +6,7 @@ import { jsonrpcClauses } from "./clauses.ts";
 export const utf8 = (side: Side): Rule => ({
   ...idFor(side, "jsonrpc/utf-8", "client/utf-8"),
   title: "Messages are encoded in UTF-8",
+  headline: "A message is not valid UTF-8",
   clause: jsonrpcClauses.utf8,
   fix: "Encode as UTF-8 whatever the locale. On Windows, set the encoding of the standard streams yourself.",
   watch(tally) {

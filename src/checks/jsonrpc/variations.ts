@@ -27,6 +27,7 @@ const written = (write: (message: JsonObject) => string): Edit =>
 export const idTypes = variation({
   id: "jsonrpc/id-types",
   title: "Any string or integer works as an id",
+  headline: "Some valid request ids do not work",
   clause: jsonrpcClauses.anyIdAccepted,
   explainedBy: ["jsonrpc/id-echoed"],
   fix: "Keep the id as the JSON value that it came as. Test for its presence, not its truth.",
@@ -42,6 +43,7 @@ export const idTypes = variation({
 export const unknownParam = variation({
   id: "jsonrpc/unknown-param",
   title: "An unknown member of params is accepted",
+  headline: "An unknown member of params breaks the request",
   clause: jsonrpcClauses.unknownParamsAccepted,
   fix: "Overlook members of `params` that you do not know: later revisions add some.",
   order: 6,
@@ -57,6 +59,7 @@ export const unknownParam = variation({
 export const paramsOptional = variation({
   id: "jsonrpc/params-optional",
   title: "A request may leave params out",
+  headline: "A request without params fails",
   clause: jsonrpcClauses.paramsOptional,
   revisions: LEGACY,
   fix: "Treat a missing `params` as an empty object.",
@@ -74,6 +77,7 @@ export const paramsOptional = variation({
 export const anySpelling = variation({
   id: "jsonrpc/any-spelling",
   title: "Key order, spacing and escapes mean nothing",
+  headline: "Key order, spacing or escapes break the request",
   clause: jsonrpcClauses.validAccepted,
   fix: "Parse the whole message as JSON before you look at any part of it.",
   order: 8,

@@ -16,6 +16,7 @@ const GREETING = ["protocolVersion", "capabilities", "serverInfo"].map((member):
 export const handshake: Experiment = {
   id: "lifecycle/handshake",
   title: "The server answers initialize",
+  headline: "initialize gets no usable answer",
   party: "server",
   clause: lifecycleClauses.initializeAnswered,
   fix: "Answer `initialize` with your revision, capabilities and identity.",

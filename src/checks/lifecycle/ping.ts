@@ -20,6 +20,7 @@ const nothingInIt: Expectation = {
 export const pingOwed = obligation({
   id: "lifecycle/ping",
   title: "A ping gets an empty result",
+  headline: "A ping does not get an empty result",
   clause: lifecycleClauses.pingAnswered,
   fix: "Answer `ping` with the result `{}`.",
   // A refusal with an error status is about the request's headers or its session.

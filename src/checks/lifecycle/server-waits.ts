@@ -6,6 +6,7 @@ import { lifecycleClauses } from "./clauses.ts";
 export const serverWaits: Rule = {
   id: "lifecycle/server-waits",
   title: "The server asks for nothing before the client is initialized",
+  headline: "The server sends a request before the client is initialized",
   party: "server",
   clause: lifecycleClauses.serverWaits,
   fix: "Send requests such as roots/list from the handler of notifications/initialized.",

@@ -13,6 +13,7 @@ export const PAUSE_MS = 3000;
 export const unknownCapability = variation({
   id: "lifecycle/unknown-capability",
   title: "An unknown capability is accepted",
+  headline: "An unknown capability is refused",
   clause: lifecycleClauses.unknownCapabilitiesAccepted,
   handshake: true,
   fix: "Read the capabilities that you know, and overlook the others.",
@@ -36,6 +37,7 @@ export const unknownCapability = variation({
 export const pause = variation({
   id: "lifecycle/pause",
   title: "A session outlasts a short pause",
+  headline: "A session does not outlast a short pause",
   clause: jsonrpcClauses.requestsAnswered,
   revisions: LEGACY,
   handshake: true,

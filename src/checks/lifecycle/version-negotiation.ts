@@ -28,6 +28,7 @@ async function asking(
 export const inventedVersion: Experiment = {
   id: "lifecycle/invented-version",
   title: "An unknown version gets a real one offered",
+  headline: "An unknown version is not answered with a real one",
   party: "server",
   clause: lifecycleClauses.versionOffered,
   covers: [lifecycleClauses.latestOffered],
@@ -84,6 +85,7 @@ function refusal(message: string, answer: Answer, shown: object): Outcome {
 export const versionEchoed: Experiment = {
   id: "lifecycle/version-echoed",
   title: "A version that it speaks is agreed to",
+  headline: "A version that the server speaks is not agreed to",
   party: "server",
   clause: lifecycleClauses.versionEchoed,
   fix: "When the client asks for a version that you speak, answer with that same version.",

@@ -76,6 +76,7 @@ class Listeners {
 export const changeAnnounced: Rule = {
   id: "lists/change-announced",
   title: "A change to a list is announced",
+  headline: "A list changes without a notification",
   party: "server",
   clause: CLAUSES.tools,
   covers: [CLAUSES.prompts, CLAUSES.resources],

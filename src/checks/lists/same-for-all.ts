@@ -80,6 +80,7 @@ async function explain(
 export const sameForAll: Experiment = {
   id: "lists/same-for-all",
   title: "Lists do not depend on the connection",
+  headline: "A list differs between connections",
   party: "server",
   clause: CLAUSES.tools,
   covers: [CLAUSES.prompts, CLAUSES.resources],

@@ -16,6 +16,7 @@ const UNIQUE = {
 export const uniqueEntries: Rule = {
   id: "lists/unique-entries",
   title: "No name or URI is listed twice",
+  headline: "A name or URI is listed twice",
   party: "server",
   clause: UNIQUE.tools,
   covers: [UNIQUE.prompts, UNIQUE.resources],

@@ -10,6 +10,7 @@ const NO_SUCH_LEVEL = "mcp-witness-no-such-level";
 export const invalidLevel = trial({
   id: "logging/invalid-level",
   title: "An unknown log level gets -32602",
+  headline: "An unknown log level does not get -32602",
   party: "server",
   clause: loggingClauses.invalidLevelRefused,
   fix: "Accept only the eight syslog levels, and answer any other with error -32602.",

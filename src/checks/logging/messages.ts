@@ -44,6 +44,7 @@ function followLevels(): (event: MessageEvent) => Json[] | undefined {
 export const loggingDeclared: Rule = {
   id: "logging/declared",
   title: "A server that logs declares logging",
+  headline: "The server logs without declaring logging",
   party: "server",
   clause: loggingClauses.declared,
   fix: 'Add "logging": {} to the capabilities, or write the log to stderr.',
@@ -71,6 +72,7 @@ export const loggingDeclared: Rule = {
 export const requestScoped: Rule = {
   id: "logging/request-scoped",
   title: "Logs go only to requests that ask",
+  headline: "Logs go to a request that did not ask for them",
   party: "server",
   clause: loggingClauses.requestScoped,
   covers: [metaClauses.logLevelGates],
@@ -106,6 +108,7 @@ const IN_FLIGHT_MS = 1000;
 export const levelRespected: Rule = {
   id: "logging/level-respected",
   title: "Logs keep to the level that was set",
+  headline: "A log is below the level that was set",
   party: "server",
   clause: loggingClauses.levelRespected,
   fix: "Drop messages that are less severe than the level that the client chose.",
@@ -155,6 +158,7 @@ const SHORTEST_TOKEN = 10;
 export const noCredentials: Rule = {
   id: "logging/no-credentials",
   title: "Logs do not repeat the client's token",
+  headline: "A log repeats the client's token",
   party: "server",
   clause: loggingClauses.noCredentials,
   transports: ["http", "sse"],

@@ -92,6 +92,7 @@ export function judgeKeys(
 export const keyFormat = (side: Side): Rule => ({
   ...idFor(side, "meta/key-format", "client/meta-key-format"),
   title: "Keys in _meta are well-formed",
+  headline: "A key in _meta is malformed",
   clause: clauses.keyFormat,
   covers: [clauses.reverseDns],
   fix: 'Name the key like "com.example/my-key": a letter or digit at each end, and at most one slash.',

@@ -31,6 +31,7 @@ function capabilityErrorBreach(event: MessageEvent, { error }: ErrorResponse): B
 export const missingCapabilityError: Rule = {
   id: "meta/missing-capability-error",
   title: "Error -32021 says which capabilities are missing",
+  headline: "Error -32021 is not used as specified",
   party: "server",
   clause: metaClauses.missingCapabilityError,
   fix: 'Answer with data such as {"requiredCapabilities": {"elicitation": {}}}, and over HTTP with status 400.',

@@ -11,6 +11,7 @@ import { metaClauses } from "./clauses.ts";
 export const missingFieldOwed = obligation({
   id: "meta/missing-field",
   title: "A request without required _meta is refused",
+  headline: "A request without required _meta is not refused as it should be",
   clause: metaClauses.missingFieldRefused,
   covers: [metaClauses.stateless],
   fix: "Answer error -32602, over HTTP with status 400, when `_meta` lacks the version or the client's capabilities.",

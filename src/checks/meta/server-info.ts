@@ -7,6 +7,7 @@ import { metaClauses as clauses } from "./clauses.ts";
 export const serverInfo: Rule = {
   id: "meta/server-info",
   title: "Each result names the server",
+  headline: "A result does not name the server",
   party: "server",
   clause: clauses.serverInfo,
   fix: `Put your name and version under "${META.serverInfo}" in each result's _meta.`,

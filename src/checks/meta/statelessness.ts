@@ -52,6 +52,7 @@ function asFirst(
 export const anyRequestFirst: Experiment = {
   id: "meta/any-request-first",
   title: "A request works without server/discover before it",
+  headline: "A request fails unless server/discover comes first",
   party: "server",
   clause: metaClauses.stateless,
   covers: [versioningClauses.discoverNotNeeded],
@@ -75,6 +76,7 @@ export const anyRequestFirst: Experiment = {
 export const cursorPortable: Experiment = {
   id: "meta/cursor-portable",
   title: "A list can be continued by another connection or process",
+  headline: "A list cannot be continued by another connection or process",
   explainedBy: ["meta/any-request-first"],
   party: "server",
   clause: metaClauses.anyConnection,

@@ -18,6 +18,7 @@ const TRACE_FORMATS: Record<string, (text: string) => boolean> = {
 export const traceContext = (side: Side): Rule => ({
   ...idFor(side, "meta/trace-context", "client/trace-context"),
   title: "Trace context in _meta has its W3C format",
+  headline: "Trace context in _meta is not in its W3C format",
   clause: clauses.traceContext,
   fix: "Let an OpenTelemetry propagator write these values, or use keys of your own.",
   watch: (tally) => ({

@@ -8,6 +8,7 @@ import { metaClauses } from "./clauses.ts";
 export const vendorKey = variation({
   id: "meta/vendor-key",
   title: "A vendor's key in _meta is accepted",
+  headline: "A vendor's key in _meta is refused",
   clause: metaClauses.vendorKeysAccepted,
   fix: "Let `_meta` hold keys that you do not know, and overlook them.",
   order: 3,
@@ -23,6 +24,7 @@ export const vendorKey = variation({
 export const clientInfoOptional = variation({
   id: "meta/client-info-optional",
   title: "A request need not name its client",
+  headline: "A request that does not name its client is refused",
   clause: metaClauses.clientInfoOptional,
   revisions: MODERN,
   fix: "Require only the protocol version and the client's capabilities in `_meta`.",

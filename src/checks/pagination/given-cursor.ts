@@ -38,6 +38,7 @@ async function onEachList(
 export const invalidCursor: Experiment = {
   id: "pagination/invalid-cursor",
   title: "An invalid cursor gets -32602",
+  headline: "An invalid cursor does not get -32602",
   party: "server",
   clause: paginationClauses.invalidRefused,
   fix: "Answer with error -32602 when the cursor is not one that the server gave out, even if it gives out none.",
@@ -59,6 +60,7 @@ export const invalidCursor: Experiment = {
 export const stableCursor: Experiment = {
   id: "pagination/stable-cursor",
   title: "A cursor keeps working",
+  headline: "A cursor stops working",
   party: "server",
   clause: paginationClauses.stable,
   fix: "Make a cursor name a place in the list, so that any instance can answer it, more than once.",

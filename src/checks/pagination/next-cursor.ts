@@ -7,6 +7,7 @@ import { paginationClauses } from "./clauses.ts";
 export const cursorAdvances: Rule = {
   id: "pagination/cursor-advances",
   title: "Each cursor leads to the next page",
+  headline: "A cursor does not lead to the next page",
   party: "server",
   clause: paginationClauses.advances,
   fix: "Read params.cursor, return the entries after it, and leave nextCursor out of the last page.",
@@ -29,6 +30,7 @@ export const cursorAdvances: Rule = {
 export const emptyCursor: Rule = {
   id: "pagination/empty-cursor",
   title: "nextCursor is never the empty string",
+  headline: "nextCursor is the empty string",
   party: "server",
   clause: paginationClauses.anyString,
   fix: "Leave nextCursor out of the last page, and give other pages a cursor that is not empty.",

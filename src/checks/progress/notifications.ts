@@ -86,6 +86,7 @@ function tokenBreach(
 export const knownToken = (side: Side): Rule => ({
   ...idFor(side, "progress/known-token", "client/progress-known-token"),
   title: "Progress is reported only for a request that is under way and asked for it",
+  headline: "Progress is reported for a request that is over or did not ask for it",
   clause: clauses.knownToken,
   covers: [clauses.stops, clauses.taskToken],
   fix: "Report progress only when the request's _meta has a progressToken, and copy it with its JSON type.",
@@ -116,6 +117,7 @@ function judgeValue(tally: Tally, event: MessageEvent, tracked: Tracked): void {
 export const increases = (side: Side): Rule => ({
   ...idFor(side, "progress/increases", "client/progress-increases"),
   title: "Progress rises with each notification",
+  headline: "Progress does not rise",
   clause: clauses.increases,
   fix: "Send a notification only when the value has risen. Count steps if you have no better measure.",
   watch: (tally) =>
@@ -127,6 +129,7 @@ export const increases = (side: Side): Rule => ({
 export const tokensSound = (side: Side): Rule => ({
   ...idFor(side, "progress/own-tokens", "client/progress-tokens"),
   title: "Each progress token is a string or an integer, and names one request",
+  headline: "A progress token is invalid or already in use",
   clause: clauses.tokenType,
   covers: [clauses.tokenUnique],
   explainedBy: [side === "server" ? "shape/server-messages" : "client/message-shape"],

@@ -15,6 +15,7 @@ import { promptClauses } from "./clauses.ts";
 export const unknownPrompt = trial({
   id: "prompts/unknown-name",
   title: "An unknown prompt gets -32602",
+  headline: "An unknown prompt does not get -32602",
   party: "server",
   clause: promptClauses.unknownRefused,
   fix: "Answer with error -32602.",
@@ -31,6 +32,7 @@ export const unknownPrompt = trial({
 export const missingArgument: Experiment = {
   id: "prompts/missing-argument",
   title: "A missing prompt argument gets -32602",
+  headline: "A missing prompt argument does not get -32602",
   party: "server",
   clause: promptClauses.missingArgumentRefused,
   fix: "Answer with error -32602, or do not mark the argument as required.",

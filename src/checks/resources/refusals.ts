@@ -37,6 +37,7 @@ async function readNothing(context: ExperimentContext, uri: string, expect: Expe
 export const resourceNotFound: Experiment = {
   id: "resources/not-found",
   title: "A missing resource gets the right error",
+  headline: "A missing resource does not get the right error",
   party: "server",
   clause: resourceClauses.notFound,
   fix: "Answer with error -32602 in 2026-07-28, and with -32002 in earlier revisions.",
@@ -53,6 +54,7 @@ export const resourceNotFound: Experiment = {
 export const invalidUri: Experiment = {
   id: "resources/invalid-uri",
   title: "A malformed URI is refused",
+  headline: "A malformed URI is not refused cleanly",
   party: "server",
   clause: resourceClauses.urisValidated,
   // An empty result hands nothing over, so the URI may well have been checked.

@@ -9,6 +9,7 @@ import { resourceClauses } from "./clauses.ts";
 export const updatesSubscribed: Rule = {
   id: "resources/updates-subscribed",
   title: "Updates go only to subscribers",
+  headline: "An update is sent without a subscription",
   party: "server",
   clause: resourceClauses.updatesSubscribed,
   fix: "Send notifications/resources/updated only after resources/subscribe, and only to that session.",

@@ -7,6 +7,7 @@ import { resourceClauses } from "./clauses.ts";
 export const resourceUris: Rule = {
   id: "resources/uri-syntax",
   title: "A resource's URI is a URI",
+  headline: "A resource's URI is not a valid URI",
   party: "server",
   clause: resourceClauses.uriSyntax,
   fix: "Start the URI with a scheme, and percent-encode spaces and other characters that RFC 3986 lacks.",
@@ -25,6 +26,7 @@ export const resourceUris: Rule = {
 export const uriTemplates: Rule = {
   id: "resources/template-syntax",
   title: "A resource template follows RFC 6570",
+  headline: "A resource template does not follow RFC 6570",
   party: "server",
   clause: resourceClauses.templateSyntax,
   fix: "Close each brace, and name variables with letters, digits, underscores and dots only.",

@@ -108,6 +108,7 @@ function formBreach({ event, request, result, inputs }: Asking): Breach | false 
 export const inputRequiredForm: Rule = {
   id: "round-trips/input-required-form",
   title: "A request for input is well-formed, and answers a method that allows one",
+  headline: "A request for input is malformed or out of place",
   party: "server",
   clause: clauses.onlySupportedMethods,
   covers: [clauses.notEmpty, clauses.requestKinds, clauses.keysUnique],
@@ -120,6 +121,7 @@ export const inputRequiredForm: Rule = {
 export const onlyDeclared: Rule = {
   id: "round-trips/only-declared",
   title: "The server asks only for input that the client can give",
+  headline: "The server asks for input that the client cannot give",
   party: "server",
   clause: clauses.onlyDeclared,
   covers: [metaClauses.undeclaredNotReliedOn],

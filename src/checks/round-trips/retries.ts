@@ -78,6 +78,7 @@ export const extraResponseIgnored: Experiment = {
   ...shared,
   id: "round-trips/extra-response-ignored",
   title: "An input response that was not asked for is ignored",
+  headline: "An input response that was not asked for breaks the request",
   clause: clauses.extraResponsesIgnored,
   fix: "Look up the keys that you asked for in inputResponses, and pass over the rest.",
   async run(context) {
@@ -96,6 +97,7 @@ export const responsesValidated: Experiment = {
   ...shared,
   id: "round-trips/responses-validated",
   title: "Malformed input responses are turned down cleanly",
+  headline: "Malformed input responses are not turned down cleanly",
   clause: clauses.responsesValidated,
   fix: "Check that inputResponses is an object of results, and answer with error -32602 if it is not.",
   async run(context) {
@@ -114,6 +116,7 @@ export const stateDistrusted: Experiment = {
   ...shared,
   id: "round-trips/state-distrusted",
   title: "An altered requestState is handled as untrusted input",
+  headline: "An altered requestState is not handled safely",
   clause: clauses.stateDistrusted,
   // Whether the state needed protecting, only the server knows.
   atMost: "warn",

@@ -11,6 +11,7 @@ import { blocksOf, imbalanceIn } from "./conversation.ts";
 export const samplingTools: Rule = {
   id: "sampling/tools-declared",
   title: "Sampling offers tools only if declared",
+  headline: "Sampling offers tools that the client did not declare",
   party: "server",
   clause: samplingClauses.toolsDeclared,
   fix: "Leave out tools and toolChoice unless the client declares sampling.tools.",
@@ -30,6 +31,7 @@ export const samplingTools: Rule = {
 export const samplingContext: Rule = {
   id: "sampling/context-declared",
   title: "Sampling asks for context only if declared",
+  headline: "Sampling asks for context that the client did not declare",
   party: "server",
   clause: samplingClauses.contextDeclared,
   fix: "Leave out includeContext, and put what the model needs into the messages.",
@@ -49,6 +51,7 @@ export const samplingContext: Rule = {
 export const toolResultsPaired: Rule = {
   id: "sampling/tool-results",
   title: "Each tool use is followed by its result",
+  headline: "A tool use is not followed by its result",
   party: "server",
   clause: samplingClauses.usesAnswered,
   covers: [samplingClauses.resultsAlone],
@@ -65,6 +68,7 @@ export const toolResultsPaired: Rule = {
 export const toolResultsConform: Rule = {
   id: "sampling/structured-results",
   title: "Tool results in sampling fit their schema",
+  headline: "A tool result in sampling does not fit its schema",
   party: "server",
   clause: samplingClauses.resultsConform,
   fix: "Make the result's structuredContent fit the outputSchema of the tool that was used.",

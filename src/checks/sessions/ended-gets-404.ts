@@ -27,6 +27,7 @@ export const AFTER_DELETE: readonly Expectation[] = [
 export const endedSessionRule: Rule = {
   id: "sessions/ended-gets-404",
   title: "A session that has ended gets 404",
+  headline: "A session that has ended does not get 404",
   party: "server",
   clause: sessionClauses.endedGets404,
   transports: ["http"],

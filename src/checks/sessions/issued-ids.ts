@@ -17,6 +17,7 @@ function issuedSessionId({ sent, exchange }: ResponseEvent): string | undefined 
 export const sessionIdCharacters: Rule = {
   id: "sessions/id-characters",
   title: "A session id is visible ASCII",
+  headline: "A session id holds more than visible ASCII",
   party: "server",
   clause: sessionClauses.idVisibleAscii,
   transports: ["http"],
@@ -50,6 +51,7 @@ function guessability(id: string, seenBefore: boolean): string | undefined {
 export const sessionIdUnguessable: Rule = {
   id: "sessions/id-unguessable",
   title: "A session id is not plainly guessable",
+  headline: "Session ids are easy to guess",
   party: "server",
   clause: sessionClauses.idUnguessable,
   transports: ["http"],
@@ -76,6 +78,7 @@ export const sessionIdUnguessable: Rule = {
 export const sessionIdExposed: Rule = {
   id: "sessions/id-exposed-to-pages",
   title: "A server that allows web pages lets them read the session id",
+  headline: "Web pages are allowed but cannot read the session id",
   party: "server",
   clause: sessionClauses.assigned,
   transports: ["http"],

@@ -13,6 +13,7 @@ const NEVER_ISSUED = "00000000-0000-4000-8000-000000000000";
 export const missingId: Experiment = {
   id: "sessions/missing-id",
   title: "A request without its session id gets 400",
+  headline: "A request without its session id does not get 400",
   party: "server",
   clause: sessionClauses.missingIdRefused,
   transports: ["http"],
@@ -31,6 +32,7 @@ export const missingId: Experiment = {
 export const unknownId = trial({
   id: "sessions/unknown-id",
   title: "A session id that it never issued gets 404",
+  headline: "A session id that was never issued does not get 404",
   party: "server",
   clause: sessionClauses.endedGets404,
   transports: ["http"],

@@ -19,6 +19,7 @@ export const featureSamples: RuleTraffic = {
 export const serverShape: Rule = {
   id: "shape/server-messages",
   title: "Messages have the shape of their revision",
+  headline: "A message of the server has the wrong shape for its revision",
   party: "server",
   clause: schemaClauses.followed,
   fix: "Send the member with the type that this revision's schema gives it; leave out an optional member instead of sending null.",

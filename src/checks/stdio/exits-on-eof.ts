@@ -9,6 +9,7 @@ const EXIT_PATIENCE_MS = 2000;
 export const exitsOnEof: Experiment = {
   id: "stdio/exits-on-eof",
   title: "The server exits when its input is closed",
+  headline: "The server keeps running after its input is closed",
   party: "server",
   clause: stdioClauses.exitOnEof,
   transports: ["stdio"],

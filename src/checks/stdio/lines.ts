@@ -59,6 +59,7 @@ const onlyMessagesOf = (side: Side) =>
 export const onlyMessages = (side: Side): Rule => ({
   ...onlyMessagesOf(side),
   title: `Nothing but messages is written to ${STREAM[side]}`,
+  headline: `Something other than a message is written to ${STREAM[side]}`,
   clause: side === "server" ? clauses.stdoutOnlyMessages : clauses.stdinOnlyMessages,
   transports: ["stdio"],
   fix:
@@ -76,6 +77,7 @@ export const onlyMessages = (side: Side): Rule => ({
 export const oneLine = (side: Side): Rule => ({
   ...idFor(side, "stdio/one-line", "client/one-line"),
   title: "Each message takes one line",
+  headline: "A message does not take exactly one line",
   clause: clauses.oneLine,
   transports: ["stdio"],
   fix: "Serialize without indentation, and add one newline at the end.",
@@ -98,6 +100,7 @@ export const oneLine = (side: Side): Rule => ({
 export const noBlankLines: Rule = {
   id: "stdio/no-blank-lines",
   title: "No blank line is written to stdout",
+  headline: "A blank line is written to stdout",
   party: "server",
   clause: clauses.stdoutOnlyMessages,
   transports: ["stdio"],

@@ -15,6 +15,7 @@ const joined = (join: (line: string, twin: string) => string): Edit =>
 export const splitMessage = variation({
   id: "stdio/split-message",
   title: "A message may arrive in several writes",
+  headline: "A message that arrives in several writes is not read",
   clause: stdioClauses.newlineFraming,
   transports: ["stdio"],
   fix: "Keep what you read until a newline arrives, and parse only then.",
@@ -30,6 +31,7 @@ export const splitMessage = variation({
 export const joinedMessages = variation({
   id: "stdio/joined-messages",
   title: "One write may hold two messages",
+  headline: "Two messages in one write are not both read",
   clause: stdioClauses.newlineFraming,
   transports: ["stdio"],
   explainedBy: ["stdio/split-message"],

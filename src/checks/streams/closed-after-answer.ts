@@ -9,6 +9,7 @@ const STREAM_PATIENCE_MS = 1000;
 export const closedAfterAnswer: Experiment = {
   id: "streams/closed-after-answer",
   title: "A request's stream ends after its response",
+  headline: "A request's stream stays open after its response",
   party: "server",
   clause: streamClauses.closedAfterAnswer,
   transports: ["http"],

@@ -31,6 +31,7 @@ interface Run {
 export const delivery: Experiment = {
   id: "streams/delivery",
   title: "Events arrive as they are sent",
+  headline: "Events are held back and arrive together",
   party: "server",
   clause: [streamClauses.unbuffered, streamClauses.messagesBeforeAnswer],
   // No clause binds a proxy, or says how soon an event has to leave.

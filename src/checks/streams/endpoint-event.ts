@@ -10,6 +10,7 @@ const URI_REFERENCE = /^[\w\-.~:/?#[\]@!$&'()*+,;=%]+$/;
 export const endpointEvent: Rule = {
   id: "streams/endpoint-event",
   title: "An HTTP+SSE stream opens by naming the URI for POSTs",
+  headline: "An HTTP+SSE stream does not open by naming the URI for POSTs",
   party: "server",
   clause: httpClauses.sseEndpointEvent,
   covers: [httpClauses.sseEndpoints],

@@ -41,6 +41,7 @@ function watchIds(tally: Tally, seen: (sighting: Sighting) => void): RuleHandler
 export const eventIdsUnique: Rule = {
   id: "streams/event-ids-unique",
   title: "Event ids are unique within a session",
+  headline: "An event id is used twice in a session",
   party: "server",
   clause: clauses.eventIdsUnique,
   transports: ["http"],
@@ -73,6 +74,7 @@ function requestIdsIn(exchange: Exchange): string {
 export const replayOwnStream: Rule = {
   id: "streams/replay-own-stream",
   title: "A resumed stream replays only its own events",
+  headline: "A resumed stream replays another stream's events",
   party: "server",
   clause: clauses.replayOwnStream,
   transports: ["http"],

@@ -57,6 +57,7 @@ function framingBreach({ item, payload, session }: EventOf<"sse">): Breach | fal
 export const eventsHoldMessages: Rule = {
   id: "streams/events-hold-messages",
   title: "Each message event holds a JSON-RPC message",
+  headline: "A message event holds no JSON-RPC message",
   party: "server",
   clause: jsonrpcClauses.followed,
   covers: [httpClauses.sseMessageEvents],
@@ -74,6 +75,7 @@ export const eventsHoldMessages: Rule = {
 export const noEmptyEvents: Rule = {
   id: "streams/no-empty-events",
   title: "No empty event is sent in a revision that does not expect one",
+  headline: "An empty event is sent in a revision that does not expect one",
   party: "server",
   clause: jsonrpcClauses.followed,
   transports: ["http", "sse"],
@@ -101,6 +103,7 @@ export const noEmptyEvents: Rule = {
 export const primed: Rule = {
   id: "streams/primed",
   title: "A request's stream opens with a priming event",
+  headline: "A request's stream opens without a priming event",
   party: "server",
   clause: clauses.primed,
   transports: ["http"],
@@ -140,6 +143,7 @@ function behindProxy({ request, response }: EventOf<"response">["exchange"]): bo
 export const unbuffered: Rule = {
   id: "streams/unbuffered",
   title: "An event stream asks proxies not to buffer it",
+  headline: "An event stream does not ask proxies not to buffer it",
   party: "server",
   clause: clauses.unbuffered,
   transports: ["http"],
@@ -189,6 +193,7 @@ function endingBreach(event: EventOf<"end">, { hasId, hasRetry }: Resumable): Br
 export const streamAnswered: Rule = {
   id: "streams/answered",
   title: "A request's stream lasts until its response",
+  headline: "A request's stream ends before its response",
   party: "server",
   clause: [clauses.answered, jsonrpcClauses.requestsAnswered],
   covers: [clauses.retryBeforeDisconnect],

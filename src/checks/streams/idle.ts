@@ -33,6 +33,7 @@ const KEEP_ALIVE = "have the server send a comment line, such as `:`, on a quiet
 export const idle: Experiment = {
   id: "streams/idle",
   title: "A quiet stream stays open",
+  headline: "A quiet stream is cut",
   party: "server",
   clause: [streamClauses.keepAlive, streamClauses.mayDisconnect],
   atMost: "advisory",

@@ -31,6 +31,7 @@ const provokedBy = (event: MessageEvent, post: Exchange | undefined): MessageEve
 export const noResponseOnGet: Rule = {
   id: "streams/no-response-on-get",
   title: "The GET stream carries no response",
+  headline: "The GET stream carries a response",
   party: "server",
   clause: clauses.noResponseOnGet,
   transports: ["http"],
@@ -56,6 +57,7 @@ export const noResponseOnGet: Rule = {
 export const getUnrelated: Rule = {
   id: "streams/get-unrelated",
   title: "A request's progress comes on its own stream",
+  headline: "A request's progress comes on another stream",
   party: "server",
   clause: clauses.getUnrelated,
   transports: ["http"],
@@ -117,6 +119,7 @@ function unrelatedBreach(
 export const related: Rule = {
   id: "streams/related",
   title: "A request's stream carries only what concerns that request",
+  headline: "A request's stream carries an unrelated message",
   party: "server",
   clause: clauses.related,
   transports: ["http"],
@@ -158,6 +161,7 @@ function broadcastBreach(event: MessageEvent, earlier: MessageEvent | undefined)
 export const noBroadcast: Rule = {
   id: "streams/no-broadcast",
   title: "Each message goes out on one stream",
+  headline: "A message goes out on several streams",
   party: "server",
   clause: clauses.noBroadcast,
   transports: ["http"],

@@ -64,6 +64,7 @@ function findingOf(answer: Answer, control: Answer): Outcome {
 export const listenServed: Experiment = {
   id: "subscriptions/listen-served",
   title: "A server that declares change notifications accepts a subscription",
+  headline: "Change notifications are declared but a subscription is refused",
   party: "server",
   clause: jsonrpcClauses.baseSupported,
   revisions: MODERN,

@@ -80,6 +80,7 @@ const stepsBefore = ({ asked }: Subscription, event: MessageEvent) =>
 export const acknowledgedFirst: Rule = {
   id: "subscriptions/acknowledged-first",
   title: "A subscription opens with its acknowledgment",
+  headline: "A subscription does not open with its acknowledgment",
   party: "server",
   clause: clauses.acknowledgedFirst,
   fix: `Send ${ACKNOWLEDGED} before you register the listener.`,
@@ -112,6 +113,7 @@ export const acknowledgedFirst: Rule = {
 export const idCarried: Rule = {
   id: "subscriptions/id-carried",
   title: "Each notification names its subscription",
+  headline: "A notification does not name its subscription",
   party: "server",
   clause: clauses.idCarried,
   fix: `Put the id of the listen request, with its JSON type, under "${META.subscriptionId}" in _meta.`,
@@ -180,6 +182,7 @@ function unrequestedBreach(
 export const onlyRequested: Rule = {
   id: "subscriptions/only-requested",
   title: "A subscription carries only what was asked for",
+  headline: "A subscription carries what was not asked for",
   party: "server",
   clause: clauses.onlyRequested,
   covers: [clauses.acknowledgedSubset],
@@ -197,6 +200,7 @@ export const onlyRequested: Rule = {
 export const closedGracefully: Rule = {
   id: "subscriptions/closed-gracefully",
   title: "A server that ends a subscription says so",
+  headline: "A subscription ends without a closing result",
   party: "server",
   clause: clauses.closedGracefully,
   covers: [cancellationClauses.teardownAnnounced],

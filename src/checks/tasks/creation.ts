@@ -16,6 +16,7 @@ const SHAPE: Record<Side, string> = {
 export const created = (side: Side): Rule => ({
   ...taskIdFor(side, "tasks/created", "client/task-created"),
   title: "A request for a task is answered with one",
+  headline: "A request for a task is not answered with one",
   clause: taskClauses.created,
   covers: [taskClauses.declared],
   fix: "Answer with { task } where you have declared tasks for the request, and only there.",
@@ -68,6 +69,7 @@ const isAnonymous = ({ exchange }: MessageEvent) =>
 export const ids = (side: Side): Rule => ({
   ...taskIdFor(side, "tasks/ids", "client/task-ids"),
   title: "Task ids are unique and hard to guess",
+  headline: "A task id is repeated or easy to guess",
   clause: taskClauses.idUnique,
   covers: [taskClauses.idIsString, taskClauses.idUnguessable],
   explainedBy: [SHAPE[side]],
@@ -134,6 +136,7 @@ function fieldFlaw(task: JsonObject, method: string | undefined): Breach | undef
 export const fields = (side: Side): Rule => ({
   ...taskIdFor(side, "tasks/times", "client/task-times"),
   title: "A task has its times and its ttl",
+  headline: "A task's times or ttl are missing or wrong",
   clause: taskClauses.timestamps,
   covers: [taskClauses.ttlStated],
   explainedBy: [SHAPE[side]],

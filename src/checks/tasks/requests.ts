@@ -42,6 +42,7 @@ function toolFlaw(
 export const asked = (side: Side): Rule => ({
   ...taskIdFor(side, "tasks/asked-as-declared", "client/task-asked-as-declared"),
   title: "A task is asked for as the other side allows",
+  headline: "A task is asked for in a way that the other side does not allow",
   clause: taskClauses.askedOnlyIfDeclared,
   covers:
     side === "client"
@@ -72,6 +73,7 @@ export const asked = (side: Side): Rule => ({
 export const cancelledByRequest = (side: Side): Rule => ({
   ...taskIdFor(side, "tasks/cancelled-by-request", "client/task-cancelled-by-request"),
   title: "A task is cancelled with tasks/cancel",
+  headline: "A task is cancelled without tasks/cancel",
   clause: cancellationClauses.tasksByRequest,
   fix: "Once a task exists, cancel it with tasks/cancel, not with notifications/cancelled.",
   watch(tally) {
@@ -106,6 +108,7 @@ const HASTY_POLLS = 3;
 export const polling = (side: Side): Rule => ({
   ...taskIdFor(side, "tasks/polling", "client/task-polling"),
   title: "Polling keeps to pollInterval",
+  headline: "Polling is faster than pollInterval",
   clause: taskClauses.pollInterval,
   fix: "Wait pollInterval milliseconds between one tasks/get and the next.",
   watch(tally) {
@@ -145,6 +148,7 @@ export const polling = (side: Side): Rule => ({
 export const cursors = (side: Side): Rule => ({
   ...taskIdFor(side, "tasks/cursors", "client/task-cursors"),
   title: "A cursor of tasks/list comes back as it was",
+  headline: "A cursor of tasks/list comes back changed",
   clause: taskClauses.cursorOpaque,
   explainedBy: side === "client" ? ["client/cursor-opaque"] : [],
   fix: "Send back nextCursor exactly, and make up no cursor.",

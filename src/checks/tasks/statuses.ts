@@ -24,6 +24,7 @@ import {
 export const statuses = (side: Side): Rule => ({
   ...taskIdFor(side, "tasks/statuses", "client/task-statuses"),
   title: "A task starts working, and ends once",
+  headline: "A task takes a status that it may not have",
   clause: taskClauses.endIsFinal,
   covers: [taskClauses.startsWorking],
   fix: "Create a task as working, and never change a status of completed, failed or cancelled.",
@@ -65,6 +66,7 @@ export const statuses = (side: Side): Rule => ({
 export const cancellation = (side: Side): Rule => ({
   ...taskIdFor(side, "tasks/cancellation", "client/task-cancellation"),
   title: "Only a running task can be cancelled",
+  headline: "Cancelling a task gives the wrong outcome",
   clause: taskClauses.cancelledFirst,
   covers: [taskClauses.endedNotCancelled],
   fix: "Set the status to cancelled before you answer tasks/cancel, and answer -32602 if the task has ended.",
@@ -119,6 +121,7 @@ function unlikeResultOf(method: string | undefined, event: MessageEvent): Breach
 export const results = (side: Side): Rule => ({
   ...taskIdFor(side, "tasks/result", "client/task-result"),
   title: "tasks/result waits, and gives the outcome",
+  headline: "tasks/result does not wait for the outcome, or gives another",
   clause: taskClauses.resultReturned,
   covers: [taskClauses.resultWaits],
   fix: "Hold the answer to tasks/result until the task has ended, and then give the request's own result or error.",
@@ -183,6 +186,7 @@ export const results = (side: Side): Rule => ({
 export const related = (side: Side): Rule => ({
   ...taskIdFor(side, "tasks/related", "client/task-related"),
   title: "A task's messages name it in _meta",
+  headline: "A task's message does not name it in _meta",
   clause: taskClauses.related,
   covers: [taskClauses.resultNamesTask],
   fix: "Put io.modelcontextprotocol/related-task, with the taskId, in the _meta of each message that belongs to a task.",
@@ -229,6 +233,7 @@ export const related = (side: Side): Rule => ({
 export const progressStops = (side: Side): Rule => ({
   ...taskIdFor(side, "tasks/progress-stops", "client/task-progress-stops"),
   title: "No progress follows the end of a task",
+  headline: "Progress follows the end of a task",
   clause: progressClauses.taskStops,
   fix: "Stop reporting progress before you set a task's final status.",
   watch(tally) {

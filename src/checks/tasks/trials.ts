@@ -14,6 +14,7 @@ const toolTasks = needs("requests", "tools", "call");
 export const unknownId: Experiment = {
   id: "tasks/unknown-id",
   title: "An unknown task id gets error -32602",
+  headline: "An unknown task id does not get error -32602",
   party: "server",
   clause: taskClauses.unknownIdRefused,
   fix: "Answer tasks/get, tasks/result and tasks/cancel with error -32602 when no task has the id.",
@@ -48,6 +49,7 @@ const BAD_CURSOR = "mcp-witness-no-such-cursor";
 export const invalidCursor = trial({
   id: "tasks/invalid-cursor",
   title: "A bad cursor for tasks/list gets -32602",
+  headline: "A bad cursor for tasks/list does not get -32602",
   party: "server",
   clause: taskClauses.badCursorRefused,
   fix: "Answer tasks/list with error -32602 when the cursor is not one that you gave.",
@@ -62,6 +64,7 @@ export const invalidCursor = trial({
 export const listed: Experiment = {
   id: "tasks/listed",
   title: "tasks/list holds each task that exists",
+  headline: "tasks/list leaves out a task that exists",
   party: "server",
   clause: taskClauses.listed,
   single: true,
@@ -88,6 +91,7 @@ export const listed: Experiment = {
 export const paramDecides: Experiment = {
   id: "tasks/id-from-params",
   title: "The taskId in params outranks _meta",
+  headline: "The task in _meta is used instead of the taskId in params",
   party: "server",
   clause: taskClauses.paramDecides,
   single: true,
@@ -107,6 +111,7 @@ export const paramDecides: Experiment = {
 export const requiredRefused: Experiment = {
   id: "tasks/required-refused",
   title: "A task-only tool refuses a plain call",
+  headline: "A task-only tool does not refuse a plain call properly",
   party: "server",
   clause: taskClauses.requiredRefused,
   single: true,
@@ -138,6 +143,7 @@ export const requiredRefused: Experiment = {
 export const forbiddenRefused: Experiment = {
   id: "tasks/forbidden-refused",
   title: "A tool without tasks refuses one",
+  headline: "A tool without tasks does not refuse one properly",
   party: "server",
   clause: taskClauses.forbiddenRefused,
   single: true,
@@ -159,6 +165,7 @@ export const forbiddenRefused: Experiment = {
 export const undeclaredIgnored: Experiment = {
   id: "tasks/undeclared-ignored",
   title: "Without tasks, the task member is overlooked",
+  headline: "The task member is not ignored by a server without tasks",
   party: "server",
   clause: taskClauses.undeclaredIgnored,
   // The same page forbids clients to send such a call, so none that conforms can meet this.

@@ -107,6 +107,7 @@ function misspelling(callable: Callable): Slip | undefined {
 export const inputValidated: Experiment = {
   id: "tools/input-validated",
   title: "An argument of the wrong type is refused",
+  headline: "An argument of the wrong type is not refused",
   party: "server",
   clause: toolClauses.inputsValidated,
   // The tool may have checked, and said so in a result that lacks `isError`.
@@ -120,6 +121,7 @@ export const inputValidated: Experiment = {
 export const misspeltArgument: Experiment = {
   id: "tools/misspelt-argument",
   title: "A misspelt argument is not dropped silently",
+  headline: "A misspelt argument is dropped silently",
   party: "server",
   clause: toolClauses.extraArguments,
   fix: 'Set "additionalProperties": false, enforce it, and name the unknown argument in the error.',

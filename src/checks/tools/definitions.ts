@@ -11,6 +11,7 @@ import { eachTool } from "./listed-tools.ts";
 export const toolNames: Rule = {
   id: "tools/name-syntax",
   title: "Tool names are short and plain",
+  headline: "A tool name is too long or has unusual characters",
   party: "server",
   clause: toolClauses.names,
   fix: "Name the tool with 1 to 128 of A-Z, a-z, 0-9, _, - and . and put the rest in its title.",
@@ -37,6 +38,7 @@ const FLAWS: Record<AnnotationFlaw, [problem: string, clause: Clause]> = {
 export const headerAnnotations: Rule = {
   id: "tools/header-annotations",
   title: "x-mcp-header annotations are valid",
+  headline: "An x-mcp-header annotation is invalid",
   party: "server",
   clause: headerClauses.annotationName,
   covers: [
@@ -58,6 +60,7 @@ export const headerAnnotations: Rule = {
 export const headerSecrets: Rule = {
   id: "tools/header-secrets",
   title: "No secret is mirrored into a header",
+  headline: "A secret is mirrored into a header",
   party: "server",
   clause: toolClauses.secretsNotMirrored,
   fix: "Remove the annotation, since every proxy on the way can read and log headers.",

@@ -41,6 +41,7 @@ function misfit(event: MessageEvent, value: Json | undefined, schema: JsonObject
 export const structuredContent: Rule = {
   id: "tools/structured-content",
   title: "Structured results fit the outputSchema",
+  headline: "A structured result does not fit the outputSchema",
   party: "server",
   clause: toolClauses.structuredConforms,
   fix: "Return structuredContent that fits the outputSchema, or correct the schema. A failure needs isError set to true.",
@@ -79,6 +80,7 @@ export const structuredContent: Rule = {
 export const structuredPortable: Rule = {
   id: "tools/structured-portable",
   title: "Structured results pass the validators in wide use",
+  headline: "A structured result breaks a format of its outputSchema",
   party: "server",
   clause: toolClauses.structuredConforms,
   atMost: "advisory",
@@ -113,6 +115,7 @@ function repeats(block: Json, value: Json): boolean {
 export const structuredAsText: Rule = {
   id: "tools/structured-as-text",
   title: "Structured results are repeated as text",
+  headline: "A structured result is not repeated as text",
   party: "server",
   clause: toolClauses.structuredAsText,
   fix: "Add a text block that holds structuredContent as JSON, for clients that read only content.",
@@ -139,6 +142,7 @@ export const structuredAsText: Rule = {
 export const embeddedResources: Rule = {
   id: "tools/embedded-resources",
   title: "A server that embeds resources offers them",
+  headline: "The server embeds resources but does not offer them",
   party: "server",
   clause: toolClauses.embeddingDeclared,
   fix: "Declare and implement the resources capability, or return the data as text.",

@@ -61,6 +61,7 @@ function misshapen(tool: JsonObject, revision: Revision): ToolFlaw | undefined {
 export const schemasValid: Rule = {
   id: "tools/schema-valid",
   title: "Tool schemas are valid in their dialect",
+  headline: "A tool schema is not valid in its dialect",
   party: "server",
   clause: toolClauses.schemaValid,
   covers: [jsonSchemaClauses.valid],
@@ -75,6 +76,7 @@ const portability = { party: "server", clause: toolClauses.schemaFree } as const
 export const schemaDialect: Rule = {
   id: "tools/schema-dialect",
   title: "Tool schemas are written in 2020-12",
+  headline: "A tool schema is not written in 2020-12",
   party: "server",
   clause: [jsonSchemaClauses.defaultRecommended, toolClauses.schemaFree],
   atMost: "advisory",
@@ -94,6 +96,7 @@ export const rootCombinator: Rule = {
   ...portability,
   id: "tools/schema-root-combinator",
   title: "An input schema is one plain object",
+  headline: "An input schema is not one plain object",
   fix: "List every parameter under properties, and check how they combine inside the tool.",
   watch: eachTool(({ inputSchema }) => {
     if (!isObject(inputSchema)) return undefined;
@@ -107,6 +110,7 @@ export const booleanProperty: Rule = {
   ...portability,
   id: "tools/schema-boolean-property",
   title: "A property's schema is an object",
+  headline: "A property's schema is not an object",
   fix: "Write {} for true, and leave out a property that is false.",
   watch: eachTool(
     eachSchema((schema) => {
@@ -142,6 +146,7 @@ export const references: Rule = {
   ...portability,
   id: "tools/schema-references",
   title: "Each $ref resolves inside its schema",
+  headline: "A $ref does not resolve inside its schema",
   fix: "Copy what is referred to into the schema's own $defs.",
   watch: eachTool(eachSchema(looseReference)),
 };

@@ -10,6 +10,7 @@ import { toolClauses } from "./clauses.ts";
 export const stableOrder: Experiment = {
   id: "tools/stable-order",
   title: "Tools keep their order",
+  headline: "The order of tools changes between lists",
   party: "server",
   clause: toolClauses.stableOrder,
   fix: "Sort the tools, or keep them in a collection with a fixed order.",

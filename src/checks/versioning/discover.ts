@@ -9,6 +9,7 @@ import { versioningClauses } from "./clauses.ts";
 export const discover: Experiment = {
   id: "versioning/discover",
   title: "The server answers server/discover",
+  headline: "server/discover gets no usable answer",
   party: "server",
   clause: versioningClauses.discover,
   fix: "Implement `server/discover`: list your revisions and capabilities.",

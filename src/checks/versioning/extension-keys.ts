@@ -26,6 +26,7 @@ const EXTENSIONS = {
 export const extensionKeys = (side: Side): Rule => ({
   ...idFor(side, "versioning/extension-keys", "client/extension-keys"),
   title: "An extension's key has a reverse-DNS prefix",
+  headline: "An extension's key has no reverse-DNS prefix",
   clause: versioningClauses.extensionKeys,
   fix: 'Name the extension after a domain of yours, reversed, such as "com.example/search".',
   watch: (tally) => ({

@@ -8,6 +8,7 @@ import { versioningClauses } from "./clauses.ts";
 export const namesVersions: Experiment = {
   id: "versioning/initialize-names-versions",
   title: "A refused initialize names the versions",
+  headline: "A refused initialize does not name the supported versions",
   party: "server",
   clause: versioningClauses.initializeNamesVersions,
   fix: "Name your versions in the error for `initialize`: it is all that a legacy client can show.",

@@ -31,6 +31,7 @@ const repeatsVersion: Expectation = {
 export const unknownVersionOwed = obligation({
   id: "versioning/unknown-version",
   title: "An unknown version gets error -32022",
+  headline: "An unknown version does not get a proper error -32022",
   clause: versioningClauses.unsupportedVersion,
   fix: "Answer 400 with error -32022, your versions in `data.supported` and the client's in `data.requested`.",
   arises: (asked) =>

@@ -33,7 +33,7 @@ export function vendorMessage(report: Report, files: string[]): string {
   const stdio = report.target?.kind === "stdio" || lead?.evidence.trial?.[0]?.transport === "stdio";
   const run = `sh repro.sh ${stdio ? "COMMAND" : "URL"}`;
   return [
-    `Subject: ${lead ? `MCP ${lead.revision}: ${lead.title}` : "An MCP session fails"}`,
+    `Subject: ${lead ? `MCP ${lead.revision}: ${lead.headline ?? lead.title}` : "An MCP session fails"}`,
     peers,
     `What we found on ${startedAt.slice(0, 10)}, with ${tool.name} ${tool.version}. ${blameText(settlement)}.`,
     block(settlement.ruling),

@@ -14,6 +14,7 @@ import { markedIn } from "./annotated-tools.ts";
 export const invalidToolRule: Rule = {
   id: "client/drops-invalid-tools",
   title: "A tool with a bad x-mcp-header is left out",
+  headline: "A tool with a bad x-mcp-header is not left out",
   party: "client",
   clause: headerClauses.invalidToolDropped,
   transports: ["http"],

@@ -34,6 +34,7 @@ function mirrorFlaw(event: EventOf<"request">, mirror: Mirror): Breach | undefin
 export const mirroredHeaders: Rule = {
   id: "client/mirrored-headers",
   title: "Mcp-Method and Mcp-Name repeat the body",
+  headline: "Mcp-Method or Mcp-Name does not repeat the body",
   observes: "Mcp-Method and Mcp-Name",
   party: "client",
   clause: headerClauses.standardSent,
@@ -81,6 +82,7 @@ function paramFlaw(
 export const paramHeaders: Rule = {
   id: "client/param-headers",
   title: "Marked arguments go in Mcp-Param headers",
+  headline: "A marked argument is not mirrored in its Mcp-Param header",
   observes: "Mcp-Param headers and Base64",
   party: "client",
   clause: headerClauses.paramSent,
@@ -103,6 +105,7 @@ const mcpHeaders = (headers: Header[]) =>
 export const relistsOnMismatch: Rule = {
   id: "client/relists-on-mismatch",
   title: "A header mismatch makes the client re-list",
+  headline: "The client does not re-list after a header mismatch",
   party: "client",
   clause: headerClauses.relistOnMismatch,
   transports: ["http"],

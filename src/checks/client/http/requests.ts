@@ -40,6 +40,7 @@ function acceptFlaw(event: EventOf<"request">, wanted: readonly string[]): Breac
 export const acceptHeader: Rule = {
   id: "client/accept-header",
   title: "A POST accepts JSON and event streams",
+  headline: "A POST does not accept both JSON and event streams",
   party: "client",
   clause: httpClauses.acceptBoth,
   transports: ["http"],
@@ -57,6 +58,7 @@ export const acceptHeader: Rule = {
 export const getAccept: Rule = {
   id: "client/get-accept",
   title: "A GET accepts an event stream",
+  headline: "A GET does not accept an event stream",
   party: "client",
   clause: httpClauses.getAccept,
   transports: ["http"],
@@ -93,6 +95,7 @@ function bodyFlaw({ sent, exchange, revision }: EventOf<"request">): Breach | fa
 export const postBody: Rule = {
   id: "client/post-body",
   title: "Each POST holds one JSON-RPC message",
+  headline: "A POST does not hold exactly one JSON-RPC message",
   party: "client",
   clause: httpClauses.postBody,
   covers: [httpClauses.postEachMessage],
@@ -122,6 +125,7 @@ export const postBody: Rule = {
 export const contentType: Rule = {
   id: "client/content-type",
   title: "A POST says that its body is JSON",
+  headline: "A POST does not say that its body is JSON",
   party: "client",
   clause: rfcClauses.contentTypeSent,
   transports: ["http", "sse"],
@@ -162,6 +166,7 @@ function doubledIn(headers: readonly Header[]): string | undefined {
 export const singleHeaders: Rule = {
   id: "client/single-headers",
   title: "A header with one value is sent once",
+  headline: "A header with one value is sent twice",
   party: "client",
   clause: rfcClauses.headerNotRepeated,
   transports: ["http", "sse"],
@@ -185,6 +190,7 @@ export const singleHeaders: Rule = {
 export const postsToEndpoint: Rule = {
   id: "client/posts-to-endpoint",
   title: "HTTP+SSE messages go to the given URL",
+  headline: "An HTTP+SSE message goes to the wrong URL",
   party: "client",
   clause: httpClauses.ssePostsToEndpoint,
   transports: ["sse"],

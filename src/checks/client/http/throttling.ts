@@ -53,6 +53,7 @@ export const throttled: Scenario = {
 export const waitsAfter429 = clientExperiment({
   id: "client/waits-after-429",
   title: "After a 429 the client waits and tries again",
+  headline: "After a 429 the client does not wait and try again",
   feature: "retry after 429",
   clause: rfcClauses.retryAfterRespected,
   transports: ["http"],

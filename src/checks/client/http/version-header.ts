@@ -9,6 +9,7 @@ import { followsHandshake, isBare, nameOf, requestIn, sawHeaders } from "../requ
 export const versionHeader: Rule = {
   id: "client/version-header",
   title: "Requests carry MCP-Protocol-Version",
+  headline: "A request lacks the right MCP-Protocol-Version",
   party: "client",
   clause: httpClauses.versionHeader,
   covers: [httpClauses.versionHeaderNegotiated, headerClauses.versionMatchesBody],

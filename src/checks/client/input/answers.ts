@@ -43,6 +43,7 @@ function eachReply(
 export const toolChoice: Rule = {
   id: "client/tool-choice",
   title: "Sampling keeps to toolChoice",
+  headline: "Sampling ignores toolChoice",
   party: "client",
   clause: samplingClauses.toolChoice,
   fix: "Pass toolChoice on to the model.",
@@ -66,6 +67,7 @@ export const toolChoice: Rule = {
 export const formAnswer: Rule = {
   id: "client/elicitation-answer",
   title: "An accepted form fits its schema",
+  headline: "An accepted form does not fit its schema",
   party: "client",
   clause: elicitationClauses.answerFits,
   fix: "Check what the user entered against requestedSchema before sending it.",
@@ -86,6 +88,7 @@ export const formAnswer: Rule = {
 export const rootsAnnounced: Rule = {
   id: "client/roots-change-announced",
   title: "A change of roots is announced",
+  headline: "Roots change without a notification",
   party: "client",
   clause: rootClauses.changeAnnounced,
   fix: "Send notifications/roots/list_changed after each change, or do not declare listChanged.",

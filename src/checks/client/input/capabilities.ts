@@ -37,6 +37,7 @@ export function capabilitiesAt({ message, session }: MessageEvent): JsonObject |
 export const answersDeclared: Rule = {
   id: "client/features-declared",
   title: "The client declares what it answers",
+  headline: "The client answers what it did not declare",
   party: "client",
   clause: samplingClauses.declared,
   covers: [elicitationClauses.declared, rootClauses.declared],
@@ -145,6 +146,7 @@ function judgeRetry(tally: Tally, event: MessageEvent, replies: readonly InputRe
 export const improperRequestRefused: Rule = {
   id: "client/improper-request-refused",
   title: "The client refuses what it cannot serve",
+  headline: "The client does not refuse what it cannot serve",
   party: "client",
   clause: [samplingClauses.toolsRefused, rootClauses.unsupportedRefused],
   covers: [elicitationClauses.modeRefused, samplingClauses.unbalancedRefused],
@@ -163,6 +165,7 @@ export const improperRequestRefused: Rule = {
 export const someMode: Rule = {
   id: "client/elicitation-mode",
   title: "Declared elicitation has a mode",
+  headline: "Elicitation is declared without a mode",
   party: "client",
   clause: elicitationClauses.someMode,
   // An unknown member may be an extension beside the implied form mode.

@@ -56,6 +56,7 @@ function retryFlaw(retry: Request, demand: Demand): Breach | false {
 export const roundTripRetry: Rule = {
   id: "client/round-trip-retry",
   title: "A retry returns the state and the input",
+  headline: "A retry does not return the state and the input",
   party: "client",
   clause: roundTripClauses.stateEchoed,
   covers: [

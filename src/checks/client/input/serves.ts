@@ -141,6 +141,7 @@ const serves = (id: string, capability: string, revisions?: Check["revisions"]) 
   clientExperiment({
     id,
     title: `A client that declares ${capability} provides it`,
+    headline: `The client declares ${capability} but does not provide it`,
     feature: capability,
     clause: [lifecycleClauses.capabilitiesRespected, roundTripClauses.inputsSupplied],
     revisions,

@@ -18,6 +18,7 @@ const isComparable = (id: Json) => typeof id === "string" || Number.isSafeIntege
 export const uniqueIds: Rule = {
   id: "client/unique-ids",
   title: "Each request has an id of its own",
+  headline: "A request id is invalid or used twice",
   party: "client",
   clause: jsonrpcClauses.idNotReused,
   explainedBy: ["client/resumes-by-get"],
@@ -60,6 +61,7 @@ export const uniqueIds: Rule = {
 export const idsInFlight: Rule = {
   id: "client/ids-in-flight",
   title: "Requests under way have different ids",
+  headline: "Two requests under way have the same id",
   party: "client",
   clause: jsonrpcClauses.idNotInFlight,
   fix: "Give a request an id that no unanswered request has.",
@@ -106,6 +108,7 @@ export const idsInFlight: Rule = {
 export const noResponses: Rule = {
   id: "client/no-responses",
   title: "A modern client sends no response",
+  headline: "A modern client sends a response",
   party: "client",
   clause: jsonrpcClauses.noClientResponses,
   fix: "Give the server its input in the inputResponses of a retry.",

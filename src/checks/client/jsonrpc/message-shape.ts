@@ -6,6 +6,7 @@ import { serverShape } from "../../shape/server-messages.ts";
 export const clientShape: Rule = {
   id: "client/message-shape",
   title: "Messages have the shape of their revision",
+  headline: "A message of the client has the wrong shape for its revision",
   party: "client",
   clause: schemaClauses.followed,
   fix: serverShape.fix,

@@ -9,6 +9,7 @@ import { clientRequest } from "../requests.ts";
 export const initializeFirst: Rule = {
   id: "client/initialize-first",
   title: "A session opens with initialize",
+  headline: "A session does not open with initialize",
   party: "client",
   clause: lifecycleClauses.initializeFirst,
   fix: "Send initialize before anything else, or put the 2026-07-28 fields in each request's _meta.",
@@ -46,6 +47,7 @@ const INITIALIZE_PARAMS = {
 export const initializeParams: Rule = {
   id: "client/initialize-params",
   title: "initialize says who the client is",
+  headline: "initialize does not say who the client is",
   party: "client",
   clause: lifecycleClauses.initializeParams,
   covers: [lifecycleClauses.versionRequested],
@@ -72,6 +74,7 @@ export const initializeParams: Rule = {
 export const initializeAlone: Rule = {
   id: "client/initialize-alone",
   title: "initialize is never part of a batch",
+  headline: "initialize is part of a batch",
   party: "client",
   clause: lifecycleClauses.initializeNotBatched,
   fix: "Send initialize as a single message, and batch only after the handshake.",
@@ -86,6 +89,7 @@ export const initializeAlone: Rule = {
 export const waitsForInitialize: Rule = {
   id: "client/waits-for-initialize",
   title: "Requests wait for the initialize result",
+  headline: "A request is sent before the initialize result",
   party: "client",
   clause: lifecycleClauses.clientWaits,
   explainedBy: [initializeAlone.id],
@@ -122,6 +126,7 @@ const MAX_WATCHED = 1000;
 export const initializedSent: Rule = {
   id: "client/initialized-sent",
   title: "The handshake ends with initialized",
+  headline: "The handshake does not end with initialized",
   party: "client",
   clause: lifecycleClauses.initializedSent,
   fix: "Send notifications/initialized once initialize is answered, before any other request.",
@@ -184,6 +189,7 @@ export const initializedSent: Rule = {
 export const initializeNotCancelled: Rule = {
   id: "client/initialize-not-cancelled",
   title: "initialize is never cancelled",
+  headline: "initialize is cancelled",
   party: "client",
   clause: cancellationClauses.notInitialize,
   fix: "To give up on a handshake, close the connection and send no cancellation.",

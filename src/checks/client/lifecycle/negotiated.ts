@@ -31,6 +31,7 @@ const SINCE: Record<string, Trait> = { completions: "completionsCapability", tas
 export const declaredCapabilities: Rule = {
   id: "client/declared-capabilities",
   title: "The client uses only what was declared",
+  headline: "The client uses something that the server did not declare",
   party: "client",
   clause: lifecycleClauses.capabilitiesRespected,
   fix: "Read the capabilities in the handshake, and leave alone what is not declared there.",
@@ -62,6 +63,7 @@ const LATER_METHODS: [RegExp, Trait][] = [
 export const negotiatedVersion: Rule = {
   id: "client/negotiated-version",
   title: "The client keeps to the agreed revision",
+  headline: "The client departs from the agreed revision",
   party: "client",
   clause: lifecycleClauses.versionRespected,
   // The two sides may have agreed on the method as an experiment.

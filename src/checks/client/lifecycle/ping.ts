@@ -12,6 +12,7 @@ import { lifecycleClauses } from "../../lifecycle/clauses.ts";
 export const pingResult: Rule = {
   id: "client/ping-result",
   title: "The client meets a ping with an empty result",
+  headline: "The client's answer to a ping is not an empty result",
   party: "client",
   clause: lifecycleClauses.pingAnswered,
   fix: "Answer ping with the result {}.",
@@ -97,6 +98,7 @@ export async function measurePings(connection: ClientConnection): Promise<void> 
 export const pingAnswered = clientExperiment({
   id: "client/ping-answered",
   title: "The client answers a ping",
+  headline: "The client does not answer a ping",
   feature: "ping",
   clause: lifecycleClauses.pingAnswered,
   explainedBy: ["client/ping-result"],
@@ -106,6 +108,7 @@ export const pingAnswered = clientExperiment({
 export const stringIds = clientExperiment({
   id: "client/string-ids",
   title: "A request with a string id is answered",
+  headline: "A request with a string id is not answered",
   feature: "string ids",
   clause: jsonrpcClauses.anyIdAccepted,
   revisions: LEGACY,

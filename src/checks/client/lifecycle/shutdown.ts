@@ -4,6 +4,7 @@ import { stdioClauses } from "../../stdio/clauses.ts";
 export const closesInputFirst: Rule = {
   id: "client/closes-input-first",
   title: "A server is stopped by closing its input",
+  headline: "The server is stopped without closing its input first",
   party: "client",
   clause: stdioClauses.shutdownByEof,
   transports: ["stdio"],

@@ -27,6 +27,7 @@ function cursorIn(event: MessageEvent): { list: List; cursor: string | undefined
 export const cursorOpaque: Rule = {
   id: "client/cursor-opaque",
   title: "Cursors go back as they came",
+  headline: "A cursor goes back changed",
   party: "client",
   clause: paginationClauses.opaque,
   covers: [paginationClauses.sessionBound],
@@ -85,6 +86,7 @@ function stoppedAt({ event, list, cursor }: Unfollowed): Breach {
 export const cursorFollowed: Rule = {
   id: "client/cursor-followed",
   title: "The client reads every page",
+  headline: "The client does not read every page",
   observes: "pagination",
   party: "client",
   clause: paginationClauses.followed,

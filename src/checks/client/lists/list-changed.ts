@@ -183,6 +183,7 @@ const listChanged = (id: string, kind: string, clause: Clause) =>
   clientExperiment({
     id,
     title: `A notification makes the client re-read its ${kind}`,
+    headline: `A notification does not make the client re-read its ${kind}`,
     feature: `${kind}/list_changed`,
     clause,
     atMost: "advisory",

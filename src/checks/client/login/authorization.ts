@@ -46,6 +46,7 @@ export const followsChallenge: Rule = {
   ...common,
   id: "client/follows-challenge",
   title: "Discovery starts where the 401 points",
+  headline: "Discovery does not start where the 401 points",
   clause: discoveryClauses.challengeFollowed,
   fix: "Fetch the URL in the challenge's resource_metadata, and guess the well-known URLs only when there is none.",
   watch(tally) {
@@ -75,6 +76,7 @@ export const checksIssuer: Rule = {
   ...common,
   id: "client/checks-issuer",
   title: "Metadata of the wrong issuer is not used",
+  headline: "Metadata of the wrong issuer is used",
   clause: discoveryClauses.issuerCompared,
   fix: "Compare the metadata's issuer with the one that you looked up, and stop if they differ.",
   watch: atSteps(
@@ -105,6 +107,7 @@ export const pkce: Rule = {
   ...common,
   id: "client/pkce",
   title: "A login uses PKCE with S256",
+  headline: "A login does not use PKCE with S256",
   clause: loginClauses.pkce,
   covers: [loginClauses.pkceS256, discoveryClauses.pkceVerified],
   fix: "Check that the metadata lists S256, and send code_challenge with code_challenge_method=S256.",
@@ -133,6 +136,7 @@ export const resourceParameter: Rule = {
   ...common,
   id: "client/resource-parameter",
   title: "A login names the server in resource",
+  headline: "A login does not name the server in resource",
   clause: loginClauses.resourceSent,
   covers: [loginClauses.resourceNamesServer],
   fix: "Put the MCP server's URL in the resource parameter of the authorization and token requests.",
@@ -161,6 +165,7 @@ export const loginState: Rule = {
   ...common,
   id: "client/login-state",
   title: "An authorization request has a state",
+  headline: "An authorization request has no state",
   clause: loginClauses.state,
   fix: "Send a random state, and drop a response that does not return it.",
   watch: atSteps(["authorization"], (params) =>
@@ -174,6 +179,7 @@ export const loginUrls: Rule = {
   ...common,
   id: "client/login-urls",
   title: "The client's own URLs use https",
+  headline: "A URL of the client does not use https",
   clause: loginClauses.redirectSafe,
   covers: [loginClauses.clientIdUrl],
   fix: "Use an https or localhost redirect URI, and for a client id that is a URL, https with a path.",
@@ -205,6 +211,7 @@ export const applicationType: Rule = {
   ...common,
   id: "client/application-type",
   title: "A registration gives an application_type",
+  headline: "A registration gives no fitting application_type",
   clause: loginClauses.applicationType,
   fix: 'Register with application_type "native" or "web".',
   watch: atSteps(["registration"], (_, { exchange }) => {

@@ -10,6 +10,7 @@ const hasBearer = ({ exchange }: EventOf<"request" | "response">) =>
 export const tokenInHeader: Rule = {
   id: "client/token-in-header",
   title: "A token goes in a header, not in the URL",
+  headline: "A token is sent in the URL",
   party: "client",
   clause: tokenClauses.notInUrl,
   covers: [tokenClauses.inHeader],
@@ -35,6 +36,7 @@ export const tokenInHeader: Rule = {
 export const tokenEveryRequest: Rule = {
   id: "client/token-every-request",
   title: "The token goes with every request",
+  headline: "A request goes without the token",
   party: "client",
   clause: tokenClauses.everyRequest,
   transports: ["http", "sse"],

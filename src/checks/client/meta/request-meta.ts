@@ -24,6 +24,7 @@ function metaFields(keys: readonly string[]): Rule["watch"] {
 export const requestMeta: Rule = {
   id: "client/request-meta",
   title: "Each request has version and capabilities",
+  headline: "A request lacks its version or capabilities",
   party: "client",
   clause: metaClauses.requiredFields,
   fix: `Put ${META.version} and ${META.clientCapabilities} in the _meta of every request.`,
@@ -33,6 +34,7 @@ export const requestMeta: Rule = {
 export const namesItself: Rule = {
   id: "client/names-itself",
   title: "Each request names the client",
+  headline: "A request does not name the client",
   party: "client",
   clause: metaClauses.clientInfo,
   explainedBy: [requestMeta.id],

@@ -24,6 +24,7 @@ export async function noteFarewell(connection: ClientConnection): Promise<void> 
 export const deletesSession = clientExperiment({
   id: "client/deletes-session",
   title: "The client ends a session that it is done with",
+  headline: "The client leaves its session open",
   feature: "DELETE on leaving",
   clause: sessionClauses.deleted,
   transports: ["http"],

@@ -19,6 +19,7 @@ const CROSSING_MS = 250;
 export const restartsAfter404: Rule = {
   id: "client/restarts-after-404",
   title: "A 404 makes the client start again",
+  headline: "The client does not start again after a 404",
   party: "client",
   clause: sessionClauses.restartedAfter404,
   transports: ["http"],
@@ -112,6 +113,7 @@ export const sessionEnded: Scenario = {
 export const survivesSessionEnd = clientExperiment({
   id: "client/survives-session-end",
   title: "The client carries on when its session has ended",
+  headline: "The client does not carry on when its session has ended",
   feature: "new session after 404",
   clause: sessionClauses.restartedAfter404,
   transports: ["http"],

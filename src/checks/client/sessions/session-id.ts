@@ -8,6 +8,7 @@ import { followsHandshake, isBare, nameOf, sawHeaders } from "../requests.ts";
 export const sessionIdSent: Rule = {
   id: "client/session-id-sent",
   title: "The session id goes with every request",
+  headline: "A request lacks the session id that was issued",
   party: "client",
   clause: sessionClauses.idSent,
   transports: ["http"],

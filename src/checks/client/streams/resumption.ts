@@ -45,6 +45,7 @@ const slack = (ms: number) => 20 + ms / 10;
 export const retryRespected: Rule = {
   id: "client/retry-respected",
   title: "The client waits as long as retry says",
+  headline: "The client does not wait as long as retry says",
   party: "client",
   clause: streamClauses.retryRespected,
   transports: ["http"],
@@ -87,6 +88,7 @@ export const retryRespected: Rule = {
 export const resumesByGet: Rule = {
   id: "client/resumes-by-get",
   title: "A broken stream is resumed with a GET",
+  headline: "A broken stream is not resumed with a GET",
   party: "client",
   clause: streamClauses.resumedByGet,
   covers: [streamClauses.polled],
@@ -126,6 +128,7 @@ export const resumesByGet: Rule = {
 export const reissuesWithNewId: Rule = {
   id: "client/reissues-with-new-id",
   title: "A lost request is re-sent with a new id",
+  headline: "A lost request is not re-sent with a new id",
   party: "client",
   clause: streamClauses.reissuedWithNewId,
   transports: ["http"],
@@ -155,6 +158,7 @@ export const reissuesWithNewId: Rule = {
 export const noBlindResend: Rule = {
   id: "client/no-blind-resend",
   title: "A call that may write is not re-sent blindly",
+  headline: "A call that may write is re-sent blindly",
   party: "client",
   clause: rfcClauses.noBlindRetry,
   transports: ["http"],

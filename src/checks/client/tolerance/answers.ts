@@ -28,6 +28,7 @@ export const unprimed = settings({ answers: "sse", resumable: false });
 export const readsJsonAnswers = tolerance({
   id: "client/reads-json-answers",
   title: "The client reads answers that come as JSON",
+  headline: "The client cannot read answers that come as JSON",
   feature: "JSON answers",
   clause: httpClauses.bothAnswersRead,
   transports: ["http"],
@@ -41,6 +42,7 @@ export const readsJsonAnswers = tolerance({
 export const readsSseAnswers = tolerance({
   id: "client/reads-sse-answers",
   title: "The client reads answers that come as a stream",
+  headline: "The client cannot read answers that come as a stream",
   feature: "SSE answers",
   clause: httpClauses.bothAnswersRead,
   transports: ["http"],
@@ -54,6 +56,7 @@ export const readsSseAnswers = tolerance({
 export const skipsComments = tolerance({
   id: "client/skips-sse-comments",
   title: "The client passes over comments in a stream",
+  headline: "A comment in a stream breaks the client",
   feature: "SSE comments",
   clause: httpClauses.bothAnswersRead,
   covers: [streamClauses.commentsIgnored],
@@ -70,6 +73,7 @@ export const skipsComments = tolerance({
 export const skipsPrimingEvents = tolerance({
   id: "client/skips-priming-events",
   title: "The client passes over an event without data",
+  headline: "An event without data breaks the client",
   feature: "priming events",
   clause: httpClauses.bothAnswersRead,
   transports: ["http"],
@@ -85,6 +89,7 @@ export const skipsPrimingEvents = tolerance({
 export const headerNameCase = tolerance({
   id: "client/header-name-case",
   title: "The client matches header names in any case",
+  headline: "The client reads a header name in one spelling only",
   feature: "header casing",
   clause: [headerClauses.nameCase, rfcClauses.headerNameCase],
   transports: ["http"],
@@ -101,6 +106,7 @@ export const headerNameCase = tolerance({
 export const acceptsUnknownFields = tolerance({
   id: "client/accepts-unknown-fields",
   title: "The client accepts unknown _meta keys and capabilities",
+  headline: "An unknown _meta key or capability breaks the client",
   feature: "unknown _meta and capabilities",
   clause: metaClauses.vendorKeysAccepted,
   covers: [lifecycleClauses.unknownServerCapabilitiesAccepted],
@@ -114,6 +120,7 @@ export const acceptsUnknownFields = tolerance({
 export const acceptsUnknownMembers = tolerance({
   id: "client/accepts-unknown-members",
   title: "The client accepts unknown members of a result",
+  headline: "An unknown member of a result breaks the client",
   feature: "unknown result members",
   clause: jsonrpcClauses.resultOpen,
   fix: "Ignore the members of a result that you do not know.",

@@ -135,6 +135,7 @@ export function experimentTools(scenarioRun: ScenarioRun): Tool[] {
 export const asksForProgress = clientExperiment({
   id: "client/asks-for-progress",
   title: "The client asks for the progress of a call",
+  headline: "The client does not ask for the progress of a call",
   feature: "progress",
   clause: progressClauses.sent,
   ability: true,
@@ -145,6 +146,7 @@ export const asksForProgress = clientExperiment({
 export const cancelsCalls = clientExperiment({
   id: "client/cancels-calls",
   title: "The client cancels a call that it gives up",
+  headline: "The client gives up a call without cancelling it",
   feature: "cancellation",
   clause: [streamClauses.cancelExplicitly, cancellationClauses.ownRequest],
   atMost: "warn",

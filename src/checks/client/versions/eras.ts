@@ -57,6 +57,7 @@ function agentOf({ exchange }: MessageEvent): string | undefined {
 export const retriesSupportedVersion: Rule = {
   id: "client/retries-supported-version",
   title: "A retry uses a version that was offered",
+  headline: "A retry uses a version that was not offered",
   party: "client",
   clause: versioningClauses.retryWithSupported,
   fix: "After error -32022, pick a version from data.supported, or stop and tell the user.",
@@ -76,6 +77,7 @@ export const retriesSupportedVersion: Rule = {
 export const staysModern: Rule = {
   id: "client/stays-modern",
   title: "A modern error causes no fallback",
+  headline: "A modern error makes the client fall back",
   party: "client",
   clause: versioningClauses.bodyInspected,
   transports: ["http"],
@@ -94,6 +96,7 @@ export const staysModern: Rule = {
 export const probesFirst: Rule = {
   id: "client/probes-first",
   title: "On stdio, server/discover comes first",
+  headline: "On stdio, server/discover does not come first",
   party: "client",
   clause: versioningClauses.probeFirst,
   transports: ["stdio"],
@@ -121,6 +124,7 @@ export const probesFirst: Rule = {
 export const remembersEra: Rule = {
   id: "client/remembers-era",
   title: "A legacy process is probed only once",
+  headline: "A legacy process is probed more than once",
   party: "client",
   clause: versioningClauses.eraRemembered,
   transports: ["stdio"],

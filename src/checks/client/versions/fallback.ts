@@ -135,6 +135,7 @@ const olderServer = (revision: Revision): Scenario => ({
 export const downgrades = clientExperiment({
   id: "client/downgrades",
   title: "Error -32022 leads to a listed version",
+  headline: "The client does not move to a listed version after error -32022",
   feature: "downgrade after -32022",
   clause: versioningClauses.retryWithSupported,
   explainedBy: ["client/retries-supported-version"],
@@ -145,6 +146,7 @@ export const downgrades = clientExperiment({
 export const fallsBack = clientExperiment({
   id: "client/falls-back",
   title: "A modern client can use a legacy server",
+  headline: "The modern client cannot use a legacy server",
   feature: "fallback to initialize",
   clause: [versioningClauses.fallbackOnAnyError],
   fix: "When the first request gets any error that is not a modern one, send initialize.",
