@@ -32,7 +32,7 @@ export interface StepOptions extends Omit<SendOptions, "resume"> {
   inputSchema?: unknown;
 }
 
-export interface Surroundings {
+export interface SessionEnvironment {
   timeoutMs: number;
   spell: Draft["spell"];
   backoff: Backoff;
@@ -78,7 +78,7 @@ export class Session extends Changing {
     readonly wire: Wire,
     /** The revision that we ask for, and after the handshake the one that was agreed. */
     public revision: Revision,
-    readonly around: Surroundings,
+    readonly around: SessionEnvironment,
     private readonly options: SessionOptions = {},
   ) {
     super();

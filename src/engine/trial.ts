@@ -34,7 +34,7 @@ export function trial(declared: Trial): Experiment {
     async run(context) {
       const { session } = context;
       const control = await working(declared.control?.(session, context) ?? usualControl(context));
-      const answer = await patiently(session, control, (step) =>
+      const answer = await sendDetectingDrops(session, control, (step) =>
         declared.trial(session, step, context),
       );
       const { expect } = declared;
@@ -52,7 +52,7 @@ export function usualControl({ session }: ExperimentContext): Promise<Answer> {
  * Learns that a request got no answer without the full wait: later ones get theirs. Answers may
  * come out of order, so it is `overtaken` only after a second wait and a second later request.
  */
-export async function patiently(
+export async function sendDetectingDrops(
   session: Session,
   control: Answer,
   send: (step: StepOptions) => Promise<Answer>,

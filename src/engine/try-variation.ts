@@ -10,7 +10,7 @@ import { appliesTo } from "./check.ts";
 import { aResult } from "./expectations.ts";
 import type { Experiment, ExperimentContext } from "./experiment.ts";
 import { broken, held, skipped, EndAttempt, working, type Outcome } from "./outcome.ts";
-import { patiently, usualControl } from "./trial.ts";
+import { sendDetectingDrops, usualControl } from "./trial.ts";
 import type { Form, Variation } from "./variation.ts";
 
 /** Some servers hold a stream's headers back until its first event. */
@@ -132,7 +132,7 @@ async function ask(
   edit?: Edit,
 ): Promise<Answer> {
   const stream = form.streamFirst && (await session.http("GET", { timeoutMs: STREAM_HEAD_MS }));
-  const answer = await patiently(session, context.byHand, (step) =>
+  const answer = await sendDetectingDrops(session, context.byHand, (step) =>
     session.request(session.usual, {}, { ...step, edit }),
   );
   if (stream && stream.exchange.transport === "http") {

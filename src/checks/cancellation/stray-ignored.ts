@@ -3,7 +3,7 @@ import { gist } from "../../client/gist.ts";
 import { aResult } from "../../engine/expectations.ts";
 import type { Experiment } from "../../engine/experiment.ts";
 import { broken, held, skipped, working } from "../../engine/outcome.ts";
-import { patiently, usualControl } from "../../engine/trial.ts";
+import { sendDetectingDrops, usualControl } from "../../engine/trial.ts";
 import type { Clause } from "../../spec/clause.ts";
 import type { JsonObject } from "../../wire/json.ts";
 import { cancellationClauses as clauses } from "./clauses.ts";
@@ -31,7 +31,7 @@ export const strayCancellation: Experiment = {
     ];
     for (const [what, params, clause] of strays) {
       const sent = await session.notify("notifications/cancelled", params);
-      const answer = await patiently(session, control, (step) =>
+      const answer = await sendDetectingDrops(session, control, (step) =>
         session.request(session.usual, {}, step),
       );
       if (refusalIn(answer.exchange)) await working(answer);

@@ -3,7 +3,7 @@ import { editCapabilities, onMethod, RpcError } from "../../server/demo/wrap.ts"
 import { textResult } from "../../server/kit/definition.ts";
 import { ask } from "../../server/kit/input.ts";
 import { ERROR } from "../../spec/names.ts";
-import { featureFault, from, LEGACY_ONLY, onTheSide, withTool } from "../common/faults.ts";
+import { featureFault, from, LEGACY_ONLY, alsoSending, withTool } from "../common/faults.ts";
 
 const lacking = (methods: string | RegExp) =>
   onMethod(methods, ({ session }) => {
@@ -68,7 +68,7 @@ export const faults: Fault[] = [
     {
       ...LEGACY_ONLY,
       setup: ({ capabilities }) => void (capabilities.prompts = {}),
-      ...onTheSide((call) => call.notify("notifications/prompts/list_changed")),
+      ...alsoSending((call) => call.notify("notifications/prompts/list_changed")),
     },
   ),
   featureFault(

@@ -44,7 +44,7 @@ export function followsHandshake({ session, exchange }: HttpEvent): boolean {
   return session.negotiatedAt !== undefined && exchange.at >= session.negotiatedAt;
 }
 
-/** Tallies a finding about headers, allowing for what the capture cannot show of them. */
+/** Tallies a breach about headers, allowing for what the capture cannot show of them. */
 export function sawHeaders(
   tally: Tally,
   event: HttpEvent,

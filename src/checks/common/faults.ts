@@ -107,7 +107,7 @@ export const LIST = "prompts/list";
 export const LISTEN = "subscriptions/listen";
 
 /** Sends a notification while it answers each `prompts/get`. */
-export const onTheSide = (send: (call: Call) => void) =>
+export const alsoSending = (send: (call: Call) => void) =>
   onMethod("prompts/get", (call, proceed) => {
     send(call);
     return proceed();
@@ -120,8 +120,11 @@ export const editFirst = (method: string, member: string, edit: JsonObject) =>
   });
 
 /** Gives a result in place of the clean server's error, for the requests that `when` picks. */
-export const glossing = (method: string, result: JsonObject, when: (call: Call) => boolean) =>
-  onMethod(method, (call, proceed) => (when(call) ? proceed().catch(() => result) : proceed()));
+export const replacingErrors = (
+  method: string,
+  result: JsonObject,
+  when: (call: Call) => boolean,
+) => onMethod(method, (call, proceed) => (when(call) ? proceed().catch(() => result) : proceed()));
 
 export function authFault(name: string, summary: string, hooks: Partial<Fault>): Fault {
   return {

@@ -2,7 +2,7 @@ import type { Fault } from "../../server/demo/switches.ts";
 import { editError, editResult } from "../../server/demo/wrap.ts";
 import { ERROR } from "../../spec/names.ts";
 import { objectAt } from "../../wire/json.ts";
-import { featureFault, from, glossing } from "../common/faults.ts";
+import { featureFault, from, replacingErrors } from "../common/faults.ts";
 
 const NO_VALUES = { completion: { values: [] } };
 const COMPLETING = from("2025-03-26");
@@ -18,11 +18,19 @@ export const faults: Fault[] = [
   ),
   featureFault("completion/unknown-prompt", "Suggests nothing for a prompt that does not exist.", {
     ...COMPLETING,
-    ...glossing("completion/complete", NO_VALUES, ({ params }) => params.argument !== undefined),
+    ...replacingErrors(
+      "completion/complete",
+      NO_VALUES,
+      ({ params }) => params.argument !== undefined,
+    ),
   }),
   featureFault("completion/missing-argument", "Suggests nothing when params.argument is missing.", {
     ...COMPLETING,
-    ...glossing("completion/complete", NO_VALUES, ({ params }) => params.argument === undefined),
+    ...replacingErrors(
+      "completion/complete",
+      NO_VALUES,
+      ({ params }) => params.argument === undefined,
+    ),
   }),
   featureFault("completion/unsupported", "Has no completions, and says so with -32603.", {
     ...COMPLETING,

@@ -4,7 +4,7 @@ import { edits, type Edit } from "../../client/draft.ts";
 import type { Session, StepOptions } from "../../client/session.ts";
 import type { ExperimentContext } from "../../engine/experiment.ts";
 import { skipped, EndAttempt } from "../../engine/outcome.ts";
-import { patiently } from "../../engine/trial.ts";
+import { sendDetectingDrops } from "../../engine/trial.ts";
 import { STREAM_HEAD_MS, worked } from "../../engine/try-variation.ts";
 import { isTimed, type Choice } from "./plans.ts";
 
@@ -94,7 +94,7 @@ function asker(
   return ({ method, edit }) => {
     const send = ({ timeoutMs = briskMs }: StepOptions) =>
       session.request(method, {}, { timeoutMs: timeoutMs + startMs, edit });
-    return thorough ? patiently(session, context.byHand, send) : send({});
+    return thorough ? sendDetectingDrops(session, context.byHand, send) : send({});
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Fault } from "../../server/demo/switches.ts";
-import { intercept, mendMirrors, messageIn, refusal } from "../../server/demo/wrap.ts";
+import { intercept, updateMirroredHeaders, messageIn, refusal } from "../../server/demo/wrap.ts";
 import type { IncomingRequest } from "../../server/kit/layer.ts";
 import { ERROR, HEADER } from "../../spec/names.ts";
 import { header } from "../../wire/headers.ts";
@@ -12,7 +12,7 @@ const isParam = (name: string) => name.toLowerCase().startsWith(HEADER.paramPref
 const lax = (chosen: (name: string, value: string | undefined) => boolean): Partial<Fault> => ({
   ...MODERN_HTTP,
   http: (request, next) =>
-    next(mendMirrors(request, (name) => chosen(name, header(request.headers, name)))),
+    next(updateMirroredHeaders(request, (name) => chosen(name, header(request.headers, name)))),
 });
 
 /** Finds a mismatch where there is none. */

@@ -3,7 +3,7 @@ import { sendText } from "../../client/draft.ts";
 import { gist } from "../../client/gist.ts";
 import type { Experiment } from "../../engine/experiment.ts";
 import { broken, held, working } from "../../engine/outcome.ts";
-import { patiently, usualControl } from "../../engine/trial.ts";
+import { sendDetectingDrops, usualControl } from "../../engine/trial.ts";
 import { idKey } from "../../wire/jsonrpc.ts";
 import { jsonrpcClauses } from "./clauses.ts";
 
@@ -21,7 +21,7 @@ export const batchReceived: Experiment = {
     const drafts = [1, 2].map(() => session.draftRequest(session.usual, {}));
     const batch = drafts.map(({ message }) => message);
     const edit = sendText(JSON.stringify(batch));
-    const answer = await patiently(session, control, (step) =>
+    const answer = await sendDetectingDrops(session, control, (step) =>
       session.send(() => session.draft("POST", batch[0], { edit }), { ...step, resend: true }),
     );
     if (refusalIn(answer.exchange)) await working(answer);

@@ -6,7 +6,7 @@ import type { Session } from "../../client/session.ts";
 import { aResult } from "../../engine/expectations.ts";
 import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
 import { broken, held, inconclusive, working, type Outcome } from "../../engine/outcome.ts";
-import { patiently, usualControl } from "../../engine/trial.ts";
+import { sendDetectingDrops, usualControl } from "../../engine/trial.ts";
 import { ERROR } from "../../spec/names.ts";
 import { rfcClauses } from "../http/rfc-clauses.ts";
 import { jsonrpcClauses } from "./clauses.ts";
@@ -36,7 +36,7 @@ async function probe({ session, byHand }: ExperimentContext, text: string): Prom
       ? await session.send(draft, { resend: true })
       : session.dispatch(draft());
   if (answer.call) await answer.call.done(session.around.timeoutMs);
-  const after = await patiently(session, byHand, (step) =>
+  const after = await sendDetectingDrops(session, byHand, (step) =>
     session.request(session.usual, {}, step),
   );
   await answer.until(() => answer.settled, LAG_MS);

@@ -5,17 +5,21 @@ import { META } from "../../spec/names.ts";
 import { LOG_LEVELS } from "../../spec/shapes/common.ts";
 import { header } from "../../wire/headers.ts";
 import { objectAt, stringAt } from "../../wire/json.ts";
-import { featureFault, from, LEGACY_ONLY, MODERN_ONLY, onTheSide } from "../common/faults.ts";
+import { featureFault, from, LEGACY_ONLY, MODERN_ONLY, alsoSending } from "../common/faults.ts";
 
 export const faults: Fault[] = [
   featureFault("logging/declared", "Sends log messages without declaring logging.", {
     ...LEGACY_ONLY,
     setup: ({ capabilities }) => void delete capabilities.logging,
-    ...onTheSide((call) => call.notify("notifications/message", { level: "error", data: "Slow." })),
+    ...alsoSending((call) =>
+      call.notify("notifications/message", { level: "error", data: "Slow." }),
+    ),
   }),
   featureFault("logging/request-scoped", "Logs on requests that set no level.", {
     ...MODERN_ONLY,
-    ...onTheSide((call) => call.notify("notifications/message", { level: "error", data: "Slow." })),
+    ...alsoSending((call) =>
+      call.notify("notifications/message", { level: "error", data: "Slow." }),
+    ),
   }),
   featureFault("logging/level-respected", "Sends debug messages whatever level was set.", {
     ...from("2025-03-26"),

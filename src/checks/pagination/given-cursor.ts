@@ -2,7 +2,7 @@ import type { Answer } from "../../client/answer.ts";
 import { aResult, errorCode } from "../../engine/expectations.ts";
 import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
 import { held, inconclusive, skipped, type Outcome } from "../../engine/outcome.ts";
-import { compare, patiently } from "../../engine/trial.ts";
+import { compare, sendDetectingDrops } from "../../engine/trial.ts";
 import { LISTS, type List } from "../../spec/lists.ts";
 import { ERROR } from "../../spec/names.ts";
 import { stringAt } from "../../wire/json.ts";
@@ -45,7 +45,7 @@ export const invalidCursor: Experiment = {
   explainedBy: ["pagination/cursor-advances"],
   run: (context) =>
     onEachList(context, "The server has no list.", async ({ method }, control) => {
-      const answer = await patiently(context.session, control, (step) =>
+      const answer = await sendDetectingDrops(context.session, control, (step) =>
         context.session.request(method, { cursor: NO_SUCH_CURSOR }, step),
       );
       const what = `${method} with an invented cursor`;

@@ -1,6 +1,6 @@
 import type { Fault } from "../../server/demo/switches.ts";
 import type { Call } from "../../server/kit/call.ts";
-import { featureFault, glossing } from "../common/faults.ts";
+import { featureFault, replacingErrors } from "../common/faults.ts";
 
 const isListed = ({ params, server }: Call) =>
   server.definition.prompts.some(({ listing }) => listing.name === params.name);
@@ -9,11 +9,11 @@ export const faults: Fault[] = [
   featureFault(
     "prompts/unknown-name",
     "Returns no messages for a prompt that does not exist.",
-    glossing("prompts/get", { messages: [] }, (call) => !isListed(call)),
+    replacingErrors("prompts/get", { messages: [] }, (call) => !isListed(call)),
   ),
   featureFault(
     "prompts/missing-argument",
     "Returns no messages when a prompt's required argument is missing.",
-    glossing("prompts/get", { messages: [] }, isListed),
+    replacingErrors("prompts/get", { messages: [] }, isListed),
   ),
 ];

@@ -1,6 +1,6 @@
 import type { Experiment } from "../../engine/experiment.ts";
 import { skipped, working } from "../../engine/outcome.ts";
-import { compare, patiently, trial } from "../../engine/trial.ts";
+import { compare, sendDetectingDrops, trial } from "../../engine/trial.ts";
 import { brief } from "../../wire/json.ts";
 import { unlessDeclared } from "../capabilities/implemented.ts";
 import {
@@ -47,7 +47,7 @@ export const missingArgument: Experiment = {
     const control = await working(sample.answer);
     const [[left] = [], ...kept] = Object.entries(requiredArguments(sample.entry));
     const params = { name: sample.entry.name, arguments: Object.fromEntries(kept) };
-    const answer = await patiently(session, control, (step) =>
+    const answer = await sendDetectingDrops(session, control, (step) =>
       unlessAsked(session.request("prompts/get", params, step)),
     );
     const what = `The prompt ${brief(params.name)} without its argument ${brief(left)}`;

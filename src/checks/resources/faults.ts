@@ -2,7 +2,7 @@ import type { Fault } from "../../server/demo/switches.ts";
 import { onMethod } from "../../server/demo/wrap.ts";
 import type { Call } from "../../server/kit/call.ts";
 import { stringAt } from "../../wire/json.ts";
-import { featureFault, glossing, LEGACY_ONLY } from "../common/faults.ts";
+import { featureFault, replacingErrors, LEGACY_ONLY } from "../common/faults.ts";
 
 const isUri = ({ params }: Call) =>
   URL.canParse(stringAt(params, "uri") ?? "") && !stringAt(params, "uri")?.includes(" ");
@@ -36,11 +36,11 @@ export const faults: Fault[] = [
   featureFault(
     "resources/not-found",
     "Returns empty contents for a resource that does not exist.",
-    glossing("resources/read", { contents: [] }, isUri),
+    replacingErrors("resources/read", { contents: [] }, isUri),
   ),
   featureFault(
     "resources/invalid-uri",
     "Returns empty contents for what is no URI.",
-    glossing("resources/read", { contents: [] }, (call) => !isUri(call)),
+    replacingErrors("resources/read", { contents: [] }, (call) => !isUri(call)),
   ),
 ];

@@ -2,7 +2,7 @@ import { gist } from "../../client/gist.ts";
 import { aRefusal, errorCode, type Expectation } from "../../engine/expectations.ts";
 import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
 import { inconclusive, skipped } from "../../engine/outcome.ts";
-import { compare, patiently } from "../../engine/trial.ts";
+import { compare, sendDetectingDrops } from "../../engine/trial.ts";
 import { ERROR } from "../../spec/names.ts";
 import { arrayAt, brief, stringAt } from "../../wire/json.ts";
 import { unlessDeclared } from "../capabilities/implemented.ts";
@@ -21,7 +21,7 @@ async function readNothing(context: ExperimentContext, uri: string, expect: Expe
   if (templates.some((template) => /^[^:]*\{/.test(stringAt(template, "uriTemplate") ?? ""))) {
     return skipped("One of the server's templates can stand for any scheme.");
   }
-  const answer = await patiently(session, control, (step) =>
+  const answer = await sendDetectingDrops(session, control, (step) =>
     unlessAsked(session.request("resources/read", { uri }, step)),
   );
   const what = `A read of ${brief(uri)}`;

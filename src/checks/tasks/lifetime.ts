@@ -5,7 +5,7 @@ import type { Session } from "../../client/session.ts";
 import type { ExperimentContext, RuleTraffic } from "../../engine/experiment.ts";
 import { inconclusive, skipped, EndAttempt, type Outcome } from "../../engine/outcome.ts";
 import type { Callable } from "../../engine/safe-calls.ts";
-import { patiently } from "../../engine/trial.ts";
+import { sendDetectingDrops } from "../../engine/trial.ts";
 import { META } from "../../spec/names.ts";
 import { revisionsWith } from "../../spec/revisions.ts";
 import { at, stringAt } from "../../wire/json.ts";
@@ -98,7 +98,7 @@ export function newTask(context: ExperimentContext): Promise<Lifetime> {
       taskId,
       _meta: { [META.relatedTask]: { taskId: NO_SUCH_TASK } },
     };
-    const misled = await patiently(session, got, (step) =>
+    const misled = await sendDetectingDrops(session, got, (step) =>
       session.request("tasks/get", misleading, step),
     );
     const pages = at(capabilities, "tasks", "list") ? await listTasks(session) : [];

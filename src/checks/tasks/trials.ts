@@ -2,7 +2,7 @@ import { gist } from "../../client/gist.ts";
 import { aResult, errorCode, type Expectation } from "../../engine/expectations.ts";
 import type { Experiment } from "../../engine/experiment.ts";
 import { broken, held, inconclusive, skipped, working } from "../../engine/outcome.ts";
-import { compare, patiently, trial, usualControl } from "../../engine/trial.ts";
+import { compare, sendDetectingDrops, trial, usualControl } from "../../engine/trial.ts";
 import { ERROR } from "../../spec/names.ts";
 import { arrayAt, at, brief } from "../../wire/json.ts";
 import { succeeded } from "../common/samples.ts";
@@ -29,7 +29,7 @@ export const unknownId: Experiment = {
     ];
     let finding = inconclusive("It was not tried.");
     for (const method of methods) {
-      const answer = await patiently(session, control, (step) =>
+      const answer = await sendDetectingDrops(session, control, (step) =>
         session.request(method, { taskId: NO_SUCH_TASK }, step),
       );
       const what = `${method} for an unknown id`;

@@ -14,7 +14,7 @@ import {
 } from "../experiment.ts";
 import { resultOf, held, inconclusive, skipped, EndAttempt, type Outcome } from "../outcome.ts";
 import type { RevisionRun } from "./revision-run.ts";
-import { looksTransient, combineAttempts, vetted } from "./combine-attempts.ts";
+import { looksTransient, combineAttempts, unlessInconclusive } from "./combine-attempts.ts";
 
 /** A failure is tried this often in all before we report it. */
 const TO_CONFIRM = 3;
@@ -110,7 +110,7 @@ async function attempt(
     return inconclusive("The by-hand exchange does not work.");
 
   const { session } = revisionRun;
-  const outcome = vetted(
+  const outcome = unlessInconclusive(
     await revisionRun.within(activity, run).catch(outcomeOfError),
     activity.seesRefusals,
   );

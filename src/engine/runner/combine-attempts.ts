@@ -19,7 +19,7 @@ const REFUSALS = {
 };
 
 /** An answer that says nothing of the server's conformance neither passes nor fails a check. */
-export function vetted(outcome: Outcome, seesRefusals = false): Outcome {
+export function unlessInconclusive(outcome: Outcome, seesRefusals = false): Outcome {
   if (outcome.kind !== "held" && outcome.kind !== "broken") return outcome;
   const { answer } = outcome;
   if (!answer) return outcome;

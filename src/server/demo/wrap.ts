@@ -151,7 +151,7 @@ export function setHeader<T extends { headers: Header[] }>(
 }
 
 /** A modern request whose chosen mirrored headers are put right, so that no flaw in them shows. */
-export function mendMirrors(
+export function updateMirroredHeaders(
   request: IncomingRequest,
   chosen: (name: string) => boolean,
 ): IncomingRequest {
