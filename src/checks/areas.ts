@@ -12,6 +12,7 @@ export { area as headers } from "./headers/index.ts";
 export { area as http } from "./http/index.ts";
 export { area as icons } from "./icons/index.ts";
 export { area as jsonrpc } from "./jsonrpc/index.ts";
+export { area as launch } from "./launch/index.ts";
 export { area as lifecycle } from "./lifecycle/index.ts";
 export { area as lists } from "./lists/index.ts";
 export { area as logging } from "./logging/index.ts";

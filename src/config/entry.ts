@@ -34,6 +34,17 @@ export function serverOf(
   return { target, taken: variables.taken, startTimeoutMs };
 }
 
+/** The command of an entry, for a host that fills nothing in. */
+export function asWritten(entry: ConfigEntry, config: ConfigFile): StdioTarget {
+  return new EntryReader(entry, new Verbatim(config, {})).verbatim();
+}
+
+class Verbatim extends Variables {
+  override expand(text: string): string {
+    return text;
+  }
+}
+
 class EntryReader {
   constructor(
     private readonly entry: ConfigEntry,
@@ -90,14 +101,19 @@ class EntryReader {
     return { command: command.with(0, atHome(command[0] ?? "")), env, cwd };
   }
 
+  verbatim(): StdioTarget {
+    return { command: this.#words(), env: this.#env(false) };
+  }
+
   #words(): string[] {
     const { command, args } = this.entry.layout;
     return args ? [this.#text(...command), ...this.#list(...args)] : this.#list(...command);
   }
 
-  #env(): Record<string, string> {
+  #env(withFile = true): Record<string, string> {
     const { entry, variables } = this;
-    const file = this.#has("envFile") ? orUnusable(() => readDotenv(this.#path("envFile"))) : [];
+    const file =
+      withFile && this.#has("envFile") ? orUnusable(() => readDotenv(this.#path("envFile"))) : [];
     // Codex passes these on from its own environment. Goose has them in its keyring, and we do not.
     const passed = [
       ...this.#list("env_vars").map((name) => [name, variables.environment(name)]),

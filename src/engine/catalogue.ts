@@ -7,8 +7,11 @@ import type { ClientExperiment, ProbeCatalogue } from "./probe/client-experiment
 import type { Rule } from "./rule.ts";
 import type { Variation } from "./variation.ts";
 
-/** An obligation is a rule and an experiment at once, and a variation is an experiment too. */
-export type DeclaredCheck = Rule | Experiment | ClientExperiment;
+/**
+ * An obligation is a rule and an experiment at once, and a variation is an experiment too. A bare
+ * check is one that a command rules on by itself.
+ */
+export type DeclaredCheck = Rule | Experiment | ClientExperiment | Check;
 
 /** What one folder of `src/checks` holds. */
 export interface Area {

@@ -5,9 +5,13 @@ import { check } from "../api/check.ts";
 import type { CheckOptions } from "../engine/runner/options.ts";
 import type { Report } from "../results/report.ts";
 import type { Problem } from "../results/run.ts";
+import { withLaunchTrial } from "./launch/trial.ts";
 import type { Member } from "./member.ts";
 
 export const DEFAULT_SERVER_TIMEOUT_MS = 600_000;
+
+/** We wait this much longer than an entry's own limit, to tell a slow start from a hang. */
+const PAST_LIMIT_MS = 10_000;
 
 /** Rejects only for wrong usage. */
 export async function visit(
@@ -17,19 +21,19 @@ export async function visit(
   limitMs = DEFAULT_SERVER_TIMEOUT_MS,
 ): Promise<Report | Problem> {
   const secrets = [...member.secrets, ...(options.secrets ?? [])];
-  const startTimeoutMs = options.startTimeoutMs ?? member.startTimeoutMs;
+  const startTimeoutMs =
+    options.startTimeoutMs ?? (member.startTimeoutMs && member.startTimeoutMs + PAST_LIMIT_MS);
 
   const stopper = new AbortController();
   const stop = () => stopper.abort();
   const timer = setTimeout(stop, limitMs);
   signal.addEventListener("abort", stop);
   try {
-    const report = await check(member.target, {
-      ...options,
-      secrets,
-      startTimeoutMs,
-      signal: stopper.signal,
-    });
+    const settings = { ...options, secrets, startTimeoutMs, signal: stopper.signal };
+    const ordinary = () => check(member.target, settings);
+    const report = await (member.launch
+      ? withLaunchTrial(member.launch, settings, ordinary)
+      : ordinary());
     if (!stopper.signal.aborted || signal.aborted) return report;
     const cause = `Its check was still running after ${limitMs / 1000} s.`;
     return { ...report, problem: { cause, next: "If it is only slow, raise --server-timeout." } };

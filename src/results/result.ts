@@ -33,6 +33,8 @@ export const evidenceSchema = z.object({
   /** Shell lines that send `trial` again. */
   repro: z.string().optional(),
   stderr: z.string().optional(),
+  /** The server's entry in its config, mended. */
+  entry: z.string().optional(),
   /** A `.http` fixture that holds the exchange, and the seed that found it. */
   fixture: z.string().optional(),
   seed: z.number().optional(),

@@ -39,7 +39,7 @@ test("a hang, a crash and a missing variable touch no other server", async () =>
     clean: await demo(),
     crashes: node("process.exit(7)"),
     faulty: await demo(ONLY),
-    hangs: { ...node("setInterval(() => {}, 1000)"), startup_timeout_sec: 1 },
+    hangs: { ...node("setInterval(() => {}, 1000)"), startup_timeout_sec: 0.1 },
     local: { command: process.execPath, args: [bin, "demo", "serve", "--stdio"] },
     off: { ...node(""), disabled: true },
     unset: { url: "${NOT_SET}" },

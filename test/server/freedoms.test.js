@@ -14,7 +14,10 @@ const unswitched = [...ALWAYS_USED, ...Object.keys(NEVER_SEEN)];
 
 test("every check of a server has a fault that trips it", () => {
   const tripped = new Set(FAULTS.flatMap(({ trips }) => trips));
-  const ours = CHECKS.filter(({ party }) => party !== "client").map(({ id }) => id);
+  // What trips a check of the launch is in a config, not in a server: test/tables/launch.test.js.
+  const ours = CHECKS.filter(
+    ({ id, party }) => party !== "client" && !id.startsWith("launch/"),
+  ).map(({ id }) => id);
   expect(ours.filter((id) => !tripped.has(id))).toEqual([]);
   expect([...tripped].filter((id) => !ours.includes(id))).toEqual([]);
 });
