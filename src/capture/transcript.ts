@@ -43,8 +43,10 @@ export class Transcript {
   #sort(frame: FrameOf<"request">): Follower {
     const directory = this.#directory;
     const arrival = directory.read(frame);
+    // Metadata is fetched with MCP's version header, and from wherever the challenge points.
+    const mayBeMetadata = frame.method === "GET" && !directory.knows(frame.url);
     const step =
-      arrival.mcp === true || frame.method === "OPTIONS"
+      (arrival.mcp === true && !mayBeMetadata) || frame.method === "OPTIONS"
         ? undefined
         : directory.logins.stepOf(frame, arrival.body);
     if (step)

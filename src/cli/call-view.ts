@@ -66,8 +66,8 @@ export function outcomeText({ outcome, result, error, message }: CallOutcome): s
   const lines = [
     ...(outcome === "tool-error" ? ["The tool reports an error:"] : []),
     ...(bare ? [JSON.stringify(at(result, "structuredContent") ?? result, null, 2)] : blocks),
-    ...(error === undefined ? [] : [errorText(error)]),
-    ...(message === undefined ? [] : [message]),
+    ...(error === undefined ? [] : [printable(errorText(error))]),
+    ...(message === undefined ? [] : [printable(message)]),
   ];
   // A tab is part of the data, and harmless.
   return lines.join("\n").split("\t").map(printableLines).join("\t");

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { ENDING_SIGNALS } from "../client/signals.ts";
 
 export interface Invocation {
   /** The words after `--`: a server's command line. Undefined when there is no `--`. */
@@ -10,10 +11,10 @@ export interface Invocation {
 /** What a file in `commands/` exports as `define`: it adds arguments, options and the action. */
 export type Definition = (command: Command, invocation: Invocation) => void;
 
-/** Aborts on the first SIGINT or SIGTERM, so that a command can finish its files. */
+/** Aborts on the first signal that would end us, so that a command can finish its files. */
 export function interruption(): AbortSignal {
   const controller = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+  for (const name of ENDING_SIGNALS) {
     process.on(name, () => {
       if (controller.signal.aborted) process.exit(130);
       controller.abort();

@@ -1,10 +1,10 @@
 import { CommanderError } from "commander";
 import { codeOf, EXIT, messageOf, WitnessError } from "../errors.ts";
-import { printableLines } from "../printable.ts";
+import { printable } from "../printable.ts";
 import { buildProgram } from "./program.ts";
 
 function complain(cause: string, next: string): void {
-  process.stderr.write(`error: ${printableLines(cause)}\n${printableLines(next)}\n`);
+  process.stderr.write(`error: ${printable(cause)}\n${printable(next)}\n`);
 }
 
 function exitCodeFor(error: unknown): number {

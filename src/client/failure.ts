@@ -1,5 +1,5 @@
 /** Why an exchange came to nothing, and what the user can do about it. */
-import { codeOf, messageOf } from "../errors.ts";
+import { codeOf, messageOf, WitnessError } from "../errors.ts";
 import { MIB } from "../files.ts";
 import { MAX_DEPTH, MAX_MESSAGE_BYTES } from "../wire/json.ts";
 
@@ -13,7 +13,9 @@ const NEXT = {
   dns: "Check the host's name. Behind a proxy, set HTTPS_PROXY.",
   certificate: "If a private authority signed it, trust that with --ca FILE.",
   tls: "Check that the port speaks TLS; if it does not, write the URL with http://.",
-  proxy: "Check HTTPS_PROXY, or exempt the host with NO_PROXY.",
+  proxy: "Check HTTPS_PROXY or HTTP_PROXY (http://host:port), or exempt the host with NO_PROXY.",
+  "http2-only":
+    "We speak HTTP/1.1, as many MCP clients do. Switch it on in the server, or put a proxy in front.",
   "not-http": "Check the port. If it speaks TLS, write the URL with https://.",
   unsendable: "Remove the characters that HTTP cannot carry from the URL or the header.",
   reset: "Look in the server's log for a crash. If the port speaks TLS, use https://.",
@@ -50,6 +52,12 @@ export const ENDLESS: Failure = {
   detail: `the server sent more than ${MAX_UNASKED} messages or lines without end`,
 };
 
+export const HTTP2_ONLY: Failure = {
+  kind: "http2-only",
+  detail: "it speaks only HTTP/2",
+  unsent: true,
+};
+
 export function timedOut(ms: number, kind: "timeout" | "start-timeout" = "timeout"): Failure {
   return { kind, detail: `no answer came within ${Math.round(ms / 100) / 10} s` };
 }
@@ -67,10 +75,20 @@ export function isOurLimit({ kind }: Failure): boolean {
   return ["too-large", "too-deep", "endless"].includes(kind);
 }
 
+/** TLS found no protocol in common, or the answer opens with a SETTINGS or GOAWAY frame. */
+function showsHttp2(error: unknown): boolean {
+  if (/no.application.protocol/i.test(messageOf(error))) return true;
+  const packet = (error as { rawPacket?: unknown } | undefined)?.rawPacket;
+  return Buffer.isBuffer(packet) && /^0000..0[47]0000000000/.test(packet.toString("hex", 0, 9));
+}
+
 export function networkFailure(error: unknown, host: string, unsent: boolean): Failure {
   const code = codeOf(error) ?? "";
   const message = messageOf(error);
   const failure = (kind: Failure["kind"], detail: string): Failure => ({ kind, detail, unsent });
+  // Only a proxy's address is refused in this way.
+  if (error instanceof WitnessError) return failure("proxy", message.replace(/\.$/, ""));
+  if (showsHttp2(error)) return HTTP2_ONLY;
   if (code === "ECONNREFUSED") return failure("refused", `${host} refused the connection`);
   if (/^(ENOTFOUND|EAI_)/.test(code)) return failure("dns", `the name ${host} does not resolve`);
   if (/^E(HOST|NET)UNREACH|^ETIMEDOUT|^EADDRNOTAVAIL/.test(code)) {

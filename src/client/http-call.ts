@@ -29,6 +29,8 @@ export class HttpCall extends Changing {
   readonly messages: Message[] = [];
   readonly items: SseItem[] = [];
   failure?: Failure;
+  /** What a timeout would mean, while the request still waits for a proxy. */
+  stalled?: Failure;
   /** Ends the connection. */
   hangUp: () => void = () => {};
   /** The bytes that we hold, which for a forgotten stream are those of its unfinished event. */

@@ -158,10 +158,18 @@ function transmit(call: HttpCall, route: Route, request: HttpRequest, url: URL):
     unsent: true,
   });
   call.hangUp = () => outgoing.destroy();
+  // Until its tunnel stands, whatever goes wrong is the proxy's doing.
+  if (route.proxy && url.protocol === "https:") call.stalled = byProxy("does not answer");
+  outgoing.once("socket", () => (call.stalled = undefined));
   outgoing.on("proxyConnect", ({ statusCode }: { statusCode: number }) => {
+    call.stalled = undefined;
     if (statusCode !== 200) call.break(byProxy(`refused the tunnel with ${statusCode}`));
   });
-  outgoing.on("response", (incoming) => (call.over ? incoming.destroy() : call.receive(incoming)));
+  outgoing.on("response", (incoming) => {
+    if (route.proxy && incoming.statusCode === 407) call.break(byProxy("wants a login (407)"));
+    if (call.over) incoming.destroy();
+    else call.receive(incoming);
+  });
   outgoing.on("error", (error) => {
     const stale = outgoing.reusedSocket && /^(ECONNRESET|EPIPE)$/.test(codeOf(error) ?? "");
     if (stale && request.resend && !call.exchange.response) {
@@ -171,7 +179,10 @@ function transmit(call: HttpCall, route: Route, request: HttpRequest, url: URL):
     if (call.exchange.response && !codeOf(error)?.startsWith("HPE_")) return;
     const failure = networkFailure(error, url.host, !connected());
     const proxyDown = route.proxy && ["refused", "dns"].includes(failure.kind);
-    call.break(proxyDown ? byProxy("cannot be reached") : failure);
+    if (proxyDown) call.break(byProxy("cannot be reached"));
+    else if (call.stalled)
+      call.break(byProxy(`opened no tunnel (${codeOf(error) ?? error.message})`));
+    else call.break(failure);
   });
   if (Buffer.isBuffer(body) && isChunked(headers)) {
     const half = body.length >> 1;

@@ -6,7 +6,7 @@ import { NAME } from "../version.ts";
 import { header, mediaType } from "../wire/headers.ts";
 import { brief } from "../wire/json.ts";
 import type { Answer } from "./answer.ts";
-import { nextStepFor } from "./failure.ts";
+import { HTTP2_ONLY, nextStepFor } from "./failure.ts";
 import { loginAdvice } from "./oauth/advice.ts";
 import type { Session } from "./session.ts";
 import { PipedWire } from "./wires/piped.ts";
@@ -50,6 +50,12 @@ export function problemOf(session: Session, answer = session.greeting): Problem 
 function httpProblem(answer: Answer, asked: string, opening: boolean): Problem {
   const { failure, status = 0, headers } = answer;
   const said = (what: string) => `The server answered ${asked} with ${what}.`;
+  if (
+    status === 505 ||
+    (status === 426 && /\bh2|HTTP\/2/i.test(header(headers, "upgrade") ?? ""))
+  ) {
+    return { cause: said(`${status}: ${HTTP2_ONLY.detail}`), next: nextStepFor(HTTP2_ONLY) };
+  }
   switch (refusalIn(answer.exchange)) {
     case "redirect":
       return redirectProblem(answer);

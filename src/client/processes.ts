@@ -2,6 +2,7 @@
 import { spawn, spawnSync, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { ENDING_SIGNALS } from "./signals.ts";
 import type { StdioTarget } from "./target.ts";
 
 const WINDOWS = process.platform === "win32";
@@ -19,6 +20,23 @@ let launches = 0;
 
 function killAll(): void {
   for (const family of living) family.kill("SIGKILL");
+}
+
+/** A signal that nobody handles ends us without an `exit` event. */
+function onSignal(signal: NodeJS.Signals): void {
+  // Other listeners may also count the listeners, to learn whether the signal is theirs to act on.
+  process.off(signal, onSignal);
+  if (process.listenerCount(signal) > 0) return;
+  killAll();
+  process.kill(process.pid, signal);
+}
+
+function watchForOurEnd(watching: boolean): void {
+  process.off("exit", killAll);
+  for (const signal of ENDING_SIGNALS) process.off(signal, onSignal);
+  if (!watching) return;
+  process.on("exit", killAll);
+  for (const signal of ENDING_SIGNALS) process.prependListener(signal, onSignal);
 }
 
 export function launch(target: StdioTarget): Family {
@@ -42,10 +60,10 @@ export function launch(target: StdioTarget): Family {
       if (!living.has(family)) return;
       if (child.pid !== undefined) signalFamily(child.pid, mark, signal);
       if (signal === "SIGKILL") living.delete(family);
-      if (living.size === 0) process.off("exit", killAll);
+      if (living.size === 0) watchForOurEnd(false);
     },
   };
-  if (living.size === 0) process.on("exit", killAll);
+  if (living.size === 0) watchForOurEnd(true);
   living.add(family);
   return family;
 }

@@ -1,9 +1,8 @@
 /** How a request reaches a URL: directly or through a proxy, and with which certificates. */
 import http, { type ClientRequest, type RequestOptions } from "node:http";
 import type { ConnectionOptions } from "node:tls";
-import { getProxyForUrl } from "proxy-from-env";
 import type { Header } from "../wire/headers.ts";
-import { isLoopback } from "../wire/hosts.ts";
+import { proxyFor } from "./proxy.ts";
 
 export interface Route {
   /** The proxy's host, if there is one. */
@@ -20,9 +19,7 @@ const LENIENT = { insecureHTTPParser: true, maxHeaderSize: 256 * 1024 };
 /** The route to one origin. It honours `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY`. */
 export async function routeTo(origin: URL, ca?: string): Promise<Route> {
   const secure = origin.protocol === "https:";
-  // An office's HTTP_PROXY cannot reach a server on this machine.
-  const named = !secure && isLoopback(origin.hostname) ? "" : getProxyForUrl(origin.href);
-  const proxy = named ? new URL(named) : undefined;
+  const proxy = proxyFor(origin);
   const hop = secure || !proxy ? origin : proxy;
   const transport = hop.protocol === "https:" ? await import("node:https") : http;
   const trust = ca ? { ca: [...(await import("node:tls")).rootCertificates, ca] } : {};
@@ -46,6 +43,7 @@ export async function routeTo(origin: URL, ca?: string): Promise<Route> {
         headers: ([] as string[]).concat(...headers, login ? ["Proxy-Authorization", login] : []),
         ...LENIENT,
         ...trust,
+        ...(secure && { ALPNProtocols: ["http/1.1"] }),
         ...identity,
         ...options,
       }),

@@ -39,6 +39,8 @@ export interface SessionEnvironment {
   credentials?: Credentials;
   /** Hears of an answer that is past one of our limits. */
   onLimit?: (failure: Failure) => void;
+  /** Hears every message from the server. */
+  onMessage?: (session: Session, message: Message) => void;
   signal?: AbortSignal;
 }
 
@@ -219,7 +221,7 @@ export class Session extends Changing {
   async await(answer: Answer, timeoutMs = this.around.timeoutMs): Promise<Answer> {
     const began = performance.now();
     if (!(await answer.until(() => answer.settled, timeoutMs))) {
-      answer.failure = timedOut(timeoutMs);
+      answer.failure = answer.call?.stalled ?? timedOut(timeoutMs);
     }
     answer.tookMs += performance.now() - began;
     if (answer.failure && isOurLimit(answer.failure)) this.around.onLimit?.(answer.failure);
@@ -265,6 +267,7 @@ export class Session extends Changing {
     if (isResponse(message)) this.heard = true;
     else if (this.unasked.push(message) > UNASKED_KEPT) this.unasked.shift();
     if (message.kind === "request" && this.era === "legacy") this.#reply(message);
+    this.around.onMessage?.(this, message);
     this.onMessage(message);
     this.changed();
   }

@@ -1,11 +1,14 @@
 /** The only way in which `check` calls a tool: few tools, few times, and none that may write. */
 import type { Answer } from "../client/answer.ts";
 import { argumentsFor, isLengthy } from "../client/arguments.ts";
+import { listAll } from "../client/lists.ts";
 import type { Session, StepOptions } from "../client/session.ts";
 import { annotationsIn } from "../wire/annotations.ts";
-import { at, objectAt, type JsonObject } from "../wire/json.ts";
+import { arrayAt, at, brief, objectAt, stringAt, type JsonObject } from "../wire/json.ts";
+import type { Message } from "../wire/jsonrpc.ts";
 import { skipped, EndAttempt, type Outcome } from "./outcome.ts";
 import type { CheckOptions } from "./runner/options.ts";
+import { leftOutNote, type ReasonLeftOut } from "./tools-left-out.ts";
 
 export const MAX_TOOLS = 10;
 /**
@@ -22,6 +25,8 @@ export interface Callable {
   tool: JsonObject;
   args: JsonObject;
   readOnly: boolean;
+  /** The arguments, if they are the user's. */
+  given?: JsonObject;
 }
 
 export interface SafeCallOptions extends StepOptions {
@@ -33,17 +38,40 @@ export interface SafeCallOptions extends StepOptions {
   purpose?: Purpose;
 }
 
+const isReadOnly = (tool: unknown) => at(tool, "annotations", "readOnlyHint") === true;
+
 export class SafeCalls {
   readonly #chosen = new Set<string>();
   readonly #times = new Map<string, number>();
   readonly #spent = new Map<string, number>();
   readonly #picked = new WeakMap<JsonObject[], Callable[]>();
+  readonly #listed = new Map<string, ReasonLeftOut>();
+  /** As "revision name": each tool that any listing has shown without the read-only mark. */
+  readonly #unmarked = new Set<string>();
+  /** How often the server has announced, in any session, that its tools changed. */
+  #changes = 0;
+  /** Each session's latest listing after a change. It has no names if it failed. */
+  readonly #relisted = new WeakMap<Session, { changes: number; names: Promise<Set<unknown>> }>();
 
   constructor(private readonly options: CheckOptions) {}
 
   /** Every tool that we called. */
   get made(): { tool: string; times: number }[] {
     return [...this.#times].map(([tool, times]) => ({ tool, times }));
+  }
+
+  /** For the report: the tools that we did not call. */
+  get notes(): string[] {
+    const uncalled = [...this.#listed].filter(([name]) => !this.#times.has(name));
+    return leftOutNote(new Map(uncalled), this.#times.size);
+  }
+
+  /** Takes every message from the server, to learn that a tool is no longer read-only. */
+  hear({ revision }: Session, { value }: Message): void {
+    if (value.method === "notifications/tools/list_changed") this.#changes++;
+    for (const tool of arrayAt(value, "result", "tools")) {
+      if (!isReadOnly(tool)) this.#unmarked.add(`${revision} ${stringAt(tool, "name")}`);
+    }
   }
 
   /** The tools of a listing that we may call, those with the most to show first. */
@@ -69,13 +97,37 @@ export class SafeCalls {
   /** Calls and waits. Once the tool's allowance is spent, it ends the attempt as skipped. */
   async call(session: Session, callable: Callable, options: SafeCallOptions = {}): Promise<Answer> {
     const timeoutMs = this.options.quick ? QUICK_WAIT_MS : undefined;
+    await this.#confirm(session, callable);
     const [params, step] = this.#prepare(session, callable, { timeoutMs, ...options });
     return session.request("tools/call", params, step);
   }
 
-  /** Calls and returns at once. */
-  start(session: Session, callable: Callable, options: SafeCallOptions = {}): Answer {
+  /** Calls, and does not wait for the answer. */
+  async start(
+    session: Session,
+    callable: Callable,
+    options: SafeCallOptions = {},
+  ): Promise<Answer> {
+    await this.#confirm(session, callable);
     return session.start("tools/call", ...this.#prepare(session, callable, options));
+  }
+
+  /** Ends the attempt as skipped unless the tool is still read-only, or the user has allowed it. */
+  async #confirm(session: Session, { name }: Callable): Promise<void> {
+    if (this.options.allowTools?.includes(name)) return;
+    const gone = this.#changes > 0 && !(await this.#namesNow(session)).has(name);
+    if (!gone && !this.#unmarked.has(`${session.revision} ${name}`)) return;
+    this.#listed.set(name, "changed");
+    const why = `The tools changed, and ${brief(name)} is no longer listed as read-only.`;
+    throw new EndAttempt(skipped(why, "--allow-tool NAME"));
+  }
+
+  #namesNow(session: Session): Promise<Set<unknown>> {
+    const known = this.#relisted.get(session);
+    if (known?.changes === this.#changes) return known.names;
+    const names = listAll(session, "tools").then(({ items }) => new Set(items.map((t) => t.name)));
+    this.#relisted.set(session, { changes: this.#changes, names });
+    return names;
   }
 
   #prepare(
@@ -101,8 +153,6 @@ export class SafeCalls {
 
   #pick(tools: JsonObject[]): Callable[] {
     const { calls, allowTools = [], toolArgs = {} } = this.options;
-    if (calls === false) return [];
-    const isReadOnly = (tool: JsonObject) => at(tool, "annotations", "readOnlyHint") === true;
     // A name that is listed twice may reach either tool.
     const mayWrite = new Set(tools.filter((tool) => !isReadOnly(tool)).map(({ name }) => name));
     const picked = new Map<string, Callable>();
@@ -113,10 +163,15 @@ export class SafeCalls {
       const given = Object.hasOwn(toolArgs, name) ? toolArgs[name] : undefined;
       const asked = allowTools.includes(name) || (readOnly && given !== undefined);
       const room = this.#chosen.has(name) || this.#chosen.size < MAX_TOOLS;
-      const args = (asked || (readOnly && room)) && (given ?? argumentsFor(tool.inputSchema));
+      const wanted = calls !== false && (asked || (readOnly && room));
+      const args = wanted && (given ?? argumentsFor(tool.inputSchema));
+      const barred = calls === false ? "no-calls" : readOnly ? "too-many" : "may-write";
+      if (!this.#listed.has(name)) {
+        this.#listed.set(name, args ? "unneeded" : wanted ? "no-arguments" : barred);
+      }
       if (!args) continue;
       if (!asked) this.#chosen.add(name);
-      picked.set(name, { name, tool, args, readOnly });
+      picked.set(name, { name, tool, args, readOnly, given });
     }
     return [...picked.values()];
   }

@@ -4,10 +4,9 @@ import http from "node:http";
 import https from "node:https";
 import net, { type Socket } from "node:net";
 import tls from "node:tls";
-import { getProxyForUrl } from "proxy-from-env";
+import { proxyFor } from "../client/proxy.ts";
 import { basicLogin } from "../client/route.ts";
 import type { Header } from "../wire/headers.ts";
-import { isLoopback } from "../wire/hosts.ts";
 
 export interface Upstream {
   /** A proxy that forwards plain HTTP wants the origin in the request line, and its own login. */
@@ -23,8 +22,7 @@ const hostOf = (url: URL) => url.hostname.replace(/^\[|\]$/g, "");
 const portOf = (url: URL) => Number(url.port) || (isSecure(url) ? 443 : 80);
 
 export function upstreamOf(url: URL, trusted?: string): Upstream {
-  const named = !isSecure(url) && isLoopback(url.hostname) ? "" : getProxyForUrl(url.href);
-  const proxy = named ? new URL(named) : undefined;
+  const proxy = proxyFor(url);
   const ca = trusted ? [...tls.rootCertificates, trusted] : undefined;
   const login = proxy && basicLogin(proxy);
   const headers: Header[] = login ? [["Proxy-Authorization", login]] : [];

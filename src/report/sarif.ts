@@ -1,6 +1,5 @@
 /** SARIF 2.1.0. Only faults are results there, since code scanning shows each as an alert. */
 import { createHash } from "node:crypto";
-import { isAbsolute, relative } from "node:path";
 import type { Report } from "../results/report.ts";
 import type { Result } from "../results/result.ts";
 import type { ReportTarget } from "../results/run.ts";
@@ -20,12 +19,12 @@ import {
   targetText,
   worstFirst,
 } from "./outline.ts";
-import { printable } from "../printable.ts";
+import { printable, printableLines } from "../printable.ts";
+import { filesOf, physicalLocation } from "./sarif-location.ts";
 
 const SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json";
 const LEVELS: Record<string, string> = { fail: "error", warn: "warning", advisory: "note" };
 const STALE = "baseline/stale-entry";
-const SCRIPT = /^[^-].*\.([cm]?[jt]s|py|rb|sh|jar|dll)$/;
 
 /** Even in plain text, SARIF reads `[text](target)` as a link and `{0}` as a placeholder. */
 function message(text: string): { text: string } {
@@ -33,25 +32,15 @@ function message(text: string): { text: string } {
   return { text: plain.includes("](") ? plain.replace(/[\\[\]]/g, "\\$&") : plain };
 }
 
-function fileOf(target: ReportTarget | undefined): string | undefined {
-  if (target?.kind === "stdio") return target.command.find((word) => SCRIPT.test(word));
-  return target?.kind === "file" ? target.path : undefined;
+function locations(subject: string, files: string[], name?: string) {
+  const logicalLocations = [{ name: printable(subject), kind: "resource" }];
+  return [{ physicalLocation: physicalLocation(files, name), logicalLocations }];
 }
 
-/** Code scanning drops a result that names no file, so a URL stands as a made-up one. */
-function locations(name: string, file = "mcp-server") {
-  const path = (isAbsolute(file) ? relative(".", file) : file).replace(/^\.\//, "");
-  const uri = path
-    .replace(/\p{Cs}/gu, "\ufffd")
-    .split(/[\\/]/)
-    .map(encodeURIComponent)
-    .join("/");
-  const physicalLocation = { artifactLocation: { uri }, region: { startLine: 1 } };
-  return [{ physicalLocation, logicalLocations: [{ name: printable(name), kind: "resource" }] }];
-}
-
+/** GitHub reads only `primaryLocationLineHash`, and without it tells results apart by their line. */
 function fingerprints(...parts: (string | undefined)[]) {
-  return { "mcpWitness/v1": createHash("sha256").update(JSON.stringify(parts)).digest("hex") };
+  const hash = createHash("sha256").update(JSON.stringify(parts)).digest("hex");
+  return { "mcpWitness/v1": hash, primaryLocationLineHash: `${hash.slice(0, 16)}:1` };
 }
 
 function ruleOf({ check, title, clause, fix, verdict }: Result) {
@@ -68,7 +57,7 @@ function ruleOf({ check, title, clause, fix, verdict }: Result) {
 }
 
 function resultOf(result: Result, report: Report, target: ReportTarget | undefined) {
-  const { check, server, party, verdict, attempts, clause, evidence, accepted } = result;
+  const { check, server, party, verdict, attempts, clause, evidence } = result;
   const about = `${party}, ${revisionsText(result)}, ${attemptsText(result)}`;
   return {
     ruleId: check,
@@ -76,13 +65,10 @@ function resultOf(result: Result, report: Report, target: ReportTarget | undefin
     message: message(`${server === undefined ? "" : `${server}: `}${result.message} (${about})`),
     locations: locations(
       server ?? targetText(target) ?? subjectOf(report),
-      fileOf(target) ?? fileOf(report.target),
+      [...filesOf(report.target), ...filesOf(target)],
+      server,
     ),
     partialFingerprints: fingerprints(check, party, server, result.revision),
-    suppressions:
-      accepted === undefined
-        ? undefined
-        : [{ kind: "external", justification: printable(accepted) }],
     properties: {
       verdict,
       party,
@@ -108,6 +94,11 @@ function invocationOf(report: Report) {
         level: "error",
         message: message(`${on(server)}${cause} ${next}`),
       })),
+      ...report.results.flatMap(({ server, check, accepted }) =>
+        accepted === undefined
+          ? []
+          : { level: "note", message: message(`${on(server)}${check} is accepted: ${accepted}`) },
+      ),
       ...unsure.map((result) => ({
         level: "note",
         message: message(`${on(result.server)}${result.check} is inconclusive: ${result.message}`),
@@ -118,13 +109,16 @@ function invocationOf(report: Report) {
 
 export function toSarif(report: Report): string {
   const { tool, gate, method, conditions, summary } = report;
-  const faults = worstFirst(report.results.filter(isFault));
+  // GitHub ignores `suppressions`, so a fault that the baseline accepts cannot be a result.
+  const faults = worstFirst(
+    report.results.filter((one) => isFault(one) && one.accepted === undefined),
+  );
   const targets = new Map(report.fleet?.servers.map(({ name, target }) => [name, target]));
   const stale = (gate?.stale ?? []).map((entry) => ({
     ruleId: STALE,
     level: "error",
     message: message(`${entryName(entry)} no longer fails. ${staleText(entry, gate?.baseline)}`),
-    locations: locations(entry.check, gate?.baseline),
+    locations: locations(entry.check, gate?.baseline ? [gate.baseline] : [], entry.check),
     partialFingerprints: fingerprints(STALE, entry.check, entry.server),
   }));
   const rules = [
@@ -144,5 +138,5 @@ export function toSarif(report: Report): string {
     results: [...results, ...stale],
     properties: { method, conditions, summary },
   };
-  return `${JSON.stringify({ $schema: SCHEMA, version: "2.1.0", runs: [run] }, null, 2)}\n`;
+  return `${printableLines(JSON.stringify({ $schema: SCHEMA, version: "2.1.0", runs: [run] }, null, 2))}\n`;
 }

@@ -221,7 +221,7 @@ export class Player {
       answer.response ??= answer.doubtful;
       answer.finish();
     }
-    if (!answer.over && !enough()) answer.failure = timedOut(ms);
+    if (!answer.over && !enough()) answer.failure = answer.call?.stalled ?? timedOut(ms);
   }
 
   #allowed(address: string, base: URL): URL | undefined {

@@ -67,7 +67,9 @@ export function retryAfterMs(headers: readonly Header[], now: number): number | 
   const value = header(headers, "retry-after")?.trim();
   if (value === undefined) return undefined;
   if (/^\d+$/.test(value)) return Number(value) * 1000;
-  const date = /[A-Za-z]{3}/.test(value) ? Date.parse(value) : NaN;
+  // Every HTTP date is in GMT, but the asctime form does not say so.
+  const zoned = /(GMT|UTC?|Z|:\d\d ?[+-]\d\d:?\d\d)$/i.test(value) ? value : `${value} GMT`;
+  const date = /[A-Za-z]{3}/.test(value) ? Date.parse(zoned) : NaN;
   return Number.isNaN(date) ? undefined : Math.max(0, date - now);
 }
 

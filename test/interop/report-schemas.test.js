@@ -78,7 +78,7 @@ test("every report is valid SARIF 2.1.0", () => {
   expect(validate({ version: "2.1.0", runs: [{}] })).toBe(false);
 });
 
-test("SARIF holds faults alone, suppresses known ones, and admits a run without a verdict", () => {
+test("SARIF holds faults alone, leaves out known ones, and admits a run without a verdict", () => {
   const runOf = (given) => JSON.parse(toSarif(given)).runs[0];
   expect(runOf(named.ordinary).results.map(({ level }) => level)).toEqual([
     "error",
@@ -86,9 +86,8 @@ test("SARIF holds faults alone, suppresses known ones, and admits a run without 
     "note",
   ]);
   const { results } = runOf(named.baselined);
-  expect(results.flatMap(({ suppressions = [] }) => suppressions)).toEqual([
-    { kind: "external", justification: "ticket 12" },
-  ]);
+  const accepted = named.baselined.results.find((result) => result.accepted);
+  expect(results.map(({ ruleId }) => ruleId)).not.toContain(accepted.check);
   expect(results.at(-1).ruleId).toBe("baseline/stale-entry");
   expect(runOf(named.unreachable).invocations[0]).toMatchObject({
     executionSuccessful: false,

@@ -1,8 +1,10 @@
 /** A few uses of each feature that a server offers, made once and shared by all checks. */
 import type { Answer } from "../../client/answer.ts";
 import { valueFor } from "../../client/arguments.ts";
+import { sleep } from "../../client/link.ts";
 import type { Session } from "../../client/session.ts";
 import type { ExperimentContext } from "../../engine/experiment.ts";
+import { EndAttempt } from "../../engine/outcome.ts";
 import type { Callable } from "../../engine/safe-calls.ts";
 import { MIB } from "../../files.ts";
 import { ERROR, META } from "../../spec/names.ts";
@@ -13,6 +15,7 @@ import { declares } from "./features.ts";
 export const MAX_SAMPLES = 6;
 const MAX_READ_BYTES = 4 * MIB;
 const QUICK_WAIT_MS = 2000;
+const NEXT_CALL_MS = 200;
 
 /** The level that servers commonly start at, so setting it changes little even if it is global. */
 export const USUAL_LEVEL = "info";
@@ -126,28 +129,37 @@ export function succeeded({ result }: Answer): boolean {
   );
 }
 
-/** One call to each of these tools that takes plain calls and has some allowance left. */
-export function callEach(
+/**
+ * One call to each of these tools that takes plain calls and has some allowance left. A call may
+ * change what the next tool does, so each waits for the one before it, unless that one is slow.
+ */
+export async function callEach(
   context: ExperimentContext,
   session: Session,
   callables: Callable[],
   meta: JsonObject = {},
 ): Promise<Called[]> {
-  return Promise.all(
-    callables
-      .filter(({ tool }) => at(tool, "execution", "taskSupport") !== "required")
-      .filter((callable) => context.calls.left(session, callable) > 0)
-      .map(async (callable) => {
-        const _meta = {
-          progressToken: `${callable.name}-${context.calls.left(session, callable)}`,
-          ...meta,
-        };
-        return {
-          callable,
-          answer: await context.calls.call(session, callable, { params: { _meta } }),
-        };
-      }),
-  );
+  const started: Promise<Called[]>[] = [];
+  for (const callable of callables) {
+    const left = context.calls.left(session, callable);
+    if (left <= 0 || at(callable.tool, "execution", "taskSupport") === "required") continue;
+    const _meta = { progressToken: `${callable.name}-${left}`, ...meta };
+    const call = context.calls.call(session, callable, { params: { _meta } }).then(
+      (answer) => [{ callable, answer }],
+      (error: unknown) => {
+        if (error instanceof EndAttempt && error.outcome.kind === "skipped") return [];
+        throw error;
+      },
+    );
+    started.push(call);
+    // A later error is thrown below.
+    call.catch(() => {});
+    const answered = new AbortController();
+    await Promise.race([call, sleep(NEXT_CALL_MS, answered.signal)]).finally(() =>
+      answered.abort(),
+    );
+  }
+  return (await Promise.all(started)).flat();
 }
 
 export function calls(context: ExperimentContext): Promise<Called[]> {

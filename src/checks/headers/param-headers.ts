@@ -63,13 +63,18 @@ function withValue(args: JsonObject, property: string[], value: Json): JsonObjec
   return copy;
 }
 
-function paramsOf({ tool, args }: Callable): Param[] {
+/** A tool that may write gets the user's arguments as they are. */
+const isFixed = ({ given, readOnly }: Callable) => given !== undefined && !readOnly;
+
+function paramsOf(callable: Callable): Param[] {
+  const { tool, args } = callable;
   const annotations = annotationsIn(tool.inputSchema);
   // A client must leave such a tool alone.
   if (annotations.some(({ flaw }) => flaw)) return [];
   const params = annotations.flatMap(({ name, property, schema }) => {
     const value =
       at(args, ...property) ?? valueFor(schema, property.at(-1) ?? "", tool.inputSchema);
+    if (isFixed(callable) && at(args, ...property) === undefined) return [];
     const free = ["enum", "const", "pattern", "format", "maxLength"].every((key) => !schema[key]);
     if (value === undefined || typeof value === "object") return [];
     return { header: HEADER.paramPrefix + name, property, value, free };
@@ -115,8 +120,11 @@ function onTool(check: Check, run: (subject: Subject) => Promise<Outcome> | Outc
 }
 
 const declared = { party: "server", transports: ["http"] } as const;
-const ofType = ({ params }: Subject, type: string) =>
-  params.find(({ value, free }) => typeof value === type && (free || type !== "string"));
+/** An argument whose value we may choose. */
+const ofType = ({ tool, params }: Subject, type: string) =>
+  (isFixed(tool) ? [] : params).find(
+    ({ value, free }) => typeof value === type && (free || type !== "string"),
+  );
 
 const NO_MISMATCH: Expectation = {
   wants: "an answer that has no quarrel with the headers",

@@ -50,6 +50,10 @@ function isDown(session: Session, { failure }: Answer): boolean {
   return session.wire.dead || failure?.kind === "refused" || failure?.kind === "reset";
 }
 
+function wasRefused({ status = 0, response, doubtful }: Answer): boolean {
+  return (status >= 400 && status < 500) || (response ?? doubtful)?.kind === "error";
+}
+
 export const malformedSurvived: Experiment = {
   id: "jsonrpc/malformed-survived",
   title: "Malformed input brings no crash",
@@ -70,8 +74,13 @@ export const malformedSurvived: Experiment = {
         const how = after.failure?.detail ?? "it closed the stream";
         // The refused connection is the evidence here, so the steps stand in for the answer.
         const evidence = context.transport === "stdio" ? { answer: after } : { trial: after.steps };
-        const message = `After ${name}, the server was gone: ${how}.`;
-        return broken(message, { ...shown, ...evidence, final: context.transport !== "stdio" });
+        const final = context.transport !== "stdio";
+        if (!wasRefused(answer)) {
+          const message = `After ${name}, the server was gone: ${how}.`;
+          return broken(message, { ...shown, ...evidence, final });
+        }
+        const message = `The server refused ${name}, as it should, and then ended: ${how}. It may shut down, but one bad message then costs the client its session.`;
+        return broken(message, { ...shown, ...evidence, final, atMost: "warn" });
       }
       if (!after.ok)
         return inconclusive(`After ${name}, we got ${gist(after)}.`, { answer: after });
@@ -80,9 +89,7 @@ export const malformedSurvived: Experiment = {
       const message = `A body of ${name} got ${gist(answer)}.`;
       const marks = [text, String(answer.status ?? "")].filter(Boolean);
       const crash = { answer, control, marks, assertion: ".status < 500" };
-      // Any error status will do for a refusal. A reset or a framework's crash page is none.
-      const crashed = answer.status === undefined || /^\s*</.test(answer.body);
-      if (crashed) return broken(message, crash);
+      // The server carried on, and any error status will do for a refusal.
       lesser ??= broken(message, { ...crash, clause: rfcClauses.clientErrorStatus });
     }
     const names = INPUTS.map(({ name }) => name).join("; ");

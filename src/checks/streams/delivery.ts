@@ -107,7 +107,9 @@ async function measure(
   const { onItem, onMessage } = watch;
   const params = { _meta: { progressToken: "streams" } };
   const options = { params, onItem, onMessage, edit: asRealClientsDo, purpose: "path" } as const;
-  const answer = await session.await(watch.follow(context.calls.start(session, tool, options)));
+  const answer = await session.await(
+    watch.follow(await context.calls.start(session, tool, options)),
+  );
   const timeline = watch.stop(`${tool.name} (${label})`);
   context.timeline(timeline);
   return {

@@ -7,7 +7,7 @@ import { propertiesOf } from "../../client/call/safety.ts";
 import { listOf } from "../../client/offers.ts";
 import { WitnessError } from "../../errors.ts";
 import { decodeText, readText } from "../../files.ts";
-import { printable } from "../../printable.ts";
+import { printable, printableLines } from "../../printable.ts";
 import { arrayAt, isObject, parseJson, stringAt } from "../../wire/json.ts";
 import { outcomeText, progressText, sentText } from "../call-view.ts";
 import { interruption, type Definition } from "../command.ts";
@@ -76,7 +76,10 @@ export const define: Definition = (command, invocation) => {
         onSent: flags.verbose ? (sent) => console.error(sentText(sent)) : undefined,
       });
       const shown = flags.redact ? withoutOwnSecrets(outcome, target) : outcome;
-      const text = flags.format === "json" ? JSON.stringify(shown, null, 2) : outcomeText(shown);
+      const text =
+        flags.format === "json"
+          ? printableLines(JSON.stringify(shown, null, 2))
+          : outcomeText(shown);
       process.stdout.write(`${text}\n`);
       invocation.exit(exitCodeOfCall(outcome));
     } finally {

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { constants } from "node:os";
+import { ENDING_SIGNALS } from "../../client/signals.ts";
 import { isHttp, type StdioTarget } from "../../client/target.ts";
 import { WitnessError } from "../../errors.ts";
 import { LiveView } from "../../record/live.ts";
@@ -18,10 +19,8 @@ interface Flags extends TargetFlags {
   allowHost?: string[];
 }
 
-const PASSED_ON: NodeJS.Signals[] =
-  process.platform === "win32"
-    ? ["SIGINT", "SIGTERM", "SIGHUP"]
-    : ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2"];
+const PASSED_ON: readonly NodeJS.Signals[] =
+  process.platform === "win32" ? ENDING_SIGNALS : [...ENDING_SIGNALS, "SIGUSR1"];
 
 export const define: Definition = (command, invocation) => {
   command

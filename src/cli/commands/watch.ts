@@ -42,7 +42,8 @@ export const define: Definition = (command, invocation) => {
     const show = (given: WatchEvent) => {
       const event = flags.redact ? withoutOwnSecrets(given, target) : given;
       const now = new Date();
-      if (flags.format === "json") return console.log(JSON.stringify({ ...event, at: now }));
+      if (flags.format === "json")
+        return console.log(printable(JSON.stringify({ ...event, at: now })));
       const write = "contents" in event || event.event === "summary" ? console.log : console.error;
       write(`${now.toTimeString().slice(0, 8)} ${printable(watchText(event))}`);
     };

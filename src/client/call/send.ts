@@ -68,7 +68,7 @@ export async function sendCall(
     await answer.until(() => answer.settled || reports > heard, timeoutMs);
   }
   if (answer.settled) return answer;
-  answer.failure = signal?.aborted ? ABORTED : timedOut(timeoutMs);
+  answer.failure = signal?.aborted ? ABORTED : (answer.call?.stalled ?? timedOut(timeoutMs));
   answer.close();
   // Over modern HTTP, hanging up is the cancellation.
   if (session.era === "legacy" || session.transport === "stdio") {

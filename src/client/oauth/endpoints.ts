@@ -59,7 +59,7 @@ export class Endpoints {
       anonymous: true,
       ...clearance,
     });
-    if (!(await call.done(timeoutMs))) call.close(timedOut(timeoutMs));
+    if (!(await call.done(timeoutMs))) call.close(call.stalled ?? timedOut(timeoutMs));
     const { exchange, failure } = call;
     if (!failure && exchange.response) return exchange as Answered;
     const why = `The ${step} request got no answer: ${failure?.detail ?? "it was cut off"}.`;

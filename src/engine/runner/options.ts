@@ -32,6 +32,8 @@ export interface CheckOptions {
   allowTools?: string[];
   /** Arguments for tools, by name, in place of those made from their schemas. */
   toolArgs?: Record<string, JsonObject>;
+  /** A name in `allowTools` or `toolArgs` that the server lacks is a note, not an error. */
+  toolsMayBeAbsent?: boolean;
   /** The origins that the server is meant to accept, so that accepting another is a failure. */
   allowedOrigins?: string[];
   /** Send this many requests at once, to see how the server throttles. */

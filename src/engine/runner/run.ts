@@ -14,6 +14,7 @@ import { Launcher } from "./launcher.ts";
 import { CheckPlan } from "./plan.ts";
 import { CheckRecording } from "./recording.ts";
 import { Survey } from "./survey.ts";
+import { namedTools, unknownToolError } from "./named-tools.ts";
 import { validate } from "./validate.ts";
 import { SafeCalls } from "../safe-calls.ts";
 import type { Catalogue } from "../catalogue.ts";
@@ -50,9 +51,12 @@ export async function runChecks(
     notes: new Set(),
     timelines: [],
   };
+  dialer.onMessage = (session, message) => run.calls.hear(session, message);
   let contacts: Contact[];
   try {
     contacts = await work(run, plan);
+  } catch (error) {
+    throw recording.redactor.error(error);
   } finally {
     await dialer.close();
   }
@@ -70,7 +74,7 @@ export async function runChecks(
     target: reportTargetOf(target),
     server: server && { ...server, ...recording.habits.of("server") },
     problem: signal.aborted ? interrupted : (run.problem ?? dialer.limitReached()),
-    notes: [...run.notes, ...plan.notes(run)],
+    notes: [...run.notes, ...run.calls.notes, ...plan.notes(run)],
     calls: run.calls.made,
     ...(run.timelines.length > 0 && { timelines: run.timelines }),
     results,
@@ -82,11 +86,19 @@ export async function runChecks(
 async function work(run: CheckRun, plan: CheckPlan): Promise<Contact[]> {
   const { revision } = run.options;
   const started: Promise<() => Promise<void>>[] = [];
+  const begin = (contact: Contact) => started.push(plan.start(new RevisionRun(run, contact)));
+  // A wrong name of a tool is refused before any experiment starts.
+  const waiting: Contact[] = [];
   const survey = new Survey(run.dialer, run.launcher, (contact) => {
     run.initializeAnswer = survey.found.legacy?.session.greeting;
-    started.push(plan.start(new RevisionRun(run, contact)));
+    if (namedTools(run.options).length > 0) waiting.push(contact);
+    else begin(contact);
   });
   await survey.run(revision);
+  const wrongName = await unknownToolError(waiting, run.options);
+  if (wrongName && !run.options.toolsMayBeAbsent) throw wrongName;
+  if (wrongName) run.notes.add(wrongName.message);
+  waiting.forEach(begin);
   const { found } = survey;
   const contacts = [found.modern, found.legacy].filter((contact) => contact !== undefined);
   for (const note of notesOnClientsServed(found)) run.notes.add(note);

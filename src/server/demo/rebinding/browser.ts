@@ -62,7 +62,7 @@ export async function visitWith(
       reject(new WitnessError(`${browser} ${cause}`, next, EXIT.noVerdict));
     };
     child.on("error", (error) => fail(`did not start: ${messageOf(error)}.`));
-    child.on("close", () => fail(`left before the page had finished.\n${stderr.trim()}`));
+    child.on("close", () => fail(`left before the page had finished. ${stderr.trim()}`));
     setTimeout(fail, PATIENCE_MS, `did not finish the page in ${PATIENCE_MS / 1000} s.`).unref();
     signal.addEventListener("abort", () => fail("was interrupted."));
   });
