@@ -6,7 +6,7 @@ import { nextStepFor, type Failure } from "./failure.ts";
 import { HttpLink } from "./http.ts";
 import { DEFAULT_START_TIMEOUT_MS, DEFAULT_TIMEOUT_MS, type LinkOptions } from "./link.ts";
 import { THROTTLED } from "./problem.ts";
-import { Session, type SessionOptions, type Surroundings } from "./session.ts";
+import { Session, type SessionOptions, type SessionEnvironment } from "./session.ts";
 import { StdioLink } from "./stdio.ts";
 import { isHttp, type Target } from "./target.ts";
 import { PipedWire } from "./wires/piped.ts";
@@ -30,7 +30,7 @@ export class Dialer {
   readonly timeoutMs: number;
   readonly startTimeoutMs: number;
   /** Hears every message from the server, in the sessions that are opened from now on. */
-  onMessage: Surroundings["onMessage"];
+  onMessage: SessionEnvironment["onMessage"];
   readonly #sessions = new Set<Session>();
   #limit?: Failure;
 

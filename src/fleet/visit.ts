@@ -29,7 +29,13 @@ export async function visit(
   const timer = setTimeout(stop, limitMs);
   signal.addEventListener("abort", stop);
   try {
-    const settings = { ...options, secrets, startTimeoutMs, signal: stopper.signal };
+    const settings = {
+      ...options,
+      toolsMayBeAbsent: true,
+      secrets,
+      startTimeoutMs,
+      signal: stopper.signal,
+    };
     const ordinary = () => check(member.target, settings);
     const report = await (member.launch
       ? withLaunchTrial(member.launch, settings, ordinary)

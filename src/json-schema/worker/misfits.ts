@@ -6,7 +6,7 @@ import { at, brief, isObject, type Json } from "../../wire/json.ts";
 import type { Misfit } from "../conformance.ts";
 import { stepsOf } from "../pointer.ts";
 
-type Context = ValidationContext & { misfit?: Misfit };
+type MisfitContext = ValidationContext & { misfit?: Misfit };
 
 /** A subschema of these may fail without being the cause. */
 const CHOICES = /^(anyOf|oneOf|not|contains|propertyNames)$/;
@@ -26,20 +26,20 @@ function problemWith(keyword: string, rule: unknown, value: Json | undefined): s
   return `must satisfy ${keyword}${typeof rule === "number" ? ` ${rule}` : ""}`;
 }
 
-export class MisfitCollector implements EvaluationPlugin<Context> {
+export class MisfitCollector implements EvaluationPlugin<MisfitContext> {
   /** The first misfit that redaction cannot have caused. */
   first: Misfit | undefined;
   /** The keywords that failed only on values with a placeholder. */
-  readonly #excused = new WeakSet<Context>();
+  readonly #excused = new WeakSet<MisfitContext>();
 
   constructor(private readonly root: Json) {}
 
   afterKeyword(
     [, location, rule]: [string, string, unknown],
     instance: JsonNode,
-    inner: Context,
+    inner: MisfitContext,
     valid: boolean,
-    outer: Context,
+    outer: MisfitContext,
   ): void {
     if (valid || outer.misfit) return;
     const keyword = location.slice(location.lastIndexOf("/") + 1);
@@ -53,7 +53,7 @@ export class MisfitCollector implements EvaluationPlugin<Context> {
     if (!outer.misfit) this.#excused.add(outer);
   }
 
-  afterSchema(url: string, instance: JsonNode, context: Context): void {
+  afterSchema(url: string, instance: JsonNode, context: MisfitContext): void {
     if (context.ast[url] === false) {
       const isExtra = /\/(additional|unevaluated)Properties$/.test(url);
       const problem = isExtra ? "is not among the properties" : "is not allowed";
