@@ -4,13 +4,14 @@ import type { Socket } from "node:net";
 import { Transform } from "node:stream";
 import type { Ending } from "../capture/frames.ts";
 import type { Tape } from "../capture/tape.ts";
-import { networkFailure, nextStepFor, type Failure } from "../client/failure.ts";
 import { forbiddenBody, foreignCaller, type Allowed } from "../server/listen.ts";
 import { MEDIA } from "../spec/names.ts";
-import { header, sameName, type Header } from "../wire/headers.ts";
+import { header, sameName, withoutHeader, type Header } from "../wire/headers.ts";
 import { framingOf, Http1Reader, type Framing, type Head } from "./http1.ts";
+import type { LoginRelay } from "./login/relay.ts";
+import { LoginRequest } from "./login/request.ts";
 import { Passage } from "./passage.ts";
-import { TunnelRefused, type Upstream } from "./upstream.ts";
+import { unreached, type Upstream } from "./upstream.ts";
 
 export interface Relay {
   url: URL;
@@ -21,6 +22,9 @@ export interface Relay {
   added: Header[];
   allowed: Allowed;
   tape: Tape;
+  logins: LoginRelay;
+  /** The origin is only part of a login, so nothing else is passed on to it. */
+  loginOnly?: boolean;
   warn(text: string): void;
 }
 
@@ -37,21 +41,29 @@ export class Connection {
   #server: Socket | undefined;
   #connecting = false;
   #refused = false;
+  /** The server has answered or gone, so the client is read whether or not the server reads. */
+  #draining = false;
   #outgoing: Buffer[] = [];
+  #incoming: (Buffer | Promise<Buffer>)[] = [];
+  /** A step of a login. It is read whole, since its body may have to be rewritten. */
+  #held: LoginRequest | undefined;
 
   readonly #requests = new Http1Reader(REQUEST_LINE, {
     head: (head) => this.#request(head),
     body: (bytes, content) => {
-      this.#outgoing.push(bytes);
-      if (content) this.#sending?.send(bytes);
+      if (!this.#held) this.#outgoing.push(bytes);
+      if (content) (this.#held ?? this.#sending)?.send(bytes);
     },
-    end: () => this.#sending?.sent(),
+    end: () => (this.#held ? void this.#carry(this.#held) : this.#sending?.sent()),
     lost: (reason) => this.#refuse(400, `The request cannot be relayed: ${reason}.`),
   });
 
   readonly #responses = new Http1Reader(STATUS_LINE, {
     head: (head) => this.#response(head),
-    body: (bytes, content) => void (content && this.#waiting[0]?.receive(bytes)),
+    body: (bytes, content) => {
+      this.#incoming.push(bytes);
+      if (content) this.#waiting[0]?.receive(bytes);
+    },
     end: () => void (this.#interim || this.#waiting.shift()?.end("complete")),
     lost: (reason) => this.#endAll("unknown", `the answer was relayed but not read: ${reason}`),
   });
@@ -68,6 +80,7 @@ export class Connection {
 
   /** Resolves once the last frames are written. */
   close(how: Ending, error?: string): Promise<void> | undefined {
+    this.#sending?.loseBody();
     this.#endAll(how, error);
     this.client.destroy();
     this.#server?.destroy();
@@ -83,13 +96,40 @@ export class Connection {
   }
 
   #forward(server: Socket): void {
-    const flowing = server.write(Buffer.concat(this.#outgoing));
+    const flowing = !server.writable || server.write(Buffer.concat(this.#outgoing));
     this.#outgoing = [];
-    if (flowing) this.client.resume();
+    if (flowing || this.#draining) this.client.resume();
     else this.client.pause();
   }
 
+  /** Reads the rest of a request that the server has not waited for. */
+  async #drain(): Promise<void> {
+    const rest = this.#sending === this.#waiting[0] && this.#sending?.restOfBody();
+    if (!rest) return;
+    this.#draining = true;
+    this.client.resume();
+    await rest;
+    this.#draining = false;
+  }
+
+  async #carry(held: LoginRequest): Promise<void> {
+    this.client.pause();
+    try {
+      const bytes = await held.answer();
+      const head = bytes.toString("latin1", 0, bytes.indexOf("\r\n\r\n"));
+      if (/^connection: close$/im.test(head)) this.client.end(bytes);
+      else this.client.write(bytes);
+    } catch (error) {
+      this.#refuse(502, unreached(error, this.relay.url).notice);
+    }
+    this.#held = undefined;
+    this.client.resume();
+    if (this.client.readableEnded) this.#clientEnded();
+  }
+
   #clientEnded(): void {
+    this.#sending?.loseBody();
+    if (this.#held && this.client.isPaused()) return;
     if (this.#server) this.#server.end();
     else if (!this.#connecting) this.client.end();
   }
@@ -101,15 +141,10 @@ export class Connection {
     try {
       server = await this.relay.upstream.connect();
     } catch (error) {
-      const failure: Failure =
-        error instanceof TunnelRefused
-          ? { kind: "proxy", detail: error.message }
-          : networkFailure(error, this.relay.url.host, true);
-      this.#endAll("unsent", failure.detail);
-      return this.#refuse(
-        502,
-        `The server was not reached: ${failure.detail}. ${nextStepFor(failure)}`,
-      );
+      const { detail, notice } = unreached(error, this.relay.url);
+      await this.#drain();
+      this.#endAll("unsent", detail);
+      return this.#refuse(502, notice);
     }
     if (this.client.destroyed || this.#refused) return void server.destroy();
     this.#join((this.#server = server));
@@ -118,29 +153,43 @@ export class Connection {
   }
 
   #join(server: Socket): void {
+    let passing: Promise<void> | undefined;
     // Frames are written before the bytes go on, so a reaction never precedes its cause on file.
     const tap = new Transform({
       transform: (bytes: Buffer, _, next) => {
-        this.#responses.push(bytes);
-        const unpacking = this.#answered?.unpacking;
-        if (unpacking) void unpacking.then(() => next(null, bytes));
-        else next(null, bytes);
+        passing = this.#pass(bytes).then((passed) => next(null, passed));
       },
       flush: (done) => {
-        if (this.#responses.endsWithClose) this.#waiting.shift()?.end("complete");
-        this.#endAll(this.#whoClosed());
-        done();
+        void this.#drain().then(() => {
+          if (this.#responses.endsWithClose) this.#waiting.shift()?.end("complete");
+          this.#endAll(this.#whoClosed());
+          done(null, this.#responses.unfinishedHead);
+        });
       },
     });
-    server.pipe(tap).pipe(this.client);
-    server.on("drain", () => this.client.resume());
-    server.on("error", () => {
-      this.#endAll(this.#whoClosed(), "the connection was reset");
+    const reset = async () => {
+      const answering = tap.writableLength > 0;
+      await this.#drain();
+      await passing;
+      if (tap.writableLength === 0) this.#endAll(this.#whoClosed(), "the connection was reset");
       if (this.client.destroyed) return;
       // A reset would discard an answer that the client has yet to read.
-      if (this.client.writableLength + tap.readableLength > 0) tap.end();
+      if (answering || this.client.writableLength + tap.readableLength > 0) tap.end();
       else this.client.resetAndDestroy();
-    });
+    };
+    server.pipe(tap).pipe(this.client);
+    server.on("drain", () => this.client.resume());
+    server.on("error", () => void reset());
+  }
+
+  /** Records bytes from the server, and returns what the client is to get of them. */
+  async #pass(bytes: Buffer): Promise<Buffer> {
+    await this.#drain();
+    this.#responses.push(bytes);
+    const passed: Buffer[] = [];
+    for (const piece of this.#incoming.splice(0)) passed.push(await piece);
+    await this.#answered?.unpacking;
+    return Buffer.concat(passed);
   }
 
   #whoClosed(): Ending {
@@ -148,7 +197,7 @@ export class Connection {
   }
 
   #request({ raw, startLine, headers: received }: Head): Framing {
-    const { url, upstream, added, allowed, tape } = this.relay;
+    const { url, upstream, added, allowed, tape, logins, loginOnly } = this.relay;
     const [, method = "", asked = "", httpVersion] = REQUEST_LINE.exec(startLine) ?? [];
     const path = asked === this.relay.shownPath ? url.pathname + url.search : asked;
     this.#sending = undefined;
@@ -163,29 +212,44 @@ export class Connection {
       name,
       sameName(name, "host") ? url.host : value,
     ]);
+    const request = { method, url: url.origin + path, httpVersion, headers };
+    if (!loginOnly) logins.calledAs(header(received, "host") ?? "");
+    const endpoint = logins.endpointAt(request.url);
+    if (endpoint) {
+      // The user's token is for the MCP server, and would pass for the client's credentials here.
+      const own = header(received, "authorization") !== undefined;
+      const sent = { ...request, headers: own ? headers : withoutHeader(headers, "authorization") };
+      this.#held = new LoginRequest(sent, endpoint, logins, upstream, tape.open());
+      if (header(received, "expect")) this.client.write("HTTP/1.1 100 Continue\r\n\r\n");
+      return framingOf(received) ?? 0;
+    }
+    if (loginOnly) {
+      this.#refuse(404, `Only the steps of a login are passed on to ${url.origin}.`);
+      return "until-close";
+    }
+
     const lines = [...extra, ...upstream.headers].map(([name, value]) => `${name}: ${value}\r\n`);
     const rewritten = raw
       .replace(` ${asked}`, () => ` ${upstream.prefix}${path}`)
       .replace(/(\nhost:[ \t]*)[^\r\n]*/gi, (_, start: string) => start + url.host)
       .replace(/\r?\n$/, (blank) => lines.join("") + blank);
     this.#outgoing.push(Buffer.from(rewritten, "latin1"));
-    this.#sending = new Passage(
-      { method, url: url.origin + path, httpVersion, headers },
-      tape.open(),
-    );
+    this.#sending = new Passage(request, tape.open());
     this.#waiting.push(this.#sending);
     // After an upgrade, such as to WebSocket, what follows is not HTTP.
     if (/websocket/i.test(header(received, "upgrade") ?? "")) return "until-close";
     return framingOf(received) ?? 0;
   }
 
-  #response({ startLine, headers }: Head): Framing {
+  #response({ raw, startLine, headers }: Head): Framing {
     const [, code, statusText = ""] = STATUS_LINE.exec(startLine) ?? [];
     const status = Number(code);
     this.#interim = status < 200 && status !== 101;
+    const rewriting = this.relay.logins.rewriteHead(raw, headers);
+    this.#incoming.push(rewriting?.then(({ head }) => head) ?? Buffer.from(raw, "latin1"));
     if (this.#interim) return 0;
     this.#answered = this.#waiting[0];
-    this.#answered?.respond(status, statusText, headers);
+    this.#answered?.respond(status, statusText, headers, rewriting);
     if (status === 204 || status === 304 || this.#answered?.request.method === "HEAD") return 0;
     return framingOf(headers) ?? "until-close";
   }
@@ -194,10 +258,11 @@ export class Connection {
     for (const passage of this.#waiting.splice(0)) passage.end(how, error);
   }
 
-  #refuse(status: 400 | 403 | 502, reason: string): void {
+  #refuse(status: 400 | 403 | 404 | 502, reason: string): void {
     if (this.#refused) return;
     this.#refused = true;
     this.relay.warn(status === 403 ? `${reason} See --allow-origin and --allow-host.` : reason);
+    this.#sending?.loseBody();
     this.#endAll("unknown", reason);
     this.#server?.destroy();
     const [type, body] =

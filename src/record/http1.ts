@@ -50,6 +50,11 @@ export class Http1Reader {
     return this.#state === "content" && this.#left === Infinity;
   }
 
+  /** The bytes of a head that is not complete. No listener has had them yet. */
+  get unfinishedHead(): Buffer {
+    return Buffer.from(this.#state === "head" ? this.#head.join("") + this.#line : "", "latin1");
+  }
+
   push(bytes: Buffer): void {
     for (let rest = bytes; rest.length > 0;) {
       if (this.#state === "lost") return this.listener.body(rest, false);
@@ -129,6 +134,7 @@ export class Http1Reader {
   }
 
   #lose(reason: string): void {
+    this.listener.body(this.unfinishedHead, false);
     this.#state = "lost";
     this.listener.lost(reason);
   }

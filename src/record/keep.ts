@@ -1,7 +1,62 @@
 /** Keeps recordings from being written over. */
-import { existsSync, lstatSync, renameSync, statSync } from "node:fs";
-import { extname } from "node:path";
-import { fileError } from "../errors.ts";
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+} from "node:fs";
+import { dirname, extname } from "node:path";
+import { codeOf, fileError } from "../errors.ts";
+
+/** A lock is held for a moment, so one this old was left by a recorder that was killed. */
+const STALE_LOCK_MS = 10_000;
+
+/**
+ * Sets the file aside and calls `create`, while no other recorder does the same. Hosts often start
+ * several copies of a server at once. Returns the new name of the file that was there.
+ */
+export function replacing(path: string, create: () => void): string | undefined {
+  // What /dev/stdout leads to is the shell's file, and not ours to move.
+  const followed =
+    existsSync(path) && lstatSync(path).isSymbolicLink() && !/^\/(dev|proc)\//.test(path);
+  const file = followed ? realpathSync(path) : path;
+  const lock = `${file}.lock`;
+  const locked = takeLock(lock);
+  try {
+    const moved = setAside(file);
+    create();
+    return moved;
+  } finally {
+    if (locked) rmSync(lock, { recursive: true, force: true });
+  }
+}
+
+/** False where no lock can be made, as in /dev. Opening the file then reports any real problem. */
+function takeLock(lock: string): boolean {
+  if (/^\/(dev|proc)\/(?!shm\/)/.test(lock)) return false;
+  for (;;) {
+    try {
+      mkdirSync(dirname(lock), { recursive: true });
+      mkdirSync(lock);
+      return true;
+    } catch (error) {
+      if (codeOf(error) !== "EEXIST" || !statSync(dirname(lock)).isDirectory()) return false;
+    }
+    const held = statSync(lock, { throwIfNoEntry: false });
+    if (held && Math.abs(Date.now() - held.mtimeMs) > STALE_LOCK_MS) {
+      try {
+        rmdirSync(lock);
+      } catch (error) {
+        if (codeOf(error) !== "ENOENT") return false;
+      }
+    }
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+  }
+}
 
 /**
  * Moves a file that is in the way to `name.1.ext`, or the next free number, and returns that name.

@@ -8,7 +8,7 @@ import { captureHeader, CaptureWriter } from "../capture/writer.ts";
 import { messageOf } from "../errors.ts";
 import { Judge } from "../engine/judge/engine.ts";
 import type { Result } from "../results/result.ts";
-import { setAside } from "./keep.ts";
+import { replacing } from "./keep.ts";
 import { RULES } from "../checks/index.ts";
 
 export interface RecordOptions {
@@ -49,13 +49,15 @@ export class Recording {
       notes,
     });
     this.#redactor = redactor;
-    const moved = setAside(out);
-    this.#writer = new CaptureWriter(out, header, this.#redactor);
+    const moved = replacing(out, () => (this.#writer = new CaptureWriter(out, header, redactor)));
     if (moved) this.notice(`${out} was there already, and is now ${moved}.`);
     if (onEvent) this.#shown = new Transcript(header, onEvent);
     if (onBreach) {
       const hide = (result: Result) => (redact ? redactor.value(result) : result);
-      this.#judge = new Judge(header, { rules: RULES, onBreach: (result) => onBreach(hide(result)) });
+      this.#judge = new Judge(header, {
+        rules: RULES,
+        onBreach: (result) => onBreach(hide(result)),
+      });
     }
   }
 

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import type { Readable, Writable } from "node:stream";
 import { fromBuffer } from "../capture/bytes.ts";
 import { redactorFor } from "../capture/redact.ts";
+import type { Tape } from "../capture/tape.ts";
 import type { StdioTarget } from "../client/target.ts";
 import { codeOf, EXIT, messageOf, WitnessError } from "../errors.ts";
 import { Recording, type RecordOptions } from "./recording.ts";
@@ -27,16 +28,29 @@ export async function recordStdio(
   target: StdioTarget,
   options: RecordStdioOptions,
 ): Promise<RecordedProcess> {
-  const { stdin, stdout, stderr } = options.streams ?? process;
-  const env = { ...process.env, ...target.env };
   const recording = new Recording(options, redactorFor(target), []);
-  const channel = recording.tape.open();
+  try {
+    const server = await relayStdio(target, options.streams ?? process, recording.tape);
+    return { ...server, exited: server.exited.finally(() => recording.close()) };
+  } catch (error) {
+    recording.close();
+    throw error;
+  }
+}
+
+/** The same, with the frames on a tape. */
+export async function relayStdio(
+  target: StdioTarget,
+  { stdin, stdout, stderr }: NonNullable<RecordStdioOptions["streams"]>,
+  tape: Tape,
+): Promise<RecordedProcess> {
+  const env = { ...process.env, ...target.env };
+  const channel = tape.open();
   channel({ kind: "spawn", command: target.command });
   let child: ChildProcessWithoutNullStreams;
   try {
     child = await start(target, env);
   } catch (error) {
-    recording.close();
     throw notStarted(target, error);
   }
 
@@ -65,7 +79,6 @@ export async function recordStdio(
       clearInterval(draining);
       stdin.unpipe(child.stdin);
       channel({ kind: "exit", code, signal });
-      recording.close();
       resolve({ code, signal });
     });
   });

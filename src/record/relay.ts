@@ -1,0 +1,96 @@
+/** The reverse proxy of a recording: one listener for the server, and one for each origin of its login. */
+import { createServer, type Server } from "node:net";
+import type { Tape } from "../capture/tape.ts";
+import { AddressGuard } from "../client/oauth/addresses.ts";
+import { basicLogin } from "../client/route.ts";
+import { headersOf, type HttpTarget } from "../client/target.ts";
+import { WitnessError } from "../errors.ts";
+import { bindLoopback, type Allowed, type Listener } from "../server/listen.ts";
+import type { Header } from "../wire/headers.ts";
+import { isLoopback } from "../wire/hosts.ts";
+import { Connection, type Relay } from "./connection.ts";
+import { LoginRelay } from "./login/relay.ts";
+import { upstreamOf } from "./upstream.ts";
+
+export interface RelayOptions extends Allowed {
+  /** Any free port, unless given. */
+  port?: number;
+  /** The path and query to give the client, if not the server's own. */
+  shownPath?: string;
+}
+
+/** Where the frames and the recorder's own remarks go. */
+export interface RelayOutput {
+  tape: Tape;
+  notice: (text: string) => void;
+}
+
+/** A server's documents cannot make us open listeners without end. */
+const MOST_LISTENERS = 16;
+
+/** The user's own headers, which go with requests that lack them. */
+export function addedHeaders(target: HttpTarget): Header[] {
+  const login = basicLogin(new URL(target.url));
+  return login ? [...headersOf(target), ["Authorization", login]] : headersOf(target);
+}
+
+/** `begin` is called once the port is ours, so that a failure to listen leaves no file behind. */
+export async function relayHttp(
+  target: HttpTarget,
+  options: RelayOptions,
+  begin: () => RelayOutput,
+): Promise<Listener> {
+  const url = new URL(target.url);
+  const upstream = upstreamOf(url, target.ca);
+  const servers: Server[] = [];
+  const connections = new Set<Connection>();
+  const listen = async (port: number, relay: () => Relay) => {
+    const server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
+      const connection = new Connection(socket, relay());
+      connections.add(connection);
+      socket.on("close", () => connections.delete(connection));
+    });
+    servers.push(server);
+    return bindLoopback(server, port);
+  };
+
+  const origin = await listen(options.port ?? 0, () => main);
+  let output: RelayOutput;
+  try {
+    if (isLoopback(url.hostname) && url.port === new URL(origin).port) {
+      throw new WitnessError(
+        "The recorder would forward to itself: --port is the server's own port.",
+        "Give --port another, or leave it out.",
+      );
+    }
+    output = begin();
+  } catch (error) {
+    servers[0]?.close();
+    throw error;
+  }
+
+  const { tape, notice: warn } = output;
+  const guard = new AddressGuard(url);
+  const logins: LoginRelay = new LoginRelay(url, tape, warn, async (real) => {
+    const clearance =
+      servers.length < MOST_LISTENERS
+        ? await guard.clear(real)
+        : { barred: `the login has named ${MOST_LISTENERS} origins already` };
+    if ("barred" in clearance)
+      return void warn(`${real.origin} is left out of the recording, since ${clearance.barred}.`);
+    const other = { url: new URL(real.origin), shownPath: "/", added: [], loginOnly: true };
+    const upstream = upstreamOf(other.url, target.ca, clearance.lookup);
+    return listen(0, () => ({ ...main, ...other, upstream }));
+  });
+  const { shownPath = url.pathname + url.search } = options;
+  const added = addedHeaders(target);
+  const main: Relay = { url, shownPath, upstream, added, allowed: options, tape, logins, warn };
+  return {
+    url: origin + shownPath,
+    async close() {
+      for (const server of servers) server.close();
+      for (const open of [...connections]) await open.close("unknown", "the recorder was stopped");
+      await logins.close();
+    },
+  };
+}
