@@ -8,15 +8,20 @@ const CI_COMMANDS = /(?<=(?<!\w):):(?=[a-z][a-z-]+(?:\s|::|$))|(?<=##(?:vso|team
 const UNSAFE = new RegExp(`${CONTROLS.source}|${CI_COMMANDS.source}`, "giu");
 const SHORT: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 
+const escaped = (char: string) =>
+  SHORT[char] ?? `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
 /** A peer's text on one line, with nothing in it that a terminal or a CI runner would act on. */
 export function printable(text: string): string {
-  return text.replace(
-    UNSAFE,
-    (char) => SHORT[char] ?? `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return text.replace(UNSAFE, escaped);
 }
 
-/** The same, but keeping its line breaks. The escapes are JSON's, so JSON text keeps its value. */
+/** The same, but keeping its line breaks. */
 export function printableLines(text: string): string {
   return text.split(/\r?\n/).map(printable).join("\n");
+}
+
+/** Indented JSON that is safe to print. Our escapes are JSON's own, so the value stays the same. */
+export function jsonText(value: unknown): string {
+  return `${JSON.stringify(value, null, 2).replace(UNSAFE, (char) => (char === "\n" ? char : escaped(char)))}\n`;
 }

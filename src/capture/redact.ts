@@ -19,7 +19,7 @@ import {
 } from "./secrets/places.ts";
 import { inUrl, secretsOf, type Access } from "./secrets/policy.ts";
 import { HeldPieces } from "./secrets/streams.ts";
-import { isNumber, isProtocolHeader, isProtocolMember } from "./secrets/words.ts";
+import { isNumber, isProtocolHeader, isProtocolMember, isProtocolNumber } from "./secrets/words.ts";
 
 /** Placeholders, variables in scripts and fixtures, and the tokens that our own probes invent. */
 const HARMLESS = new RegExp(
@@ -210,6 +210,7 @@ export class Redactor {
     return rewriteJson(json, ({ kind, text, member }) => {
       if (kind === "name") return this.#known.hide(text, "protocol");
       if (kind === "number") {
+        if (isProtocolNumber(member)) return text;
         const secret = this.#known.hide(text, "data");
         return isNumber(secret) ? secret : text;
       }

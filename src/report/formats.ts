@@ -1,5 +1,5 @@
 /** The formats that a report can be written in. Each is loaded only when it is asked for. */
-import { printableLines } from "../printable.ts";
+import { jsonText } from "../printable.ts";
 import type { Report } from "../results/report.ts";
 import type { TerminalOptions } from "./terminal.ts";
 
@@ -15,7 +15,7 @@ export async function renderReport(
     case "terminal":
       return (await import("./terminal.ts")).toTerminal(report, options);
     case "json":
-      return `${printableLines(JSON.stringify(report, null, 2))}\n`;
+      return jsonText(report);
     case "junit":
       return (await import("./junit.ts")).toJunit(report);
     case "sarif":

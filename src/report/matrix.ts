@@ -1,4 +1,5 @@
 /** Many reports, of clients or of servers, as one table. */
+import { jsonText } from "../printable.ts";
 import type { Report } from "../results/report.ts";
 import { columnsOf } from "./matrix/columns.ts";
 import type { Matrix } from "./matrix/format.ts";
@@ -45,7 +46,7 @@ export async function renderMatrix(
     case "terminal":
       return (await import("./matrix/terminal.ts")).matrixToTerminal(matrix, options);
     case "json":
-      return `${JSON.stringify(matrix, null, 2)}\n`;
+      return jsonText(matrix);
     case "markdown":
       return (await import("./matrix/markdown.ts")).matrixToMarkdown(matrix, options);
     case "html":

@@ -19,7 +19,7 @@ import {
   targetText,
   worstFirst,
 } from "./outline.ts";
-import { printable, printableLines } from "../printable.ts";
+import { jsonText, printable } from "../printable.ts";
 import { filesOf, physicalLocation } from "./sarif-location.ts";
 
 const SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json";
@@ -138,5 +138,5 @@ export function toSarif(report: Report): string {
     results: [...results, ...stale],
     properties: { method, conditions, summary },
   };
-  return `${printableLines(JSON.stringify({ $schema: SCHEMA, version: "2.1.0", runs: [run] }, null, 2))}\n`;
+  return jsonText({ $schema: SCHEMA, version: "2.1.0", runs: [run] });
 }

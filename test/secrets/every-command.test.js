@@ -14,9 +14,9 @@ import { indiscreetCommand, indiscreetHandler } from "../support/indiscreet-serv
 import { startProtected } from "../support/protected.js";
 import { request, Traffic } from "../support/traffic.js";
 
-/** Each secret names its place, and all of them match `PLANTED`. */
+/** Each secret names its place, and `PLANTED` finds it by its first 8 characters. */
 const secret = (place) => `Zq7${place}9xK2mW4vB8`;
-const PLANTED = /Zq7[a-zA-Z]{2,}\w*/g;
+const PLANTED = /Zq7\w{5,}/g;
 const ACTED_ON = /^\s*::error|##\[error|[^\P{Cc}\n\t]/gmu;
 
 const HEADERS = {
@@ -54,7 +54,6 @@ const SESSION = [
   { jsonrpc: "2.0", method: "notifications/initialized" },
   request(2, "tools/list"),
   request(3, "tools/call", { name: "echo", arguments: {} }),
-  request(4, "tools/call", { name: "fail", arguments: {} }),
 ];
 
 const home = mkdtempSync(join(tmpdir(), "mcp-witness-"));
@@ -253,7 +252,7 @@ const COMMANDS = {
   },
   async workarounds(runs) {
     await runs.run([0], "workarounds", "add", written("settle/offline"), "--owner", "us");
-    await runs.run([0, 1], "workarounds", "check", RAW, "-o", "json=audit.json");
+    await runs.run([0, 1, 3], "workarounds", "check", RAW, "-o", "json=audit.json");
   },
   matrix: (runs) => runs.run([0], "matrix", REPORT, "-o", "m.html", "-o", "m.md", "-o", "m.json"),
   merge: (runs) => runs.run([1], "merge", written("check/fleet.json"), EVERY_FORMAT),

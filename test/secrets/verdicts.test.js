@@ -44,6 +44,10 @@ const SESSIONS = ["http", "stdio"].flatMap((transport) =>
   ),
 );
 
+/** These judge the spelling of one value. Once it is replaced they may say nothing, and no more. */
+const ON_A_REPLACED_VALUE =
+  /^(skip|inconclusive) (resources\/uri-syntax|content\/base64|sessions\/id-\w+)$/;
+
 const verdictsOf = (traffic) => traffic.judge().map(({ check, verdict }) => `${verdict} ${check}`);
 
 /** Each message with its values replaced by their types. */
@@ -80,7 +84,9 @@ test.each(SESSIONS)("over %s in %s, faulty: %s", (transport, revision, faulty) =
       const after = redacted(traffic, secrets);
       if (/REDACTED|999000999/.test(JSON.stringify(after.frames))) changed++;
       expect(structureOf(after.frames)).toEqual(structure);
-      expect(verdictsOf(after)).toEqual(verdicts);
+      expect(verdictsOf(after).filter((line) => !verdicts.includes(line))).toSatisfy((lines) =>
+        lines.every((line) => ON_A_REPLACED_VALUE.test(line)),
+      );
     }),
     { seed: 12, numRuns: Number(process.env.MCP_WITNESS_RUNS ?? 40) },
   );

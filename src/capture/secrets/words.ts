@@ -15,7 +15,8 @@ export function isNumber(text: string): boolean {
   return /^-?\d+(\.\d+)?([eE][+-]?\d+)?$/.test(text);
 }
 
-const WORD = /^([A-Za-z][a-z]{0,13}([A-Z][a-z]{1,13}){0,3}\d{0,3}|[A-Z]{2,8}\d{0,3}|\d{0,5})$/;
+const WORD =
+  /^(modelcontextprotocol|[A-Za-z][a-z]{0,13}([A-Z][a-z]{1,13}){0,3}\d{0,3}|[A-Z]{2,8}\d{0,3}|\d{0,5})$/;
 
 /** Made of words and small numbers, so that it may also stand in a message for another reason. */
 export function isWordLike(text: string): boolean {
@@ -39,8 +40,13 @@ const PROTOCOL_MEMBER = new RegExp(
   ].join("|")})$`,
 );
 
+/** Numbers that the protocol counts or compares. One that equals a secret does so by chance. */
+const PROTOCOL_NUMBER =
+  /^(id|requestId|progressToken|code|progress|total|size|priority|ttl|\w+Ms|pollInterval|maxTokens|expires_in|(min|max)(imum|Length|Items|Properties)|exclusiveM(in|ax)imum|multipleOf)$/;
+
 const PROTOCOL_HEADER =
   /^(host|origin|accept(-.*)?|content-.*|connection|transfer-encoding|cache-control|date|allow|vary|location|retry-after|user-agent|x-accel-buffering|access-control-.*|www-authenticate|mcp-(method|protocol-version))$/i;
 
 export const isProtocolMember = (name: string) => PROTOCOL_MEMBER.test(name);
+export const isProtocolNumber = (name: string) => PROTOCOL_NUMBER.test(name);
 export const isProtocolHeader = (name: string) => PROTOCOL_HEADER.test(name);

@@ -1,5 +1,6 @@
 import { Recent } from "../../capture/recent.ts";
 import type { Rule } from "../../engine/rule.ts";
+import { holdsPlaceholder } from "../../placeholders.ts";
 import { HEADER } from "../../spec/names.ts";
 import { header, headerValues, sameName } from "../../wire/headers.ts";
 import { brief } from "../../wire/json.ts";
@@ -62,6 +63,7 @@ export const sessionIdUnguessable: Rule = {
       const id = issuedSessionId(event);
       // A server may echo the id that a client brought to `initialize`.
       if (!id || header(event.exchange.request.headers, HEADER.session) === id) return undefined;
+      if (holdsPlaceholder(id)) return undefined;
       const message = guessability(id, issued.get(id) === true);
       issued.set(id, true);
       const assertion =

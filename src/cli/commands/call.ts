@@ -7,7 +7,7 @@ import { propertiesOf } from "../../client/call/safety.ts";
 import { listOf } from "../../client/offers.ts";
 import { WitnessError } from "../../errors.ts";
 import { decodeText, readText } from "../../files.ts";
-import { printable, printableLines } from "../../printable.ts";
+import { jsonText, printable } from "../../printable.ts";
 import { arrayAt, isObject, parseJson, stringAt } from "../../wire/json.ts";
 import { outcomeText, progressText, sentText } from "../call-view.ts";
 import { interruption, type Definition } from "../command.ts";
@@ -76,11 +76,7 @@ export const define: Definition = (command, invocation) => {
         onSent: flags.verbose ? (sent) => console.error(sentText(sent)) : undefined,
       });
       const shown = flags.redact ? withoutOwnSecrets(outcome, target) : outcome;
-      const text =
-        flags.format === "json"
-          ? printableLines(JSON.stringify(shown, null, 2))
-          : outcomeText(shown);
-      process.stdout.write(`${text}\n`);
+      process.stdout.write(flags.format === "json" ? jsonText(shown) : `${outcomeText(shown)}\n`);
       invocation.exit(exitCodeOfCall(outcome));
     } finally {
       await caller.close();

@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { diffFiles } from "../../diff/diff.ts";
 import { diffTable } from "../../diff/table.ts";
-import { printable } from "../../printable.ts";
+import { jsonText, printable } from "../../printable.ts";
 import type { Definition } from "../command.ts";
 import { wantsColor } from "../destinations.ts";
 
@@ -30,9 +30,7 @@ export const define: Definition = (command, invocation) => {
         color: wantsColor(process.stdout),
         width: Math.max(60, process.stdout.columns ?? 110),
       };
-      process.stdout.write(
-        flags.format === "json" ? `${JSON.stringify(diff, null, 2)}\n` : diffTable(diff, look),
-      );
+      process.stdout.write(flags.format === "json" ? jsonText(diff) : diffTable(diff, look));
       if (flags.exitCode && diff.differs) invocation.exit(1);
     });
 };

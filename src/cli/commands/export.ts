@@ -3,7 +3,7 @@ import { readCapture } from "../../capture/open.ts";
 import { redactFrames } from "../../capture/redact.ts";
 import { WitnessError } from "../../errors.ts";
 import { writeAtomically } from "../../files.ts";
-import { printable } from "../../printable.ts";
+import { jsonText, printable } from "../../printable.ts";
 import type { Definition } from "../command.ts";
 import { isSameFile } from "../../record/keep.ts";
 
@@ -34,7 +34,7 @@ export const define: Definition = (command) => {
 
 function textOf(har: object, path: string): string {
   try {
-    return `${JSON.stringify(har, null, 2)}\n`;
+    return jsonText(har);
   } catch {
     throw new WitnessError(
       `${path} is too large for one HAR file, whose limit is 512 MiB.`,

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { InvalidArgumentError, type Command } from "commander";
-import { printable } from "../../printable.ts";
+import { jsonText, printable } from "../../printable.ts";
 import { wrapped } from "../../report/terminal/page.ts";
 import type { EntryFields } from "../../workarounds/add.ts";
 import { auditText, CAUTION, ledgerText } from "../../workarounds/text.ts";
@@ -23,7 +23,7 @@ const ledgerPath = ({ ledger }: Flags) =>
 
 function write(flags: Flags, json: unknown, text: (color: boolean) => string): Promise<void> {
   return writeAll(destinationsOf(flags, FORMATS), (format, color) =>
-    Promise.resolve(format === "json" ? `${JSON.stringify(json, null, 2)}\n` : text(color)),
+    Promise.resolve(format === "json" ? jsonText(json) : text(color)),
   );
 }
 
