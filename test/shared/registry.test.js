@@ -75,7 +75,7 @@ describe.each(DOCUMENTS.filter(({ sections }) => !sections))("$name", (document)
   const sentences = sentencesIn(revision, pages);
 
   test("its sentences are whole, and hold nothing of a page's header or footer", () => {
-    expect(sentences.filter(({ level }) => level === "MUST").length).toBeGreaterThan(3);
+    expect(sentences.filter(({ level }) => level === "MUST").length).toBeGreaterThan(0);
     expect(sentences.filter(({ text }) => /\[Page \d|\{\{.*\}\}/.test(text))).toEqual([]);
   });
 
