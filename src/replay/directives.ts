@@ -1,5 +1,5 @@
 /** The comments that begin with `@`. */
-import { FIXTURE_FORMAT } from "../report/fixture-text.ts";
+import { FIXTURE_FORMAT } from "../script/http-file/text.ts";
 import { LineError, type About, type FileRequest } from "./http-file.ts";
 
 export type RequestSettings = Omit<FileRequest, "line" | "method" | "url" | "headers" | "body">;

@@ -1,115 +1,6 @@
-/** Shell lines that send an exchange again, so that nobody has to trust us. */
-import type { Exchange, HttpExchange } from "../capture/exchange.ts";
 import type { Report } from "../results/report.ts";
 import type { Result } from "../results/result.ts";
-import type { ReportTarget } from "../results/run.ts";
-import { messagesIn } from "../wire/jsonrpc.ts";
-import { curlLines } from "./repro/curl.ts";
-import { pipeLines } from "./repro/pipe.ts";
-import { Variables } from "./repro/variables.ts";
-import { word } from "../script/shell/words.ts";
-
-export interface ReproOptions {
-  /** Lets the script's arguments replace the target: a URL as `$1`, or a command as `"$@"`. */
-  arguments?: boolean;
-  /**
-   * A shell variable that names a folder. Nothing is then printed: the answer to HTTP step N, with
-   * its head, goes to the file `N` there, and all that a stdio server wrote goes to `out`.
-   */
-  saveIn?: string;
-  /** For a refusal that came only now and then: how often to try for it. */
-  tries?: number;
-}
-
-const isWeb = (url: string) => /^https?:\/\//i.test(url) && URL.canParse(url);
-const required = (name: string) => `: "\${${name}:?set it to the value that is left out here}"`;
-
-const MOST_TRIES = 100;
-const HARMLESS = /^(initialize|notifications\/initialized|ping|server\/discover|[a-z/]+\/list)$/;
-
-/** Repeats the steps until the status is back, provided that repeating them changes nothing. */
-function retried(steps: string[], exchanges: HttpExchange[], { tries = 1, saveIn }: ReproOptions) {
-  const status = exchanges.at(-1)?.response?.status ?? 0;
-  const harmless = exchanges.every(({ request }) => {
-    const [message, ...others] = messagesIn(request.body ?? "");
-    return message && others.length === 0 && "method" in message && HARMLESS.test(message.method);
-  });
-  if (tries < 2 || saveIn || !harmless || (status !== 429 && status < 500)) return steps;
-  return [
-    "exchange() {",
-    ...steps.map((line) => `  ${line}`),
-    "}",
-    `n=0; while [ $((n += 1)) -le ${Math.floor(Math.min(tries, MOST_TRIES))} ]; do`,
-    `  ANSWER=$(exchange); case $ANSWER in "HTTP/1."?" ${status}"*) break ;; esac`,
-    "done",
-    `printf '%s\\n' "$ANSWER"`,
-  ];
-}
-
-function httpLines(
-  exchanges: HttpExchange[],
-  target: ReportTarget | undefined,
-  variables: Variables,
-  options: ReproOptions,
-): string[] {
-  const posted = exchanges.find(({ request }, at) => request.method === "POST" || at === 0);
-  const url = target?.kind === "http" ? target.url : (posted?.request.url ?? "");
-  const usable = (sent: string) => URL.canParse(sent, url) && isWeb(new URL(sent, url).href);
-  if (!isWeb(url) || !exchanges.every(({ request }) => usable(request.url))) return [];
-  const assigned = `URL=${word(variables.inText(url))}`;
-  const steps = curlLines(exchanges, { url: new URL(url), variables, saveIn: options.saveIn });
-  const uses = (name: string) => steps.some((line) => line.includes(`"$${name}`));
-  return [
-    options.arguments ? `[ $# -gt 0 ] && URL=$1 || ${assigned}` : assigned,
-    ...(uses("ORIGIN") || uses("AUTHORITY")
-      ? ["AUTHORITY=${URL#*://}; AUTHORITY=${AUTHORITY%%[/?]*}"]
-      : []),
-    ...(uses("ORIGIN") ? ["ORIGIN=${URL%%://*}://$AUTHORITY"] : []),
-    ...retried(steps, exchanges, options),
-  ];
-}
-
-function stdioLines(
-  exchanges: readonly Exchange[],
-  target: ReportTarget | undefined,
-  variables: Variables,
-  options: ReproOptions,
-): string[] {
-  const known = target?.kind === "stdio" ? target : undefined;
-  const command = known?.command.map((text) => {
-    const parts = variables.inText(text);
-    return word(parts.length > 1 ? parts : text);
-  }) ?? [`sh -c "exec \${SERVER_COMMAND:?set it to the command of the server}"`];
-  const started = options.arguments ? ['"$@"'] : command;
-  const launch =
-    known?.cwd === undefined ? started : [`(cd -- ${word(known.cwd)} && exec`, ...started, ")"];
-  const names = (known?.env ?? []).filter((name) => /^[A-Za-z_]\w*$/.test(name));
-  const steps = exchanges.filter((exchange) => exchange.transport === "stdio");
-  return [
-    ...names.map((name) => `export ${name}="\${${name}?set it as it was for the check}"`),
-    ...(options.arguments ? [`[ $# -gt 0 ] || set -- ${command.join(" ")}`] : []),
-    ...pipeLines(steps, { launch, variables, saveIn: options.saveIn }),
-  ];
-}
-
-/**
- * Lines for a POSIX shell: curl commands, or lines piped to the server's command. They print the
- * deciding answer. The text is empty when there is nothing that could be sent.
- */
-export function reproOf(
-  exchanges: readonly Exchange[],
-  target?: ReportTarget,
-  options: ReproOptions = {},
-): string {
-  if (exchanges.length === 0) return "";
-  const variables = new Variables();
-  const http = exchanges.filter((exchange) => exchange.transport === "http");
-  const lines =
-    http.length > 0
-      ? httpLines(http, target, variables, options)
-      : stdioLines(exchanges, target, variables, options);
-  return lines.length === 0 ? "" : [...variables.secrets.map(required), ...lines].join("\n");
-}
+import { reproOf } from "../script/shell/repro.ts";
 
 /** Adds a repro to each result that has a trial and is no pass. */
 export function withRepros(report: Report): Report {
@@ -122,7 +13,11 @@ export function withRepros(report: Report): Report {
     const repro = reproOf(
       evidence.trial,
       server === undefined ? report.target : targets.get(server),
-      { tries: attempts.failed < attempts.made ? attempts.made : 1 },
+      {
+        tries: attempts.failed < attempts.made ? attempts.made : 1,
+        control: evidence.control,
+        marks: evidence.marks,
+      },
     );
     return repro ? { ...result, evidence: { ...evidence, repro } } : result;
   };

@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { reproOf } from "../../src/report/repro.ts";
+import { reproOf } from "../../src/script/shell/repro.ts";
 import { commandLines, printf, word } from "../../src/script/shell/words.ts";
 import { fromRaw } from "../../src/wire/headers.ts";
 import { run, scratch } from "../support/command.js";

@@ -1,7 +1,7 @@
 // The repro of a real failure shows the fault again, and shows it gone once it is mended.
 import { expect, test } from "vitest";
 import { check } from "../../src/api/check.ts";
-import { reproOf } from "../../src/report/repro.ts";
+import { reproOf } from "../../src/script/shell/repro.ts";
 import { bin, listening, run } from "../support/command.js";
 import { demoUrl } from "../support/demo.js";
 import { python } from "../support/outside.js";

@@ -17,7 +17,7 @@ import {
 } from "../../engine/outcome.ts";
 import type { CheckOptions } from "../../engine/runner/options.ts";
 import { assertionFor, worked } from "../../engine/try-variation.ts";
-import { fixtureOf } from "../../report/fixture.ts";
+import { fixtureOf } from "../../script/http-file/fixture.ts";
 import { plural } from "../../results/quantities.ts";
 import type { Attempts } from "../../results/result.ts";
 import { idKey } from "../../wire/jsonrpc.ts";

@@ -1,7 +1,7 @@
 /** Text for a POSIX shell. Whatever a peer sent stays data, and every line may be indented. */
 import { printable } from "../../printable.ts";
 
-/** Literal text, or the value of a shell variable. */
+/** Literal text, or the value of a variable. */
 export type Part = string | { variable: string };
 
 /** How text becomes bytes. Header values are Latin-1. */
@@ -9,6 +9,8 @@ type Encoding = "utf8" | "latin1";
 
 const LINE = 76;
 const PIECE = 66;
+/** A longer text is laid over several lines. */
+const LONGEST_WORD = 400;
 
 const inQuotes = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 
@@ -17,12 +19,31 @@ function isPlain(part: Part, encoding: Encoding): boolean {
   return encoding === "utf8" ? printable(part) === part : /^[ -~]*$/.test(part);
 }
 
+/** Neighbouring texts share their quotes. */
 function joined(parts: readonly Part[]): string {
-  const texts = parts.map((part) => {
-    if (typeof part !== "string") return `"$${part.variable}"`;
-    return part && inQuotes(part);
-  });
+  const merged: Part[] = [];
+  for (const part of parts) {
+    const before = merged.at(-1);
+    if (typeof part === "string" && typeof before === "string") merged.splice(-1, 1, before + part);
+    else if (part !== "") merged.push(part);
+  }
+  // A person writes "Name: $VALUE", where nothing in the text has a meaning in double quotes.
+  const simple = merged.every((part, at) =>
+    typeof part === "string" ? /^[\w :/.?=&-]*$/.test(part) : at === merged.length - 1,
+  );
+  if (simple && merged.length > 1) {
+    return `"${merged.map((part) => (typeof part === "string" ? part : `$${part.variable}`)).join("")}"`;
+  }
+  const texts = merged.map((part) =>
+    typeof part === "string" ? inQuotes(part) : `"$${part.variable}"`,
+  );
   return texts.join("") || "''";
+}
+
+/** Whether a text can stand in quotes as it is, on one line. */
+export function fitsOneWord(parts: readonly Part[]): boolean {
+  const texts = parts.filter((part) => typeof part === "string");
+  return texts.join("").length <= LONGEST_WORD && texts.every((text) => isPlain(text, "utf8"));
 }
 
 /** As `printf %b` reads it. */

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { writeAtomically } from "../../files.ts";
 import type { Report } from "../../results/report.ts";
-import { fixtureOf } from "../../report/fixture.ts";
+import { fixtureOf } from "../../script/http-file/fixture.ts";
 import type { SessionFile } from "../read/session-file.ts";
 import type { Dispute } from "../outcome/dispute.ts";
 import { exchangesOf } from "../ruling/evidence.ts";

@@ -2,7 +2,7 @@
 import type { Exchange } from "../../capture/exchange.ts";
 import type { Report } from "../../results/report.ts";
 import { printable } from "../../printable.ts";
-import { reproOf } from "../../report/repro.ts";
+import { reproOf } from "../../script/shell/repro.ts";
 import { word } from "../../script/shell/words.ts";
 import { MEDIA } from "../../spec/names.ts";
 import { messagesIn } from "../../wire/jsonrpc.ts";
@@ -90,12 +90,15 @@ function shellFunction(
   steps: Exchange[],
   test: (file: string) => string,
   report: Report,
+  control: Exchange[] | undefined,
 ): string[] {
   const http = steps[0]?.transport === "http";
   const file = http ? `"$OUT/${steps.length}"` : '"$OUT/out"';
-  const lines = reproOf(spaced(steps), report.target, { arguments: true, saveIn: "OUT" }).split(
-    "\n",
-  );
+  const lines = reproOf(spaced(steps), report.target, {
+    arguments: true,
+    saveIn: "OUT",
+    control,
+  }).split("\n");
   return [
     `${name}() {`,
     ...['OUT=$(mktemp -d "$WORK/XXXXXX")', `LAST=${file}`, ...lines, test(file)].map(
@@ -137,13 +140,14 @@ export function reproScript(cases: ReproCase[], report: Report): string {
             control,
             (file) => condition(control, ofControl, file),
             report,
+            cases.find((repro) => repro.control)?.trial,
           ),
           "",
         ]
       : []),
     ...cases.flatMap((repro, at) => [
       ...comment(repro.result?.message ?? "The exchange that fails."),
-      ...shellFunction(`case_${at + 1}`, repro.trial, test(repro), report),
+      ...shellFunction(`case_${at + 1}`, repro.trial, test(repro), report, repro.control),
       "",
     ]),
     ...(control

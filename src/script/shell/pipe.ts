@@ -1,11 +1,14 @@
-/** Exchanges over stdio as lines piped to the server's command. */
+/** Steps over stdio as lines piped to the server's command. */
 import type { StdioExchange } from "../../capture/exchange.ts";
 import { META } from "../../spec/names.ts";
 import { isRevision } from "../../spec/revisions.ts";
 import { objectAt } from "../../wire/json.ts";
 import { messagesIn } from "../../wire/jsonrpc.ts";
-import { commandLines, printf, sleep } from "../../script/shell/words.ts";
+import { messagesReceived } from "../received.ts";
+import { recordedSteps, type RecordedLine } from "../recorded.ts";
+import { filterFor, takeFrom } from "./filters.ts";
 import type { Variables } from "./variables.ts";
+import { commandLines, fitsOneWord, printf, sleep, word } from "./words.ts";
 
 export interface PipeContext {
   /** The shell words that start the server. */
@@ -33,9 +36,11 @@ const awaitAnswers = (out: string) => [
 ];
 
 function writeLines(text: string, variables: Variables): string[] {
+  const line = variables.partsOf(text.slice(0, -1));
+  if (text.endsWith("\n") && fitsOneWord(line)) return [`printf '%s\\n' ${word(line)}`];
   // Some shells flush after each line, and dd joins the lines into one write again.
   const joined = text.trimEnd().includes("\n") ? ["| dd obs=1048576 2>/dev/null"] : [];
-  return commandLines([...printf(variables.inJson(text)), ...joined]);
+  return commandLines([...printf(variables.partsOf(text)), ...joined]);
 }
 
 /**
@@ -59,26 +64,31 @@ function warmedUp(exchanges: readonly StdioExchange[]): readonly StdioExchange[]
   return [{ transport: "stdio", at: 0, writes, lines: ['"result"'] }, ...exchanges];
 }
 
-function stepLines(exchanges: readonly StdioExchange[], variables: Variables, out: string) {
-  let answers = 0;
-  return exchanges.flatMap((exchange, index) => {
+function stepLines(steps: readonly RecordedLine[], variables: Variables, out: string): string[] {
+  let [due, awaited, asked] = [0, 0, 0];
+  return steps.flatMap((step, index) => {
+    const { exchange, writes, gives } = step;
     const lines = [
-      ...sleep(exchange.pauseMs),
-      ...exchange.writes.flatMap((text, at) => [
+      ...sleep(step.pauseMs),
+      ...writes.flatMap((text, at) => [
         ...sleep(at > 0 ? BETWEEN_WRITES_MS : 0),
         ...writeLines(text, variables),
       ]),
     ];
-    const patience = answers === 0 ? START_TENTHS : ANSWER_TENTHS;
     const got = exchange.lines.filter((line) => ANSWER.test(line)).length;
-    answers += got;
-    if (got > 0) lines.push(`answers ${answers} ${patience}`);
-    // What is no answer has no moment at which it is due, so all we can do is listen for a while.
-    if (index === exchanges.length - 1 && (got === 0 || got < exchange.lines.length))
-      lines.push(...sleep(SILENCE_MS));
-    for (const { variable, filter } of variables.carry(exchange, exchanges.slice(index + 1))) {
-      lines.push(...commandLines([`${variable}=$(cat ${out} |`, `${filter})`]));
+    due += got;
+    if (due > awaited && !step.open) {
+      lines.push(`answers ${due} ${awaited === 0 ? START_TENTHS : ANSWER_TENTHS}`);
+      awaited = due;
     }
+    // What is no answer has no moment at which it is due, so all we can do is listen for a while.
+    if (index === steps.length - 1 && (got === 0 || got < exchange.lines.length))
+      lines.push(...sleep(SILENCE_MS));
+    for (const issued of gives) {
+      const variable = variables.declare(step, issued);
+      lines.push(...takeFrom(out, variable, filterFor(issued, asked), step.open));
+    }
+    asked += messagesReceived(exchange).filter(({ kind }) => kind === "request").length;
     if (exchange.exit !== undefined) {
       lines.push(`kill -0 "$SERVER" 2>/dev/null || echo 'The server has exited.' >&2`);
     }
@@ -96,7 +106,7 @@ export function pipeLines(exchanges: readonly StdioExchange[], context: PipeCont
     ...commandLines([...launch, `<${input} >${out} &`]),
     "SERVER=$!",
     "(",
-    ...stepLines(warmedUp(exchanges), variables, out).map((line) => `  ${line}`),
+    ...stepLines(recordedSteps(warmedUp(exchanges)), variables, out).map((line) => `  ${line}`),
     `) >${input}`,
     `kill "$SERVER" 2>/dev/null; ${saveIn ? `rm ${input}` : `cat ${out}; rm -r "$DIR"`}`,
   ];

@@ -1,11 +1,9 @@
 /** Writes any text into a `.http` file so that it reads back as itself, and never as syntax. */
-import { printable } from "../printable.ts";
+import { printable } from "../../printable.ts";
+import type { Part } from "../shell/words.ts";
 
 /** The version of our additions to the `.http` dialect. */
 export const FIXTURE_FORMAT = 1;
-
-/** Text to send as it is, or a `{{variable}}` to look up. */
-export type Piece = string | { variable: string };
 
 const unicodeEscape = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
@@ -19,7 +17,7 @@ function literal(text: string): string {
 }
 
 /** One line: a URL, a header's name or value, or a whole body. */
-export function spell(pieces: readonly Piece[]): string {
+export function spell(pieces: readonly Part[]): string {
   return pieces
     .map((piece) =>
       typeof piece === "string"
@@ -30,7 +28,7 @@ export function spell(pieces: readonly Piece[]): string {
 }
 
 /** The same for text that begins a line, where more characters have a meaning. */
-export function spellLine(pieces: readonly Piece[]): string {
+export function spellLine(pieces: readonly Part[]): string {
   return spell(pieces).replace(/^[#/<>@?&]/, literal);
 }
 
