@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { fileError, WitnessError } from "./errors.ts";
+import { codeOf, fileError, WitnessError } from "./errors.ts";
 
 export const MIB = 1024 * 1024;
 
@@ -53,5 +54,28 @@ export function writeAtomically(path: string, content: string, mode?: number): v
     }
   } catch (error) {
     throw fileError("write", path, error);
+  }
+}
+
+/** The same for text that comes in pieces. An error of their source is passed on as it is. */
+export async function streamAtomically(
+  path: string,
+  pieces: Iterable<string> | AsyncIterable<string>,
+  mode?: number,
+): Promise<void> {
+  const draft = `${path}.${process.pid}.tmp`;
+  try {
+    if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) {
+      return await writeFile(path, pieces);
+    }
+    mkdirSync(dirname(path), { recursive: true });
+    try {
+      await writeFile(draft, pieces, { mode });
+      renameSync(draft, path);
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  } catch (error) {
+    throw error instanceof WitnessError || !codeOf(error) ? error : fileError("write", path, error);
   }
 }

@@ -43,6 +43,8 @@ export interface Session {
   tools: Map<string, JsonObject>;
   /** The exchanges that a repro must send first: the handshake, if there is one. */
   opening: Exchange[];
+  /** The latest responses that gave out a cursor, a task or a request state, which a repro may need. */
+  issuers: readonly { askedIn: Exchange; response: Response }[];
 }
 
 interface Base {

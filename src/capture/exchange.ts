@@ -38,6 +38,8 @@ const stdioExchangeSchema = z.object({
   writes: z.array(z.string()),
   /** The lines that the server wrote in answer, without their newlines. */
   lines: z.array(z.string()),
+  /** The server's standard input was closed after it. */
+  endsInput: z.boolean().optional(),
   /** How the process ended, if it did so during this step: "code 1", "SIGSEGV". */
   exit: z.string().optional(),
 });

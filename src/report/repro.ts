@@ -17,6 +17,7 @@ export function withRepros(report: Report): Report {
         tries: attempts.failed < attempts.made ? attempts.made : 1,
         control: evidence.control,
         marks: evidence.marks,
+        burst: evidence.burst,
       },
     );
     return repro ? { ...result, evidence: { ...evidence, repro } } : result;

@@ -30,6 +30,8 @@ export const evidenceSchema = z.object({
   path: z.string().optional(),
   /** A jq filter over the answer to the last step, true once the fault is mended. */
   assertion: z.string().optional(),
+  /** The last request of `trial` was one of this many that were sent at once. */
+  burst: z.number().optional(),
   /** Shell lines that send `trial` again. */
   repro: z.string().optional(),
   stderr: z.string().optional(),

@@ -3,7 +3,7 @@ import type { Exchange } from "../capture/exchange.ts";
 import { HEADER } from "../spec/names.ts";
 import { header, sameName, type Header } from "../wire/headers.ts";
 import { at, formatPath, type JsonPath } from "../wire/json.ts";
-import { messagesIn, isResponse } from "../wire/jsonrpc.ts";
+import { messagesIn, isResponse, type Message } from "../wire/jsonrpc.ts";
 import { eventsIn, messagesReceived } from "./received.ts";
 import { SESSION_ID, slot } from "./slots.ts";
 import type { Issued, Step } from "./step.ts";
@@ -23,9 +23,7 @@ const UNMISTAKABLE = 8;
 export function issuedIn(exchange: Exchange): Issued[] {
   const issued: Issued[] = [];
   const add = (kind: Issued["kind"], take: string, value: unknown) => {
-    if (typeof value === "number" || (typeof value === "string" && value !== "")) {
-      issued.push({ kind, take, value });
-    }
+    if (isValue(value)) issued.push({ kind, take, value });
   };
   if (exchange.transport === "http") {
     const { url } = exchange.request;
@@ -38,16 +36,28 @@ export function issuedIn(exchange: Exchange): Issued[] {
     });
   }
   const messages = messagesReceived(exchange);
-  for (const { value } of messages) {
-    for (const [kind, path] of MEMBERS) add(kind, `body.$${formatPath(path)}`, at(value, ...path));
-  }
+  issued.push(...messages.flatMap(issuedByResponse));
   messages
     .filter((message) => message.kind === "request")
     .forEach(({ id }, index) => add("id", `requests[${index}].id`, id));
   return issued;
 }
 
+export function issuedByResponse({ value: response }: Message): Issued[] {
+  return MEMBERS.flatMap(([kind, path]) => {
+    const value = at(response, ...path);
+    const take = `body.$${formatPath(path)}`;
+    return isValue(value) ? { kind, take, value, responseId: JSON.stringify(response.id) } : [];
+  });
+}
+
+const isValue = (value: unknown): value is string | number =>
+  typeof value === "number" || (typeof value === "string" && value !== "");
+
 export const stepName = (index: number) => `step${index + 1}`;
+
+/** Later answers only repeat such a value, so it is taken from the first. Others may be given anew. */
+export const isLasting = (kind: Issued["kind"]) => kind === "session" || kind === "taskId";
 
 interface Carried extends Issued {
   slot: string;
@@ -55,14 +65,16 @@ interface Carried extends Issued {
 
 /** The steps, with a slot wherever one repeats what an earlier one was `issued`. */
 export function withSlots<T extends Step>(steps: readonly T[]): T[] {
-  /** By kind and value, from the latest step that gave it. */
+  /** By kind and value. */
   const known = new Map<string, Carried>();
   return steps.map((step, index) => {
     const name = step.name ?? stepName(index);
     const carried = [...known.values()];
     for (const issued of step.issued ?? []) {
+      const key = `${issued.kind} ${issued.value}`;
+      if (known.has(key) && isLasting(issued.kind)) continue;
       const text = slot({ from: name, take: issued.take, recorded: String(issued.value) });
-      known.set(`${issued.kind} ${issued.value}`, { ...issued, slot: text });
+      known.set(key, { ...issued, slot: text });
     }
     return {
       ...step,

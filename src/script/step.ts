@@ -43,6 +43,8 @@ export interface Issued {
   /** Where it is in the answer, as a slot names it. */
   take: string;
   value: string | number;
+  /** The id of the response that held it. An HTTP+SSE stream holds those of many requests. */
+  responseId?: string;
 }
 
 export interface Framing {

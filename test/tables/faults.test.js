@@ -1,8 +1,10 @@
 // For every check, a fault that trips it and no other. freedoms.test.js shows the silence.
-import { describe, test } from "vitest";
+import { afterAll, describe, test } from "vitest";
+import { check } from "../../src/api/check.ts";
 import { CHECKS } from "../../src/checks/index.ts";
 import { FAULTS } from "../../src/checks/faults.ts";
-import { checkDemo, complaints } from "../support/demo.js";
+import { complaints, withDemo } from "../support/demo.js";
+import { missingFrom, runRepro } from "../support/repro.js";
 
 const NEWEST = ["2025-11-25", "2026-07-28"];
 const timed = new Set(CHECKS.filter((check) => check.timed).map(({ id }) => id));
@@ -11,12 +13,54 @@ const cases = FAULTS.flatMap((fault) =>
   (fault.transports ?? ["http", "stdio"]).map((transport) => [fault.name, transport, fault]),
 );
 
+/** Faults whose answers differ from run to run, with what shows each all the same. */
+const SHOWN_BY = {
+  "sessions/id-unguessable": (output) => /^mcp-session-id: \S{1,12}\r$/im.test(output),
+  "tasks/asked-as-declared": (output) => output.includes('"method":"ping","params":{"task"'),
+  "tools/stable-order": (output) => new Set(output.match(/"tools":\[\{"name":"\w+"/g)).size > 1,
+};
+
+async function flawsOfRepro({ check, evidence }, token) {
+  const output = await runRepro(evidence, token);
+  const shown = SHOWN_BY[check]?.(output);
+  const missing = shown === undefined ? missingFrom(evidence, output) : shown ? [] : [check];
+  return missing.length === 0 ? [] : [{ check, missing, repro: evidence.repro, output }];
+}
+
+const runs = new Map();
+
+/**
+ * Checks the faulty demo, once, and then runs the repros against it. A repro mostly waits, so it
+ * goes on beside the next checks, and a later test looks at how it ended.
+ */
+function runOf([name, transport, { revisions = NEWEST, trips, needs = {} }]) {
+  const key = `${name} ${transport}`;
+  if (runs.has(key)) return runs.get(key);
+  const revision = NEWEST.some((one) => revisions.includes(one)) ? undefined : revisions.at(-1);
+  const quick = !trips.some((id) => timed.has(id));
+  const { target, ...options } = needs;
+  const token = new Headers(target?.headers).get("authorization")?.replace(/^Bearer /, "");
+  let repros;
+  const report = new Promise((resolve, reject) => {
+    repros = withDemo(transport, { faults: [name] }, async (demo) => {
+      const report = await check({ ...demo, ...target }, { revision, quick, ...options });
+      resolve(report);
+      const own = complaints(report).filter(({ check }) => trips.includes(check));
+      const flaws = [];
+      for (const result of own) flaws.push(...(await flawsOfRepro(result, token)));
+      return { tried: own.length, flaws };
+    });
+    repros.catch(reject);
+  });
+  return runs.set(key, { report, repros }).get(key);
+}
+
+afterAll(() => Promise.allSettled([...runs.values()].map(({ repros }) => repros)));
+
 describe.concurrent("faults", () => {
   test.for(cases)("%s over %s", async ([name, transport, fault], { expect }) => {
-    const { revisions = NEWEST, trips, needs } = fault;
-    const revision = NEWEST.some((one) => revisions.includes(one)) ? undefined : revisions.at(-1);
-    const quick = !trips.some((id) => timed.has(id));
-    const report = await checkDemo(transport, { faults: [name] }, { revision, quick, ...needs });
+    const { trips } = fault;
+    const report = await runOf([name, transport, fault]).report;
     const found = complaints(report);
     const told = found.map((r) => `${r.verdict} ${r.check}: ${r.message}`).join("\n");
 
@@ -38,5 +82,13 @@ describe.concurrent("faults", () => {
       expect(attempts.failed, `${check} has attempts`).toBeGreaterThan(0);
     }
     expect(JSON.stringify(report.results)).not.toContain("bug in mcp-witness");
+  });
+});
+
+describe.concurrent("the repro shows the fault again", () => {
+  test.for(cases)("%s over %s", async (one, { expect }) => {
+    const { tried, flaws } = await runOf(one).repros;
+    expect(flaws).toEqual([]);
+    expect(tried).toBeGreaterThan(0);
   });
 });

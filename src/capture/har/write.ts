@@ -16,23 +16,32 @@ export function toHar(capture: { header: CaptureHeader; frames: Iterable<Frame> 
     frames.push(frame);
     channels.set(frame.channel, frames);
   }
-  const origin = Date.parse(capture.header.startedAt) || 0;
   const entries = [...channels.values()].flatMap((frames) => {
-    const [first] = frames;
-    if (first?.kind !== "request" && first?.kind !== "spawn") return [];
-    return {
-      startedDateTime: new Date(origin + first.at).toISOString(),
-      time: rounded((frames.at(-1)?.at ?? 0) - first.at),
-      cache: {},
-      _at: first.at,
-      ...(first.kind === "request"
-        ? httpEntry(first, frames)
-        : processEntry(first, frames, origin)),
-    };
+    const entry = entryOf(frames, capture.header);
+    if (!entry || !("_frames" in entry)) return entry ?? [];
+    return { ...entry, _webSocketMessages: [...entry._webSocketMessages] };
   });
+  return { log: { ...harHead(capture.header), entries } };
+}
+
+/** The members of `log` that come before its entries. */
+export function harHead(header: CaptureHeader) {
   const creator = { name: NAME, version: VERSION };
-  const comment = capture.header.notes.join(" ");
-  return { log: { version: "1.2", creator, comment, _capture: capture.header, entries } };
+  return { version: "1.2", creator, comment: header.notes.join(" "), _capture: header };
+}
+
+/** The entry for the frames of one channel. There is none if the capture lacks its start. */
+export function entryOf(frames: Frame[], { startedAt }: CaptureHeader) {
+  const [first] = frames;
+  if (first?.kind !== "request" && first?.kind !== "spawn") return undefined;
+  const origin = Date.parse(startedAt) || 0;
+  return {
+    startedDateTime: new Date(origin + first.at).toISOString(),
+    time: rounded((frames.at(-1)?.at ?? 0) - first.at),
+    cache: {},
+    _at: first.at,
+    ...(first.kind === "request" ? httpEntry(first, frames) : processEntry(first, frames, origin)),
+  };
 }
 
 function httpEntry(request: FrameOf<"request">, frames: Frame[]) {
@@ -103,15 +112,19 @@ function processEntry(spawn: FrameOf<"spawn">, frames: Frame[], origin: number) 
     },
     timings: { send: 0, wait: 0, receive: rounded((frames.at(-1)?.at ?? 0) - spawn.at) },
     _resourceType: "websocket",
-    _webSocketMessages: frames.flatMap((frame) => {
-      if (frame.kind !== "stdin" && frame.kind !== "stdout") return [];
-      return {
-        type: frame.kind === "stdin" ? "send" : "receive",
-        time: (origin + frame.at) / 1000,
-        opcode: frame.text === undefined ? 2 : 1,
-        data: frame.text ?? frame.base64,
-      };
-    }),
+    _webSocketMessages: socketMessages(frames, origin),
     _frames: frames,
   };
+}
+
+function* socketMessages(frames: Frame[], origin: number) {
+  for (const frame of frames) {
+    if (frame.kind !== "stdin" && frame.kind !== "stdout") continue;
+    yield {
+      type: frame.kind === "stdin" ? "send" : "receive",
+      time: (origin + frame.at) / 1000,
+      opcode: frame.text === undefined ? 2 : 1,
+      data: frame.text ?? frame.base64,
+    };
+  }
 }

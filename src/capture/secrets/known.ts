@@ -1,7 +1,8 @@
 /** The secrets met so far, their placeholders, and the search for them in plain text. */
 import { PLACEHOLDER, placeholder } from "../../placeholders.ts";
-import { replaceCutShort, spellingsOf } from "./spellings.ts";
-import { isNumber, isWordLike } from "./words.ts";
+import { SoughtSpellings, type Sought } from "./sought.ts";
+import { replaceCutShort } from "./spellings.ts";
+import { isNumber } from "./words.ts";
 
 /**
  * What a text is, which decides what is searched for in it. In `protocol` text, such as a member's
@@ -17,21 +18,12 @@ const LONG_WORD = 12;
 const MOST_SEEN = 512;
 const PLACEHOLDERS = new RegExp(PLACEHOLDER, "g");
 
-interface Sought {
-  spelling: string;
-  secret: string;
-  wordLike: boolean;
-  /** Letters and digits near its start, which stay the same however it is escaped or cut. */
-  anchor: string;
-}
-
 export class KnownSecrets {
   readonly #placeholders = new Map<string, string>();
   /** Ours, and those that the input holds from an earlier redaction. */
   readonly #taken = new Set<string>();
   #serial = 0;
-  /** Longest first. */
-  #sought: Sought[] = [];
+  readonly #sought = new SoughtSpellings();
   readonly #given = new Set<string>();
   readonly #seen = new Set<string>();
 
@@ -41,21 +33,16 @@ export class KnownSecrets {
     const wasSought = this.#seen.delete(secret);
     (source === "given" ? this.#given : this.#seen).add(secret);
     if (wasSought) return;
-    for (const spelling of spellingsOf(secret)) {
-      const runs = spelling.slice(0, 8).split(/[^A-Za-z0-9]/);
-      const anchor = runs.reduce((longest, run) => (run.length > longest.length ? run : longest));
-      this.#sought.push({ spelling, secret, wordLike: isWordLike(spelling), anchor });
-    }
-    this.#sought.sort((a, b) => b.spelling.length - a.spelling.length);
+    this.#sought.add(secret);
     const [oldest] = this.#seen;
     if (oldest === undefined || this.#seen.size <= MOST_SEEN) return;
     this.#seen.delete(oldest);
-    this.#sought = this.#sought.filter((sought) => sought.secret !== oldest);
+    this.#sought.delete(oldest);
   }
 
   /** The known secret that this is a spelling of. */
   spelledAs(text: string): string | undefined {
-    return this.#sought.find(({ spelling }) => spelling === text)?.secret;
+    return this.#sought.secretSpelled(text);
   }
 
   placeholderOf(secret: string): string {
@@ -73,15 +60,18 @@ export class KnownSecrets {
   }
 
   mayBeIn(text: string): boolean {
-    return this.#sought.some(({ anchor }) => text.includes(anchor));
+    return this.#sought.anchoredIn(text).length > 0;
   }
 
   hide(text: string, context: Context): string {
     const shortest = context === "log" ? SHORTEST.log : SHORTEST.data;
     if (text.length < shortest) return text;
-    const usable = this.#sought.filter(
-      ({ secret, wordLike }) => secret.length >= shortest && !(wordLike && context === "protocol"),
-    );
+    const usable = this.#sought
+      .candidatesIn(text)
+      .filter(
+        ({ secret, wordLike }) =>
+          secret.length >= shortest && !(wordLike && context === "protocol"),
+      );
     let result = text;
     for (const sought of usable) {
       if (result.includes(sought.spelling)) result = this.#replace(result, sought);

@@ -3,7 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { looksRandom } from "./words.ts";
 
 /** How much of a secret gives it away. Without an ellipsis, less might be an ordinary word. */
-const SHORTEST_PART = { marked: 8, bare: 12 };
+export const SHORTEST_PART = { marked: 8, bare: 12 };
 
 /** The ways in which a secret is written in JSON, in URLs, in Base64 and among bytes that are not UTF-8. */
 export function spellingsOf(secret: string): string[] {

@@ -9,6 +9,8 @@ import { Pairing } from "../pairing.ts";
 
 const MAX_HELD = 200;
 const MAX_TOOLS = 50_000;
+const MAX_ISSUERS = 50;
+const HANDED_BACK = ["nextCursor", "requestState", "task", "taskId"];
 let sessions = 0;
 
 export function revisionIn(era: Era, version: unknown): Revision | undefined {
@@ -71,6 +73,7 @@ export class Conversation {
       server: start.era === "modern" ? peer.declared : {},
       tools: new Map(),
       opening: [],
+      issuers: [],
       ...start,
     };
   }
@@ -134,7 +137,16 @@ export class Conversation {
     if (session.era === "modern" && !peer.modern && showsModern(message, answers)) {
       peer.learn("modern", this.#claimed ?? LATEST.modern);
     }
-    if (message.kind === "result" && answers) this.#noteResult(answers, message.result, now);
+    if (message.kind !== "result" || !answers) return;
+    this.#noteResult(answers, message.result, now);
+    const issues = HANDED_BACK.some((member) => at(message.result, member) !== undefined);
+    // An answer about a task only repeats its id.
+    if (issues && !/^tasks\/(get|cancel)$/.test(answers.method)) {
+      session.issuers = [
+        ...session.issuers.slice(1 - MAX_ISSUERS),
+        { askedIn: exchange, response: message },
+      ];
+    }
   }
 
   #noteResult({ method }: Request, result: unknown, now: number): void {

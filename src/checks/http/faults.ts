@@ -207,13 +207,13 @@ export const faults: Fault[] = [
   ),
   fault(
     "http/retry-after",
-    "Throttles the first prompts/list with a 429 that has no Retry-After.",
+    "Throttles one prompts/list in 20, from the first on, with a 429 that has no Retry-After.",
     ON_HTTP,
     {
       fresh() {
         let listed = 0;
         return intercept(
-          (request) => asks(request, "prompts/list") && listed++ === 0 && emptyAnswer(429),
+          (request) => asks(request, "prompts/list") && listed++ % 20 === 0 && emptyAnswer(429),
         );
       },
     },

@@ -33,6 +33,7 @@ function findingOf(answers: Answer[], control: Answer): Outcome {
     return broken(`${of(failed)} failed without a 429; the first got ${gist(failed[0])}.`, {
       answer: failed[0],
       control,
+      burst: answers.length,
     });
   }
   if (vague[0]) {
@@ -40,6 +41,7 @@ function findingOf(answers: Answer[], control: Answer): Outcome {
     return broken(message, {
       answer: vague[0],
       control,
+      burst: answers.length,
       marks: ["429"],
       clause: rfcClauses.retryAfter,
     });

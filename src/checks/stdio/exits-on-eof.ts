@@ -22,6 +22,7 @@ export const exitsOnEof: Experiment = {
     await working(answer);
     const { link } = wire;
     link.endInput();
+    if (answer.exchange.transport === "stdio") answer.exchange.endsInput = true;
     return (await link.until(() => link.over, EXIT_PATIENCE_MS))
       ? held("The server exited when its input was closed.")
       : broken(

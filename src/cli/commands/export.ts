@@ -1,44 +1,77 @@
-import { toHar } from "../../capture/har/write.ts";
-import { readCapture } from "../../capture/open.ts";
-import { redactFrames } from "../../capture/redact.ts";
+import { Option } from "commander";
+import { harText } from "../../capture/har/stream.ts";
+import { openRedacted } from "../../capture/open-redacted.ts";
+import { openCapture, type Capture } from "../../capture/open.ts";
 import { WitnessError } from "../../errors.ts";
-import { writeAtomically } from "../../files.ts";
-import { jsonText, printable } from "../../printable.ts";
+import { streamAtomically } from "../../files.ts";
+import { printable } from "../../printable.ts";
 import type { Definition } from "../command.ts";
+import { wholeNumber } from "../values.ts";
 import { isSameFile } from "../../record/keep.ts";
+
+interface Flags {
+  format: "har" | "curl" | "http";
+  exchange?: number;
+  out?: string;
+  redact: boolean;
+}
 
 export const define: Definition = (command) => {
   command
-    .description("Write a capture as HAR, which browsers' network panels open.")
+    .description("Write a capture as HAR, as shell lines with curl, or as a .http file.")
     .argument("<file>", "a capture, or any other file that judge reads")
+    .addOption(
+      new Option("--format <format>", "what to write")
+        .choices(["har", "curl", "http"])
+        .default("har"),
+    )
+    .option(
+      "--exchange <n>",
+      "for curl and http: only this exchange, and those that it needs",
+      wholeNumber(1),
+    )
     .option("-o, --out <file>", "write it here, not to the standard output")
     .option("--no-redact", "leave in the secrets that the file holds")
-    .action(async (path: string, { out, redact }: { out?: string; redact: boolean }) => {
+    .action(async (path: string, flags: Flags) => {
+      const { format, exchange, out, redact } = flags;
       if (out !== undefined && isSameFile(path, out)) {
         throw new WitnessError(
           `--out would replace ${path} itself.`,
-          "Give the HAR file another name.",
+          "Give the new file another name.",
         );
       }
-      const { header, frames, warnings } = await readCapture(path);
-      for (const warning of warnings) console.error(`warning: ${printable(warning)}`);
-      const har = toHar(
-        redact && !header.redacted
-          ? { header: { ...header, redacted: true }, frames: redactFrames(frames) }
-          : { header, frames },
-      );
-      if (out === undefined) process.stdout.write(textOf(har, path));
-      else writeAtomically(out, textOf(har, path), 0o600);
+      if (format === "har" && exchange !== undefined) {
+        throw new WitnessError(
+          "A HAR file holds the whole capture.",
+          "Add --format curl or --format http, or leave out --exchange.",
+        );
+      }
+      const capture = await (redact ? openRedacted(path) : openCapture(path));
+      const text =
+        format === "har"
+          ? harText(capture.header, capture.frames)
+          : [await scriptText(capture, flags)];
+      if (out === undefined) await print(text);
+      else await streamAtomically(out, text, 0o600);
+      for (const warning of capture.warnings) console.error(`warning: ${printable(warning)}`);
     });
 };
 
-function textOf(har: object, path: string): string {
-  try {
-    return jsonText(har);
-  } catch {
-    throw new WitnessError(
-      `${path} is too large for one HAR file, whose limit is 512 MiB.`,
-      "Export its start: head -n 100000 FILE | mcp-witness export -",
-    );
+async function scriptText(capture: Capture, { format, exchange }: Flags): Promise<string> {
+  const { excerptOf } = await import("../../script/excerpt.ts");
+  const { exchanges, target } = await excerptOf(capture, exchange);
+  if (format === "http") {
+    const { fixtureOf } = await import("../../script/http-file/fixture.ts");
+    return fixtureOf(exchanges, "true").http;
+  }
+  const { reproOf } = await import("../../script/shell/repro.ts");
+  return `${reproOf(exchanges, target, { arguments: true })}\n`;
+}
+
+/** Waits for each piece to be taken, so that a slow reader does not fill our memory. */
+async function print(pieces: Iterable<string> | AsyncIterable<string>): Promise<void> {
+  for await (const piece of pieces) {
+    const readerIsGone = await new Promise((resolve) => process.stdout.write(piece, resolve));
+    if (readerIsGone) return;
   }
 }

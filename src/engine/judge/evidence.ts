@@ -3,6 +3,7 @@ import type { TranscriptEvent } from "../../capture/events.ts";
 import type { Exchange, HttpExchange, StdioExchange } from "../../capture/exchange.ts";
 import { formatSse, readSse } from "../../wire/sse.ts";
 import type { Evidence } from "../../results/result.ts";
+import { withIssuers } from "../../script/recorded.ts";
 import type { Breach } from "../check.ts";
 
 /** Of a longer answer, evidence keeps the part around the deciding bytes. */
@@ -23,12 +24,13 @@ export function evidenceOf(event: TranscriptEvent, breach: Breach): () => Eviden
     ...(event.causes ?? []),
     ...after.map((other) => other.exchange),
   ]);
-  earlier.delete(exchange);
-  const steps = [...earlier].sort((a, b) => a.at - b.at);
+  const { issuers } = session;
+  const steps = () =>
+    withIssuers([...earlier, exchange], issuers).filter((step) => step !== exchange);
   const deciding = serverText(event);
   const stream = session.transport === "sse" ? session.opening.find(isGet) : undefined;
   return () => ({
-    trial: [...steps, exchange].map((step) => {
+    trial: [...steps(), exchange].map((step) => {
       const decides =
         step ===
         (stream && event.exchange !== stream && !holds(exchange, deciding) ? stream : exchange);

@@ -70,6 +70,7 @@ function evidenceOf(outcome: Exclude<Outcome, { kind: "skipped" }>, limit?: numb
     stderr,
     fixture,
     seed,
+    burst: outcome.burst,
   };
   return Object.fromEntries(Object.entries(evidence).filter(([, value]) => value !== undefined));
 }

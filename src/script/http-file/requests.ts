@@ -109,6 +109,7 @@ function stdioLines({ writes, open }: RecordedStep, exchange: StdioExchange): st
   const asks = exchange.writes.flatMap(messagesIn).some(({ kind }) => kind === "request");
   // The server was still at work on it when the next line went out.
   if (open || (asks && !messagesReceived(exchange).some(isResponse))) lines.push("# @open");
+  if (exchange.endsInput) lines.push("# @close-input");
   const whole = writes.at(-1)?.endsWith("\n") ?? true;
   if (!whole) lines.push("# @no-newline");
   lines.push("POST {{url}}", `Content-Type: ${MEDIA.json}`);

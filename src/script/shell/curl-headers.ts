@@ -2,6 +2,7 @@
 import type { Exchange, HttpExchange } from "../../capture/exchange.ts";
 import { header, isChunked, isToken, sameName } from "../../wire/headers.ts";
 import type { RecordedRequest } from "../recorded.ts";
+import { hasSlot } from "../slots.ts";
 import type { Variables } from "./variables.ts";
 import { word } from "./words.ts";
 
@@ -47,7 +48,8 @@ function formsOf(exchanges: readonly HttpExchange[], name: string): string {
 function mayExplainRefusal({ request, response }: HttpExchange, name: string): boolean {
   if (response && response.status < 400) return false;
   // Firewalls turn away a client that has no name.
-  if (name === "User-Agent") return response?.status === 403 || /agent/i.test(response?.body ?? "");
+  const blocked = response?.status === 403 && !header(response.headers, "www-authenticate");
+  if (name === "User-Agent") return blocked || /agent/i.test(response?.body ?? "");
   return request.headers.some(([sent]) => sameName(sent, name) && sent !== name);
 }
 
@@ -93,8 +95,8 @@ export function headerWords(step: RecordedRequest, context: HeaderContext, varie
 
   const unwanted = Object.entries({
     "User-Agent": exact.has("User-Agent"),
-    // MCP gives Accept a meaning on these two methods.
-    Accept: exact.has("Accept") || method === "POST" || method === "GET",
+    // MCP gives Accept a meaning on these two methods, except at an HTTP+SSE endpoint.
+    Accept: exact.has("Accept") || (/^(POST|GET)$/.test(method) && !hasSlot(step.url ?? "")),
     "Content-Type": bytes > 0,
     Expect: isChunked(headers) || bytes > EXPECT_FROM_BYTES,
   }).filter(([name, matters]) => matters && header(headers, name) === undefined);

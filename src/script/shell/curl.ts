@@ -1,11 +1,12 @@
 /** Steps over HTTP as curl commands. */
 import { eventsIn } from "../received.ts";
-import type { RecordedRequest } from "../recorded.ts";
+import { issuedKey, type RecordedRequest } from "../recorded.ts";
 import { hasSlot } from "../slots.ts";
 import { headerWords, type ExactHeaders } from "./curl-headers.ts";
-import { assigned, filterFor, pipedThrough, takeFrom } from "./filters.ts";
+import { assigned, filterFor, ofResponse, pipedThrough, takeFrom } from "./filters.ts";
+import { atOnce, isHarmless, MOST_TRIES, untilStatus } from "./repeat.ts";
 import type { Variables } from "./variables.ts";
-import { commandLines, fitsOneWord, printf, sleep, word } from "./words.ts";
+import { commandLines, fitsOneWord, printf, sleep, word, type Part } from "./words.ts";
 
 export interface CurlContext {
   /** The URL that `$URL` stands for. */
@@ -16,6 +17,8 @@ export interface CurlContext {
   shows: (step: RecordedRequest) => boolean;
   /** A shell variable that names a folder for the answers. */
   saveIn?: string;
+  /** How many of the last request to send at once. */
+  burst?: number;
 }
 
 function urlWord(step: RecordedRequest, { url, variables }: CurlContext): string {
@@ -27,12 +30,11 @@ function urlWord(step: RecordedRequest, { url, variables }: CurlContext): string
   return word([{ variable: "ORIGIN" }, ...variables.partsOf(rest)]);
 }
 
-function curlWords(step: RecordedRequest, context: CurlContext): string[] {
+function curlWords(step: RecordedRequest, context: CurlContext, parts: Part[]): string[] {
   const { verb, body = "", exchange } = step;
   const { url } = exchange.request;
-  const parts = context.variables.partsOf(body);
   const lingers = exchange.ending !== "complete" && exchange.response !== undefined;
-  const seconds = step.open ? 60 : lingers && verb === "GET" ? 3 : 10;
+  const seconds = step.open ? 60 : step.stalls || (lingers && verb === "GET") ? 3 : 10;
   const hasBrackets = /[[\]{}]/.test(url);
   const command = `curl -sSi${hasBrackets ? "g" : ""}${step.open ? "N" : ""} -m ${seconds}`;
   const implied = verb === (body ? "POST" : "GET");
@@ -58,21 +60,47 @@ function madeAbsolute(variable: string, { exchange }: RecordedRequest): string[]
   return [`${variable}="${base}$${variable}"`];
 }
 
+/** A server throttles only after many requests. Each of them gets an id of its own. */
+function repeatedLines(step: RecordedRequest, context: CurlContext): string[] | undefined {
+  const { burst, saveIn, variables } = context;
+  const status = step.exchange.response?.status;
+  if (saveIn || !status || !(burst || status === 429) || !isHarmless(step.exchange)) return;
+  const { body = "" } = step;
+  const [, before, id = "0", after = ""] = /^(\{[^{]*?"id": ?)(\d{1,9})([,}].*)$/s.exec(body) ?? [];
+  const parts = before
+    ? [...variables.partsOf(before), { variable: "N" }, ...variables.partsOf(after)]
+    : variables.partsOf(body);
+  const words = curlWords(step, context, parts);
+  return burst && fitsOneWord(parts)
+    ? atOnce(words, status, burst, Number(id))
+    : untilStatus(commandLines(words), status, MOST_TRIES, Number(id));
+}
+
 export function curlLines(steps: readonly RecordedRequest[], context: CurlContext): string[] {
   const { saveIn, variables } = context;
   const lines: string[] = [];
   const streams: string[] = [];
   const atEnd: string[] = [];
+  /** A value on an open stream may only come in answer to a later step, so it is read when needed. */
+  const unread = new Map<string, string[]>();
   steps.forEach((step, index) => {
     const number = index + 1;
-    const words = curlWords(step, context);
+    for (const key of step.needs) {
+      lines.push(...(unread.get(key) ?? []));
+      unread.delete(key);
+    }
+    lines.push(...sleep(step.pauseMs));
+    const repeated = number === steps.length && repeatedLines(step, context);
+    if (repeated) return void lines.push(...repeated);
+
+    const words = curlWords(step, context, variables.partsOf(step.body ?? ""));
     const shown = number === steps.length || context.shows(step);
     const values = step.gives.map((issued) => {
       const variable = variables.declare(step, issued);
       const after = issued.kind === "endpoint" ? madeAbsolute(variable, step) : [];
-      return { variable, filters: filterFor(issued), after };
+      const filters = [...(step.verb === "GET" ? ofResponse(issued) : []), ...filterFor(issued)];
+      return { key: issuedKey(step.name, issued), variable, filters, after };
     });
-    lines.push(...sleep(step.pauseMs));
 
     const [only, second] = values;
     if (!saveIn && !step.open && !second && !(only && shown)) {
@@ -89,10 +117,13 @@ export function curlLines(steps: readonly RecordedRequest[], context: CurlContex
     lines.push(...commandLines([...words, `>${file}${step.open ? " &" : ""}`]));
     if (step.open) {
       streams.push(`"$STREAM_${number}"`);
-      lines.push(`STREAM_${number}=$!${only ? "" : "; sleep 1"}`);
+      const awaited = values.some(({ key }) => steps[index + 1]?.needs.includes(key));
+      lines.push(`STREAM_${number}=$!${awaited ? "" : "; sleep 1"}`);
     }
-    for (const { variable, filters, after } of values) {
-      lines.push(...takeFrom(file, variable, filters, step.open), ...after);
+    for (const { key, variable, filters, after } of values) {
+      const reading = [...takeFrom(file, variable, filters, step.open), ...after];
+      if (step.open) unread.set(key, reading);
+      else lines.push(...reading);
     }
     if (saveIn) return;
     if (shown && !step.open) lines.push(`cat ${file}; echo`);

@@ -1,6 +1,6 @@
 /** Shell filters that pick a value out of an answer, with no tool beyond POSIX. */
 import type { Issued } from "../step.ts";
-import { commandLines } from "./words.ts";
+import { commandLines, word } from "./words.ts";
 
 /** How long to wait for a value on an answer that is still arriving, in tenths of a second. */
 const VALUE_TENTHS = 100;
@@ -36,6 +36,13 @@ export function filterFor({ kind, take, value }: Issued, earlier = 0): string[] 
 export function pipedThrough(filters: readonly string[]): string[] {
   const piped = filters.map((filter) => `| ${filter}`);
   return piped.join(" ").length <= 72 ? [piped.join(" ")] : piped;
+}
+
+/** Keeps the line of one response, out of a stream that holds many. */
+export function ofResponse({ responseId }: Issued): string[] {
+  if (responseId === undefined) return [];
+  const id = responseId.replace(/[.[\\()*+?{|^$]/g, "\\$&");
+  return [`grep -E ${word(`"id": *${id} *[,}]`)}`];
 }
 
 export function assigned(variable: string, words: readonly string[]): string[] {

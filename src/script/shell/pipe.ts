@@ -25,6 +25,8 @@ const START_MS = 3000;
 const SILENCE_MS = 2000;
 const BETWEEN_WRITES_MS = 100;
 
+const STILL_RUNNING = `kill -9 "$SERVER" 2>/dev/null && echo 'The server was still running.' >&2`;
+
 // Fixed sleeps would lose a pause or a split write in the pipe's buffer while the server starts.
 const awaitAnswers = (out: string) => [
   "answers() {",
@@ -50,7 +52,8 @@ function writeLines(text: string, variables: Variables): string[] {
 function warmedUp(exchanges: readonly StdioExchange[]): readonly StdioExchange[] {
   const [first, ...rest] = exchanges;
   if (!first) return exchanges;
-  const answered = first.lines.some((line) => ANSWER.test(line));
+  const asks = messagesReceived(first).some(({ kind }) => kind === "request");
+  const answered = !asks && first.lines.some((line) => ANSWER.test(line));
   if (answered && first.writes.length <= 1 && !first.pauseMs) return exchanges;
   const metas = exchanges
     .flatMap(({ writes }) => writes.join("").split("\n").flatMap(messagesIn))
@@ -75,7 +78,7 @@ function stepLines(steps: readonly RecordedLine[], variables: Variables, out: st
         ...writeLines(text, variables),
       ]),
     ];
-    const got = exchange.lines.filter((line) => ANSWER.test(line)).length;
+    const got = step.stalls ? 0 : exchange.lines.filter((line) => ANSWER.test(line)).length;
     due += got;
     if (due > awaited && !step.open) {
       lines.push(`answers ${due} ${awaited === 0 ? START_TENTHS : ANSWER_TENTHS}`);
@@ -106,8 +109,11 @@ export function pipeLines(exchanges: readonly StdioExchange[], context: PipeCont
     ...commandLines([...launch, `<${input} >${out} &`]),
     "SERVER=$!",
     "(",
+    // A write to a server that has exited would end the script before it can say so.
+    ...(exchanges.some(({ exit }) => exit !== undefined) ? ["  trap '' PIPE"] : []),
     ...stepLines(recordedSteps(warmedUp(exchanges)), variables, out).map((line) => `  ${line}`),
     `) >${input}`,
+    ...(exchanges.at(-1)?.endsInput ? [...sleep(SILENCE_MS), STILL_RUNNING] : []),
     `kill "$SERVER" 2>/dev/null; ${saveIn ? `rm ${input}` : `cat ${out}; rm -r "$DIR"`}`,
   ];
 }

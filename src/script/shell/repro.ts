@@ -1,11 +1,12 @@
 /** Shell lines that send an exchange again, so that nobody has to trust us. */
 import type { Exchange, HttpExchange } from "../../capture/exchange.ts";
 import type { ReportTarget } from "../../results/run.ts";
-import { messagesIn } from "../../wire/jsonrpc.ts";
 import { recordedSteps, type RecordedRequest } from "../recorded.ts";
+import { DISCOVER, INITIALIZE, INITIALIZED, methodOf } from "../step.ts";
 import { ALL_EXACT, decidingHeaders } from "./curl-headers.ts";
 import { curlLines } from "./curl.ts";
 import { pipeLines } from "./pipe.ts";
+import { isHarmless, untilStatus } from "./repeat.ts";
 import { Variables } from "./variables.ts";
 import { word } from "./words.ts";
 
@@ -19,46 +20,38 @@ export interface ReproOptions {
   saveIn?: string;
   /** For a refusal that came only now and then: how often to try for it. */
   tries?: number;
+  /** The last request was one of this many that were sent at once. */
+  burst?: number;
   /** The same exchange without the fault. A header in which it differs is sent as recorded. */
   control?: readonly Exchange[];
   /** Sends every header as recorded, also those that curl would manage by itself. */
   exact?: boolean;
-  /** The deciding bytes. If the last answer lacks them, an earlier one that has them is printed. */
+  /** The deciding bytes. An answer of the handshake is printed only if it holds them. */
   marks?: readonly string[];
-  /** Prints every answer. */
-  all?: boolean;
 }
 
 const isWeb = (url: string) => /^https?:\/\//i.test(url) && URL.canParse(url);
 const required = (name: string) => `: "\${${name}:?set it to the value that is left out here}"`;
 
-const MOST_TRIES = 100;
-const HARMLESS = /^(initialize|notifications\/initialized|ping|server\/discover|[a-z/]+\/list)$/;
-
-/** Repeats the steps until the status is back, provided that repeating them changes nothing. */
-function retried(steps: string[], exchanges: HttpExchange[], { tries = 1, saveIn }: ReproOptions) {
+/** Repeats the whole session for a server error that came only now and then. */
+function retried(
+  lines: string[],
+  exchanges: HttpExchange[],
+  { tries = 1, saveIn, burst }: ReproOptions,
+) {
   const status = exchanges.at(-1)?.response?.status ?? 0;
-  const harmless = exchanges.every(({ request }) => {
-    const [message, ...others] = messagesIn(request.body ?? "");
-    return message && others.length === 0 && "method" in message && HARMLESS.test(message.method);
-  });
-  if (tries < 2 || saveIn || !harmless || (status !== 429 && status < 500)) return steps;
-  return [
-    "exchange() {",
-    ...steps.map((line) => `  ${line}`),
-    "}",
-    `n=0; while [ $((n += 1)) -le ${Math.floor(Math.min(tries, MOST_TRIES))} ]; do`,
-    `  ANSWER=$(exchange); case $ANSWER in "HTTP/1."?" ${status}"*) break ;; esac`,
-    "done",
-    `printf '%s\\n' "$ANSWER"`,
-  ];
+  const repeats = tries > 1 && !saveIn && !burst && status >= 500 && exchanges.every(isHarmless);
+  return repeats ? untilStatus(lines, status, tries) : lines;
 }
+
+const HANDSHAKE = [INITIALIZE, INITIALIZED, DISCOVER];
 
 function holdsEvidence(exchanges: HttpExchange[], marks: readonly string[] = []) {
   const holds = ({ response }: HttpExchange, mark: string) =>
     response?.body?.includes(mark) || response?.headers.some((line) => line.join(": ") === mark);
   const sources = marks.map((mark) => exchanges.findLast((exchange) => holds(exchange, mark)));
-  return ({ exchange }: RecordedRequest) => sources.includes(exchange);
+  return (step: RecordedRequest) =>
+    !HANDSHAKE.includes(methodOf(step) ?? "") || sources.includes(step.exchange);
 }
 
 function httpLines(
@@ -76,8 +69,9 @@ function httpLines(
     url: new URL(url),
     variables,
     exact: options.exact ? ALL_EXACT : decidingHeaders(exchanges, options.control),
-    shows: options.all ? () => true : holdsEvidence(exchanges, options.marks),
+    shows: holdsEvidence(exchanges, options.marks),
     saveIn: options.saveIn,
+    burst: options.burst,
   });
   const uses = (name: string) => steps.some((line) => line.includes(`$${name}`));
   return [

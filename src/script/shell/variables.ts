@@ -1,6 +1,6 @@
 /** The shell variables of a repro: secrets, and values that the server makes up anew each time. */
 import { PLACEHOLDER } from "../../placeholders.ts";
-import type { RecordedStep } from "../recorded.ts";
+import { issuedKey, slotKey, type RecordedStep } from "../recorded.ts";
 import { partsOf } from "../slots.ts";
 import type { Issued } from "../step.ts";
 import type { Part } from "./words.ts";
@@ -28,9 +28,9 @@ export class Variables {
   }
 
   /** Names the variable for a value that this step gives to later ones. */
-  declare(step: RecordedStep, { kind, take }: Issued): string {
-    const name = this.#fresh(STEMS[kind]);
-    this.#carried.set(`${step.name} ${take}`, name);
+  declare(step: RecordedStep, issued: Issued): string {
+    const name = this.#fresh(STEMS[issued.kind]);
+    this.#carried.set(issuedKey(step.name, issued), name);
     return name;
   }
 
@@ -38,7 +38,7 @@ export class Variables {
   partsOf(text: string, hint = "SECRET"): Part[] {
     return partsOf(text).flatMap((part) => {
       if (typeof part === "string") return this.#withSecrets(part, hint);
-      const variable = this.#carried.get(`${part.from} ${part.take}`);
+      const variable = this.#carried.get(slotKey(part));
       return variable ? { variable } : (part.recorded ?? "");
     });
   }
