@@ -11,6 +11,7 @@ import { fromRaw } from "../../src/wire/headers.ts";
 import { run, scratch } from "../support/command.js";
 
 const NASTY = `'"; touch ran; $(touch ran) \`touch ran\` \\n %s ! é漢`;
+const STREAM = [["Content-Type", "text/event-stream"]];
 
 async function recorder(answer = (_, response) => response.end("ok")) {
   const seen = [];
@@ -65,7 +66,7 @@ describe.each(["sh", "bash"])("in %s", (shell) => {
     expect((await execute(script.join("\n"))).stdout).toBe([...texts, ...words].join(""));
   });
 
-  test("headers keep their case, order and duplicates, and curl adds none", async () => {
+  test("if asked, headers keep their case, order and duplicates, and curl adds none", async () => {
     const { seen, host, target } = await recorder();
     const body = `@${NASTY}\n\0${"x".repeat(200_000)}\n`;
     const headers = [
@@ -83,7 +84,7 @@ describe.each(["sh", "bash"])("in %s", (shell) => {
       step(target, { headers, body }),
       step(target, { method: "DELETE", headers: chunked, body: "@x" }),
     ];
-    expect(await execute(reproOf(steps, target))).toMatchObject({
+    expect(await execute(reproOf(steps, target, { exact: true }))).toMatchObject({
       stderr: "",
       stdout: expect.stringMatching(/^HTTP\/1.1 200[^]*ok$/),
     });
@@ -103,7 +104,7 @@ describe.each(["sh", "bash"])("in %s", (shell) => {
     const response = {
       status: 200,
       headers: [["Mcp-Session-Id", "old"]],
-      body: '{"nextCursor":"stale"}',
+      body: '{"jsonrpc":"2.0","id":1,"result":{"nextCursor":"stale"}}',
     };
     const headers = [["mcp-session-id", "old"]];
     const steps = [
@@ -124,7 +125,7 @@ describe.each(["sh", "bash"])("in %s", (shell) => {
         : response.end(),
     );
     const old = { kind: "http", url: "http://127.0.0.1:1/mcp" };
-    const response = { status: 200, headers: [], body: "event: endpoint\ndata: /in?s=old\n\n" };
+    const response = { status: 200, headers: STREAM, body: "event: endpoint\ndata: /in?s=old\n\n" };
     const steps = [
       step(old, { method: "GET" }, { keptOpen: true, response }),
       step({ url: "http://127.0.0.1:1/in?s=old" }, { body: "{}" }),
@@ -132,6 +133,33 @@ describe.each(["sh", "bash"])("in %s", (shell) => {
     await execute(reproOf(steps, old, { arguments: true }), { args: [target.url] });
     expect(seen.map(({ url }) => url)).toEqual(["/mcp", "/in?s=new"]);
   });
+
+  test.each([7, "q-7"])(
+    "a reply goes out under the new id of the server's request, which was %s",
+    async (old) => {
+      const fresh = typeof old === "number" ? 81 : "q-81";
+      const ask = (id) => JSON.stringify({ jsonrpc: "2.0", id, method: "ping", params: { id: 5 } });
+      const reply = (id) => JSON.stringify({ jsonrpc: "2.0", id, result: {} });
+      const { seen, target } = await recorder((_, response, { length }) =>
+        length === 1 ? response.write(`data: ${ask(fresh)}\n\n`) : response.end(),
+      );
+      const response = { status: 200, headers: STREAM, body: `data: ${ask(old)}\n\n` };
+      const steps = [
+        step(target, { body: "{}" }, { response }),
+        step(target, { body: reply(old) }),
+      ];
+      await execute(reproOf(steps, target));
+      expect(seen[1].body).toBe(reply(fresh));
+
+      const program = `process.stdin.on("data", (text) => console.log(/result/.test(text) ? String(text).trim() : '${ask(fresh)}'))`;
+      const lines = [
+        { transport: "stdio", at: 0, writes: ['{"method":"initialize"}\n'], lines: [ask(old)] },
+        { transport: "stdio", at: 1, writes: [`${reply(old)}\n`], lines: [reply(old)] },
+      ];
+      const piped = reproOf(lines, { kind: "stdio", command: [process.execPath, "-e", program] });
+      expect((await execute(piped)).stdout).toContain(reply(fresh));
+    },
+  );
 
   test("a secret comes from the environment, and nothing is sent without it", async () => {
     const { seen, target } = await recorder();

@@ -1,21 +1,30 @@
 // The repro of a real failure shows the fault again, and shows it gone once it is mended.
+import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { expect, test } from "vitest";
-import { check } from "../../src/api/check.ts";
+import { check, judge } from "../../src/index.ts";
 import { reproOf } from "../../src/script/shell/repro.ts";
-import { bin, listening, run } from "../support/command.js";
-import { demoUrl } from "../support/demo.js";
+import { bin, listening, run, scratch, start } from "../support/command.js";
+import { demoUrl, resultOf } from "../support/demo.js";
 import { python } from "../support/outside.js";
 import { SERVERS } from "../support/servers/index.js";
 
 async function faultIn(target, id, options) {
   const report = await check(target, { only: [id], ...options });
   const found = report.results.find(({ check, fix }) => check === id && fix);
+  // Over HTTP, the last answer alone.
   const sh = async (script, args = []) =>
-    (await run("sh", ["-c", script, "repro", ...args])).stdout;
+    (await run("sh", ["-c", script, "repro", ...args])).stdout.split(/^(?=HTTP\/1)/m).at(-1);
   return {
     again: await sh(found.evidence.repro),
     against: (...args) =>
-      sh(reproOf(found.evidence.trial, report.target, { arguments: true }), args),
+      sh(
+        reproOf(found.evidence.trial, report.target, {
+          arguments: true,
+          control: found.evidence.control,
+        }),
+        args,
+      ),
   };
 }
 
@@ -70,3 +79,40 @@ test.each([
     transport === "stdio" ? { command } : (await listening(command[0], command.slice(1))).url;
   expect((await faultIn(target, id)).again).toMatch(symptom);
 });
+
+const crashing = (when) => `let doomed = false;
+  readline.createInterface(process.stdin).on("line", (line) => {
+    const { id, method, params } = JSON.parse(line);
+    if (method === "tools/list" && doomed) process.exit(1);
+    if (method === "${when}") doomed = true;
+    const hello = { protocolVersion: "2025-11-25", capabilities: { tools: {} }, serverInfo: { name: "a", version: "1" } };
+    if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result: method === "initialize" ? hello : {} }));
+  })`;
+
+test.each([[{ method: "notifications/roots/list_changed" }], [{ id: 2, method: "ping" }]])(
+  "the repro of a crash also sends the line before it, %j",
+  async (cause) => {
+    const capture = join(scratch(), "crash.jsonl");
+    const params = {
+      protocolVersion: "2025-11-25",
+      capabilities: {},
+      clientInfo: { name: "a", version: "1" },
+    };
+    const command = [process.execPath, "-e", crashing(cause.method)];
+    const recorder = start(process.execPath, [bin, "record", "--out", capture, "--", ...command]);
+    const answers = createInterface(recorder.child.stdout)[Symbol.asyncIterator]();
+    for (const message of [
+      { id: 1, method: "initialize", params },
+      { method: "notifications/initialized" },
+      cause,
+      { id: 3, method: "tools/list" },
+    ]) {
+      recorder.child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+      if (message.id) await answers.next();
+    }
+    await recorder.done;
+    const { evidence } = resultOf(await judge(capture), "jsonrpc/request-answered");
+    const { stderr } = await run("sh", ["-c", reproOf(evidence.trial, { kind: "stdio", command })]);
+    expect(stderr).toContain("The server has exited.");
+  },
+);

@@ -15,6 +15,13 @@ const cases = FAULTS.flatMap((fault) =>
 
 /** Faults whose answers differ from run to run, with what shows each all the same. */
 const SHOWN_BY = {
+  "streams/replay-own-stream": (output) => {
+    const [own, other] = output
+      .split(/^(?=HTTP\/1)/m)
+      .slice(-2)
+      .map((text) => text.match(/^id: .*/gm));
+    return own.some((id) => other.includes(id));
+  },
   "sessions/id-unguessable": (output) => /^mcp-session-id: \S{1,12}\r$/im.test(output),
   "tasks/asked-as-declared": (output) => output.includes('"method":"ping","params":{"task"'),
   "tools/stable-order": (output) => new Set(output.match(/"tools":\[\{"name":"\w+"/g)).size > 1,

@@ -37,6 +37,8 @@ export class Process implements Follower {
   /** What the server wrote before the client's first line, which shows the era. */
   #early: Line[] = [];
   readonly #latest: { exchange: StdioExchange; answeredAt: number }[] = [];
+  /** The client's lines from the one last answered on. Any of them may be what ends the process. */
+  #sinceResponse: StdioExchange[] = [];
   #at = 0;
   #channel = 0;
   #afterEof = false;
@@ -100,6 +102,7 @@ export class Process implements Follower {
       lines: [],
     };
     this.#step = exchange;
+    if (this.#sinceResponse.push(exchange) > MAX_CAUSES) this.#sinceResponse.shift();
     const asks = messages.some(({ kind }) => kind === "request");
     if (asks && this.#latest.push({ exchange, answeredAt: Infinity }) > MAX_CAUSES)
       this.#latest.shift();
@@ -158,6 +161,8 @@ export class Process implements Follower {
       isResponse(message) ? this.#asked.take(message) : undefined,
     );
     const [first] = paired;
+    if (first)
+      this.#sinceResponse = this.#sinceResponse.filter(({ at }) => at >= first.by.exchange.at);
     const conversation = first?.by.conversation ?? this.#current;
     const { session } = conversation;
     const exchange = first?.by.exchange.transport === "stdio" ? first.by.exchange : this.#step;
@@ -236,6 +241,7 @@ export class Process implements Follower {
       session: conversation.session,
       revision: undefined,
       exchange,
+      causes: [...owed.slice(0, MAX_CAUSES).map(({ by }) => by.exchange), ...this.#sinceResponse],
       code,
       signal,
       afterEof: this.#afterEof,

@@ -36,7 +36,6 @@ const hostile = fc
   .filter(Boolean);
 
 test("any text comes back as itself, and as nothing else", () => {
-  const text = (segments) => segments.map((segment) => segment.text).join("");
   const values = { given: new Map(), environment: new Map(), onSecret: () => {} };
   fc.assert(
     fc.property(hostile, hostile, hostile, (body, value, message) => {
@@ -44,9 +43,7 @@ test("any text comes back as itself, and as nothing else", () => {
       const { http, jq } = fixtureOf([step(body, [["#A", value]])], "true", subject);
       const file = parseHttpFile(Buffer.from(http).toString(), "a.http");
       const { steps } = planOf(file, undefined, values);
-      expect(
-        steps.map((sent) => [text(sent.body), sent.headers.map(([n, v]) => [n, text(v)])]),
-      ).toEqual([[body, [["#A", value]]]]);
+      expect(steps.map(({ step }) => [step.body, step.headers])).toEqual([[body, [["#A", value]]]]);
       expect([file.about, file.warnings, file.steps[0].pauseMs]).toEqual([
         { format: 1 },
         [],
@@ -81,9 +78,10 @@ test("sessions, cursors, hosts and credentials are those of the new run", async 
     headers: { Authorization: "Bearer mine" },
   });
   expect(verdict).toBe("pass");
-  expect(seen[1].rawHeaders.slice(0, 6).join()).toBe(
-    `host,${new URL(url).host},mcp-session-id,new,Authorization,Bearer mine`,
+  expect(seen[1].rawHeaders.slice(0, 4).join()).toBe(
+    `host,${new URL(url).host},mcp-session-id,new`,
   );
+  expect(seen[1].headers.authorization).toBe("Bearer mine");
   expect(JSON.parse(seen[1].body).params.cursor).toBe('page "2"');
 });
 
