@@ -4,6 +4,7 @@ import { WitnessError } from "../errors.ts";
 import type { CheckOptions } from "../engine/runner/options.ts";
 import { readText } from "../files.ts";
 import { isObject, parseJson, type JsonObject } from "../wire/json.ts";
+import { browserOf } from "./browser.ts";
 import { httpTarget, type TargetFlags } from "./target.ts";
 import { collect, collectList, duration, revision, wholeNumber } from "./values.ts";
 
@@ -14,6 +15,9 @@ export interface CheckFlags extends TargetFlags, Pick<CheckOptions, AsTheyAre | 
   allowTool?: string[];
   toolArgs?: string[];
   allowedOrigin?: string[];
+  loginProbes?: boolean;
+  browser?: string | false;
+  otherLogin?: string;
   /** In milliseconds. */
   idle?: number;
 }
@@ -41,6 +45,11 @@ export function addCheckOptions(command: Command): Command {
     .option("--streams", "diagnose the path that streams take")
     .option("--idle <seconds>", "with --streams, watch a quiet stream this long", duration)
     .option("--direct <url>", "with --streams, compare with this path around the proxy")
+    .optionsGroup("OAuth:")
+    .option("--login-probes", "test the authorization server; this registers a client there")
+    .option("--browser <command>", "with --login-probes, open login pages with this command")
+    .option("--no-browser", "with --login-probes, only print the address of a login page")
+    .option("--other-login <name>", "a second user's login, stored with login --as <name>")
     .optionsGroup("Tool calls (by default, only of tools marked read-only):")
     .option("--no-calls", "call no tool")
     .option("--allow-tool <name>", "call this tool too, though it may write (repeatable)", collect)
@@ -56,6 +65,12 @@ export function checkOptionsOf(flags: CheckFlags): CheckOptions {
       "Leave out one or the other.",
     );
   }
+  if (flags.browser !== undefined && !flags.loginProbes) {
+    throw new WitnessError(
+      "A browser is used only by the login probes.",
+      'Add --login-probes, or log in first with "mcp-witness login".',
+    );
+  }
   if (direct !== undefined) httpTarget(direct, {});
   return {
     ...{ revision, only, skip, quick, repeat, calls, burst, explore, seed, direct },
@@ -67,6 +82,7 @@ export function checkOptionsOf(flags: CheckFlags): CheckOptions {
     toolArgs: flags.toolArgs && Object.fromEntries(flags.toolArgs.flatMap(parseToolArgs)),
     allowedOrigins: flags.allowedOrigin,
     capture: flags.capture,
+    ...(flags.loginProbes && { loginProbes: true, browser: browserOf(flags.browser) }),
   };
 }
 

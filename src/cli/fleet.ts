@@ -39,7 +39,15 @@ const FOR_A_FLEET = [
   "journal",
   "resume",
 ] as const;
-const FOR_ONE_SERVER = ["header", "bearerEnv", "env", "cwd", "capture", "direct"] as const;
+const FOR_ONE_SERVER = [
+  "otherLogin",
+  "header",
+  "bearerEnv",
+  "env",
+  "cwd",
+  "capture",
+  "direct",
+] as const;
 
 function shard(text: string): Shard {
   const [, index = 0, of = 0] = (/^(\d{1,6})\/(\d{1,6})$/.exec(text) ?? []).map(Number);

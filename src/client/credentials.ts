@@ -40,13 +40,18 @@ export class Credentials {
     this.url = link.url;
     const basic = basicLogin(new URL(target.url));
     this.#fixed = withDefaults(headersOf(target), basic ? [["Authorization", basic]] : []);
-    const own = target.login && isSameEndpoint(new URL(target.login.url), this.url);
+    const own = target.login && this.isFor(target.login);
     if (own && header(this.#fixed, "authorization") === undefined) this.login = target.login;
     this.admit(this.url);
   }
 
   get isEmpty(): boolean {
     return this.#fixed.length === 0 && !this.login;
+  }
+
+  /** Whether a login was made for this server. */
+  isFor(login: TokenSource): boolean {
+    return isSameEndpoint(new URL(login.url), this.url);
   }
 
   /** Fixed headers go to the target's origin. A token goes to the server's own paths alone. */

@@ -77,10 +77,12 @@ export function resultOf(check: Check, revision: Revision, outcome: Outcome): Re
   const closer = outcome.kind === "broken" && outcome.clause && cite(outcome.clause, revision);
   const clause = closer || citationFor(check, revision);
   if (!clause) throw new Error(`${check.id} has no clause in ${revision}`);
+  const [first] = [(closer && outcome.clause) || check.clause].flat();
   const base: Omit<Result, "verdict"> = {
     check: check.id,
     title: check.title,
     party: check.party,
+    ...(first?.binds === "authorization server" && { component: first.binds }),
     revision,
     message: outcome.message,
     clause,

@@ -20,7 +20,10 @@ export interface FleetProgress {
   server: string;
 }
 
-export interface FleetOptions extends Omit<CheckOptions, "capture" | "direct" | "onProgress"> {
+export interface FleetOptions extends Omit<
+  CheckOptions,
+  "otherLogin" | "capture" | "direct" | "onProgress"
+> {
   /** Only the servers with these names. */
   servers?: string[];
   /** Values for `${input:id}`. */

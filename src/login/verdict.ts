@@ -1,25 +1,88 @@
 /** What a report says about a login: what it got, or the step, party and clause at which it stopped. */
 import type { LoginFailure } from "../client/oauth/failure.ts";
+import { discoveryClauses } from "../checks/auth/clauses.ts";
+import { oauthClauses } from "../checks/auth/oauth-clauses.ts";
 import { RULES } from "../checks/index.ts";
 import type { LoginStepName, LoginSummary } from "../results/login.ts";
 import type { Report } from "../results/report.ts";
 import type { Result } from "../results/result.ts";
+import { cite } from "../spec/cite.ts";
+import type { Clause } from "../spec/clause.ts";
+import { LATEST } from "../spec/revisions.ts";
 import { brief } from "../wire/json.ts";
 import type { LoginFlow } from "./flow.ts";
 import type { StoredLogin } from "./format.ts";
 
 export const LOGIN_RULES = RULES.filter(({ id }) => id.startsWith("auth/"));
 
-const STEPS: Record<LoginStepName, { name: string; ofIssuer?: boolean }> = {
-  challenge: { name: "the first request" },
-  "resource-metadata": { name: "the resource's metadata" },
-  "server-metadata": { name: "the authorization server's metadata", ofIssuer: true },
-  registration: { name: "the registration", ofIssuer: true },
-  authorization: { name: "the authorization request", ofIssuer: true },
-  token: { name: "the token request", ofIssuer: true },
-  refresh: { name: "the refresh", ofIssuer: true },
-  access: { name: "the first use of the token" },
+interface Step {
+  name: string;
+  /** It is the authorization server that answers. */
+  ofIssuer?: boolean;
+  /** The checks whose breach can stop a login here. */
+  checks: string[];
+  /** What governs the step, if no such check is broken. */
+  clause: Clause;
+}
+
+const TOKEN_STEP = {
+  ofIssuer: true,
+  checks: ["token-response", "token-error"],
+  clause: oauthClauses.tokenResponse,
 };
+
+const STEPS: Record<LoginStepName, Step> = {
+  challenge: { name: "the first request", checks: [], clause: discoveryClauses.statusCodes },
+  "resource-metadata": {
+    name: "the resource's metadata",
+    checks: ["resource-matches", "authorization-servers"],
+    clause: oauthClauses.resourceDocument,
+  },
+  "server-metadata": {
+    name: "the authorization server's metadata",
+    ofIssuer: true,
+    checks: ["issuer-matches", "pkce", "server-metadata"],
+    clause: oauthClauses.metadataDocument,
+  },
+  registration: {
+    name: "the registration",
+    ofIssuer: true,
+    checks: ["registration-response", "https"],
+    clause: oauthClauses.registrationResponse,
+  },
+  authorization: {
+    name: "the authorization request",
+    ofIssuer: true,
+    checks: ["authorization-response", "iss", "https", "server-metadata"],
+    clause: oauthClauses.authorizationResponse,
+  },
+  token: {
+    ...TOKEN_STEP,
+    name: "the token request",
+    checks: [...TOKEN_STEP.checks, "https", "server-metadata"],
+  },
+  refresh: { ...TOKEN_STEP, name: "the refresh" },
+  access: {
+    name: "the first use of the token",
+    checks: ["insufficient-scope"],
+    clause: oauthClauses.headerAccepted,
+  },
+};
+
+/** The broken clause that accounts for a step's failure, or else the one that governs the step. */
+function clauseFor({ checks, clause }: Step, results: Result[]) {
+  const suspects = checks.flatMap((name) =>
+    results.filter(({ check }) => check === `auth/${name}`),
+  );
+  const cause = ["fail", "warn"].flatMap((verdict) =>
+    suspects.filter((one) => one.verdict === verdict),
+  )[0];
+  const citation = cause?.clause ?? cite(clause, LATEST.legacy);
+  const words =
+    citation &&
+    `${cause ? "Broken clause" : "Clause for this step"}: ${citation.document}, ${citation.url}`;
+  return { citation, words };
+}
 
 export function accountOf(
   flow: LoginFlow,
@@ -38,13 +101,22 @@ export function accountOf(
   const { step, message, details } = failure;
   const { party = "undetermined" } = details;
   const component = party === "server" && STEPS[step].ofIssuer ? "authorization server" : undefined;
+  const { citation: clause, words = [] } = clauseFor(STEPS[step], results);
   const cause = [
     `The login stopped at ${STEPS[step].name}.`,
     message,
     `Party: ${party}${component ? ` (its ${component})` : ""}.`,
-  ].join(" ");
+    words,
+  ]
+    .flat()
+    .join(" ");
   const problem = { cause, next: details.next };
-  return { results, notes, problem, login: { ...login, stopped: { step, party, component } } };
+  return {
+    results,
+    notes,
+    problem,
+    login: { ...login, stopped: { step, party, component, clause } },
+  };
 }
 
 function summaryOf(login: StoredLogin | undefined): LoginSummary {

@@ -51,6 +51,8 @@ export const resultSchema = z.object({
   headline: z.string().optional(),
   verdict: verdictSchema,
   party: partySchema,
+  /** The part of that party which the clause binds, if it is not the MCP server itself. */
+  component: z.literal("authorization server").optional(),
   revision: z.string(),
   /** Other revisions in which the same cause showed. */
   alsoIn: z.array(z.string()).optional(),

@@ -4,9 +4,12 @@ import { isAt } from "../../wire/oauth.ts";
 import { isResourceMetadata, isServerMetadata, webUrl } from "../../wire/well-known.ts";
 import type { Emit, EventOf, Login, LoginStepReading } from "../events.ts";
 import type { HttpExchange } from "../exchange.ts";
+import { Recent } from "../recent.ts";
 import { paramsOf, readLoginStep } from "./login-step.ts";
 
 type Step = LoginStepReading["step"];
+
+const MAX_SERVERS = 10;
 
 const ENDPOINTS: [member: string, Step][] = [
   ["authorization_endpoint", "authorization"],
@@ -21,6 +24,8 @@ const ENDPOINTS: [member: string, Step][] = [
  */
 export class Logins {
   #current: { refused: EventOf<"request">; login: Login } | undefined;
+  /** The metadata that the client has fetched, by URL. It may log in at any of these. */
+  readonly #servers = new Recent<string, NonNullable<Login["server"]>>(MAX_SERVERS);
 
   constructor(
     private readonly emit: Emit,
@@ -56,11 +61,20 @@ export class Logins {
     const back = webUrl(login.authorization?.params.get("redirect_uri"));
     const answers = ["code", "error", "state"].some((name) => params?.has(name));
     if (back && answers && isAt(asked, back)) return "callback";
-    const { server } = login;
-    const step = server
-      ? ENDPOINTS.find(([member]) => this.#isSame(webUrl(server.document[member]), asked))?.[1]
+    const step = login.server
+      ? this.#endpointAt(asked, login)
       : stepByShape(login, asked, params, body);
     return step === "token" && params?.get("grant_type") === "refresh_token" ? "refresh" : step;
+  }
+
+  #endpointAt(url: URL, login: Login): Step | undefined {
+    for (const server of [login.server, ...this.#servers.values()]) {
+      const found = ENDPOINTS.find(([name]) => this.#isSame(webUrl(server?.document[name]), url));
+      if (!found) continue;
+      login.server = server;
+      return found[1];
+    }
+    return undefined;
   }
 
   add(step: Step, exchange: HttpExchange, channel: number): void {
@@ -70,7 +84,9 @@ export class Logins {
     const { params, answer: document, outcome } = reading;
     if (document && exchange.response?.status === 200) {
       if (step === "resource-metadata") login.resource = { document, exchange };
-      if (step === "server-metadata") login.server = { document, exchange };
+      if (step === "server-metadata") {
+        login.server = this.#servers.set(exchange.request.url, { document, exchange });
+      }
     }
     if (document && outcome === "ok") {
       if (step === "registration") login.registration = { document, exchange };

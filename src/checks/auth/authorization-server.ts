@@ -1,5 +1,5 @@
 /** The authorization server's metadata. Its faults count as the MCP server's, which chose it. */
-import type { ExperimentContext } from "../../engine/experiment.ts";
+import type { Issuer } from "../../client/oauth/discovery.ts";
 import {
   broken,
   held,
@@ -13,21 +13,16 @@ import { isLoopback } from "../../wire/hosts.ts";
 import { arrayAt, brief, stringAt, type JsonObject } from "../../wire/json.ts";
 import { isOpenId, webUrl } from "../../wire/well-known.ts";
 import { discoveryClauses } from "./clauses.ts";
-import {
-  atTheGate,
-  needed,
-  shown,
-  type AtTheGate,
-  type Discovery,
-  type Issuer,
-} from "./discovery.ts";
+import { atTheGate, needed, shown } from "./discovery.ts";
+import { oauthClauses } from "./oauth-clauses.ts";
+import { ofDocument, type DocumentCheck } from "./recorded-documents.ts";
 
 const METADATA = "authorization server metadata";
 
-type Judge = (issuer: Issuer, discovery: Discovery, context: ExperimentContext) => Outcome;
+type Judge = (issuer: Issuer, ...rest: Parameters<DocumentCheck["run"]>) => Outcome;
 
 /** A client may pick any of the listed servers, so the worst of them decides. */
-function ofEachIssuer(judge: Judge): AtTheGate["run"] {
+function ofEachIssuer(judge: Judge): DocumentCheck["run"] {
   return (discovery, context) => {
     const findings = discovery.issuers.map((issuer) => {
       try {
@@ -59,13 +54,15 @@ function lackingIn(document: JsonObject): string | undefined {
   return urls.find((name) => !webUrl(document[name]));
 }
 
-export const serverMetadata = atTheGate({
+export const serverMetadata = ofDocument({
+  document: "server-metadata",
   id: "auth/server-metadata",
   title: "The authorization server has its metadata",
   headline: "The authorization server's metadata is missing or incomplete",
   clause: [discoveryClauses.serverMetadata, discoveryClauses.ownServerMetadata],
   explainedBy: ["auth/resource-metadata"],
-  fix: "List an issuer that serves /.well-known/oauth-authorization-server, with its issuer and its endpoints.",
+  covers: [oauthClauses.metadataMembers, oauthClauses.metadataDocument],
+  fix: "List an issuer that serves /.well-known/oauth-authorization-server, with its issuer, its endpoints and response_types_supported.",
   run: ofEachIssuer(({ name, metadata }, discovery, { revision }) => {
     if (metadata.kind === "unknown") return inconclusive(`${metadata.url} ${metadata.why}.`);
     if (metadata.kind !== "found") {
@@ -82,6 +79,16 @@ export const serverMetadata = atTheGate({
         path: `.${lacking}`,
       });
     }
+    if (!Array.isArray(metadata.document.response_types_supported)) {
+      return broken(
+        `The metadata at ${metadata.url} has no list of response_types_supported, so strict clients refuse it.`,
+        {
+          ...shown(discovery, metadata, '.response_types_supported | type == "array"'),
+          path: ".response_types_supported",
+          clause: oauthClauses.metadataMembers,
+        },
+      );
+    }
     if (isOpenId(metadata.url) && !has(revision, "openIdDiscovery")) {
       return broken(
         `There is only OpenID Connect metadata, which a client of ${revision} need not look for.`,
@@ -95,11 +102,13 @@ export const serverMetadata = atTheGate({
   }),
 });
 
-export const issuerMatches = atTheGate({
+export const issuerMatches = ofDocument({
+  document: "server-metadata",
   id: "auth/issuer-matches",
   title: "The metadata's issuer is the one listed",
   headline: "The metadata's issuer is not the one listed",
   clause: discoveryClauses.serverMetadata,
+  covers: [oauthClauses.issuerIdentical],
   fix: "Make the entry in authorization_servers and the metadata's issuer the same, letter for letter.",
   run: ofEachIssuer(({ name, metadata }) => {
     const { document, steps } = needed(metadata, METADATA);
@@ -121,11 +130,13 @@ export const issuerMatches = atTheGate({
   }),
 });
 
-export const https = atTheGate({
+export const https = ofDocument({
+  document: "server-metadata",
   id: "auth/https",
   title: "The authorization server uses https",
   headline: "The authorization server does not use https",
   clause: discoveryClauses.https,
+  covers: [oauthClauses.tls],
   fix: "Publish https URLs. Behind a TLS proxy, set the public base URL and do not build it from the request.",
   run: ofEachIssuer(({ name, metadata }, { endpoint, resource }) => {
     // On a developer's own machine, plain http goes nowhere.
@@ -152,7 +163,8 @@ export const https = atTheGate({
   }),
 });
 
-export const pkce = atTheGate({
+export const pkce = ofDocument({
+  document: "server-metadata",
   id: "auth/pkce",
   title: "The metadata offers PKCE with S256",
   headline: "The metadata does not offer PKCE with S256",

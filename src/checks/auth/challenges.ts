@@ -6,6 +6,7 @@ import { challengeParam, challengesIn } from "../../wire/challenge.ts";
 import { header, type Header } from "../../wire/headers.ts";
 import { brief } from "../../wire/json.ts";
 import { discoveryClauses } from "./clauses.ts";
+import { oauthClauses } from "./oauth-clauses.ts";
 import { tokenClauses } from "./token-clauses.ts";
 
 const HAS_CHALLENGE = '(.status != 401 or (.headers["www-authenticate"] // "" | length > 0))';
@@ -36,6 +37,7 @@ export const challenge: Rule = {
   headline: "A 401 does not say how to authenticate",
   party: "server",
   clause: discoveryClauses.challengeSent,
+  covers: [oauthClauses.challengeOnRefusal],
   seesRefusals: true,
   transports: ["http", "sse"],
   fix: 'Send WWW-Authenticate: Bearer resource_metadata="…" with each 401.',

@@ -1,6 +1,6 @@
 /** How a client learns that it has to log in, and where. */
 import { defineClauses } from "../../spec/define.ts";
-import { BY_CLIENT_ALONE, IN_A_LOGIN } from "./unseen-reasons.ts";
+import { BY_CLIENT_ALONE } from "./unseen-reasons.ts";
 
 export const discoveryClauses = defineClauses("auth", {
   optional: { binds: "server", at: "yrgaef", summary: "A server can do without authorization." },
@@ -80,7 +80,8 @@ export const discoveryClauses = defineClauses("auth", {
     binds: "server",
     at: "szdx1h cumuaa",
     summary: "A server without that metadata has its OAuth endpoints at the default paths.",
-    unseen: IN_A_LOGIN,
+    unseen:
+      "A server without metadata gives no sign that it uses OAuth. Only `login` tries those paths.",
   },
   https: {
     binds: "authorization server",

@@ -19,6 +19,7 @@ import { HEADER } from "../../spec/names.ts";
 import { MODERN, revisionsWith, span } from "../../spec/revisions.ts";
 import { header } from "../../wire/headers.ts";
 import { authFault } from "../common/faults.ts";
+import { loginFaults } from "./login-faults.ts";
 
 const FROM_NOVEMBER = span("2025-11-25");
 const inResource = editDocument.bind(null, RESOURCE_METADATA);
@@ -155,4 +156,13 @@ export const faults: Fault[] = [
       delete document.client_id_metadata_document_supported;
     }),
   ),
+  authFault("auth/response-types", "Leaves response_types_supported out of the metadata.", {
+    trips: ["auth/server-metadata"],
+    ...inServer((document) => delete document.response_types_supported),
+  }),
+  authFault("auth/resource-parent", "Names only its origin as the resource.", {
+    trips: ["auth/resource-matches"],
+    ...inResource((document) => (document.resource = new URL(document.resource as string).origin)),
+  }),
+  ...loginFaults,
 ];

@@ -1,6 +1,6 @@
 /** Registration and the login itself, between a client and an authorization server. */
 import { defineClauses } from "../../spec/define.ts";
-import { BY_REFERENCE, IN_A_LOGIN, INSIDE } from "./unseen-reasons.ts";
+import { BY_REFERENCE, INSIDE, ON_A_PAGE } from "./unseen-reasons.ts";
 
 const AS = "authorization server";
 
@@ -112,7 +112,11 @@ export const loginClauses = defineClauses("login", {
     binds: AS,
     at: "fojnui",
     summary: "An authorization server that sends `iss` says so in its metadata.",
-    unseen: IN_A_LOGIN,
+  },
+  issSent: {
+    binds: AS,
+    at: "n6aj4q",
+    summary: "An authorization response says in `iss` which server made it.",
   },
   issToCome: {
     binds: AS,
@@ -124,26 +128,24 @@ export const loginClauses = defineClauses("login", {
     binds: AS,
     at: "6q7kq3",
     summary: "A public client gets a new refresh token each time.",
-    unseen: IN_A_LOGIN,
   },
   redirectsValidated: {
     binds: AS,
     at: "5fquv6 j82akc umlyw0 pidk0a s8kgd4",
     summary: "The browser is sent back only to a URI that the client has on record.",
-    unseen: IN_A_LOGIN,
   },
   clientDocumentValidated: {
     binds: AS,
     at: "6ubqh5 cpdpci",
     summary:
       "An authorization server checks a client's metadata document, and that its id is its URL.",
-    unseen: IN_A_LOGIN,
+    unseen: "It takes a faulty document on a public https address, and we host none.",
   },
   redirectHostShown: {
     binds: AS,
     at: "cfzg1l",
     summary: "The consent page shows the host that the user will be sent to.",
-    unseen: IN_A_LOGIN,
+    unseen: ON_A_PAGE,
   },
   trustPolicies: {
     binds: AS,
@@ -160,7 +162,7 @@ export const loginClauses = defineClauses("login", {
     at: "7uef1a",
     summary:
       "A server that stands in for its clients under one id asks the user's consent for each of them.",
-    unseen: IN_A_LOGIN,
+    unseen: ON_A_PAGE,
   },
   thirdPartyTokens: {
     binds: "server",

@@ -72,7 +72,10 @@ export const everyRequest = atTheGate({
   async run({ dated, gate }, context) {
     const { session } = context;
     if (!dated)
-      return skipped("It needs a session, and so a token.", '--header "Authorization: Bearer …"');
+      return skipped(
+        "It needs a session, and so a token.",
+        'log in, or add --header "Authorization: Bearer …"',
+      );
     if (session.id === undefined) return skipped("The server keeps no sessions.");
     const opens = gate.request?.method === "initialize";
     const method = opens

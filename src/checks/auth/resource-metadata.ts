@@ -7,6 +7,8 @@ import { arrayAt, brief, stringAt } from "../../wire/json.ts";
 import { covers, resourceMetadataUrls, webUrl } from "../../wire/well-known.ts";
 import { discoveryClauses } from "./clauses.ts";
 import { atTheGate, needed, shown } from "./discovery.ts";
+import { oauthClauses } from "./oauth-clauses.ts";
+import { ofDocument } from "./recorded-documents.ts";
 
 const METADATA = "resource metadata";
 
@@ -37,7 +39,7 @@ export const findable = atTheGate({
   title: "The resource's metadata can be found",
   headline: "The resource's metadata cannot be found or read",
   clause: [discoveryClauses.resourceMetadataFindable, discoveryClauses.resourceMetadata],
-  covers: [discoveryClauses.challengePoints],
+  covers: [discoveryClauses.challengePoints, oauthClauses.resourceDocument],
   explainedBy: ["auth/challenge", "auth/challenge-untouched"],
   fix: "Serve the metadata, without asking for a token, at /.well-known/oauth-protected-resource followed by the endpoint's path, and name that URL in the 401's resource_metadata.",
   run(discovery, { revision }) {
@@ -108,11 +110,14 @@ export const everyWay = atTheGate({
   },
 });
 
-export const namesResource = atTheGate({
+export const namesResource = ofDocument({
+  document: "resource-metadata",
+  comparesOrigins: true,
   id: "auth/resource-matches",
   title: "The metadata names this very server",
   headline: "The metadata names a different resource",
   clause: discoveryClauses.resourceMetadata,
+  covers: [oauthClauses.resourceIdentical],
   revisions: revisionsWith("protectedResourceMetadata"),
   fix: "Set resource to the URL that clients connect to. Behind a proxy, that is the public one.",
   run(discovery) {
@@ -132,7 +137,14 @@ export const namesResource = atTheGate({
         evidence,
       );
     const slashed = url.pathname !== "/" && url.pathname === `${endpoint.pathname}/`;
-    if (covers(url, endpoint) && !slashed) return held(`The metadata names ${url.href}.`);
+    if (covers(url, endpoint) && !slashed) {
+      if (covers(endpoint, url)) return held(`The metadata names ${url.href}.`);
+      return broken(
+        `The metadata names ${brief(named, 120)}, which is only a parent path of ${actual}, so a client that compares exactly will not log in.`,
+        // MCP's own examples of a server's URI include a bare origin.
+        { ...evidence, clause: oauthClauses.resourceIdentical, atMost: "warn" },
+      );
+    }
     // A developer's machine often serves the metadata that is meant for the deployed address.
     const alias =
       isLoopback(endpoint.hostname) && covers(new URL(url.pathname, endpoint), endpoint);
@@ -146,7 +158,8 @@ export const namesResource = atTheGate({
   },
 });
 
-export const listsServers = atTheGate({
+export const listsServers = ofDocument({
+  document: "resource-metadata",
   id: "auth/authorization-servers",
   title: "The metadata names an authorization server",
   headline: "The metadata names no usable authorization server",

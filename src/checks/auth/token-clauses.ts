@@ -33,8 +33,6 @@ export const tokenClauses = defineClauses("tokens", {
     binds: "server",
     at: "t8bwni gh653g jiuudk 8ypbd9 eadu0z",
     summary: "A server takes only tokens that were issued for it.",
-    unseen:
-      "It takes a real token for another resource, and we send a user's token only where it was meant to go.",
   },
   notPassedOn: {
     binds: "server",

@@ -1,5 +1,6 @@
-/** Why most of authorization cannot be seen by someone who never logs in. */
-export const IN_A_LOGIN = "It shows only to someone who logs in, which we never do.";
+/** Why some parts of authorization cannot be tested. */
+export const ON_A_PAGE = "It shows on the pages of a login, which only the user sees.";
+export const TWO_CLIENTS = "It takes a second registered client, and we leave only one behind.";
 export const INSIDE = "It happens inside the program, and leaves no mark on the wire.";
 export const BY_CLIENT_ALONE = "The wire shows what a client asks for, but not what it assumed.";
 export const BY_REFERENCE =

@@ -154,7 +154,6 @@ export const taskClauses = defineClauses("tasks", {
     binds: "both",
     at: "u7yhq1 k9a802 3b1on9",
     summary: "Where there is a login, a task is seen and reached only under the one that made it.",
-    unseen: "It takes the credentials of two users.",
   },
 
   eitherWay: {

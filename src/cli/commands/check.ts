@@ -6,7 +6,7 @@ import { assertWritable } from "../destinations.ts";
 import { addFleetOptions, isFleet, runFleet, type FleetFlags } from "../fleet.ts";
 import { addReportOptions, deliver, type ReportFlags } from "../output.ts";
 import { progressLine } from "../progress.ts";
-import { addTargetOptions, requiredTarget } from "../target.ts";
+import { addTargetOptions, namedLogin, requiredTarget } from "../target.ts";
 
 interface Flags extends CheckFlags, FleetFlags, ReportFlags {
   fixtures?: string;
@@ -39,10 +39,12 @@ export const define: Definition = (command, invocation) => {
       return invocation.exit(await runFleet(flags, options));
     }
     const target = await requiredTarget(url, invocation.afterDashes, flags);
+    const otherLogin = flags.otherLogin && (await namedLogin(url ?? "", flags.otherLogin));
     const progress = progressLine();
     progress.show("Finding out what the server speaks…");
     const report = await check(target, {
       ...options,
+      otherLogin,
       onProgress: ({ done, total, check }) => progress.show(`${done} of ${total} ${check ?? ""}`),
     }).finally(() => progress.end());
     invocation.exit(await deliver(report, flags));

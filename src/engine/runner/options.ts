@@ -1,3 +1,5 @@
+import type { TokenSource } from "../../client/credentials.ts";
+import type { Browser } from "../../client/oauth/browser.ts";
 import type { Result } from "../../results/result.ts";
 import type { Revision } from "../../spec/revisions.ts";
 import type { JsonObject } from "../../wire/json.ts";
@@ -36,6 +38,12 @@ export interface CheckOptions {
   toolsMayBeAbsent?: boolean;
   /** The origins that the server is meant to accept, so that accepting another is a failure. */
   allowedOrigins?: string[];
+  /** Test the authorization server, with a client and grants of our own. The client stays there. */
+  loginProbes?: boolean;
+  /** With `loginProbes`, takes the user to a login page: a command line with `{url}`, or a function. */
+  browser?: string | Browser;
+  /** Another user's login or access token, which must not reach the first user's session or task. */
+  otherLogin?: TokenSource | string;
   /** Send this many requests at once, to see how the server throttles. */
   burst?: number;
   /** Walk this many seeded sessions that combine variations. */

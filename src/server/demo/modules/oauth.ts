@@ -57,15 +57,15 @@ export const oauth: Module = {
   },
 };
 
-/** Edits one of the two documents in place. */
+/** Edits the JSON that is served at a path, in place. */
 export function editDocument(
   path: string,
-  edit: (document: JsonObject) => unknown,
+  edit: (document: JsonObject, request: IncomingRequest) => unknown,
 ): Pick<Layer, "http"> {
-  return editAnswer((answer, { url }) => {
-    const document = url.pathname.startsWith(path) ? jsonIn(answer) : undefined;
+  return editAnswer((answer, request) => {
+    const document = request.url.pathname.startsWith(path) ? jsonIn(answer) : undefined;
     if (!document) return;
-    edit(document);
+    edit(document, request);
     answer.body = JSON.stringify(document);
   });
 }
