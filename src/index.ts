@@ -58,4 +58,4 @@ export { logout, storedLogin } from "./login/stored.ts";
 export type { LoginOptions } from "./login/options.ts";
 export type { LoginPlace } from "./login/place.ts";
 export type { Browser } from "./client/oauth/browser.ts";
-export type { TokenSource } from "./client/credentials.ts";
+export type { TokenSource } from "./client/token-source.ts";

@@ -1,6 +1,6 @@
 /** The options that say which server to talk to, and how. */
 import type { Command } from "commander";
-import type { TokenSource } from "../client/credentials.ts";
+import type { TokenSource } from "../client/token-source.ts";
 import type { HttpTarget, StdioTarget, Target } from "../client/target.ts";
 import { WitnessError } from "../errors.ts";
 import { readText } from "../files.ts";

@@ -52,9 +52,10 @@ export class HttpLink {
   ) {
     this.url = new URL(target.url);
     this.url.username = this.url.password = this.url.hash = "";
-    this.credentials = new Credentials(target, this);
     this.tape = options.tape ?? new Tape();
     this.timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+    const renewal = { tape: this.tape, timeoutMs: this.timeoutMs, ca: target.ca };
+    this.credentials = new Credentials(target, this.url, renewal);
     options.signal?.addEventListener("abort", this.close);
   }
 
@@ -92,11 +93,6 @@ export class HttpLink {
         .catch((error: unknown) => call.break(networkFailure(error, url.host, true)));
     }
     return call;
-  }
-
-  /** A link to the same server and on the same tape, which the end of this one does not end. */
-  detached(): HttpLink {
-    return new HttpLink(this.target, { tape: this.tape, timeoutMs: this.timeoutMs });
   }
 
   /** Ends every open call and connection. */

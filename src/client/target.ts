@@ -1,5 +1,5 @@
 import type { Header } from "../wire/headers.ts";
-import type { TokenSource } from "./credentials.ts";
+import type { TokenSource } from "./token-source.ts";
 
 export interface HttpTarget {
   url: string;

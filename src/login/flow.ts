@@ -8,7 +8,7 @@ import { discoverOAuth, type Published } from "../client/oauth/discovery.ts";
 import { Documents } from "../client/oauth/documents.ts";
 import { Endpoints } from "../client/oauth/endpoints.ts";
 import { LoginFailure, TELL_THE_OWNER } from "../client/oauth/failure.ts";
-import type { ClientRegistration } from "../client/oauth/identity.ts";
+import type { ClientRegistration } from "../client/token-source.ts";
 import { register } from "../client/oauth/registration.ts";
 import { isSameIssuer, termsOf, type LoginTerms } from "../client/oauth/terms.ts";
 import { headersOf, type HttpTarget } from "../client/target.ts";

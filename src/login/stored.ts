@@ -1,6 +1,6 @@
 /** Finds and removes stored logins. What reads one is loaded only if there is one. */
 import { existsSync } from "node:fs";
-import type { TokenSource } from "../client/credentials.ts";
+import type { TokenSource } from "../client/token-source.ts";
 import { headersOf, isHttp, type Target } from "../client/target.ts";
 import { header } from "../wire/headers.ts";
 import { webUrl } from "../wire/well-known.ts";

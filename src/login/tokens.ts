@@ -1,7 +1,7 @@
 /** A stored login in use: it supplies the token, and refreshes it for every run that shares the file. */
 import type { HttpExchange } from "../capture/exchange.ts";
-import type { TokenSource } from "../client/credentials.ts";
-import type { HttpLink } from "../client/http.ts";
+import type { RenewalSettings, TokenSource } from "../client/token-source.ts";
+import { HttpLink } from "../client/http.ts";
 import { LoginFailure } from "../client/oauth/failure.ts";
 import type { ServerMetadata } from "../client/oauth/terms.ts";
 import { WitnessError } from "../errors.ts";
@@ -52,17 +52,17 @@ export class StoredTokens implements TokenSource {
     return { registration: client, issuer: server.issuer, redirectUri };
   }
 
-  async ready(link: HttpLink): Promise<void> {
-    if (isExpiring(this.#login)) await this.#renew(link);
+  async ready(settings: RenewalSettings): Promise<void> {
+    if (isExpiring(this.#login)) await this.#renew(settings);
   }
 
-  async renew({ request, response }: HttpExchange, link: HttpLink): Promise<boolean> {
+  async renew({ request, response }: HttpExchange, settings: RenewalSettings): Promise<boolean> {
     if (header(request.headers, "authorization") !== `Bearer ${this.token}`) return true;
     // More scope takes the user's consent, so it is left to `login`.
     if (response?.status !== 401) return false;
     if (this.#renewing) return this.#renewing;
     if (Date.now() < this.#refusedAt + PAUSE_MS) return false;
-    const renewed = await this.#renew(link);
+    const renewed = await this.#renew(settings);
     this.#refusedAt = Date.now();
     return renewed;
   }
@@ -75,10 +75,10 @@ export class StoredTokens implements TokenSource {
     return (this.#login = login);
   }
 
-  async #renew(link: HttpLink): Promise<boolean> {
+  async #renew(settings: RenewalSettings): Promise<boolean> {
     if (Date.now() < this.#failedAt + PAUSE_MS) return false;
     return (this.#renewing ??= this.file
-      .locked(() => this.#replace(link))
+      .locked(() => this.#replace(settings))
       .catch((error: unknown) => {
         const known = error instanceof LoginFailure || error instanceof WitnessError;
         this.problem = known ? error.message : `Its refresh failed: ${String(error)}.`;
@@ -92,7 +92,7 @@ export class StoredTokens implements TokenSource {
       }));
   }
 
-  async #replace(link: HttpLink): Promise<boolean> {
+  async #replace(settings: RenewalSettings): Promise<boolean> {
     // Another run may have refreshed it. Our own refresh token would then count as stolen.
     const login = this.file.read();
     if (!login) {
@@ -112,8 +112,8 @@ export class StoredTokens implements TokenSource {
       import("../client/oauth/client.ts"),
       import("../client/oauth/endpoints.ts"),
     ]);
-    // If the run ended now, the old refresh token would be spent and the new one lost.
-    const own = link.detached();
+    // This link outlives an interrupted run, or the old refresh token would be spent and the new lost.
+    const own = new HttpLink({ url: login.url, ca: settings.ca }, settings);
     try {
       const terms = { server: login.server as ServerMetadata, resource: login.resource };
       const client = new OAuthClient(new Endpoints(own), terms, login.client);

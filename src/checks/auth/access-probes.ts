@@ -35,6 +35,7 @@ async function workingToken(own: OwnClient, context: ExperimentContext) {
 export const audience = loginProbe({
   id: "auth/audience",
   title: "A token for another server is refused",
+  headline: "A token for another server is accepted",
   clause: tokenClauses.audience,
   explainedBy: ["auth/junk-token"],
   fix: "Have the authorization server tie each token to its resource, and refuse with 401 a token whose audience is not this server.",
@@ -67,6 +68,7 @@ export const audience = loginProbe({
 export const scopeRefusal = loginProbe({
   id: "auth/scope-refusal",
   title: "A valid token with too little scope gets 403",
+  headline: "Too little scope is not reported as such",
   clause: tokenClauses.insufficientScope,
   explainedBy: ["auth/insufficient-scope"],
   fix: 'Answer 403 with WWW-Authenticate: Bearer error="insufficient_scope", scope="…". Only then does a client ask for more.',
@@ -127,6 +129,7 @@ const ownTokenInQuery = async (own: OwnClient, context: ExperimentContext) =>
 export const tokenInQuery = atTheGate({
   id: "auth/token-in-query",
   title: "A token in the URL gives no access",
+  headline: "A token in the URL gives access",
   clause: oauthClauses.queryTokenIgnored,
   transports: ["http"],
   fix: "Read the token from the Authorization header alone. URLs end up in logs and in browser history.",

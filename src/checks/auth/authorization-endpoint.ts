@@ -21,6 +21,7 @@ function responseIn({ step, answer, exchange }: EventOf<"login">) {
 export const authorizationResponse = stepRule({
   id: "auth/authorization-response",
   title: "The browser comes back with a code and the state",
+  headline: "The browser comes back without the code or the state",
   clause: oauthClauses.authorizationResponse,
   fix: "Redirect with a code or an error, and with the state exactly as the client sent it.",
   steps: ["authorization", "callback"],
@@ -68,6 +69,7 @@ export const iss: Rule = {
   ...ON_LOGINS,
   id: "auth/iss",
   title: "An authorization response names its issuer",
+  headline: "The iss of an authorization response is wrong, missing or unannounced",
   clause: oauthClauses.issIsIssuer,
   covers: [loginClauses.issAdvertised, loginClauses.issSent],
   fix: `Put the metadata's issuer in iss, letter for letter, and set ${ADVERTISED} to true.`,

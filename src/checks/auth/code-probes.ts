@@ -38,6 +38,7 @@ const undecided = (what: string, walk: Walk) =>
 export const redirectValidated = loginProbe({
   id: "auth/redirect-validated",
   title: "An unregistered redirect URI is refused",
+  headline: "The browser is sent to an unregistered redirect URI",
   clause: [loginClauses.redirectsValidated, oauthClauses.unregisteredRedirect],
   fix: "Compare redirect_uri with those that the client registered. If none matches, show an error and do not redirect.",
   async run(own) {
@@ -63,6 +64,7 @@ export const redirectValidated = loginProbe({
 export const loopbackPort = loginProbe({
   id: "auth/loopback-port",
   title: "A loopback redirect URI may have any port",
+  headline: "A loopback redirect URI is refused on another port",
   clause: oauthClauses.anyLoopbackPort,
   // The duty is to native apps, and a server need not take a client's word that it is one.
   atMost: "warn",
@@ -83,6 +85,7 @@ export const loopbackPort = loginProbe({
 export const pkceEnforced = loginProbe({
   id: "auth/pkce-enforced",
   title: "PKCE is enforced",
+  headline: "PKCE is not enforced",
   clause: oauthClauses.pkceEnforced,
   covers: [oauthClauses.challengeRequired],
   fix: "Require a code_challenge, keep it with the code, and issue a token only for the verifier whose hash it is.",
@@ -120,6 +123,7 @@ export const pkceEnforced = loginProbe({
 export const codeOnce = loginProbe({
   id: "auth/code-once",
   title: "A code works only once",
+  headline: "A code works twice",
   clause: oauthClauses.codeOnce,
   fix: "Mark a code as used when you redeem it, and answer invalid_grant if it comes again.",
   async run(own) {

@@ -26,7 +26,7 @@ export async function otherUser(
   if (!link || (typeof other !== "string" && !link.credentials.isFor(other))) {
     throw new EndAttempt(skipped("The other login is for another server."));
   }
-  if (typeof other !== "string") await other.ready(link);
+  if (typeof other !== "string") await other.ready(link.credentials.renewal);
   const token = typeof other === "string" ? other : other.token;
   const subject = claimsOf(token)?.sub;
   const own = link.credentials.login?.token;
@@ -42,6 +42,7 @@ export async function otherUser(
 export const sessionOfOther = atTheGate({
   id: "auth/session-of-other",
   title: "A session is closed to another user",
+  headline: "Another user's token opens a session",
   clause: oauthClauses.accessChecked,
   revisions: revisionsWith("sessions"),
   transports: ["http"],
@@ -70,6 +71,7 @@ export const sessionOfOther = atTheGate({
 export const taskOfOther: Experiment = {
   id: "auth/task-of-other",
   title: "A task is closed to another user",
+  headline: "Another user can see a task",
   party: "server",
   clause: taskClauses.boundToLogin,
   transports: ["http"],

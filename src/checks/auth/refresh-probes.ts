@@ -18,6 +18,7 @@ async function refreshable(own: OwnClient) {
 export const refresh = loginProbe({
   id: "auth/refresh",
   title: "A refresh yields a token that works",
+  headline: "A refresh yields no token that works",
   clause: oauthClauses.refreshAnswered,
   covers: [oauthClauses.headerAccepted],
   fix: "Answer a valid refresh with a token for the same resource and scope, or issue no refresh token.",
@@ -47,6 +48,7 @@ export const refresh = loginProbe({
 export const refreshOnce = loginProbe({
   id: "auth/refresh-once",
   title: "A refresh token that was replaced is refused",
+  headline: "A replaced refresh token still works",
   clause: oauthClauses.refreshReplayDetected,
   // Many servers allow a repeat for some seconds, in case their answer was lost.
   atMost: "warn",

@@ -26,6 +26,7 @@ function lesserFlaw({ answer = {}, exchange }: EventOf<"login">): Breach | false
 export const registrationResponse = stepRule({
   id: "auth/registration-response",
   title: "A registration gets a well-formed answer",
+  headline: "The answer to a registration is malformed",
   clause: oauthClauses.registrationResponse,
   covers: [oauthClauses.registrationError],
   fix: "Answer 201 with the client_id and all that was registered, and with client_secret_expires_at if there is a secret. Refuse with 400 and a JSON error.",

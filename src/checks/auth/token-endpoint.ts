@@ -42,6 +42,7 @@ function tokenFlaw({ outcome, answer, error = "", exchange }: EventOf<"login">):
 export const tokenResponse = stepRule({
   id: "auth/token-response",
   title: "A token response is well formed",
+  headline: "A token response is malformed",
   clause: oauthClauses.tokenResponse,
   fix: 'Answer 200 with JSON such as {"access_token": "…", "token_type": "Bearer", "expires_in": 3600}.',
   steps,
@@ -54,6 +55,7 @@ export const tokenResponse = stepRule({
 export const tokenNotCached = stepRule({
   id: "auth/token-not-cached",
   title: "A token response forbids caching",
+  headline: "A token response does not forbid caching",
   clause: oauthClauses.tokenNotCached,
   // HTTP already keeps the answer to a POST out of caches, unless it asks to be kept.
   atMost: "warn",
@@ -72,6 +74,7 @@ export const tokenNotCached = stepRule({
 export const tokenError = stepRule({
   id: "auth/token-error",
   title: "A refused token request gets an OAuth error",
+  headline: "A refused token request gets no proper OAuth error",
   clause: oauthClauses.tokenError,
   fix: 'Answer 400 with JSON such as {"error": "invalid_grant"}. By that code a client knows to log in again.',
   steps,
@@ -84,6 +87,7 @@ export const tokenError = stepRule({
 export const refreshRotated = stepRule({
   id: "auth/refresh-rotated",
   title: "A public client's refresh token is replaced",
+  headline: "A public client's refresh token is not replaced",
   clause: [loginClauses.refreshRotated, oauthClauses.refreshReplayDetected],
   fix: "Return a new refresh token with each refresh by a client that has no secret or key.",
   steps: ["refresh"],

@@ -6,9 +6,10 @@ import { arrayAt, brief, stringAt } from "../../wire/json.ts";
 import { answerWords, errorWords, objectIn } from "../../wire/oauth.ts";
 import { scopesIn } from "../../wire/scopes.ts";
 import { webUrl } from "../../wire/well-known.ts";
+import type { ClientRegistration } from "../token-source.ts";
 import type { Answered, Endpoints } from "./endpoints.ts";
 import { LoginFailure, TELL_THE_OWNER } from "./failure.ts";
-import { clientAuthOf, type ClientRegistration } from "./identity.ts";
+import { clientAuthOf } from "./identity.ts";
 import type { LoginTerms } from "./terms.ts";
 
 /** An authorization request, with what we keep to check and to redeem its response. */

@@ -3,19 +3,8 @@ import { createPrivateKey, webcrypto } from "node:crypto";
 import * as oauth from "oauth4webapi";
 import { WitnessError } from "../../errors.ts";
 import { arrayAt } from "../../wire/json.ts";
+import type { ClientRegistration } from "../token-source.ts";
 import type { ServerMetadata } from "./terms.ts";
-
-export interface ClientRegistration {
-  /** An id that was issued to us, or the URL of a client metadata document. */
-  id: string;
-  secret?: string;
-  /** A private key as PEM text, for `private_key_jwt`. */
-  key?: string;
-  /** The `token_endpoint_auth_method` that a registration assigned. */
-  method?: string;
-  /** We registered it ourselves. Otherwise the user gave it. */
-  dynamic?: boolean;
-}
 
 export const authMethodsOf = (server: ServerMetadata) =>
   arrayAt(server, "token_endpoint_auth_methods_supported");

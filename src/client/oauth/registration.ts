@@ -3,9 +3,10 @@ import { MEDIA } from "../../spec/names.ts";
 import { NAME, VERSION } from "../../version.ts";
 import { arrayAt, stringAt } from "../../wire/json.ts";
 import { answerWords, objectIn } from "../../wire/oauth.ts";
+import type { ClientRegistration } from "../token-source.ts";
 import type { Endpoints } from "./endpoints.ts";
 import { LoginFailure, TELL_THE_OWNER } from "./failure.ts";
-import { authMethodsOf, type ClientRegistration } from "./identity.ts";
+import { authMethodsOf } from "./identity.ts";
 import type { ServerMetadata } from "./terms.ts";
 
 const BY_HAND =

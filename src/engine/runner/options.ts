@@ -1,4 +1,4 @@
-import type { TokenSource } from "../../client/credentials.ts";
+import type { TokenSource } from "../../client/token-source.ts";
 import type { Browser } from "../../client/oauth/browser.ts";
 import type { Result } from "../../results/result.ts";
 import type { Revision } from "../../spec/revisions.ts";
