@@ -40,8 +40,9 @@ test("no file loads itself by way of others", () => {
   expect(circles(false)).toEqual([]);
 });
 
-// A server, its calls and its layers refer to each other, as do a scenario, its run and its connections.
-const MUTUAL_TYPES = /^(server\/kit|engine\/probe)\//;
+// These hold each other: a server, its calls and its layers; a scenario, its run and its
+// connections; a link and its credentials.
+const MUTUAL_TYPES = /^(server\/kit|engine\/probe)\/|client\/credentials/;
 
 test("nor do types go in a circle, except between objects that hold each other", () => {
   expect(circles(true).filter((circle) => !MUTUAL_TYPES.test(circle))).toEqual([]);

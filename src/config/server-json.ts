@@ -1,6 +1,6 @@
 /** The MCP registry's `server.json`: each of its remotes and packages as an entry of a config. */
 import { arrayAt, at, stringAt, type JsonObject, type JsonPath } from "../wire/json.ts";
-import type { ConfigEntry, ConfigFile } from "./config-file.ts";
+import type { ConfigEntry, ConfigFile } from "./entries.ts";
 import { layoutOf } from "./layout.ts";
 import type { ParsedConfig } from "./syntax.ts";
 

@@ -1,24 +1,14 @@
 /** Whether a value conforms to a peer's schema. No reference is ever fetched. */
 import type { Revision } from "../spec/revisions.ts";
-import type { Json, JsonObject, JsonPath } from "../wire/json.ts";
+import type { Json, JsonObject } from "../wire/json.ts";
 import { dialectsOf } from "./dialects.ts";
+import type { Conformance, Misfit, Validator } from "./fit.ts";
 import { plainlyFits } from "./plainly.ts";
 import { validatorFor } from "./validator.ts";
 import { flawInSchema } from "./validity.ts";
 
-export interface Misfit {
-  path: JsonPath;
-  /** Follows the path in a sentence: "must be number". */
-  problem: string;
-}
+export type { Conformance, Misfit };
 
-export type Conformance =
-  /** `disputed` is what a validator in wide use would refuse, though the standard allows it. */
-  | { kind: "fits"; disputed?: Misfit }
-  | ({ kind: "misfit" } & Misfit)
-  | { kind: "unknown"; why: string };
-
-export type Validator = (value: Json) => Conformance;
 const validators = new WeakMap<JsonObject, Partial<Record<Revision, Validator>>>();
 
 export function conformance(value: Json, schema: JsonObject, revision: Revision): Conformance {

@@ -6,7 +6,7 @@
 import { createRequire } from "node:module";
 import { MessageChannel, receiveMessageOnPort, Worker } from "node:worker_threads";
 import type { Json, JsonObject } from "../wire/json.ts";
-import type { Conformance, Validator } from "./conformance.ts";
+import type { Conformance, Validator } from "./fit.ts";
 import type { Dialect } from "./dialects.ts";
 
 /** A pattern or a nest of `anyOf` from a peer can take for ever. */

@@ -1,4 +1,6 @@
 /** Tells the proxy from the server, by sending the failing exchange to the server itself. */
+import type { Variation } from "../../engine/variation.ts";
+import * as httpVariations from "../../checks/http/variations.ts";
 import type { Ceiling } from "../../engine/check.ts";
 import { resultOf } from "../../engine/outcome.ts";
 import type { Revision } from "../../spec/revisions.ts";
@@ -19,7 +21,7 @@ import type { Step } from "../../script/step.ts";
 interface Habit extends ProxyChange {
   edit: (headers: Header[]) => Header[];
   /** The variation that obliges the server to accept it. */
-  permitted?: string;
+  permitted?: Variation;
 }
 
 function habitsFor(step: Step | undefined): Habit[] {
@@ -33,10 +35,14 @@ function habitsFor(step: Step | undefined): Habit[] {
   return [
     {
       description: "writes header names in lower case",
-      permitted: "http/header-name-case",
+      permitted: httpVariations.headerNameCase,
       edit: (headers) => headers.map(([name, value]) => [name.toLowerCase(), value]),
     },
-    { description: "passes the body on in chunks", permitted: "http/chunked-body", edit: chunked },
+    {
+      description: "passes the body on in chunks",
+      permitted: httpVariations.chunkedBody,
+      edit: chunked,
+    },
     ...names.map((name): Habit => ({
       description: `drops the ${name} header of requests`,
       header: name,

@@ -4,7 +4,7 @@ import { HEADER } from "../../spec/names.ts";
 import type { Header } from "../../wire/headers.ts";
 import { SessionVariants } from "./variants.ts";
 import { handHeaders, type ByHandStyle } from "./by-hand.ts";
-import type { ReplaySetup } from "../ruling/by-reduction.ts";
+import type { ReplaySetup } from "../ruling/replay-setup.ts";
 import type { ReplayRun } from "../play/play.ts";
 import type { ReplayScript } from "../play/script.ts";
 import { SLOT } from "../../script/slots.ts";

@@ -1,40 +1,22 @@
 /** The live reducer: the control, the client's session, the reduction, the ruling. */
+import type { ReplaySetup } from "./replay-setup.ts";
 import { refusalIn } from "../../capture/refusals.ts";
 import { plural } from "../../report/outline.ts";
 import { eraOf } from "../../spec/revisions.ts";
 import { header } from "../../wire/headers.ts";
-import type { JsonObject } from "../../wire/json.ts";
 import { SessionVariants } from "../reduce/variants.ts";
-import type { ByHandStyle } from "../reduce/by-hand.ts";
 import { Reducer, type ReducedFailure, type ReducedFailures } from "../reduce/reduction.ts";
 import { findControl, stylesFor, speaksOtherEra, type ControlRun } from "../reduce/control.ts";
 import { exchangesOf } from "./evidence.ts";
 import type { ReplayRun } from "../play/play.ts";
 import { ruleOnProxy } from "../proxy/proxy-live.ts";
-import { ReplaysStopped, type Replays } from "../play/replays.ts";
+import { ReplaysStopped } from "../play/replays.ts";
 import { reproduce, type Reproduction } from "../reduce/reproduce.ts";
 import { describeFailure, reproCaseOf, ruleOnDifferences } from "./on-differences.ts";
 import { joined, type Ruling } from "./ruling.ts";
-import type { ReplayScript } from "../play/script.ts";
 import { sameSymptom, type Symptom } from "../outcome/symptom.ts";
 
-export interface ReplaySetup {
-  replays: Replays;
-  /** To the same server, without the proxy. */
-  behind?: Replays;
-  script: ReplayScript;
-  style: ByHandStyle;
-  /** What the file shows. */
-  recorded: Symptom;
-  capabilities?: JsonObject;
-  /** A harmless request stands in for the failing one, so only the same failure counts. */
-  standIn: boolean;
-  /** The checks that the client fails in the file. */
-  broken: string[];
-  /** The file does not show how header names were spelled. */
-  caseUnknown: boolean;
-  repeat?: number;
-}
+export type { ReplaySetup };
 
 /** Undefined when the failure does not reproduce. */
 export async function hear(setup: ReplaySetup): Promise<Ruling | undefined> {

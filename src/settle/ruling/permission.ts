@@ -1,5 +1,6 @@
 /** What the documents can say of a difference. */
-import { CATALOGUE, CHECKS } from "../../checks/index.ts";
+import type { Variation } from "../../engine/variation.ts";
+import { CHECKS } from "../../checks/index.ts";
 import { appliesTo, type Ceiling, type Check } from "../../engine/check.ts";
 import type { Party } from "../../results/result.ts";
 import { settleChecks } from "../../checks/settle/rulings.ts";
@@ -43,9 +44,9 @@ function checkOn(clause: Clause, party: Party, revision: Revision): Check | unde
   );
 }
 
-export function variation(id: string, revision: Revision): Permitted {
-  const check = CATALOGUE.variations.find((one) => one.id === id);
-  return check && appliesTo(check, revision) ? { kind: "permitted", check } : served();
+/** In a revision that lacks the variation, the server only has to serve a conforming request. */
+export function variation(check: Variation, revision: Revision): Permitted {
+  return appliesTo(check, revision) ? { kind: "permitted", check } : served();
 }
 
 export function owed(clause: Clause, revision: Revision): Permission {

@@ -1,4 +1,10 @@
 /** What the documents say of a difference, in a session where the client breaks no rule. */
+import type { Variation } from "../../engine/variation.ts";
+import * as httpVariations from "../../checks/http/variations.ts";
+import * as jsonrpcVariations from "../../checks/jsonrpc/variations.ts";
+import * as lifecycleVariations from "../../checks/lifecycle/variations.ts";
+import * as metaVariations from "../../checks/meta/variations.ts";
+import * as stdioVariations from "../../checks/stdio/variations.ts";
 import { CHECKS } from "../../checks/index.ts";
 import { appliesTo } from "../../engine/check.ts";
 import { httpClauses } from "../../checks/http/clauses.ts";
@@ -38,26 +44,26 @@ export function permissionFor(
   background: Background,
 ): Permission {
   const { revision } = background;
-  const varied = (id: string) => variation(id, revision);
+  const varied = (one: Variation) => variation(one, revision);
   const { status, code } = cause.symptom;
   if ([413, 414, 431].includes(status ?? 0))
     return refusable("A server may limit the size of a request.");
   switch (difference.kind) {
     case "header-case":
-      return varied("http/header-name-case");
+      return varied(httpVariations.headerNameCase);
     case "header-order":
-      return varied("http/header-order");
+      return varied(httpVariations.headerOrder);
     case "header-added":
     case "header-missing":
     case "header-value":
       return ofHeader(difference, cause, revision);
     case "chunked":
-      return varied("http/chunked-body");
+      return varied(httpVariations.chunkedBody);
     case "id":
-      return varied("jsonrpc/id-types");
+      return varied(jsonrpcVariations.idTypes);
     case "spelling":
     case "key-order":
-      return varied("jsonrpc/any-spelling");
+      return varied(jsonrpcVariations.anySpelling);
     case "member-added":
     case "member-missing":
     case "member-value":
@@ -84,11 +90,11 @@ export function permissionFor(
             "A server may end a session at any time, and says so with 404.",
             sessionClauses.mayEnd,
           )
-        : varied("lifecycle/pause");
+        : varied(lifecycleVariations.pause);
     case "split-write":
-      return varied("stdio/split-message");
+      return varied(stdioVariations.splitMessage);
     case "joined-write":
-      return varied("stdio/joined-messages");
+      return varied(stdioVariations.joinedMessages);
     case "request":
       return ofRequest(cause, background);
     case "early":
@@ -124,17 +130,18 @@ function ofHeader(
       return refusable("A server may choose whom it serves.");
     return DEMANDING.test(subject) || subject === "mcp-session-id"
       ? SILENT
-      : variation("http/unknown-header", revision);
+      : variation(httpVariations.unknownHeader, revision);
   }
   if (kind === "header-missing") return SILENT;
   const { headers = [] } = trial.turns.at(-1)?.step ?? {};
-  if (subject === "accept") return variation("http/accept-list", revision);
+  if (subject === "accept") return variation(httpVariations.acceptList, revision);
   if (subject === "authorization" || subject === "connection") return served("warn");
   const type = header(headers, "content-type") ?? "";
   if (subject !== "content-type" || headerValues(headers, subject).length > 1) return SILENT;
-  if (/^application\/json\s*;/.test(type)) return variation("http/content-type-charset", revision);
+  if (/^application\/json\s*;/.test(type))
+    return variation(httpVariations.contentTypeCharset, revision);
   return /^application\/json\s*(;|$)/i.test(type)
-    ? variation("http/content-type-case", revision)
+    ? variation(httpVariations.contentTypeCase, revision)
     : SILENT;
 }
 
@@ -163,25 +170,25 @@ function ofMember(
   }
   if (member === "arguments") return ofContent(symptom);
   if (kind === "member-missing") {
-    if (path.length === 1) return variation("jsonrpc/params-optional", revision);
+    if (path.length === 1) return variation(jsonrpcVariations.paramsOptional, revision);
     return named === META.clientInfo && path.length === 3
-      ? variation("meta/client-info-optional", revision)
+      ? variation(metaVariations.clientInfoOptional, revision)
       : SILENT;
   }
   if (named === "capabilities" || named === META.clientCapabilities)
-    return variation("lifecycle/unknown-capability", revision);
+    return variation(lifecycleVariations.unknownCapability, revision);
   if (named === "clientInfo" || named === META.clientInfo) {
     return kind === "member-value"
       ? served("warn", metaClauses.identityNotActedOn)
-      : variation("jsonrpc/unknown-param", revision);
+      : variation(jsonrpcVariations.unknownParam, revision);
   }
   if (member === "_meta")
     return kind === "member-added" && named !== META.logLevel
-      ? variation("meta/vendor-key", revision)
+      ? variation(metaVariations.vendorKey, revision)
       : SILENT;
   const isHandle = ["cursor", "requestState", "inputResponses", "task"].includes(String(member));
   return kind === "member-added" && !isHandle
-    ? variation("jsonrpc/unknown-param", revision)
+    ? variation(jsonrpcVariations.unknownParam, revision)
     : ofContent(symptom);
 }
 
@@ -236,7 +243,7 @@ function ofRequest(
 }
 
 function ofAddedStep({ subject }: Difference, { status }: Symptom, revision: Revision): Permission {
-  if (subject === "GET") return variation("http/get-stream-first", revision);
+  if (subject === "GET") return variation(httpVariations.getStreamFirst, revision);
   if (subject === "DELETE") {
     return status === 404
       ? refusable("A session that has ended gets 404.", sessionClauses.endedGets404)
