@@ -40,3 +40,8 @@ export function textIn(value: Json | undefined): string {
   if (typeof value !== "object" || value === null) return "";
   return Object.values(value).map(textIn).filter(Boolean).join("\n");
 }
+
+/** A tool's name with that of its group. */
+export function fullName({ namespace, name }: SentTool): string {
+  return namespace === undefined ? name : `${namespace}__${name}`;
+}

@@ -1,47 +1,73 @@
 /** Serves stdio to a client that starts its server itself, while the server stays in our process. */
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Tape } from "../../../capture/tape.ts";
-import { NAME } from "../../../version.ts";
+import type { Channel, Tape } from "../../../capture/tape.ts";
+import { TemporaryFolder } from "../../../temporary-folder.ts";
 import type { Server } from "../server.ts";
 import { serveStdio } from "./stdio.ts";
 
 export interface Relay {
-  /** For the client to start. It passes its standard streams on to us, byte for byte. */
-  command: string[];
+  /** A program that takes no arguments. It passes its standard streams on to us, byte for byte. */
+  command: string;
   close(): Promise<void>;
 }
 
-const RELAY = `const s = require("net").connect(process.argv[1]);
-process.stdin.pipe(s).on("close", () => process.stdin.destroy()).pipe(process.stdout);`;
+const WINDOWS = process.platform === "win32";
+
+/** A socket ends in the same way however the relay was stopped, so the relay notes how in a file. */
+const script = (address: string, note: string) => `
+const socket = require("net").connect(${JSON.stringify(address)});
+let noted = false;
+const note = (how) => noted || (require("fs").writeFileSync(${JSON.stringify(note)}, how), (noted = true));
+process.stdin.on("end", () => note("eof"));
+process.on("SIGTERM", () => (note("SIGTERM"), process.exit(143)));
+process.stdin.pipe(socket).on("close", () => process.stdin.destroy()).pipe(process.stdout);
+`;
+
+function writeProgram(folder: string, source: string): string {
+  writeFileSync(join(folder, "relay.cjs"), source);
+  const program = join(folder, WINDOWS ? "server.cmd" : "server");
+  const launcher = WINDOWS
+    ? `@"${process.execPath}" "%~dp0relay.cjs"\r\n`
+    : `#!/bin/sh\nexec '${process.execPath.replaceAll("'", "'\\''")}' "\${0%/*}/relay.cjs"\n`;
+  writeFileSync(program, launcher, { mode: 0o700 });
+  return program;
+}
 
 export async function serveRelayed(server: Server, tape?: Pick<Tape, "open">): Promise<Relay> {
-  const folder = mkdtempSync(join(tmpdir(), `${NAME}-`));
-  const remove = () => rmSync(folder, { recursive: true, force: true });
-  process.on("exit", remove);
-  const address = join(process.platform === "win32" ? "\\\\.\\pipe" : "", folder, "stdio");
+  const folder = new TemporaryFolder("relay");
+  const address = join(WINDOWS ? "\\\\.\\pipe" : "", folder.path, "socket");
+  const note = join(folder.path, "ending");
   const sockets = new Set<Socket>();
-  const listener = createServer({ allowHalfOpen: true }, (socket) => {
+
+  async function serve(socket: Socket): Promise<void> {
     sockets.add(socket);
-    const channel = tape?.open();
-    channel?.({ kind: "spawn", command: [server.definition.info.name] });
-    void serveStdio(server, { input: socket, output: socket, channel, shared: true }).then(() => {
-      if (sockets.delete(socket)) channel?.({ kind: "exit", code: 0, signal: null });
-    });
-  });
+    const record = tape?.open();
+    record?.({ kind: "spawn", command: [server.definition.info.name] });
+    let ending = "";
+    const channel: Channel = (frame) => {
+      if (frame.kind !== "eof") return record?.(frame);
+      ending = existsSync(note) ? readFileSync(note, "utf8") : "SIGKILL";
+      rmSync(note, { force: true });
+      record?.(ending === "eof" ? frame : { kind: "exit", code: null, signal: ending });
+    };
+    await serveStdio(server, { input: socket, output: socket, channel, shared: true });
+    if (sockets.delete(socket) && ending === "eof")
+      record?.({ kind: "exit", code: 0, signal: null });
+  }
+
+  const listener = createServer({ allowHalfOpen: true }, (socket) => void serve(socket));
   await once(listener.listen(address), "listening");
   return {
-    command: [process.execPath, "-e", RELAY.replace("\n", " "), address],
+    command: writeProgram(folder.path, script(address, note)),
     async close() {
       await server.close();
       for (const socket of sockets) socket.destroy();
       sockets.clear();
       await once(listener.close(), "close");
-      process.off("exit", remove);
-      remove();
+      folder.remove();
     },
   };
 }

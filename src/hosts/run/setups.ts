@@ -1,18 +1,17 @@
 /** How each host that needs no account is set up: offline, with our model and one server. */
 import { stringify } from "smol-toml";
-import type { ModelApi } from "./model/api.ts";
-import { chatApi } from "./model/chat.ts";
-import { geminiApi } from "./model/gemini.ts";
-import { responsesApi } from "./model/responses.ts";
-
-/** Where a host finds the server. */
-export type ServerEntry = { url: string } | { command: string; args: string[] };
+import type { ServerAddress } from "../../client/client-program.ts";
+import type { Furnishing } from "./home.ts";
+import type { ModelApi } from "../model/api.ts";
+import { chatApi } from "../model/chat.ts";
+import { geminiApi } from "../model/gemini.ts";
+import { responsesApi } from "../model/responses.ts";
 
 export interface Wiring {
   modelUrl: string;
   /** The server's name in the host's config. */
   name: string;
-  server: ServerEntry;
+  server: ServerAddress;
 }
 
 export interface HostSetup {
@@ -20,12 +19,9 @@ export interface HostSetup {
   /** The npm package that installs it. */
   package: string;
   api: ModelApi;
-  /** Files are named from the empty home. The host runs in its folder `work`. */
-  prepare(wiring: Wiring): {
-    files: Record<string, string>;
-    args: string[];
-    env: Record<string, string>;
-  };
+  /** How the names of a server's tools begin for the model. */
+  prefix: (server: string) => string;
+  prepare(wiring: Wiring): Furnishing & { args: string[] };
 }
 
 const PROMPT = "Call the tools.";
@@ -34,6 +30,7 @@ const codex: HostSetup = {
   program: "codex",
   package: "@openai/codex",
   api: responsesApi,
+  prefix: (server) => `mcp__${server}__`,
   prepare: ({ modelUrl, name, server }) => ({
     files: {
       ".codex/config.toml": stringify({
@@ -51,7 +48,6 @@ const codex: HostSetup = {
       }),
     },
     args: ["exec", "--skip-git-repo-check", PROMPT],
-    env: {},
   }),
 };
 
@@ -59,6 +55,7 @@ const gemini: HostSetup = {
   program: "gemini",
   package: "@google/gemini-cli",
   api: geminiApi,
+  prefix: (server) => `mcp_${server}_`,
   prepare: ({ modelUrl, name, server }) => ({
     files: {
       ".gemini/settings.json": JSON.stringify({
@@ -80,6 +77,7 @@ const opencode: HostSetup = {
   program: "opencode",
   package: "opencode-ai",
   api: chatApi,
+  prefix: (server) => `${server}_`,
   prepare: ({ modelUrl, name, server }) => ({
     files: {
       "work/opencode.json": JSON.stringify({
@@ -98,7 +96,7 @@ const opencode: HostSetup = {
           [name]:
             "url" in server
               ? { type: "remote", url: server.url }
-              : { type: "local", command: [server.command, ...server.args] },
+              : { type: "local", command: [server.command] },
         },
       }),
     },

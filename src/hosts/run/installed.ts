@@ -1,0 +1,54 @@
+/** Finds the copy of a host that the user has installed. */
+import { once } from "node:events";
+import type { RunningClient } from "../../client/client-program.ts";
+import { findOnPath } from "../../client/path.ts";
+import { EXIT, WitnessError } from "../../errors.ts";
+import { runInEmptyHome } from "./home.ts";
+import { SETUPS, type RunnableHost } from "./setups.ts";
+
+export interface InstalledHost {
+  id: RunnableHost;
+  program: string;
+  /** Undefined if it does not say. */
+  version?: string;
+}
+
+export interface HostLimits {
+  /** The time limit of each start of a host. 120 seconds, unless given. */
+  limitMs?: number;
+  signal?: AbortSignal;
+}
+
+export const HOST_LIMIT_MS = 120_000;
+
+export function isInstalled(id: RunnableHost): boolean {
+  return findOnPath(SETUPS[id].program) !== undefined;
+}
+
+/** Waits for a host to end, and stops it. Undefined means that we had to cut it short. */
+export async function endOf(running: RunningClient, { limitMs, signal }: HostLimits) {
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(), limitMs ?? HOST_LIMIT_MS);
+  const cut = AbortSignal.any([patience.signal, signal ?? patience.signal]);
+  const ending = cut.aborted
+    ? undefined
+    : await Promise.race([running.ended, once(cut, "abort").then(() => undefined)]);
+  clearTimeout(timer);
+  await running.stop();
+  return ending;
+}
+
+export async function installedHost(id: RunnableHost, limits: HostLimits): Promise<InstalledHost> {
+  const setup = SETUPS[id];
+  const program = findOnPath(setup.program);
+  if (program === undefined) {
+    throw new WitnessError(
+      `There is no command ${setup.program} on the PATH.`,
+      `Install it with: npm install --global ${setup.package}`,
+      EXIT.noVerdict,
+    );
+  }
+  const running = runInEmptyHome([program, "--version"]);
+  await endOf(running, limits);
+  return { id, program, version: /\d+\.\d+\.\d+[\w.+-]*/.exec(running.output.stdout)?.[0] };
+}

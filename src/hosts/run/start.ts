@@ -1,0 +1,62 @@
+/** Starts an installed host with the mock model and one server. */
+import { argumentsFor } from "../../client/arguments.ts";
+import type { ClientProgram, RunningClient, ServerAddress } from "../../client/client-program.ts";
+import { fullName } from "../model/api.ts";
+import { startModel, type Conversation, type ModelPlan } from "../model/mock.ts";
+import type { JsonObject } from "../../wire/json.ts";
+import { runInEmptyHome } from "./home.ts";
+import type { InstalledHost } from "./installed.ts";
+import { SETUPS } from "./setups.ts";
+
+export interface RunningHost extends RunningClient {
+  conversation: Conversation;
+}
+
+/** `name` is the server's name in the host's config. */
+export async function startHost(
+  { id, program }: InstalledHost,
+  wiring: { name: string; server: ServerAddress },
+  plan: ModelPlan,
+): Promise<RunningHost> {
+  const setup = SETUPS[id];
+  const model = await startModel(setup.api, plan);
+  const { args, ...furnishing } = setup.prepare({ ...wiring, modelUrl: model.url });
+  const running = runInEmptyHome([program, ...args], furnishing);
+  return {
+    ...running,
+    conversation: model.conversation,
+    stop: () => running.stop().finally(() => model.close()),
+  };
+}
+
+export interface HostClientOptions {
+  /** The calls for the model to make, by the server's names. Each tool once, unless given. */
+  calls?: readonly { name: string; args: JsonObject }[];
+  /** The model never ends the conversation, so the host stays connected until it is stopped. */
+  stay?: boolean;
+}
+
+/** No tool of a host's own has this in its name, and the model must call none of those. */
+const SERVER_NAME = "witness";
+
+/** A host as the client of a server of ours. */
+export function hostClient(host: InstalledHost, options: HostClientOptions = {}): ClientProgram {
+  const { prefix } = SETUPS[host.id];
+  const plain = (name: string) => name.replace(/[^A-Za-z\d]/g, "_");
+  const plan: ModelPlan = ({ tools }, made) => {
+    const ours = tools.filter((tool) => fullName(tool).startsWith(prefix(SERVER_NAME)));
+    const wanted = options.calls?.flatMap(({ name, args }) => {
+      const tool = ours.find((one) => plain(fullName(one)) === plain(prefix(SERVER_NAME) + name));
+      return tool ? [{ tool, args }] : [];
+    });
+    const fresh = ours.find(({ name }) => !made.some(({ tool }) => tool.name === name));
+    const next = wanted
+      ? wanted[made.length]
+      : fresh && { tool: fresh, args: argumentsFor(fresh.schema) ?? {} };
+    return next ?? (options.stay ? new Promise<never>(() => {}) : undefined);
+  };
+  return {
+    takes: ["url", "command"],
+    start: (server) => startHost(host, { name: SERVER_NAME, server }, plan),
+  };
+}
