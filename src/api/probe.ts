@@ -1,13 +1,15 @@
 /** The probe, with every check of clients. */
 import { CATALOGUE } from "../checks/index.ts";
+import type { ClientProgram } from "../client/client-program.ts";
 import { serveProbeOnHttp, serveProbeOnStdio } from "../engine/probe/by-hand.ts";
 import type {
+  DriveOptions,
   ProbeClientOptions,
   ProbeOptions,
   ProbeSetup,
   StartProbeOptions,
 } from "../engine/probe/options.ts";
-import { type ClientCommand, driveClient } from "../engine/probe/scripted.ts";
+import { type ClientCommand, driveClient, driveCommand } from "../engine/probe/scripted.ts";
 import { withQuotes } from "../report/quotes.ts";
 
 const setupFor = ({ specDir }: ProbeOptions): ProbeSetup => ({
@@ -22,4 +24,7 @@ export const probeOnStdio = (options: StartProbeOptions, signal: AbortSignal) =>
   serveProbeOnStdio(setupFor(options), options, signal);
 
 export const probeClient = (command: ClientCommand, options: ProbeClientOptions = {}) =>
-  driveClient(setupFor(options), command, options);
+  driveCommand(setupFor(options), command, options);
+
+export const probeProgram = (client: ClientProgram, options: DriveOptions) =>
+  driveClient(setupFor(options), client, options);

@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import { messageOf } from "../errors.ts";
 import { launch } from "./processes.ts";
+import type { StdioTarget } from "./target.ts";
 
 /** Where the client finds the server: a URL, or the path of a program that takes no arguments. */
 export type ServerAddress = { url: string } | { command: string };
@@ -31,7 +32,7 @@ export function commandClient(command: ClientCommand): ClientProgram {
   const line = [command].flat().join(" ");
   return {
     takes: (["url", "command"] as const).filter((kind) => line.includes(`{${kind}}`)),
-    start: (server) => run(wordsOf(command, server)),
+    start: (server) => runClient({ command: wordsOf(command, server) }),
   };
 }
 
@@ -45,8 +46,10 @@ function wordsOf(command: ClientCommand, server: ServerAddress): string[] {
   return [...shell, command.replaceAll(name, () => inert)];
 }
 
-function run(command: string[]): RunningClient {
-  const family = launch({ command });
+/** Without `input`, the standard input stays open. */
+export function runClient(target: StdioTarget, input?: string): RunningClient {
+  const family = launch(target);
+  if (input !== undefined) family.child.stdin.on("error", () => {}).end(input);
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {
     family.child[name].setEncoding("utf8").on("data", (text: string) => {

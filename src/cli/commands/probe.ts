@@ -4,6 +4,7 @@ import { Option } from "commander";
 import { WitnessError } from "../../errors.ts";
 import { probeClient, probeOnStdio, startProbe } from "../../api/probe.ts";
 import { scenarioNamed } from "../../engine/probe/client-experiment.ts";
+import { probeHost } from "../../hosts/on-demand.ts";
 import type { Report } from "../../results/report.ts";
 import { exitCodeOf } from "../../results/summary.ts";
 import { interruption, type Definition } from "../command.ts";
@@ -16,6 +17,8 @@ interface Flags extends ReportFlags {
   out?: string;
   port?: number;
   run?: string;
+  host?: string;
+  transport?: "http" | "stdio";
   printConfig?: string;
   scenario?: string[];
   condition?: string[];
@@ -28,11 +31,15 @@ interface Flags extends ReportFlags {
 
 export const define: Definition = (command, invocation) => {
   const run = new Option("--run <command>", "start this client in each scenario; {url} is ours");
+  const host = new Option("--host <name>", "start an installed codex, gemini-cli or opencode");
+  const transport = new Option("--transport <name>", "with --host, only this one (default: both)");
   command
     .description("Measure a client by being its server: on stdio, or over HTTP with --port.")
     .option("--out <file>", "keep the JSON report here, and captures beside it")
     .option("--port <n>", "listen on this port of 127.0.0.1; 0 for any free one", port)
     .addOption(run.conflicts(["port", "printConfig"]))
+    .addOption(host.conflicts(["port", "run", "printConfig"]))
+    .addOption(transport.choices(["http", "stdio"]))
     .option("--print-config <client>", "for claude-desktop, claude-code, cursor, vscode or codex")
     .option(
       "--scenario <name>",
@@ -57,13 +64,22 @@ export const define: Definition = (command, invocation) => {
       );
     }
     flags.scenario?.forEach((name) => scenarioNamed(CATALOGUE, name));
-    if (flags.run === undefined && (flags.scenario?.length ?? 0) > 1) {
-      throw new WitnessError("Only --run takes several scenarios.", "Give one at a time.");
+    if (flags.transport && flags.host === undefined) {
+      throw new WitnessError(
+        "--transport is for --host.",
+        "Without --host, --port or --run selects HTTP.",
+      );
+    }
+    const scripted = (flags.run ?? flags.host) !== undefined;
+    if (!scripted && (flags.scenario?.length ?? 0) > 1) {
+      throw new WitnessError(
+        "Only --run and --host take several scenarios.",
+        "Give one at a time.",
+      );
     }
     if (flags.printConfig !== undefined) return printConfig(flags.printConfig, flags);
-    if (flags.run === undefined && flags.port === undefined)
-      return invocation.exit(await onStdio(flags));
-    invocation.exit(await deliver(await overHttp(flags), flags));
+    if (!scripted && flags.port === undefined) return invocation.exit(await onStdio(flags));
+    invocation.exit(await deliver(await measure(flags), flags));
   });
 };
 
@@ -90,7 +106,7 @@ async function onStdio(flags: Flags): Promise<number> {
   return exitCodeOf(await probeOnStdio(optionsOf(flags), interruption()));
 }
 
-async function overHttp(flags: Flags): Promise<Report> {
+async function measure(flags: Flags): Promise<Report> {
   const signal = interruption();
   const progress = progressLine();
   const onReport = ({ client, observations = [] }: Report) => {
@@ -100,10 +116,10 @@ async function overHttp(flags: Flags): Promise<Report> {
   };
   const options = { ...optionsOf(flags), onReport };
   try {
-    if (flags.run !== undefined) {
-      const { scenario: scenarios, limit: limitMs, concurrency } = flags;
-      return await probeClient(flags.run, { ...options, scenarios, limitMs, concurrency, signal });
-    }
+    const { scenario: scenarios, limit: limitMs, concurrency, transport } = flags;
+    const scripted = { ...options, scenarios, limitMs, concurrency, signal };
+    if (flags.run !== undefined) return await probeClient(flags.run, scripted);
+    if (flags.host !== undefined) return await probeHost(flags.host, { ...scripted, transport });
     const allowed = { allowOrigins: flags.allowOrigin, allowHosts: flags.allowHost };
     const probe = await startProbe({ ...options, ...allowed, port: flags.port });
     process.stdout.write(`${process.stdout.isTTY ? "\r\x1b[2K" : ""}${probe.url}\n`);

@@ -38,6 +38,11 @@ export interface ProbeClientOptions extends ProbeOptions {
   signal?: AbortSignal;
 }
 
+export interface DriveOptions extends ProbeClientOptions {
+  /** `http`, unless given. With both, stdio gets the main scenario alone. */
+  transports?: readonly ("http" | "stdio")[];
+}
+
 export interface Probe {
   url: string;
   /** The report so far. */

@@ -3,12 +3,14 @@ import {
   commandClient,
   type ClientCommand,
   type ClientProgram,
+  type ServerAddress,
 } from "../../client/client-program.ts";
 import { WitnessError } from "../../errors.ts";
 import type { Report } from "../../results/report.ts";
 import { serveHttp } from "../../server/kit/transports/http.ts";
+import { serveRelayed } from "../../server/kit/transports/relay.ts";
 import { ProbeRecording } from "./files/recording.ts";
-import type { ProbeClientOptions, ProbeSetup } from "./options.ts";
+import type { DriveOptions, ProbeClientOptions, ProbeSetup } from "./options.ts";
 import { seconds } from "./observation.ts";
 import { MAIN, type Scenario } from "./scenario.ts";
 import { scenarioNamed } from "./client-experiment.ts";
@@ -21,18 +23,25 @@ const CONCURRENCY = 4;
 const TICK_MS = 50;
 const SHOWN_STDERR = 2000;
 
-export async function driveClient(
+export async function driveCommand(
   setup: ProbeSetup,
   command: ClientCommand,
   options: ProbeClientOptions,
 ): Promise<Report> {
   const client = commandClient(command);
-  if (!client.takes.includes("url")) {
-    throw new WitnessError(
-      "The client's command has no {url} in it.",
-      "Put {url} where the client takes the server's address: --run 'node client.js {url}'",
-    );
-  }
+  if (client.takes.includes("url")) return driveClient(setup, client, options);
+  throw new WitnessError(
+    "The client's command has no {url} in it.",
+    "Put {url} where the client takes the server's address: --run 'node client.js {url}'",
+  );
+}
+
+export async function driveClient(
+  setup: ProbeSetup,
+  client: ClientProgram,
+  options: DriveOptions,
+): Promise<Report> {
+  const { transports = ["http"] } = options;
   const { catalogue } = setup;
   const chosen =
     options.scenarios?.map((name) => scenarioNamed(catalogue, name)) ?? catalogue.scenarios;
@@ -47,6 +56,7 @@ export async function driveClient(
   try {
     recording.save();
     const lanes = options.concurrency ?? CONCURRENCY;
+    if (main && transports.length > 1) await driver.run(main, "stdio");
     const first = main && driver.run(main);
     if (lanes === 1) await first;
     const inLanes = async (queue: Scenario[], work: (scenario: Scenario) => Promise<unknown>) => {
@@ -72,20 +82,33 @@ class Driver {
 
   constructor(
     private readonly client: ClientProgram,
-    private readonly options: ProbeClientOptions,
+    private readonly options: DriveOptions,
     private readonly recording: ProbeRecording,
   ) {}
 
-  async run(scenario: Scenario): Promise<ScenarioRun | undefined> {
+  get #transport(): "http" | "stdio" {
+    return this.options.transports?.includes("http") === false ? "stdio" : "http";
+  }
+
+  async run(scenario: Scenario, transport = this.#transport): Promise<ScenarioRun | undefined> {
     const { state } = this.recording;
-    const why = scenario.needless?.(state.others);
+    const why =
+      scenario.httpOnly && transport === "stdio"
+        ? "It takes HTTP."
+        : scenario.needless?.(state.others);
     if (why) state.needless.set(scenario.name, why);
     if (why || this.options.signal?.aborted) return undefined;
     const { scenarioRun, tape } = this.recording.scenarioRun(scenario);
     if (scenario.confirmed) state.unconfirmed.add(scenarioRun);
-    const listener = await serveHttp(scenarioRun.server, { tape });
+    const { server } = scenarioRun;
+    const listener = await (transport === "http"
+      ? serveHttp(server, { tape })
+      : serveRelayed(server, tape));
     try {
-      await this.#play(scenarioRun, listener.url);
+      await this.#play(
+        scenarioRun,
+        "url" in listener ? { url: listener.url } : { command: listener.command },
+      );
     } finally {
       await listener.close();
     }
@@ -123,8 +146,8 @@ class Driver {
     };
   }
 
-  async #play(scenarioRun: ScenarioRun, url: string): Promise<void> {
-    const running = await this.client.start({ url });
+  async #play(scenarioRun: ScenarioRun, address: ServerAddress): Promise<void> {
+    const running = await this.client.start(address);
     scenarioRun.output = running.output;
     let exited = false;
     void running.ended.then(({ how }) => {

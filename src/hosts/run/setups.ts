@@ -2,6 +2,7 @@
 import { stringify } from "smol-toml";
 import type { ServerAddress } from "../../client/client-program.ts";
 import type { Furnishing } from "./home.ts";
+import { WitnessError } from "../../errors.ts";
 import type { ModelApi } from "../model/api.ts";
 import { chatApi } from "../model/chat.ts";
 import { geminiApi } from "../model/gemini.ts";
@@ -112,3 +113,18 @@ const opencode: HostSetup = {
 
 export const SETUPS = { codex, "gemini-cli": gemini, opencode };
 export type RunnableHost = keyof typeof SETUPS;
+
+export function isRunnable(id: string): id is RunnableHost {
+  return Object.hasOwn(SETUPS, id);
+}
+
+/** By its id or its command. */
+export function runnableNamed(name: string): RunnableHost {
+  const ids = Object.keys(SETUPS).filter(isRunnable);
+  const id = ids.find((one) => [one, SETUPS[one].program].includes(name.toLowerCase()));
+  if (id) return id;
+  throw new WitnessError(
+    `We cannot start a host named "${name}".`,
+    `Give one of ${ids.join(", ")}. For another host, see: mcp-witness probe --print-config`,
+  );
+}
