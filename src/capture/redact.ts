@@ -6,7 +6,7 @@ import { decodeValue, toBase64Form } from "../wire/mirrored.ts";
 import { toBuffer, type Bytes } from "./bytes.ts";
 import type { Frame, FrameOf } from "./frames.ts";
 import { rewriteJson } from "./secrets/json-text.ts";
-import { KnownSecrets, type Context } from "./secrets/known.ts";
+import { KnownSecrets, type TextKind } from "./secrets/known.ts";
 import {
   holdsGrant,
   isSecretMember,
@@ -59,7 +59,7 @@ export function withoutOwnSecrets<T>(data: T, access: Access): T {
   return JSON.parse(hidden) as T;
 }
 
-const contextOf = (member: string): Context => (isProtocolMember(member) ? "protocol" : "data");
+const contextOf = (member: string): TextKind => (isProtocolMember(member) ? "protocol" : "data");
 
 /**
  * Replaces the secrets that it is given, and those that it meets, wherever they appear. JSON keeps
@@ -187,7 +187,7 @@ export class Redactor {
   }
 
   /** `inGrant` says that `code` and its like are secrets, whatever stands beside them. */
-  #text(text: string, context: Context, inGrant = false): string {
+  #text(text: string, context: TextKind, inGrant = false): string {
     this.#known.reserve(text);
     this.#noteEndpoint(text);
     const isWhole = /^\s*[[{"]/.test(text);
@@ -201,11 +201,11 @@ export class Redactor {
     });
   }
 
-  #plain(text: string, context: Context): string {
+  #plain(text: string, context: TextKind): string {
     return this.#known.hide(swapInText(text, this.#swap), context);
   }
 
-  #json(json: string, context: Context, inGrant = false): string {
+  #json(json: string, context: TextKind, inGrant = false): string {
     const isGrant = inGrant || holdsGrant(json);
     return rewriteJson(json, ({ kind, text, member }) => {
       if (kind === "name") return this.#known.hide(text, "protocol");
@@ -220,7 +220,7 @@ export class Redactor {
   }
 
   /** A secret may hold line breaks, as a private key does, or be JSON itself. */
-  #string(text: string, context: Context): string {
+  #string(text: string, context: TextKind): string {
     const whole = this.#known.spelledAs(text) !== undefined || text.includes("\n");
     const hidden = whole && !/^\s*[[{]|^(data|event|id):/.test(text);
     return hidden ? this.#plain(text, context) : this.#text(text, context);

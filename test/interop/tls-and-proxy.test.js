@@ -1,6 +1,7 @@
 // https, --ca, HTTPS_PROXY and NO_PROXY. openssl makes the certificate.
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { createSecureServer } from "node:http2";
 import { createServer as createTlsServer } from "node:https";
 import { connect } from "node:net";
 import { join } from "node:path";
@@ -8,7 +9,7 @@ import { expect, test } from "vitest";
 import { run, scratch, witness } from "../support/command.js";
 import { plainHandler, serving } from "../support/plain-server.js";
 
-async function secureServer() {
+async function secureServer(create = createTlsServer) {
   const [key, ca] = ["key.pem", "ca.pem"].map((name) => join(scratch(), name));
   const subject = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"];
   await run("openssl", [
@@ -23,10 +24,7 @@ async function secureServer() {
     ca,
     ...subject,
   ]);
-  const server = createTlsServer(
-    { key: readFileSync(key), cert: readFileSync(ca) },
-    plainHandler(),
-  );
+  const server = create({ key: readFileSync(key), cert: readFileSync(ca) }, plainHandler());
   return { url: await serving(undefined, server, "https"), ca };
 }
 
@@ -56,6 +54,11 @@ test("an untrusted certificate names --ca, and with it the check runs", async ()
     problem: { next: expect.stringContaining("--ca") },
   });
   expect(await checked(["--ca", ca, url])).toEqual({ code: 0 });
+});
+
+test("a server that speaks only HTTP/2 is not called a firewall", async () => {
+  const { url, ca } = await secureServer((keys) => createSecureServer(keys));
+  expect((await checked(["--ca", ca, url])).problem.cause).toContain("only HTTP/2");
 });
 
 test("HTTPS_PROXY is used, unless NO_PROXY names the host", async () => {

@@ -9,7 +9,7 @@ import { isNumber } from "./words.ts";
  * name, a word is the protocol's even if someone also uses it as a password. A `log` is judged by
  * no rule, so even a very short secret is replaced there.
  */
-export type Context = "protocol" | "data" | "log";
+export type TextKind = "protocol" | "data" | "log";
 
 const SHORTEST = { data: 6, log: 3 };
 /** A word this long does not turn up inside another by chance. */
@@ -60,18 +60,16 @@ export class KnownSecrets {
   }
 
   mayBeIn(text: string): boolean {
-    return this.#sought.anchoredIn(text).length > 0;
+    return this.#sought.candidatesIn(text).length > 0;
   }
 
-  hide(text: string, context: Context): string {
+  hide(text: string, context: TextKind): string {
     const shortest = context === "log" ? SHORTEST.log : SHORTEST.data;
     if (text.length < shortest) return text;
     const usable = this.#sought
       .candidatesIn(text)
-      .filter(
-        ({ secret, wordLike }) =>
-          secret.length >= shortest && !(wordLike && context === "protocol"),
-      );
+      .filter(({ secret }) => secret.length >= shortest)
+      .filter((sought) => context !== "protocol" || !mayBeProtocol(sought));
     let result = text;
     for (const sought of usable) {
       if (result.includes(sought.spelling)) result = this.#replace(result, sought);
@@ -91,6 +89,11 @@ export class KnownSecrets {
       return overlaps || isChance(text, at, sought) ? spelling : this.placeholderOf(secret);
     });
   }
+}
+
+/** A word, or a piece of a name such as `application/json`: letters and separators, and no digits. */
+function mayBeProtocol({ spelling, wordLike }: Sought): boolean {
+  return wordLike || (/[/.]/.test(spelling) && !/\d|[A-Z].?[A-Z]|[!#$%&*?@^~]/.test(spelling));
 }
 
 /** Whether a word or a number is only part of a longer one, or names a member or a URL's scheme. */

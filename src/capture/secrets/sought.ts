@@ -54,7 +54,7 @@ export class SoughtSpellings {
   }
 
   /** Those whose anchor is in the text. */
-  anchoredIn(text: string): Sought[] {
+  #anchoredIn(text: string): Sought[] {
     const near = this.#bySpelling.size <= FEW ? this.#all() : this.#filedNear(text);
     return near.filter(({ anchor }) => text.includes(anchor));
   }
@@ -66,7 +66,7 @@ export class SoughtSpellings {
     const mayBeTail =
       start.length === SHORTEST_PART.bare && this.#stretches?.[hashAt(start, 0, start.length)];
     const tails = mayBeTail ? this.#all().filter(({ spelling }) => spelling.includes(start)) : [];
-    const found = new Set([...this.anchoredIn(text), ...tails]);
+    const found = new Set([...this.#anchoredIn(text), ...tails]);
     return [...found].sort((a, b) => b.spelling.length - a.spelling.length);
   }
 

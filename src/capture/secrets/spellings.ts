@@ -1,6 +1,6 @@
 /** How a known secret is found in text: escaped, encoded or cut short. */
 import { isUtf8 } from "node:buffer";
-import { looksRandom } from "./words.ts";
+import { isWordLike, looksRandom } from "./words.ts";
 
 /** How much of a secret gives it away. Without an ellipsis, less might be an ordinary word. */
 export const SHORTEST_PART = { marked: 8, bare: 12 };
@@ -32,6 +32,9 @@ function passwordIn(credentials: string): string {
   return /^[^:]*:(.{8,})$/.exec(decoded.toString())?.[1] ?? "";
 }
 
+/** With no ellipsis to mark a cut, words that a secret shares with the text are there by chance. */
+const givesAway = (part: string) => part.length >= SHORTEST_PART.bare && !isWordLike(part);
+
 /** Messages quote a peer in part, so a secret may break off at an ellipsis or at either end. */
 export function replaceCutShort(text: string, spelling: string, placeholder: () => string): string {
   // Many an innocent URL begins like a secret one.
@@ -41,7 +44,7 @@ export function replaceCutShort(text: string, spelling: string, placeholder: () 
   for (let at = result.indexOf(opening); at !== -1; at = result.indexOf(opening, at + 1)) {
     let end = at + opening.length;
     while (end < result.length && result[end] === spelling[end - at]) end++;
-    if (result[end] === "…" || (end === result.length && end - at >= SHORTEST_PART.bare)) {
+    if (result[end] === "…" || (end === result.length && givesAway(result.slice(at)))) {
       result = result.slice(0, at) + placeholder() + result.slice(end);
     }
   }
@@ -49,5 +52,8 @@ export function replaceCutShort(text: string, spelling: string, placeholder: () 
   const first = result.slice(from, from + SHORTEST_PART.bare);
   const tail = first.length === SHORTEST_PART.bare ? spelling.indexOf(first) : -1;
   if (tail === -1 || !result.startsWith(spelling.slice(tail), from)) return result;
+  const rest = spelling.slice(tail);
+  const goesOn = /^[a-z]{2}/.test(result.slice(rest.length - 1, rest.length + 1));
+  if (from === 0 && (goesOn || !givesAway(rest))) return result;
   return result.slice(0, from) + placeholder() + result.slice(from + spelling.length - tail);
 }
