@@ -46,3 +46,14 @@ export function collectPair(pair: string, earlier: Record<string, string> = {}) 
   if (name !== undefined && value !== undefined) return { ...earlier, [name]: value };
   throw new WitnessError("A --var or --input has no = in it.", "Write it as name=value.");
 }
+
+export function pattern(text: string): RegExp {
+  try {
+    if (text !== "") return new RegExp(text, "m");
+  } catch {
+    // The message below says what is wanted.
+  }
+  throw new InvalidArgumentError(
+    "Give a regular expression, with a backslash before ( [ * + or ?.",
+  );
+}

@@ -13,7 +13,7 @@ import { LoginRequest } from "./login/request.ts";
 import { Passage } from "./passage.ts";
 import { unreached, type Upstream } from "./upstream.ts";
 
-export interface Relay {
+export interface RelayedOrigin {
   url: URL;
   /** The path and query that the client is given: those of `url`, with placeholders for its keys. */
   shownPath: string;
@@ -70,7 +70,7 @@ export class Connection {
 
   constructor(
     private readonly client: Socket,
-    private readonly relay: Relay,
+    private readonly relay: RelayedOrigin,
   ) {
     client.on("data", (bytes: Buffer) => this.#fromClient(bytes));
     client.on("end", () => this.#clientEnded());

@@ -1,7 +1,7 @@
 import { redactorFor } from "../capture/redact.ts";
 import type { HttpTarget } from "../client/target.ts";
 import type { Allowed, Listener } from "../server/listen.ts";
-import { Recording, type RecordOptions } from "./recording.ts";
+import { Recorder, type RecordOptions } from "./recording.ts";
 import { addedHeaders, relayHttp } from "./relay.ts";
 
 export interface RecordHttpOptions extends RecordOptions, Allowed {
@@ -24,8 +24,8 @@ export async function recordHttp(
   const path = url.pathname + url.search;
   const shownPath = options.redact === false ? path : redactor.url(path);
 
-  let recording: Recording | undefined;
-  const begin = () => (recording = new Recording(options, redactor, notes));
+  let recording: Recorder | undefined;
+  const begin = () => (recording = new Recorder(options, redactor, notes));
   const relay = await relayHttp(target, { ...options, shownPath }, begin);
   return {
     url: relay.url,

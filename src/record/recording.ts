@@ -27,7 +27,7 @@ export interface RecordOptions {
 /** Judging waits this long, so that it runs between exchanges and in batches. */
 const JUDGE_AFTER_MS = 20;
 
-export class Recording {
+export class Recorder {
   readonly tape = new Tape((frame) => this.#take(frame));
   readonly #redactor: Redactor;
   #writer: CaptureWriter | undefined;

@@ -8,7 +8,7 @@ import { WitnessError } from "../errors.ts";
 import { bindLoopback, type Allowed, type Listener } from "../server/listen.ts";
 import type { Header } from "../wire/headers.ts";
 import { isLoopback } from "../wire/hosts.ts";
-import { Connection, type Relay } from "./connection.ts";
+import { Connection, type RelayedOrigin } from "./connection.ts";
 import { LoginRelay } from "./login/relay.ts";
 import { upstreamOf } from "./upstream.ts";
 
@@ -44,7 +44,7 @@ export async function relayHttp(
   const upstream = upstreamOf(url, target.ca);
   const servers: Server[] = [];
   const connections = new Set<Connection>();
-  const listen = async (port: number, relay: () => Relay) => {
+  const listen = async (port: number, relay: () => RelayedOrigin) => {
     const server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
       const connection = new Connection(socket, relay());
       connections.add(connection);
@@ -84,7 +84,16 @@ export async function relayHttp(
   });
   const { shownPath = url.pathname + url.search } = options;
   const added = addedHeaders(target);
-  const main: Relay = { url, shownPath, upstream, added, allowed: options, tape, logins, warn };
+  const main: RelayedOrigin = {
+    url,
+    shownPath,
+    upstream,
+    added,
+    allowed: options,
+    tape,
+    logins,
+    warn,
+  };
   return {
     url: origin + shownPath,
     async close() {

@@ -7,7 +7,7 @@ import { redactorFor } from "../capture/redact.ts";
 import type { Tape } from "../capture/tape.ts";
 import type { StdioTarget } from "../client/target.ts";
 import { codeOf, EXIT, messageOf, WitnessError } from "../errors.ts";
-import { Recording, type RecordOptions } from "./recording.ts";
+import { Recorder, type RecordOptions } from "./recording.ts";
 
 export interface RecordStdioOptions extends RecordOptions {
   /** The client's ends of the three streams. Our own process's, unless given. */
@@ -28,7 +28,7 @@ export async function recordStdio(
   target: StdioTarget,
   options: RecordStdioOptions,
 ): Promise<RecordedProcess> {
-  const recording = new Recording(options, redactorFor(target), []);
+  const recording = new Recorder(options, redactorFor(target), []);
   try {
     const server = await relayStdio(target, options.streams ?? process, recording.tape);
     return { ...server, exited: server.exited.finally(() => recording.close()) };

@@ -1,3 +1,4 @@
+import type { ClientCommand, ClientProgram } from "../client/client-program.ts";
 import type { HttpTarget, Target } from "../client/target.ts";
 
 export interface SettleOptions {
@@ -5,6 +6,12 @@ export interface SettleOptions {
   against?: Target;
   /** The server behind a proxy: its own address, or the path of a capture that was made there. */
   upstream?: HttpTarget | string;
+  /** The client to put on trial. In a command, `{url}` or `{command}` stands for the server. */
+  client?: ClientCommand | ClientProgram;
+  /** The client has failed once its output matches this. */
+  failPattern?: RegExp;
+  /** The client has worked once its output matches this, and has failed if it ends before. */
+  passPattern?: RegExp;
   /** The folder for the evidence bundle. */
   out?: string;
   /** The number of the exchange to settle, where several fail. */

@@ -1,14 +1,18 @@
 import { join } from "node:path";
-import { settle } from "../../settle/settle.ts";
+import { WitnessError } from "../../errors.ts";
+import { settle } from "../../settle/load.ts";
 import { interruption, type Definition } from "../command.ts";
 import { assertWritable } from "../destinations.ts";
 import { addReportOptions, deliver, type ReportFlags } from "../output.ts";
 import { progressLine } from "../progress.ts";
 import { addTargetOptions, httpTarget, optionalTarget, type TargetFlags } from "../target.ts";
-import { collectList, duration, wholeNumber } from "../values.ts";
+import { collectList, duration, pattern, wholeNumber } from "../values.ts";
 
 interface Flags extends TargetFlags, ReportFlags {
   against?: string;
+  client?: string;
+  failOnOutput?: RegExp;
+  passOnOutput?: RegExp;
   upstream?: string;
   out?: string;
   exchange?: number;
@@ -19,12 +23,18 @@ interface Flags extends TargetFlags, ReportFlags {
 
 export const define: Definition = (command, invocation) => {
   command
-    .usage("[options] <file> [--against <url> | -- <command...>]")
+    .usage("[options] [<file>] [--client '<command>'] [--against <url> | -- <command...>]")
     .description(
       "Find the exchange that fails, reduce it to its cause, and rule on who is at fault.",
     )
-    .argument("<file>", "a capture, a HAR file, raw HTTP or the output of curl -v")
+    .argument("[file]", "a capture, a HAR file, raw HTTP or the output of curl -v")
     .option("--against <url>", "replay the session against this server")
+    .option(
+      "--client <command>",
+      "run this client against the recorded answers; {url} or {command} stands for the server",
+    )
+    .option("--fail-on-output <regex>", "the client has failed once it prints a match", pattern)
+    .option("--pass-on-output <regex>", "the client has worked once it prints a match", pattern)
     .option(
       "--upstream <file-or-url>",
       "the server behind a proxy: a capture made there, or its URL",
@@ -42,25 +52,36 @@ export const define: Definition = (command, invocation) => {
       wholeNumber(1, 1000),
     )
     .option("--max-pause <seconds>", "shorten longer pauses to this (default: 30)", duration);
-  addReportOptions(addTargetOptions(command)).action(async (file: string, flags: Flags) => {
-    const against = await optionalTarget(flags.against, invocation.afterDashes, flags);
-    const isUrl = flags.upstream !== undefined && /^https?:\/\//i.test(flags.upstream);
-    if (flags.out !== undefined) assertWritable(join(flags.out, "report.json"));
-    const progress = progressLine();
-    const report = await settle(file, {
-      against,
-      upstream: isUrl ? httpTarget(flags.upstream ?? "", flags) : flags.upstream,
-      out: flags.out,
-      exchange: flags.exchange,
-      allowTools: flags.allowTool,
-      repeat: flags.repeat,
-      maxPauseMs: flags.maxPause,
-      timeoutMs: flags.timeout,
-      startTimeoutMs: flags.startTimeout,
-      specDir: flags.specDir,
-      signal: against && interruption(),
-      onProgress: (replays) => progress.show(`Replay ${replays}`),
-    }).finally(() => progress.end());
-    invocation.exit(await deliver(report, flags));
-  });
+  addReportOptions(addTargetOptions(command)).action(
+    async (file: string | undefined, flags: Flags) => {
+      if (flags.client === undefined && (flags.failOnOutput ?? flags.passOnOutput)) {
+        throw new WitnessError(
+          "There is a pattern for a client's output, and no client.",
+          "Add --client 'COMMAND {url}'.",
+        );
+      }
+      const against = await optionalTarget(flags.against, invocation.afterDashes, flags);
+      const isUrl = flags.upstream !== undefined && /^https?:\/\//i.test(flags.upstream);
+      if (flags.out !== undefined) assertWritable(join(flags.out, "report.json"));
+      const progress = progressLine();
+      const report = await settle(file, {
+        against,
+        client: flags.client,
+        failPattern: flags.failOnOutput,
+        passPattern: flags.passOnOutput,
+        upstream: isUrl ? httpTarget(flags.upstream ?? "", flags) : flags.upstream,
+        out: flags.out,
+        exchange: flags.exchange,
+        allowTools: flags.allowTool,
+        repeat: flags.repeat,
+        maxPauseMs: flags.maxPause,
+        timeoutMs: flags.timeout,
+        startTimeoutMs: flags.startTimeout,
+        specDir: flags.specDir,
+        signal: (against ?? flags.client) ? interruption() : undefined,
+        onProgress: (replays) => progress.show(`Replay ${replays}`),
+      }).finally(() => progress.end());
+      invocation.exit(await deliver(report, flags));
+    },
+  );
 };

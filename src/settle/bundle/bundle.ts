@@ -16,13 +16,21 @@ interface Contents {
   file: SessionFile;
   dispute?: Dispute;
   cases: ReproCase[];
+  /** Further files, by name. They replace any of the same name. */
+  files?: Map<string, string>;
 }
 
 const OURS =
-  /^(repro\.sh|case-\d+\.(http|jq)|clause\.txt|ledger\.yaml|frames\.jsonl|exchanges\.txt|ticket\.txt)$/;
+  /^(repro\.sh|case-\d+\.(http|jq)|clause\.txt|ledger\.yaml|frames\.jsonl|exchanges\.txt|ticket\.txt|server\.mjs|try-client\.mjs|client-output\.txt)$/;
 const EXECUTABLE = 0o755;
 
-function filesOf({ report, file, dispute, cases }: Contents): Map<string, string> {
+function filesOf({
+  report,
+  file,
+  dispute,
+  cases,
+  files: more = new Map(),
+}: Contents): Map<string, string> {
   const files = new Map<string, string>();
   if (cases.length > 0) files.set("repro.sh", reproScript(cases, report));
   cases.forEach(({ trial, assertion, result }, at) => {
@@ -51,6 +59,7 @@ function filesOf({ report, file, dispute, cases }: Contents): Map<string, string
   );
   if (cited.length > 0) files.set("clause.txt", `${[...new Set(cited)].join("\n\n")}\n`);
   if (report.settlement?.ledgerEntry) files.set("ledger.yaml", report.settlement.ledgerEntry);
+  for (const [name, text] of more) files.set(name, text);
   files.set("ticket.txt", vendorMessage(report, [...files.keys()]));
   return files.set("report.json", `${JSON.stringify(report, null, 2)}\n`);
 }

@@ -39,7 +39,10 @@ export function vendorMessage(report: Report, files: string[]): string {
     block(settlement.ruling),
     lead && `The clause: ${clauseText(lead.clause)}`,
     lead?.fix && `A fix: ${lead.fix}`,
+    files.includes("server.mjs") &&
+      `server.mjs is a small server that gives this answer, and needs only Node. To try a client against it, run \`sh repro.sh 'CLIENT COMMAND ${stdio ? "{command}" : "{url}"}'\`. That exits 1 while the client fails.`,
     files.includes("repro.sh") &&
+      !(files.includes("server.mjs") && settlement.party === "client") &&
       `To see it yourself, run \`${run}\`. It uses only ${stdio ? "the shell" : "curl"}, and exits 1 while the failure is there and 0 once it is gone.`,
     "The bytes are in exchanges.txt.",
   ]

@@ -60,7 +60,7 @@ export function withoutFailure({ turns }: SessionFile, breaches: PlacedBreach[])
   return { party: "none", results, sentences: [calm, tolerated, UNREAD] };
 }
 
-function casesFor(result: Result): ReproCase[] {
+export function casesFor(result: Result): ReproCase[] {
   const { trial = [] } = result.evidence;
   const assertion = assertionOf(result);
   return assertion === undefined || trial.length === 0

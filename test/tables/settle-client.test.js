@@ -1,0 +1,154 @@
+// Each kind of thing that a client can fail on, with the party and the cause that it must come to.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { commandClient } from "../../src/client/client-program.ts";
+import { recordHttp } from "../../src/record/proxy.ts";
+import { settle } from "../../src/settle/load.ts";
+import { root, run, scratch } from "../support/command.js";
+import { fixedServer, toolsOf } from "../support/fixed-server.js";
+
+const PICKY = join(root, "test/support/clients/picky.js");
+const picky = (weakness, blank = "{url}") => [process.execPath, PICKY, weakness, blank];
+const SLOW = { timeout: 300_000 };
+const withKeyword = toolsOf(3);
+withKeyword[1].inputSchema.properties.limit.multipleOf = 5;
+const longText = { "tools/call": { content: [{ type: "text", text: "word ".repeat(2000) }] } };
+
+test.for([
+  [
+    "a header",
+    "charset",
+    { type: "application/json; charset=utf-8" },
+    "client",
+    /Content-Type: application\/json; charset/,
+  ],
+  [
+    "SSE framing, by a hang",
+    "unnamed",
+    { frame: (text) => `: hi\n\nid: 1\ndata: ${text}\n\n` },
+    "client",
+    /no "event:" line/,
+    { timeoutMs: 2000 },
+  ],
+  [
+    "the number of tools",
+    "count",
+    { tools: toolsOf(60) },
+    "client",
+    /41 entries in \.result\.tools/,
+  ],
+  [
+    "the size of a text",
+    "size",
+    { results: longText },
+    "client",
+    /long string at \.result\.content\[0\]\.text \(it fails at [45]\d{3} /,
+  ],
+  [
+    "a pattern in the output",
+    "logs",
+    { tools: withKeyword },
+    "client",
+    /multipleOf/,
+    { failPattern: /skipped/ },
+  ],
+  [
+    "a null cursor",
+    "strict",
+    { results: { "tools/list": { tools: toolsOf(3), nextCursor: null } } },
+    "server",
+    /"nextCursor": null/,
+  ],
+  [
+    "a missing member",
+    "strict",
+    { tools: [...toolsOf(3), { name: "bare" }] },
+    "server",
+    /no \.result\.tools\[3\]\.inputSchema, in the tool "bare"/,
+  ],
+  [
+    "an error",
+    "none",
+    { errors: { "tools/call": { code: -32603, message: "The database is down" } } },
+    /^(?!client|none)/,
+    /database is down/,
+  ],
+  [
+    "its own deadline",
+    "impatient",
+    { delays: { "tools/call": 2500 } },
+    /^(?!client|none)/,
+    /tools\/call/,
+  ],
+  ["something that no answer holds", "wants-more", {}, "undetermined", /as plain as it can be/],
+])("a client that fails on %s", SLOW, async ([, weakness, server, party, cause, options]) => {
+  const { url } = await fixedServer(server);
+  const { settlement } = await settle(undefined, {
+    client: picky(weakness),
+    against: { url },
+    repeat: 2,
+    ...options,
+  });
+  console.log(settlement.party, settlement.replays, settlement.ruling);
+  expect(settlement.ruling).toMatch(cause);
+  expect(settlement.party).toMatch(party);
+  if (party === "client" || party === "server") expect(settlement.differences).toHaveLength(1);
+});
+
+test("a capture needs no live server, and a mended client is not blamed", SLOW, async () => {
+  const { url, seen } = await fixedServer({ tools: withKeyword });
+  const out = join(scratch(), "session.jsonl");
+  const proxy = await recordHttp({ url }, { out });
+  await run(process.execPath, [PICKY, "keyword", proxy.url]);
+  await proxy.close();
+  expect((await settle(out, { client: picky("keyword"), repeat: 1 })).settlement.party).toBe(
+    "client",
+  );
+  const { settlement } = await settle(out, { client: picky("none") });
+  expect(settlement.ruling).toMatch(/does not bring back/);
+  expect(settlement.party).not.toBe("client");
+  expect(seen).toHaveLength(3);
+});
+
+test(
+  "on stdio, a banner is the server's fault, and the bundle's server shows it",
+  SLOW,
+  async () => {
+    const out = scratch();
+    const server = join(out, "banner.mjs");
+    writeFileSync(
+      server,
+      `console.log("Server ready");\nprocess.argv.push("demo", "serve", "--stdio");\nawait import(${JSON.stringify(join(root, "bin/mcp-witness.js"))});`,
+    );
+    const client = picky("none", "{command}");
+    const { settlement } = await settle(undefined, {
+      client,
+      against: { command: [process.execPath, server] },
+      out,
+      repeat: 1,
+    });
+    console.log(settlement);
+    expect(settlement).toMatchObject({
+      party: "server",
+      ruling: expect.stringContaining('the line "Server ready"'),
+    });
+    const repro = await run("sh", [join(out, "repro.sh"), client.join(" ")]);
+    expect(repro).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining("The control: the client works"),
+    });
+  },
+);
+
+test("a client that fails only now and then is not blamed", SLOW, async () => {
+  const { url } = await fixedServer({ tools: withKeyword });
+  const [failing, working] = [commandClient(picky("keyword")), commandClient(picky("none"))];
+  let runs = 0;
+  const client = {
+    takes: ["url"],
+    start: (server) => (++runs <= 2 ? failing : working).start(server),
+  };
+  const { settlement } = await settle(undefined, { client, against: { url } });
+  expect(settlement.party).toBe("undetermined");
+});
