@@ -1,35 +1,14 @@
 /** What every format says, in the same words and the same order. None of it is escaped yet. */
 import type { Report } from "../results/report.ts";
-import type { Result, Verdict } from "../results/result.ts";
+import type { Result } from "../results/result.ts";
 import type { Counts, Peer, ReportTarget, Run } from "../results/run.ts";
 import type { Settlement } from "../results/settlement.ts";
 import { durationText, plural } from "../results/quantities.ts";
 import { turnsRed } from "../results/summary.ts";
 import { word } from "../script/shell/words.ts";
+import { durationText, plural, STANDINGS, type Standing } from "./words.ts";
 
-/** A verdict, or a fault that the baseline accepts. */
-export type Standing = Verdict | "accepted";
-
-/** The worst first. */
-export const STANDINGS = [
-  "fail",
-  "warn",
-  "advisory",
-  "accepted",
-  "inconclusive",
-  "skip",
-  "pass",
-] as const satisfies Standing[];
-
-export const SIGNS: Record<Standing, string> = {
-  fail: "✖",
-  warn: "▲",
-  advisory: "◆",
-  accepted: "○",
-  inconclusive: "?",
-  skip: "–",
-  pass: "✔",
-};
+export * from "./words.ts";
 
 export const standingOf = (result: Result): Standing =>
   result.accepted === undefined ? result.verdict : "accepted";
@@ -42,6 +21,7 @@ export function worstFirst(results: readonly Result[]): Result[] {
   return results.toSorted((a, b) => rank(a) - rank(b));
 }
 
+<<<<<<< ours
 export function groupBy<T, Key>(items: readonly T[], keyOf: (item: T) => Key): Map<Key, T[]> {
   const groups = new Map<Key, T[]>();
   for (const item of items) {
@@ -53,6 +33,8 @@ export function groupBy<T, Key>(items: readonly T[], keyOf: (item: T) => Key): M
 
 export { durationText, plural };
 
+=======
+>>>>>>> theirs
 export function attemptsText(result: Pick<Result, "attempts">): string {
   const { made, failed } = result.attempts;
   if (made === 0) return "not attempted";

@@ -9,9 +9,18 @@ import { STYLE } from "./style.ts";
 
 const hashOf = (text: string) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
 
-export function documentOf(title: string, maker: string, body: ComponentChildren): string {
+export interface PageParts {
+  title: string;
+  style: string;
+  script: string;
+  /** The script may make requests to the page's own origin. */
+  connects?: boolean;
+}
+
+export function pageOf(parts: PageParts, body: ComponentChildren): string {
+  const { title, style, script, connects } = parts;
   // Escaping already keeps a peer's text inert. The policy is a second wall behind it.
-  const policy = `default-src 'none'; style-src ${hashOf(STYLE)}; script-src ${hashOf(SCRIPT)}; base-uri 'none'; form-action 'none'`;
+  const policy = `default-src 'none'; style-src ${hashOf(style)}; script-src ${hashOf(script)}; base-uri 'none'; form-action 'none'${connects ? "; connect-src 'self'" : ""}`;
   const page = (
     <html lang="en">
       <head>
@@ -20,21 +29,31 @@ export function documentOf(title: string, maker: string, body: ComponentChildren
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <meta name="referrer" content="no-referrer" />
         <title>{printable(title)}</title>
-        <style dangerouslySetInnerHTML={{ __html: STYLE }} />
+        <style dangerouslySetInnerHTML={{ __html: style }} />
       </head>
       <body>
-        <div class="bar soft small">
-          {printable(maker)}
-          <button type="button" data-action="theme" data-scripted hidden>
-            Light or dark
-          </button>
-        </div>
         {body}
-        <script dangerouslySetInnerHTML={{ __html: SCRIPT }} />
+        <script dangerouslySetInnerHTML={{ __html: script }} />
       </body>
     </html>
   );
   return `<!doctype html>\n${render(page)}\n`;
+}
+
+/** The page of a report or a matrix. */
+export function documentOf(title: string, maker: string, body: ComponentChildren): string {
+  return pageOf(
+    { title, style: STYLE, script: SCRIPT },
+    <>
+      <div class="bar soft small">
+        {printable(maker)}
+        <button type="button" data-action="theme" data-scripted hidden>
+          Light or dark
+        </button>
+      </div>
+      {body}
+    </>,
+  );
 }
 
 /** A sign and a word, so that colour is never the only cue. */
