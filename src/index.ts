@@ -10,6 +10,7 @@ export { fixtureOf, type FixtureFiles } from "./script/http-file/fixture.ts";
 export type { CaptureHeader, Frame } from "./capture/frames.ts";
 export { openCapture, readCapture, type Capture, type WholeCapture } from "./capture/open.ts";
 export { Redactor } from "./capture/redact.ts";
+export { withSdkFaults } from "./report/sdks.ts";
 export { withQuotes } from "./report/quotes.ts";
 export { fetchSpec, type FetchSpecOptions } from "./spec/fetch.ts";
 export { toHar } from "./capture/har/write.ts";

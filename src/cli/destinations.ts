@@ -22,7 +22,7 @@ const ENDINGS: Record<string, string[]> = {
   ".json": ["json", "sarif"],
   ".sarif": ["sarif"],
   ".xml": ["junit"],
-  ".md": ["markdown"],
+  ".md": ["markdown", "agent"],
   ".markdown": ["markdown"],
   ".html": ["html"],
   ".htm": ["html"],

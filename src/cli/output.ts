@@ -7,6 +7,7 @@ import { FAIL_ON, withBaseline, type GateOptions } from "../report/baseline.ts";
 import { FORMATS, renderReport, type Format } from "../report/formats.ts";
 import { withQuotes } from "../report/quotes.ts";
 import { withRepros } from "../report/repro.ts";
+import { withSdkFaults } from "../report/sdks.ts";
 import { resolveSpecDir } from "../spec/copy.ts";
 import {
   addDestinationOptions,
@@ -40,7 +41,7 @@ export function addReportOptions(command: Command): Command {
   const failOn = new Option("--fail-on <verdict>", "the mildest verdict that exits with 1");
   return addDestinationOptions(command.optionsGroup("The report:"), FORMATS)
     .option("--spec-dir <dir>", "quote clauses from this copy of the documents")
-    .option("-v, --verbose", "show every result, with its evidence")
+    .option("-v, --verbose", "show every result in full, with repros and tables")
     .option("--baseline <file>", "accept the known faults that this file lists")
     .option("--update-baseline", "write that file from this run, keeping its reasons")
     .addOption(failOn.choices(FAIL_ON))
@@ -57,7 +58,10 @@ export function addReportOptions(command: Command): Command {
 
 /** Adds quotes, repros and the baseline, writes every format, and returns the exit code. */
 export async function deliver(bare: Report, flags: ReportFlags): Promise<ExitCode> {
-  const report = await withBaseline(withRepros(withQuotes(bare, flags.specDir)), flags);
+  const report = await withBaseline(
+    withRepros(withQuotes(withSdkFaults(bare), flags.specDir)),
+    flags,
+  );
   await writeAll(destinationsOf(flags, FORMATS), (format, color) =>
     renderReport(report, format, { color, verbose: flags.verbose }),
   );

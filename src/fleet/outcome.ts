@@ -12,7 +12,7 @@ export interface Outcome {
 }
 
 export function outcomeOf(name: string, report: Run & Pick<Report, "results">): Outcome {
-  const { startedAt, durationMs, method, conditions, target, server } = report;
+  const { startedAt, durationMs, method, conditions, flags, target, server } = report;
   const { summary, problem, notes, calls } = report;
   return {
     run: {
@@ -21,6 +21,7 @@ export function outcomeOf(name: string, report: Run & Pick<Report, "results">): 
       durationMs,
       method,
       conditions,
+      flags,
       target,
       server,
       summary,

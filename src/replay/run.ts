@@ -99,6 +99,7 @@ function resultOf(
   return {
     check: `fixture/${name}`,
     title: name,
+    ...(wrong && { headline: `The fixture ${name} fails` }),
     verdict,
     party: about.party ?? "server",
     revision: revisionOf(answers, exchanges) ?? about.revision ?? "unknown",

@@ -1,8 +1,9 @@
 /** Wording for the parts that only some reports have. None of it is escaped yet. */
+import type { Finding } from "../results/findings.ts";
 import type { Fleet } from "../results/fleet.ts";
 import type { Observation } from "../results/observations.ts";
 import type { Report } from "../results/report.ts";
-import type { Verdict } from "../results/result.ts";
+import type { Result, Verdict } from "../results/result.ts";
 import type { Counts, Run, Summary } from "../results/run.ts";
 import type { Settlement } from "../results/settlement.ts";
 import type { Timeline } from "../results/timeline.ts";
@@ -107,4 +108,38 @@ export function serversWorstFirst({ servers }: Fleet): Fleet["servers"] {
   const rank = (server: Run) =>
     ["fail", "inconclusive", "warn", "pass"].indexOf(serverStanding(server));
   return servers.toSorted((a, b) => rank(a) - rank(b));
+}
+
+const NUMBERS_LISTED = 8;
+
+/** Such as "exchanges 3, 7, 12". These are the numbers that `view` and `settle` take. */
+export function exchangesText({ exchanges = [] }: { exchanges?: number[] }): string {
+  if (exchanges.length === 0) return "";
+  const more = exchanges.length > NUMBERS_LISTED ? " and more" : "";
+  return `exchange${exchanges.length > 1 ? "s" : ""} ${exchanges.slice(0, NUMBERS_LISTED).join(", ")}${more}`;
+}
+
+export function errorsText({ errors = [] }: Finding): string[] {
+  return errors.map(
+    (error) => `“${error.text}” (${exchangesText(error) || plural(error.count, "time")})`,
+  );
+}
+
+/** A finding's details, each with its label. */
+export function findingFacts(finding: Finding): [label: string, text: string][] {
+  const facts: [string, string | undefined][] = [
+    ["Seen in", exchangesText(finding)],
+    ...errorsText(finding).map((text): [string, string] => ["Error", text]),
+    ["Points at", finding.pointsAt],
+    ["Rules out", finding.rulesOut],
+  ];
+  return facts.filter((fact): fact is [string, string] => Boolean(fact[1]));
+}
+
+type Sdk = NonNullable<Result["sdk"]>;
+
+export const sdkName = (sdk: Sdk) => `${sdk.package} ${sdk.version}`;
+
+export function sdkText(sdk: Sdk): string {
+  return `A bare server on ${sdkName(sdk)} does this too. ${sdk.setting ?? "We know of no setting that mends it."}`;
 }

@@ -1,5 +1,6 @@
 /** An exchange as text, with the deciding bytes marked. */
 import type { Exchange } from "../capture/exchange.ts";
+import type { Evidence } from "../results/result.ts";
 import type { Header } from "../wire/headers.ts";
 import { messagesIn } from "../wire/jsonrpc.ts";
 import { readSse } from "../wire/sse.ts";
@@ -110,20 +111,81 @@ export function clipped(line: Line, limit: number): Line {
   return { ...line, spans };
 }
 
-/** The lines that matter most: the start line, whatever is marked, and the first of the body. */
-export function essentials(lines: readonly Line[], bodyLines: number): Line[] {
+const plain = (part: Line["part"], text: string): Line => ({
+  part,
+  spans: [{ text: printable(text), marked: false }],
+});
+
+const BODY_LINES = 2;
+const STEPS_BEFORE = 2;
+const HEADERS_SHOWN = 6;
+const HANDSHAKE = /(^| )(initialize|notifications\/initialized|server\/discover|start)$/;
+const ROUTINE_HEADER = /^(connection|content-length|date|host|keep-alive|transfer-encoding):/i;
+
+/** The start line, whatever is marked or wanted, and the first of the body. */
+function essentials(lines: readonly Line[], wanted: readonly Line[] = []): Line[] {
   const markedBody = lines.some((line) => line.part === "body" && isMarked(line));
   const content = lines.filter((line) => line.part === "body");
   const telling = content.filter(
     (line) => !/^(?:$|event: message$|id: |data: ?$)/.test(textOf(line)),
   );
-  const shown = new Set(markedBody ? [] : telling.slice(0, bodyLines));
+  const body = markedBody ? [] : telling.slice(0, BODY_LINES);
+  const shown = new Set([...wanted, ...body]);
   const kept = lines.filter(
     (line) => line.part === "start" || line.part === "remark" || isMarked(line) || shown.has(line),
   );
-  const more = markedBody ? 0 : telling.length - shown.size;
-  if (more === 0) return kept;
-  return [...kept, { part: "remark", spans: [{ text: `${more} more lines`, marked: false }] }];
+  const more = markedBody ? 0 : telling.length - body.length;
+  return more === 0 ? kept : [...kept, plain("remark", `${more} more lines`)];
+}
+
+const headersIn = (lines: readonly Line[]) =>
+  lines.filter((line) => line.part === "header" && !ROUTINE_HEADER.test(textOf(line)));
+const headerName = (line: Line) => textOf(line).split(":", 1).join().toLowerCase();
+
+/** The request, with the headers in which it differs from its control. */
+function sentLines(sent: Line[], control: Exchange | undefined): Line[] {
+  if (!control || sent.some(isMarked)) return essentials(sent);
+  const [ours, theirs] = [headersIn(sent), headersIn(excerptOf(control).sent)];
+  const changed = ours.filter((line) => !theirs.some((other) => textOf(other) === textOf(line)));
+  const lacking = theirs.filter(
+    (line) => !ours.some((own) => headerName(own) === headerName(line)),
+  );
+  return [
+    ...essentials(sent, changed.slice(0, HEADERS_SHOWN)),
+    ...lacking.map((line) => plain("remark", `no ${headerName(line)} header`)),
+  ];
+}
+
+/** The steps that lead up to the last. A handshake is left out, unless it holds the deciding bytes. */
+function linesBefore(steps: readonly Exchange[], marks: readonly string[]): Line[] {
+  const lines = steps.map((step) => {
+    const { sent, received } = captionsOf(step);
+    const excerpt = excerptOf(step, marks);
+    const marked = [...excerpt.sent, ...excerpt.received].filter(isMarked);
+    if (HANDSHAKE.test(sent) && marked.length === 0) return [];
+    return [plain("start", received ? `${sent} → ${received}` : sent), ...marked];
+  });
+  return lines
+    .filter(({ length }) => length > 0)
+    .slice(-STEPS_BEFORE)
+    .flat();
+}
+
+/** The few lines of the evidence that decide the result. */
+export function decidingLines(evidence: Evidence): Excerpt & { before: Line[] } {
+  const { trial = [], control, marks = [] } = evidence;
+  const last = trial.at(-1);
+  if (!last) return { before: [], sent: [], received: [] };
+  const { sent, received } = excerptOf(last, marks);
+  const found = [...sent, ...received].flatMap(({ spans }) => spans.filter(({ marked }) => marked));
+  const unfound = marks.filter((mark) => !found.some(({ text }) => text === mark));
+  // With nothing marked, the fault may be a header that the answer lacks.
+  const unmarked = found.length === 0 && !control;
+  return {
+    before: linesBefore(trial.slice(0, -1), unfound),
+    sent: sentLines(sent, control?.at(-1)),
+    received: essentials(received, unmarked ? headersIn(received).slice(0, HEADERS_SHOWN) : []),
+  };
 }
 
 function namesIn(payloads: string[]): string {

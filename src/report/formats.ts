@@ -3,7 +3,7 @@ import { jsonText } from "../printable.ts";
 import type { Report } from "../results/report.ts";
 import type { TerminalOptions } from "./terminal.ts";
 
-export const FORMATS = ["terminal", "json", "junit", "sarif", "markdown", "html"] as const;
+export const FORMATS = ["terminal", "json", "junit", "sarif", "markdown", "html", "agent"] as const;
 export type Format = (typeof FORMATS)[number];
 
 export async function renderReport(
@@ -22,6 +22,8 @@ export async function renderReport(
       return (await import("./sarif.ts")).toSarif(report);
     case "markdown":
       return (await import("./markdown.ts")).toMarkdown(report);
+    case "agent":
+      return (await import("./agent.ts")).toAgent(report);
     case "html":
       return (await import("./html.tsx")).toHtml(report);
   }

@@ -6,7 +6,10 @@ import {
   COUNTED,
   countRows,
   declaredText,
+  exchangesText,
+  findingFacts,
   measuresText,
+  sdkText,
   serversWorstFirst,
   serverStanding,
   skippedOf,
@@ -24,6 +27,7 @@ import {
   headlineOf,
   isFault,
   linkOf,
+  partyText,
   problemsOf,
   revisionsText,
   scoreText,
@@ -75,18 +79,31 @@ function cited(clause: Result["clause"]): string {
   return `${link ? `[${name}](${link})` : name} (${clause.level}). ${inline(clauseText(clause))}`;
 }
 
+function remarksOn(result: Result): string[] {
+  const { errorText, sdk } = result;
+  const remarks = { "Seen in": exchangesText(result), Error: errorText, SDK: sdk && sdkText(sdk) };
+  return Object.entries(remarks).flatMap(([label, text]) =>
+    text ? `**${label}** ${inline(text)}` : [],
+  );
+}
+
 function failure(result: Result): string {
-  const { check, party, clause, message, evidence, fix } = result;
+  const { check, clause, message, evidence, fix } = result;
   const bytes = evidenceText(evidence);
   return blocks(
     `### ${SIGNS[standingOf(result)]} ${inline(titleOf(result))}`,
-    [code(check), party, clause.level, inline(revisionsText(result)), attemptsText(result)].join(
-      " · ",
-    ),
+    [
+      code(check),
+      partyText(result),
+      clause.level,
+      inline(revisionsText(result)),
+      attemptsText(result),
+    ].join(" · "),
     inline(message),
     bytes && fenced(bytes),
     `**Clause** ${cited(clause)}`,
     fix && `**Fix** ${inline(fix)}`,
+    ...remarksOn(result),
     evidence.repro && folded("Repro", fenced(evidence.repro, "sh")),
   );
 }
@@ -100,7 +117,7 @@ function resultTable(title: string, results: readonly Result[]) {
     return [
       `${SIGNS[standingOf(result)]} ${result.verdict}`,
       on(server) + (link ? `[${code(check)}](${link})` : code(check)),
-      [inline(message), more].filter(Boolean).join(" "),
+      [inline(message), more, ...remarksOn(result)].filter(Boolean).join(" "),
       attemptsText(result),
     ];
   });
@@ -139,9 +156,12 @@ function parts({ findings, observations, timelines, fleet, gate }: Report): stri
       inline(entryName(entry)),
       inline(staleText(entry, gate?.baseline)),
     ]),
-    section("Patterns in the traffic", ["Seen", "Points at", "Rules out"], findings, (finding) =>
-      [finding.message, finding.pointsAt ?? "", finding.rulesOut ?? ""].map(inline),
-    ),
+    section("Patterns in the traffic", ["Seen", "Details"], findings, (finding) => [
+      inline(finding.message),
+      findingFacts(finding)
+        .map(([label, text]) => `**${label}** ${inline(text)}`)
+        .join(" "),
+    ]),
     section(
       "Declared and observed",
       ["Feature", "Declared", "Observed", "Measured"],

@@ -3,7 +3,6 @@ import type { Report } from "../results/report.ts";
 import type { Result } from "../results/result.ts";
 import type { Counts, Peer, ReportTarget, Run } from "../results/run.ts";
 import type { Settlement } from "../results/settlement.ts";
-import { durationText, plural } from "../results/quantities.ts";
 import { turnsRed } from "../results/summary.ts";
 import { word } from "../script/shell/words.ts";
 import { durationText, plural, STANDINGS, type Standing } from "./words.ts";
@@ -21,25 +20,15 @@ export function worstFirst(results: readonly Result[]): Result[] {
   return results.toSorted((a, b) => rank(a) - rank(b));
 }
 
-<<<<<<< ours
-export function groupBy<T, Key>(items: readonly T[], keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (groups.get(key)?.push(item) === undefined) groups.set(key, [item]);
-  }
-  return groups;
+export function attemptsText(result: Pick<Result, "attempts" | "counted">): string {
+  const { attempts, counted = "attempt" } = result;
+  if (attempts.made === 0) return "not attempted";
+  const all = plural(attempts.made, counted);
+  if (attempts.failed === 0) return all;
+  return `${result.counted ? "in" : "failed"} ${attempts.failed} of ${all}`;
 }
 
-export { durationText, plural };
-
-=======
->>>>>>> theirs
-export function attemptsText(result: Pick<Result, "attempts">): string {
-  const { made, failed } = result.attempts;
-  if (made === 0) return "not attempted";
-  return failed > 0 ? `failed ${failed} of ${made} attempts` : plural(made, "attempt");
-}
+export const partyText = ({ party }: Result): string => party;
 
 /** What is wrong, or what holds. A fault in an older report has only the expectation to go by. */
 export function titleOf(result: Result): string {

@@ -43,11 +43,11 @@ function fingerprints(...parts: (string | undefined)[]) {
   return { "mcpWitness/v1": hash, primaryLocationLineHash: `${hash.slice(0, 16)}:1` };
 }
 
-function ruleOf({ check, title, clause, fix, verdict }: Result) {
+function ruleOf({ check, title, headline, clause, fix, verdict }: Result) {
   const help = [`${clause.document} (${clause.level}).`, clauseText(clause), fix].join(" ").trim();
   return {
     id: check,
-    shortDescription: message(title),
+    shortDescription: message(headline ?? title),
     fullDescription: message(clause.summary),
     helpUri: linkOf(clause),
     help: { ...message(help), markdown: inline(help) },

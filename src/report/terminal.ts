@@ -23,12 +23,13 @@ import {
   writeSettlement,
   writeTimelines,
 } from "./terminal/parts.ts";
-import { writeBriefly, writeInFull, writeStderr } from "./terminal/result.ts";
+import { writeBriefly, type SharedFault } from "./terminal/brief.ts";
+import { writeInFull, writeStderr } from "./terminal/result.ts";
 import { writeInconclusive, writeSummary } from "./terminal/summary.ts";
 
 export interface TerminalOptions {
   color?: boolean;
-  /** Shows every result, and all of the deciding exchange. */
+  /** Shows every result in full, with long repros and the tables. */
   verbose?: boolean;
 }
 
@@ -53,16 +54,21 @@ function writeFaults(page: Page, report: Report, verbose: boolean): void {
   if (verbose) return faults.forEach((result) => writeInFull(page, result, true));
   const open = faults.filter(({ accepted }) => accepted === undefined);
   const groups = groupBy(open, (r) => (report.fleet ? `${r.verdict} ${r.check}` : r));
+  const milder: SharedFault[] = [];
   for (const [first, ...others] of groups.values()) {
     if (!first) continue;
-    if (turnsRed(first, report)) writeInFull(page, first, false);
-    else writeBriefly(page, first);
+    if (!turnsRed(first, report)) {
+      milder.push([first, ...others]);
+      continue;
+    }
+    writeInFull(page, first, false);
     const names = [
       ...new Set(others.flatMap(({ server = "" }) => (server === first.server ? [] : server))),
     ];
     const rest = names.length > SERVERS_NAMED ? ` and ${names.length - SERVERS_NAMED} more` : "";
     if (names.length > 0) page.labelled("Also on", names.slice(0, SERVERS_NAMED).join(", ") + rest);
   }
+  writeBriefly(page, milder);
 }
 
 function writeBaseline(page: Page, { gate, results }: Report, verbose: boolean): void {

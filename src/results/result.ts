@@ -60,6 +60,23 @@ export const resultSchema = z.object({
   message: z.string(),
   clause: citationSchema,
   attempts: attemptsSchema,
+  /** What `attempts` counts when a rule read the traffic, and nothing was tried on purpose. */
+  counted: z.enum(["message", "event", "exchange"]).optional(),
+  /** In a capture: the numbers of the first exchanges that break it. */
+  exchanges: z.array(z.number()).optional(),
+  /** In a capture: what the deciding exchange's error said, in its sender's own words. */
+  errorText: z.string().optional(),
+  /** A bare server on the SDK that this server seems to use has the same fault. */
+  sdk: z
+    .object({
+      package: z.string(),
+      version: z.string(),
+      /** The day on which we measured that. */
+      measured: z.string(),
+      /** What mended it there, if anything did. */
+      setting: z.string().optional(),
+    })
+    .optional(),
   evidence: evidenceSchema,
   /** How to mend it, when something is wrong. */
   fix: z.string().optional(),

@@ -57,6 +57,8 @@ export const runSchema = z.object({
   /** How the verdicts were reached, such as "live check, quick". */
   method: z.string(),
   conditions: z.array(z.string()).optional(),
+  /** The options of `check` that decided what was tried, as words. Credentials are left out. */
+  flags: z.array(z.string()).optional(),
   target: subjectSchema.optional(),
   server: peerSchema.optional(),
   client: peerSchema.optional(),

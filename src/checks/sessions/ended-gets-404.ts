@@ -46,7 +46,14 @@ export const endedSessionRule: Rule = {
           if (reply.status < 300 && !end) deleted.set(session, event);
         } else if (end && exchange.request.method === "POST" && exchange.at > end.at) {
           const breach = breachOf("A request after DELETE", AFTER_DELETE, reply);
-          tally.saw(event, breach && { ...breach, after: [end] });
+          tally.saw(
+            event,
+            breach && {
+              ...breach,
+              marks: [session.sessionId, ...(breach.marks ?? [])],
+              after: [end],
+            },
+          );
         }
       },
     };
@@ -67,8 +74,9 @@ export const endedGets404: Experiment = {
       return inconclusive(`DELETE got ${gist(deleted)}.`, { answer: deleted });
     }
     const answer = await session.request(session.usual);
+    const mark = `${HEADER.session}: ${session.id}`;
     session.id = undefined;
     answer.before.push(deleted.exchange);
-    return compare({ what: "A request after DELETE", expect: AFTER_DELETE }, answer, control);
+    return compare({ what: "A request after DELETE", expect: AFTER_DELETE, mark }, answer, control);
   },
 };

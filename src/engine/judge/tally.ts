@@ -8,6 +8,8 @@ import { LEGACY, type Revision, type Transport } from "../../spec/revisions.ts";
 import { appliesTo, citationFor, clauseIn, severity, type Breach } from "../check.ts";
 import { resultOf, type Outcome } from "../outcome.ts";
 import { evidenceOf } from "./evidence.ts";
+import { errorTextIn, noteNumber } from "./findings/examples.ts";
+import { isResponse } from "../../wire/jsonrpc.ts";
 import type { Evidence, Result } from "../../results/result.ts";
 import type { Rule, Tally } from "../rule.ts";
 
@@ -15,11 +17,20 @@ interface Counts {
   made: number;
   failed: number;
   unsure?: string;
+  counted?: Result["counted"];
+  /** The numbers of the first exchanges that break the rule. */
+  exchanges: number[];
   /** That of the rule's own clause. */
   level?: Level;
   /** The first of the gravest breaches. */
-  worst?: { breach: Breach; gravity: number; evidence: () => Evidence };
+  worst?: { breach: Breach; gravity: number; evidence: () => Evidence; event: TranscriptEvent };
 }
+
+const COUNTED: Partial<Record<TranscriptEvent["type"], Result["counted"]>> = {
+  message: "message",
+  line: "message",
+  sse: "event",
+};
 
 const GRAVITY = { advisory: 0, warn: 1, fail: 2 };
 
@@ -44,8 +55,10 @@ export class RuleTally implements Tally {
     const counts = this.#counts(revision);
     if (!revision || !counts) return;
     counts.made++;
+    counts.counted ??= COUNTED[event.type] ?? "exchange";
     if (!breach) return;
     counts.failed++;
+    noteNumber(counts.exchanges, event.exchange);
     if (event.assumed && !this.#alwaysMust(event.session.transport)) {
       breach = { ...breach, atMost: breach.atMost ?? "warn" };
     }
@@ -54,7 +67,7 @@ export class RuleTally implements Tally {
     const gravity = GRAVITY[severity(level, this.rule.atMost, breach.atMost)];
     const graver = gravity > (counts.worst?.gravity ?? -1);
     if (!graver && !this.onBreach) return;
-    const worst = { breach, gravity, evidence: evidenceOf(event, breach) };
+    const worst = { breach, gravity, evidence: evidenceOf(event, breach), event };
     if (graver) counts.worst = worst;
     this.onBreach?.(resultOf(this.rule, revision, outcomeOf({ ...counts, worst })), event);
   }
@@ -66,9 +79,23 @@ export class RuleTally implements Tally {
 
   /** One result for each revision in which the rule saw something. */
   results(): Result[] {
-    return [...this.#byRevision].map(([revision, counts]) =>
-      resultOf(this.rule, revision, outcomeOf(counts)),
-    );
+    return [...this.#byRevision].map(([revision, counts]) => ({
+      ...resultOf(this.rule, revision, outcomeOf(counts)),
+      ...(counts.counted && { counted: counts.counted }),
+      ...this.#placesOf(counts),
+    }));
+  }
+
+  /** Exchange numbers mean something only to a user who has the capture. */
+  #placesOf({ worst, exchanges }: Counts): Pick<Result, "exchanges" | "errorText"> {
+    if (!worst || ["check", "probe"].includes(this.capture.source)) return {};
+    const { event } = worst;
+    const said = event.type === "message" && isResponse(event.message) ? event.message : undefined;
+    const errorText =
+      event.type === "login"
+        ? event.error
+        : errorTextIn(event.exchange, event.type === "end" ? event.response : said);
+    return { exchanges: exchanges.toSorted((a, b) => a - b), ...(errorText && { errorText }) };
   }
 
   #negotiated(event: TranscriptEvent, closer?: Clause): boolean {
@@ -87,7 +114,7 @@ export class RuleTally implements Tally {
     if (!revision) return undefined;
     let counts = this.#byRevision.get(revision);
     if (!counts && appliesTo(this.rule, revision))
-      this.#byRevision.set(revision, (counts = { made: 0, failed: 0 }));
+      this.#byRevision.set(revision, (counts = { made: 0, failed: 0, exchanges: [] }));
     return counts;
   }
 
@@ -108,8 +135,9 @@ function requestOf(event: TranscriptEvent) {
 function outcomeOf({ made, failed, unsure, worst }: Counts): Outcome {
   const attempts = { made, failed };
   if (worst) {
-    const { message, atMost, clause, fix } = worst.breach;
-    return { kind: "broken", message, attempts, evidence: worst.evidence(), atMost, clause, fix };
+    const { message, headline, atMost, clause, fix } = worst.breach;
+    const evidence = worst.evidence();
+    return { kind: "broken", message, headline, attempts, evidence, atMost, clause, fix };
   }
   if (made === 0) return { kind: "inconclusive", message: unsure ?? "" };
   const message =

@@ -44,8 +44,17 @@ export function combineAttempts(outcomes: Outcome[]): Outcome {
   const attempts = { made: breaches.length + passes.length, failed: breaches.length };
   const worst = breaches.find(({ atMost }) => !atMost) ?? breaches[0];
   if (worst) {
-    const { message, atMost, clause, fix } = worst;
-    return { kind: "broken", message, atMost, clause, fix, attempts, evidence: evidenceOf(worst) };
+    const { message, headline, atMost, clause, fix } = worst;
+    return {
+      kind: "broken",
+      message,
+      headline,
+      atMost,
+      clause,
+      fix,
+      attempts,
+      evidence: evidenceOf(worst),
+    };
   }
   const [pass] = passes;
   if (pass) {

@@ -119,5 +119,5 @@ function leftOut({ check, title, party, revision, clause }: Result): Result {
 
 function unsure(result: Result): Result {
   const message = `${result.message} It did so only now and then, so the cause may be another; --repeat N measures that.`;
-  return { ...result, verdict: "inconclusive", message, fix: undefined };
+  return { ...result, verdict: "inconclusive", message, headline: undefined, fix: undefined };
 }

@@ -10,6 +10,7 @@ import { REVISIONS } from "../../spec/revisions.ts";
 import type { CheckOptions } from "./options.ts";
 import { peerOf, problemIn, notesOnClientsServed, reportTargetOf } from "./server-summary.ts";
 import { RevisionRun, type CheckRun } from "./revision-run.ts";
+import { flagsOf } from "./flags.ts";
 import { Launcher } from "./launcher.ts";
 import { CheckPlan } from "./plan.ts";
 import { CheckRecording } from "./recording.ts";
@@ -71,6 +72,7 @@ export async function runChecks(
     startedAt: recording.tape.startedAt,
     durationMs: Math.round(recording.tape.now()),
     method: options.quick ? "live check, quick" : "live check",
+    flags: flagsOf(options),
     target: reportTargetOf(target),
     server: server && { ...server, ...recording.habits.of("server") },
     problem: signal.aborted ? interrupted : (run.problem ?? dialer.limitReached()),

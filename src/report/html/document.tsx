@@ -4,6 +4,7 @@ import type { ComponentChildren } from "preact";
 import { render } from "preact-render-to-string";
 import { SIGNS, type Standing } from "../outline.ts";
 import { printable, printableLines } from "../../printable.ts";
+import { Prose } from "./prose.tsx";
 import { SCRIPT } from "./script.ts";
 import { STYLE } from "./style.ts";
 
@@ -70,7 +71,14 @@ export function Facts({ facts }: { facts: readonly (readonly [string, string | u
   return (
     <dl>
       {facts.flatMap(([label, text]) =>
-        text ? [<dt>{label}</dt>, <dd>{printable(text)}</dd>] : [],
+        text
+          ? [
+              <dt>{label}</dt>,
+              <dd>
+                <Prose text={text} />
+              </dd>,
+            ]
+          : [],
       )}
     </dl>
   );

@@ -105,7 +105,7 @@ function Side({ title, contrast, steps = [], marks = [], tone = "" }: SideProps)
   return (
     <div class={`side stack tight ${tone}`}>
       <h3>{title}</h3>
-      {contrast && <code>{printable(contrast)}</code>}
+      {contrast && <code>{printable(contrast.replaceAll("`", ""))}</code>}
       {excerpt && (
         <>
           <Sequence steps={steps} marks={marks} />

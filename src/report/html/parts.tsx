@@ -3,10 +3,18 @@ import type { Finding } from "../../results/findings.ts";
 import type { Observation } from "../../results/observations.ts";
 import type { Settlement } from "../../results/settlement.ts";
 import type { Timeline } from "../../results/timeline.ts";
-import { declaredText, measuresText, TICKS, timelineText, triedText } from "../details.ts";
+import {
+  declaredText,
+  findingFacts,
+  measuresText,
+  TICKS,
+  timelineText,
+  triedText,
+} from "../details.ts";
 import { durationText, groupBy } from "../outline.ts";
 import { printable } from "../../printable.ts";
 import { Badge, Copyable, Facts, Section, Table } from "./document.tsx";
+import { Prose } from "./prose.tsx";
 import { Clause } from "./results.tsx";
 
 export function Ruling({ settlement }: { settlement: Settlement }) {
@@ -14,12 +22,14 @@ export function Ruling({ settlement }: { settlement: Settlement }) {
   return (
     <Section title="Ruling">
       <div class="card stack">
-        <p>{printable(ruling)}</p>
+        <p>
+          <Prose text={ruling} />
+        </p>
         {differences.map(({ description, party, clause }) => (
           <div class="pair">
             <div>
               <h3>The difference{party && ` · convicts the ${party}`}</h3>
-              {printable(description)}
+              <Prose text={description} />
             </div>
             {clause && <Clause clause={clause} />}
           </div>
@@ -40,15 +50,12 @@ export function Ruling({ settlement }: { settlement: Settlement }) {
 export function Findings({ findings }: { findings: readonly Finding[] }) {
   return (
     <Section title="Patterns in the traffic">
-      {findings.map(({ message, pointsAt, rulesOut }) => (
+      {findings.map((finding) => (
         <div class="card stack tight">
-          <p>{printable(message)}</p>
-          <Facts
-            facts={[
-              ["Points at", pointsAt],
-              ["Rules out", rulesOut],
-            ]}
-          />
+          <p>
+            <Prose text={finding.message} />
+          </p>
+          <Facts facts={findingFacts(finding)} />
         </div>
       ))}
     </Section>

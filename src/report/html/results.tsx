@@ -3,6 +3,7 @@ import type { Report } from "../../results/report.ts";
 import type { Result } from "../../results/result.ts";
 import type { Run } from "../../results/run.ts";
 import { areaOf } from "../../results/summary.ts";
+import { exchangesText, sdkText } from "../details.ts";
 import {
   attemptsText,
   clauseText,
@@ -10,6 +11,7 @@ import {
   groupBy,
   isFault,
   linkOf,
+  partyText,
   revisionsText,
   standingOf,
   titleOf,
@@ -17,6 +19,7 @@ import {
 import { printable } from "../../printable.ts";
 import { Badge, Copyable, Facts } from "./document.tsx";
 import { Exchanges } from "./evidence.tsx";
+import { Prose } from "./prose.tsx";
 
 const OPEN_AT_FIRST = 3;
 
@@ -29,16 +32,21 @@ export function Clause({ clause }: { clause: Result["clause"] }) {
     <div>
       <h3>Clause · {clause.level}</h3>
       {link ? <a href={link}>{name}</a> : name}
-      <blockquote>{printable(clauseText(clause))}</blockquote>
+      <blockquote>
+        <Prose text={clauseText(clause)} />
+      </blockquote>
     </div>
   );
 }
 
 function Entry({ result, run, index }: { result: Result; run: Run; index: number }) {
-  const { check, party, server, clause, message, evidence, fix, unlock, accepted } = result;
+  const { check, party, server, clause, message, evidence, fix, unlock, accepted, sdk } = result;
   const standing = standingOf(result);
   const facts = [
+    ["Seen in", exchangesText(result)],
+    ["Error", result.errorText],
     ["At", evidence.path],
+    ["SDK", sdk && `${sdkText(sdk)} (Measured on ${sdk.measured}.)`],
     ["Seed", evidence.seed?.toString()],
     ["Accepted", accepted],
     ["Runs with", unlock],
@@ -58,9 +66,13 @@ function Entry({ result, run, index }: { result: Result; run: Run; index: number
           <Badge standing={standing} />
         </span>
         <span>
-          <strong>{printable(titleOf(result))}</strong>
+          <strong>
+            <Prose text={titleOf(result)} />
+          </strong>
           <span class="soft small">
-            {printable(`${check} · ${party} · ${clause.level} · ${revisionsText(result)}`)}
+            {printable(
+              `${check} · ${partyText(result)} · ${clause.level} · ${revisionsText(result)}${sdk ? " · from the SDK" : ""}`,
+            )}
           </span>
         </span>
         <span class="when small">
@@ -71,14 +83,16 @@ function Entry({ result, run, index }: { result: Result; run: Run; index: number
         </span>
       </summary>
       <div class="stack">
-        <p>{printable(message)}</p>
+        <p>
+          <Prose text={message} />
+        </p>
         {facts.some(([, text]) => text) && <Facts facts={facts} />}
         <div class="pair">
           <Clause clause={clause} />
           {fix && (
             <div>
               <h3>Fix</h3>
-              {printable(fix)}
+              <Prose text={fix} />
             </div>
           )}
         </div>

@@ -114,6 +114,19 @@ export class Page {
     });
   }
 
+  /** A sign, a text and a remark at the margin, on one line where they fit. */
+  line(standing: Standing, text: string, remark: string): void {
+    const lines = wrapped(text, COLUMNS - 2);
+    const tail = shortened(printable(remark), COLUMNS - 2);
+    const room = () => COLUMNS - 2 - widthOf(lines.at(-1) ?? "") - widthOf(tail);
+    if (room() < 1) lines.push("");
+    const gap = " ".repeat(room());
+    lines.forEach((line, index) => {
+      const lead = index === 0 ? this.paintOf(standing)(SIGNS[standing]) : " ";
+      this.raw(`${lead} ${line}${index === lines.length - 1 ? gap + this.colors.dim(tail) : ""}`);
+    });
+  }
+
   /** The first column is text and gives way when space is short. The others are set right. */
   table(rows: readonly (readonly string[])[], { indent = 2, left = 1 } = {}): void {
     const cells = rows.map((row) => row.map((cell) => shortened(printable(cell), 44)));

@@ -6,6 +6,7 @@ import type { Settlement } from "../../results/settlement.ts";
 import type { Timeline } from "../../results/timeline.ts";
 import {
   declaredText,
+  findingFacts,
   fleetTitle,
   measuresText,
   serversWorstFirst,
@@ -37,11 +38,10 @@ export function writeSettlement(page: Page, settlement: Settlement): void {
 
 export function writeFindings(page: Page, findings: readonly Finding[]): void {
   page.heading("Patterns in the traffic");
-  for (const { message, pointsAt, rulesOut } of findings) {
+  for (const finding of findings) {
     page.gap();
-    page.text(message, 2);
-    if (pointsAt) page.labelled("Points at", pointsAt, { width: 11 });
-    if (rulesOut) page.labelled("Rules out", rulesOut, { width: 11 });
+    page.text(finding.message, 2);
+    for (const [label, text] of findingFacts(finding)) page.labelled(label, text, { width: 11 });
   }
 }
 

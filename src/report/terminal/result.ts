@@ -1,14 +1,23 @@
 /** One result in the terminal: what happened, the bytes, the clause, the fix and the repro. */
 import type { Evidence, Result } from "../../results/result.ts";
-import { clipped, essentials, excerptOf, isMarked, type Line } from "../excerpt.ts";
-import { attemptsText, clauseText, revisionsText, standingOf, titleOf } from "../outline.ts";
+import { exchangesText, sdkText } from "../details.ts";
+import { clipped, decidingLines, excerptOf, isMarked, type Line } from "../excerpt.ts";
+import {
+  attemptsText,
+  clauseText,
+  partyText,
+  revisionsText,
+  standingOf,
+  titleOf,
+} from "../outline.ts";
 import { printable } from "../../printable.ts";
 import { COLUMNS, Page, rowsOf, widthOf } from "./page.ts";
 
 const EVIDENCE = { indent: 4, width: 8 };
 const ROOM = COLUMNS - EVIDENCE.indent - EVIDENCE.width;
 const STDERR_LINES = 12;
-const REPRO_LINES = 60;
+const EMBEDDED_REPRO_LINES = 60;
+const SHORT_REPRO_LINES = 4;
 
 /** Cuts a line into rows, each with the carets that stand under its marked part. */
 function markedRows(page: Page, line: Line): string[] {
@@ -33,10 +42,10 @@ function markedRows(page: Page, line: Line): string[] {
 }
 
 function writeSide(page: Page, label: string, lines: Line[], verbose: boolean): void {
-  const shown = verbose ? lines.slice(0, 200) : essentials(lines, 2);
-  const rows = shown.flatMap((line) =>
-    markedRows(page, clipped(line, ROOM * (verbose ? 30 : 3) - 3)),
-  );
+  const rowsEach = (line: Line) => (verbose ? 30 : isMarked(line) || label === "got" ? 2 : 1);
+  const rows = lines
+    .slice(0, 200)
+    .flatMap((line) => markedRows(page, clipped(line, ROOM * rowsEach(line) - 3)));
   rows.forEach((row, index) => {
     page.raw(`    ${page.colors.dim((index === 0 ? label : "").padEnd(EVIDENCE.width))}${row}`);
   });
@@ -63,12 +72,10 @@ function writeEvidence(page: Page, evidence: Evidence, verbose: boolean): void {
   }
   const last = trial?.at(-1);
   if (last) {
-    const { sent, received } = excerptOf(last, marks);
+    const deciding = decidingLines(evidence);
+    const { sent, received } = verbose ? excerptOf(last, marks) : deciding;
     page.gap();
-    // The deciding bytes may have gone out a step earlier, as when they bring a server down.
-    const before = trial?.at(-2);
-    const cause = before && ![...sent, ...received].some(isMarked) && excerptOf(before, marks).sent;
-    if (cause && cause.some(isMarked)) writeSide(page, "first", cause, verbose);
+    writeSide(page, "before", deciding.before, verbose);
     writeSide(page, "sent", sent, verbose);
     writeSide(page, "got", received, verbose);
   }
@@ -83,39 +90,42 @@ export function writeClause(page: Page, clause: Result["clause"]): void {
   if (url) page.raw(" ".repeat(url.length > COLUMNS - 10 ? 2 : 10) + page.colors.dim(url));
 }
 
-function writeRepro(page: Page, repro: string, verbose: boolean): void {
-  const lines = repro.split("\n");
-  if (!verbose && lines.length > REPRO_LINES) {
-    page.labelled("Repro", `${lines.length} lines, which --verbose prints.`);
-    return;
-  }
+function writeRepro(page: Page, repro: string): void {
   page.raw(`  ${page.colors.dim("Repro")}`);
-  for (const line of lines) page.raw(`    ${printable(line)}`);
+  for (const line of repro.split("\n")) page.raw(`    ${printable(line)}`);
 }
 
 function writeTitle(page: Page, result: Result): void {
-  const { party, clause } = result;
+  const { clause } = result;
   page.gap();
   page.signed(
     standingOf(result),
     titleOf(result),
-    `${party} · ${clause.level} · ${attemptsText(result)}`,
+    `${partyText(result)} · ${clause.level} · ${attemptsText(result)}`,
     `${result.check} · ${revisionsText(result)}`,
   );
 }
 
-export function writeInFull(page: Page, result: Result, verbose: boolean): void {
-  const { evidence, fix, accepted } = result;
+export function writeInFull(
+  page: Page,
+  result: Result,
+  verbose: boolean,
+  reproLines = verbose ? Infinity : SHORT_REPRO_LINES,
+): void {
+  const { evidence, fix, accepted, sdk, errorText } = result;
   writeTitle(page, result);
-  page.gap();
   page.text(result.message, 2);
   writeEvidence(page, evidence, verbose);
   page.gap();
+  if (exchangesText(result)) page.labelled("Seen in", exchangesText(result));
+  if (errorText) page.labelled("Error", `“${errorText}”`);
   writeClause(page, result.clause);
   if (fix) page.labelled("Fix", fix);
+  if (sdk) page.labelled("SDK", sdkText(sdk));
   if (accepted !== undefined) page.labelled("Known", accepted);
   if (evidence.seed !== undefined) page.labelled("Seed", String(evidence.seed));
-  if (evidence.repro) writeRepro(page, evidence.repro, verbose);
+  if (evidence.repro && evidence.repro.split("\n").length <= reproLines)
+    writeRepro(page, evidence.repro);
   if (evidence.fixture && (verbose || evidence.seed !== undefined)) {
     page.raw(`  ${page.colors.dim("Fixture")}`);
     for (const line of evidence.fixture.trimEnd().split(/\r?\n/))
@@ -123,16 +133,10 @@ export function writeInFull(page: Page, result: Result, verbose: boolean): void 
   }
 }
 
-export function writeBriefly(page: Page, result: Result): void {
-  writeTitle(page, result);
-  page.text(result.message, 2);
-  if (result.fix) page.labelled("Fix", result.fix);
-}
-
 /** The same as plain text, for formats that embed it. */
 export function resultText(result: Result): string {
   const page = new Page(false);
-  writeInFull(page, result, false);
+  writeInFull(page, result, false, EMBEDDED_REPRO_LINES);
   return page.toString();
 }
 

@@ -1,6 +1,8 @@
 /** The end of a report: what was checked, what was not, and the verdict. */
 import type { Report } from "../../results/report.ts";
 import type { Result } from "../../results/result.ts";
+import { word } from "../../script/shell/words.ts";
+import { NAME } from "../../version.ts";
 import { COUNTED, countRows, skippedOf } from "../details.ts";
 import {
   callsText,
@@ -8,8 +10,10 @@ import {
   distinctChecks,
   groupBy,
   headlineOf,
+  isFault,
   plural,
   scoreText,
+  worstFirst,
 } from "../outline.ts";
 import type { Page } from "./page.ts";
 
@@ -53,21 +57,44 @@ function writeSkipped(page: Page, report: Report): void {
   }
 }
 
+function writeNext(page: Page, report: Report): void {
+  const { results, target, findings, settlement } = report;
+  const [first] = worstFirst(results.filter((one) => isFault(one) && one.accepted === undefined));
+  const numbered = [first, ...(findings ?? [])].flatMap((one) => one?.exchanges ?? []);
+  const flags = [...new Set(results.flatMap(({ unlock }) => unlock ?? []))];
+  const steps = [
+    "Add --verbose for every result in full, with repros and tables.",
+    first && report.command === "check" && "Add --only ID to run one check again.",
+    first && "Add --format agent for a list to hand to a coding agent.",
+    numbered.length > 0 &&
+      target?.kind === "file" &&
+      `To see the exchanges: ${NAME} view ${word(target.path)}`,
+    !first && !settlement && flags.length > 0 && `More checks run with: ${flags.join("; ")}.`,
+  ].filter((step) => typeof step === "string");
+  steps.forEach((step, index) => page.labelled(index === 0 ? "Next" : "", step, { indent: 0 }));
+}
+
+function calledText(report: Report, verbose: boolean): string | undefined {
+  const { calls = [] } = report;
+  if (verbose || calls.length <= NAMED) return callsText(report);
+  return `${calls.length} tools, which --verbose names`;
+}
+
 export function writeSummary(page: Page, report: Report, verbose: boolean): void {
-  const { results, notes, summary } = report;
-  if (results.length > 0 && !report.settlement) {
+  const { results, notes, summary, settlement } = report;
+  if (verbose && results.length > 0 && !settlement) {
     writeCounts(page, report);
     writeSkipped(page, report);
   }
   page.gap();
-  const calls = callsText(report);
+  const calls = calledText(report, verbose);
   if (calls && results.length > 0) page.labelled("Called", calls, { indent: 0 });
   for (const note of notes) page.labelled("Note", note, { indent: 0 });
+  if (!verbose && results.length > 0) writeNext(page, report);
   const { tone, text } = headlineOf(report);
   page.gap();
   page.signed(tone, text);
   if (results.length === 0) return;
   page.text(`${countsText(summary.verdicts)}.`, 2);
-  if (!report.settlement) page.text(scoreText(report), 2);
-  if (!verbose) page.text("Add --verbose for every result, with its evidence.", 2, page.colors.dim);
+  if (verbose && !settlement) page.text(scoreText(report), 2);
 }

@@ -1,14 +1,29 @@
-"""A small server on the Python SDK. Usage: python.py stdio | http"""
+"""A small server on the Python SDK. Usage: python.py stdio | http [mended]"""
 
 import os
 import socket
 import sys
+import uuid
 
 import uvicorn
 from mcp.server.fastmcp import FastMCP
+from mcp.server.streamable_http import EventStore
 from mcp.types import ToolAnnotations
 
-server = FastMCP("python", log_level="ERROR")
+mended = sys.argv[2:] == ["mended"]
+
+
+class Events(EventStore):
+    """Names events without keeping them, which is enough for streams to be primed."""
+
+    async def store_event(self, stream_id, message):
+        return str(uuid.uuid4())
+
+    async def replay_events_after(self, last_event_id, send_callback):
+        return None
+
+
+server = FastMCP("python", log_level="ERROR", event_store=Events() if mended else None)
 
 
 def note(name):
@@ -17,7 +32,10 @@ def note(name):
             print(name, file=log)
 
 
-@server.tool(annotations=ToolAnnotations(readOnlyHint=True))
+@server.tool(
+    annotations=ToolAnnotations(readOnlyHint=True),
+    structured_output=False if mended else None,
+)
 def find(region: str) -> str:
     note("find")
     return f"Nothing in {region}."

@@ -1,12 +1,15 @@
-// A small server on the TypeScript SDK 1.x. Usage: sdk1.js stdio | http
+// A small server on the TypeScript SDK 1.x. Usage: sdk1.js stdio | http [mended]
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { InMemoryEventStore } from "@modelcontextprotocol/sdk/examples/shared/inMemoryEventStore.js";
 import { randomUUID } from "node:crypto";
 import { createServer } from "node:http";
-import { announce, furnish } from "./tools.js";
+import { z } from "zod";
+import { announce, furnish, mended } from "./tools.js";
 
-const make = () => furnish(new McpServer({ name: "sdk1", version: "1.0.0" }), (fields) => fields);
+const shape = mended ? z.strictObject : (fields) => fields;
+const make = () => furnish(new McpServer({ name: "sdk1", version: "1.0.0" }), shape);
 const sessions = new Map();
 
 async function open() {
@@ -14,6 +17,11 @@ async function open() {
     sessionIdGenerator: randomUUID,
     onsessioninitialized: (id) => sessions.set(id, transport),
     onsessionclosed: (id) => sessions.delete(id),
+    ...(mended && {
+      eventStore: new InMemoryEventStore(),
+      enableDnsRebindingProtection: true,
+      allowedOrigins: ["http://localhost"],
+    }),
   });
   await make().connect(transport);
   return transport;

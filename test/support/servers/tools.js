@@ -4,6 +4,9 @@ import { z } from "zod";
 
 const text = (value) => ({ content: [{ type: "text", text: value }] });
 
+/** With a last argument "mended", a server uses every setting that mends a fault of its SDK. */
+export const mended = process.argv[3] === "mended";
+
 /** `shape` turns zod fields into what this SDK takes as a schema. */
 export function furnish(server, shape) {
   const noted = (name, answer) => (args) => {

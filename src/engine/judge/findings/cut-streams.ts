@@ -1,3 +1,5 @@
+import type { Exchange } from "../../../capture/exchange.ts";
+import { Examples } from "./examples.ts";
 import { span, type Finder } from "./finder.ts";
 
 const MAX_CUTS = 1000;
@@ -16,13 +18,13 @@ function cluster(durations: number[]): number[] {
 
 /** Streams that are cut after the same time, which is a timer's work. */
 export function cutStreams(): Finder {
-  const cuts: { age: number; quiet: number }[] = [];
+  const cuts: { age: number; quiet: number; exchange: Exchange }[] = [];
   return {
     event(event) {
       if (event.type !== "end" || cuts.length >= MAX_CUTS) return;
       const { exchange, at, quietMs } = event;
       if (exchange.ending !== "server-closed" && exchange.response?.status !== 504) return;
-      cuts.push({ age: at - exchange.at, quiet: quietMs });
+      cuts.push({ age: at - exchange.at, quiet: quietMs, exchange });
     },
     findings() {
       const quiet = cluster(cuts.map((cut) => cut.quiet));
@@ -39,6 +41,9 @@ export function cutStreams(): Finder {
             ? "an idle timeout in a proxy or load balancer, which a comment line on the stream would prevent"
             : "a limit on the length of a request, in a gateway or a serverless platform",
           rulesOut: "a crash or a bad message, which would not keep time",
+          ...new Examples(
+            cuts.filter((cut) => alike.includes(idle ? cut.quiet : cut.age)),
+          ).summary(),
         },
       ];
     },

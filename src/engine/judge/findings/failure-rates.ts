@@ -1,6 +1,7 @@
 import { brief, stringAt } from "../../../wire/json.ts";
 import type { Finding } from "../../../results/findings.ts";
 import { Contrast } from "./contrast.ts";
+import { Examples } from "./examples.ts";
 import { add, commonest, counted, type Finder } from "./finder.ts";
 
 const MAX_TOOLS = 1000;
@@ -9,12 +10,18 @@ const MAX_REPORTED = 20;
 interface Rate {
   contrast: Contrast;
   failures: Map<string, number>;
+  examples: Examples;
 }
 
-function describe(tool: string, { contrast, failures }: Rate): Finding {
+function describe(tool: string, { contrast, failures, examples }: Rate): Finding {
   const [worked, failed] = contrast.total;
   const message = `${brief(tool)} failed in ${failed.toLocaleString("en")} of ${counted(worked + failed, "call")} (${commonest(failures)}).`;
-  const base = { kind: "failure-rate", id: "tool-failures", message } as const;
+  const base = {
+    kind: "failure-rate",
+    id: "tool-failures",
+    message,
+    ...examples.summary(),
+  } as const;
   if (worked === 0) return base;
   const differences = contrast.differences().slice(0, 3);
   return differences.length > 0
@@ -35,8 +42,12 @@ export function failureRates(): Finder {
       if (tool === undefined) return;
       let rate = tools.get(tool);
       if (!rate && tools.size < MAX_TOOLS)
-        tools.set(tool, (rate = { contrast: new Contrast(), failures: new Map() }));
+        tools.set(
+          tool,
+          (rate = { contrast: new Contrast(), failures: new Map(), examples: new Examples() }),
+        );
       rate?.contrast.add(call);
+      if (call.failure) rate?.examples.add(call);
       if (rate && call.failure && (rate.failures.size < 20 || rate.failures.has(call.failure)))
         add(rate.failures, call.failure);
     },

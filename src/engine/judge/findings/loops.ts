@@ -4,6 +4,7 @@ import { Recent } from "../../../capture/recent.ts";
 import { at, brief, isObject, stringAt, type Json } from "../../../wire/json.ts";
 import type { Finding } from "../../../results/findings.ts";
 import type { ObservedCall } from "./calls.ts";
+import { Examples } from "./examples.ts";
 import { span, type Finder } from "./finder.ts";
 
 const LONGEST_CYCLE = 4;
@@ -19,6 +20,7 @@ interface Loop {
   calls: number;
   from: number;
   to: number;
+  examples: Examples;
 }
 
 interface History {
@@ -67,13 +69,13 @@ function causeOf(cycle: ObservedCall[]): [id: string, pointsAt: string] {
     : ["call-loop", "a client or a model that does not take in the answer"];
 }
 
-function describe({ cycle, calls, from, to }: Loop): Finding {
+function describe({ cycle, calls, from, to, examples }: Loop): Finding {
   const [id, pointsAt] = causeOf(cycle);
   const failure = cycle.find((call) => call.failure)?.failure;
   const rounds = Math.floor(calls / cycle.length).toLocaleString("en");
   const what = cycle.map(label).join(", then ");
   const message = `The client sent ${what} ${rounds} times in ${span(to - from)}, with the same params, and got ${failure ?? "the same result"} each time.`;
-  return { kind: "loop", id, message, pointsAt };
+  return { kind: "loop", id, message, pointsAt, ...examples.summary() };
 }
 
 export function loops(): Finder {
@@ -100,8 +102,10 @@ export function loops(): Finder {
         calls: length,
         from: earlier.sentAt,
         to: 0,
+        examples: new Examples(recent.slice(-length)),
       });
       loop.calls++;
+      loop.examples.add(call);
       loop.to = call.sentAt;
       // A cycle of one is a cycle of two as well, and only the shortest counts.
       if (!found && loop.calls >= LEAST_ROUNDS * length) keep(loop);

@@ -5,6 +5,7 @@ import { header, mediaType } from "../../../wire/headers.ts";
 import { brief } from "../../../wire/json.ts";
 import type { Finding } from "../../../results/findings.ts";
 import { wentThrough, type ObservedCall } from "./calls.ts";
+import { Examples } from "./examples.ts";
 import { counted, type Finder } from "./finder.ts";
 
 const MAX_PLACES = 100;
@@ -53,12 +54,16 @@ function diagnose({ exchange, status = 0, response, request }: ObservedCall): Di
 }
 
 export function failedOpenings(): Finder {
-  const places = new Map<string, { worked: boolean; tries: number; last?: ObservedCall }>();
+  const places = new Map<
+    string,
+    { worked: boolean; tries: number; examples: Examples; last?: ObservedCall }
+  >();
   /** The latest place that is known to work, which has nothing more to tell. */
   let working: string | undefined;
   let killed: EventOf<"exit"> | undefined;
   const probed = new Set<number>();
   let redirect: { count: number; status: number; to: string; downgrades: boolean } | undefined;
+  const redirected = new Examples();
   return {
     call(call) {
       if (call.place === working) return;
@@ -66,10 +71,11 @@ export function failedOpenings(): Finder {
       // HTTP+SSE posts elsewhere than the URL that the client tried first.
       const name =
         call.exchange.transport === "http" ? (call.place.split("/", 3)[2] ?? "") : "stdio";
-      const place = places.get(name) ?? { worked: false, tries: 0 };
+      const place = places.get(name) ?? { worked: false, tries: 0, examples: new Examples() };
       if (places.size < MAX_PLACES) places.set(name, place);
       place.worked ||= wentThrough(call);
       place.tries++;
+      if (!place.worked) place.examples.add(call);
       if (!place.worked && ["initialize", "server/discover"].includes(call.request.method))
         place.last = call;
     },
@@ -94,15 +100,24 @@ export function failedOpenings(): Finder {
           to.startsWith("http:") && event.exchange.request.url.startsWith("https:");
         redirect ??= { count: 0, status, to: to.replace(/\?.*/, ""), downgrades };
         redirect.count++;
+        redirected.add(event);
       }
     },
     findings() {
       const found: Omit<Finding, "kind">[] = [...places.values()].flatMap(
-        ({ worked, tries, last }) => {
+        ({ worked, tries, examples, last }) => {
           if (worked || !last) return [];
           const [id, pointsAt] = diagnose(last);
           const message = `No request worked, of ${tries}: ${last.request.method} got ${last.failure}.`;
-          return [{ id, message, pointsAt, rulesOut: "sessions and tools, which come later" }];
+          return [
+            {
+              id,
+              message,
+              pointsAt,
+              rulesOut: "sessions and tools, which come later",
+              ...examples.summary(),
+            },
+          ];
         },
       );
       if (killed) {
@@ -111,6 +126,7 @@ export function failedOpenings(): Finder {
           message: `The server ended (${killed.signal ?? `code ${killed.code}`}) with server/discover as the last thing that it read.`,
           pointsAt: "a legacy server that cannot survive an unknown request before initialize",
           rulesOut: "the handshake and the tools, which were never reached",
+          ...new Examples([killed]).summary(),
         });
       }
       if (redirect) {
@@ -120,6 +136,7 @@ export function failedOpenings(): Finder {
           pointsAt: redirect.downgrades
             ? "a server behind a TLS proxy that builds its own URL with plain http"
             : "the configured URL, such as its trailing slash; a client may drop the body or the credentials on the way",
+          ...redirected.summary(),
         });
       }
       return found.map((finding) => ({ kind: "fingerprint", ...finding }));

@@ -6,6 +6,7 @@ import { brief } from "../../../wire/json.ts";
 import type { Finding } from "../../../results/findings.ts";
 import { hiddenByCors } from "../cors.ts";
 import { wentThrough, type ObservedCall } from "./calls.ts";
+import { Examples } from "./examples.ts";
 import { add, commonest, counted, span, type Finder } from "./finder.ts";
 
 interface SessionHistory {
@@ -13,8 +14,9 @@ interface SessionHistory {
   worked: number;
   failed: number;
   failures: Map<string, number>;
+  examples?: Examples;
   /** The failures since the last success. */
-  run?: { first: ObservedCall; length: number; methods: Set<string> };
+  run?: { first: ObservedCall; length: number; methods: Set<string>; examples: Examples };
   /** How often a request worked after one that was refused as if its session were unknown. */
   recoveries: number;
 }
@@ -62,6 +64,7 @@ function fingerprintOf(
       message: `In one session, ${failed} of ${counted(failed + worked, "request")} got ${how}, with successes in between.`,
       pointsAt: "several instances behind a load balancer, of which only one holds the session",
       rulesOut: "an expired session, which would stay refused",
+      ...history.examples?.summary(),
     };
   }
   // One method's own errors are that method's matter.
@@ -73,6 +76,7 @@ function fingerprintOf(
       pointsAt: `per-request state: ${suspect(run.first, caseShown)}`,
       rulesOut:
         "the network, the URL and the transport, which carried the handshake, and the tools, which were never reached",
+      ...run.examples.summary(),
     };
   }
   if (worked === 0 || !(run.length > 1 || run.first.status === 404 || run.first.status === 401))
@@ -88,6 +92,7 @@ function fingerprintOf(
     message: `${counted(worked, "request")} worked, and then${paused ? `, after ${span(idleMs)} of quiet,` : ""} every later one failed, starting with ${failure}.`,
     pointsAt: byStatus ?? ((status ?? 0) >= 500 ? "a server or gateway that went down" : byState),
     rulesOut: "the client's headers and the handshake, which worked until then",
+    ...run.examples.summary(),
   };
 }
 
@@ -111,8 +116,10 @@ export function sessionPatterns(caseShown: boolean): Finder {
       } else if (call.response?.kind !== "error" || call.response.code !== ERROR.methodNotFound) {
         if (history.failed++ === 0 && troubled.length < MAX_TROUBLED) troubled.push(history);
         if (history.failures.size < 20) add(history.failures, call.failure ?? "");
-        history.run ??= { first: call, length: 0, methods: new Set() };
+        history.run ??= { first: call, length: 0, methods: new Set(), examples: new Examples() };
         history.run.length++;
+        history.run.examples.add(call);
+        (history.examples ??= new Examples()).add(call);
         if (history.run.methods.size < 2) history.run.methods.add(method);
       }
     },
@@ -131,22 +138,26 @@ export function sessionPatterns(caseShown: boolean): Finder {
 
 /** One method that always fails while others work. Tools have rates of their own. */
 export function failingMethods(): Finder {
-  const methods = new Map<string, { worked: boolean; failed: number; failure?: string }>();
+  const methods = new Map<
+    string,
+    { worked: boolean; failed: number; failure?: string; examples: Examples }
+  >();
   return {
     call(call) {
       const { method } = call.request;
       if (OPENERS.includes(method) || (methods.size >= 200 && !methods.has(method))) return;
-      const known = methods.get(method) ?? { worked: false, failed: 0 };
+      const known = methods.get(method) ?? { worked: false, failed: 0, examples: new Examples() };
       methods.set(method, known);
       if (wentThrough(call)) known.worked = true;
       else known.failed++;
+      if (!known.worked) known.examples.add(call);
       known.failure ??= wentThrough(call) ? undefined : call.failure;
     },
     findings() {
       const failing = [...methods].filter(([, { worked }]) => !worked);
       const [only] = failing;
       if (!only || failing.length > 1 || methods.size < 2 || only[1].failed < 2) return [];
-      const [method, { failed, failure }] = only;
+      const [method, { failed, failure, examples }] = only;
       return [
         {
           kind: "fingerprint",
@@ -154,6 +165,7 @@ export function failingMethods(): Finder {
           message: `All ${failed} requests for ${brief(method)} failed, starting with ${failure}, while every other method worked.`,
           pointsAt: "that method's handler, or what the client puts in its params",
           rulesOut: "the transport and the session, which the other methods share",
+          ...examples.summary(),
         },
       ];
     },
