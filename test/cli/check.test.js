@@ -143,5 +143,5 @@ test("the library reports progress, and stops at an abort with the results so fa
 test("npm start shows failures and a settled dispute, and exits 0", async () => {
   const { code, stdout } = await run(process.execPath, ["examples/tour.js"], { cwd: root });
   expect(code).toBe(0);
-  expect(stdout).toMatch(/A notification gets an empty 202[^]*RFC 9110 §5.1/);
+  expect(stdout).toMatch(/A notification does not get an empty 202[^]*RFC 9110 §5.1/);
 });

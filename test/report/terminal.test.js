@@ -17,13 +17,13 @@ import {
 
 const CONTROLS = /[^\P{Cc}\n]|\u202e/u;
 
-test("a failure comes first, with its bytes marked, its clause, its fix and its repro", () => {
-  const text = toTerminal(withRepros(report(oneOfEach())));
+test("with --verbose, a failure comes first, with its bytes marked, its clause, its fix and its repro", () => {
+  const text = toTerminal(withRepros(report(oneOfEach())), { verbose: true });
   const order = [
-    "✖ Title of http/",
-    "▲ Title of tools/names",
-    "◆ Title",
-    "? We could not",
+    "✖ Headline of http/",
+    "▲ Headline of tools/names",
+    "◆ Headline",
+    "? tools/slow",
     "What was checked",
   ];
   const places = order.map((part) => text.indexOf(part));
@@ -36,6 +36,35 @@ test("a failure comes first, with its bytes marked, its clause, its fix and its 
   expect(text).toContain(`-H 'mcp-session-id: '"$SESSION"`);
   expect(text).toContain("To run 1 more check, add --burst N.");
   expect(text).toContain("1 of 3 checks that rest on a MUST or SHOULD");
+});
+
+test("by default a warning takes a line, and long repros and tables are left out", () => {
+  const text = toTerminal(withRepros(report(oneOfEach())));
+  expect(text).toMatch(/\n▲ Headline of tools\/names +tools\/names\n◆ Headline/);
+  expect(text).toMatch(/Next {4}Add --verbose/);
+  expect(text).not.toMatch(/curl|What was checked|Title of/);
+});
+
+test("a fault in an older report is not headed as if it held", () => {
+  const older = result("a/b", "fail", { headline: undefined });
+  expect(toTerminal(report([older]))).toContain("✖ Not met: Title of a/b");
+});
+
+test("a rule's count is one of messages, not of attempts", () => {
+  const ruled = result("a/b", "fail", { counted: "message", attempts: { made: 69, failed: 2 } });
+  expect(toTerminal(report([ruled]))).toContain("in 2 of 69 messages");
+});
+
+test("the excerpt shows the step that led up to the fault, and a header that was left out", () => {
+  const ended = exchange({ body: "" });
+  ended.request.method = "DELETE";
+  const evidence = {
+    control: [exchange({ headers: [["Mcp-Session-Id", "019a"]] })],
+    trial: [ended, exchange({ status: 400 })],
+  };
+  expect(toTerminal(report([result("a/b", "fail", { evidence })]))).toMatch(
+    /before {2}DELETE → 200\n[^]*no mcp-session-id header/,
+  );
 });
 
 test("a mark deep in a long answer stays in view", () => {
@@ -106,7 +135,7 @@ test.each([
 test("a fleet shows a shared fault once, and a row for each server", () => {
   const down = { cause: "Refused.", next: "Start it." };
   const text = toTerminal(fleetReport({ a: [caseFailure()], b: [caseFailure()], c: down }));
-  expect(text.match(/Title of http/g)).toHaveLength(1);
+  expect(text.match(/Headline of http/g)).toHaveLength(1);
   expect(text).toContain("Also on b");
   expect(text).toMatch(/\? c .* no verdict/);
   expect(text).toContain("2 MUSTs are broken; no verdict on 1 server");

@@ -37,6 +37,7 @@ export function result(check, verdict, more = {}) {
   return {
     check,
     title: `Title of ${check}`,
+    headline: faulty ? `Headline of ${check}` : undefined,
     verdict,
     party: "server",
     revision: "2025-11-25",
@@ -130,7 +131,18 @@ export function reportHolding(text) {
     fixture: text,
     seed: 1,
   });
-  const own = { title: text, message: text, fix: text, revision: text, clause, server: text };
+  const sdk = { package: text, version: text, measured: text, setting: text };
+  const places = { exchanges: [1], errorText: text, sdk };
+  const own = {
+    ...places,
+    title: text,
+    headline: text,
+    message: text,
+    fix: text,
+    revision: text,
+    clause,
+    server: text,
+  };
   const peer = { name: text, version: text, revisions: [text], sdk: text };
   const run = {
     ...RUN,
@@ -164,7 +176,16 @@ export function reportHolding(text) {
       ledgerEntry: text,
       bundle: text,
     },
-    findings: [{ kind: "loop", id: text, message: text, pointsAt: text, rulesOut: text }],
+    findings: [
+      {
+        kind: "loop",
+        id: text,
+        message: text,
+        pointsAt: text,
+        rulesOut: text,
+        errors: [{ text, count: 1, exchanges: [1] }],
+      },
+    ],
     observations: [{ check: text, feature: text, observed: "no", measures: { [text]: text } }],
     timelines: [{ label: text, durationMs: 9, events: [{ at: 3, kind: "event", label: text }] }],
     fleet: { servers: [{ ...run, name: text, summary: summarize(results), problem }] },

@@ -45,7 +45,7 @@ export const unknownCompletion = trial({
 export const incompleteCompletion = trial({
   id: "completion/missing-argument",
   title: "An incomplete completion gets -32602",
-  headline: "An incomplete completion request does not get -32602",
+  headline: "An incomplete completion does not get -32602",
   party: "server",
   clause: [completionClauses.missingArgumentRefused, completionClauses.inputsValidated],
   atMost: "warn",

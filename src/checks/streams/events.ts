@@ -4,6 +4,7 @@ import type { Exchange } from "../../capture/exchange.ts";
 import { Recent } from "../../capture/recent.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
+import { HEADER } from "../../spec/names.ts";
 import { has, REVISIONS } from "../../spec/revisions.ts";
 import { header } from "../../wire/headers.ts";
 import { isLoopback } from "../../wire/hosts.ts";
@@ -117,6 +118,8 @@ export const primed: Rule = {
         const request = soundRequest(sent);
         // A HAR file may leave out events that have no data.
         if (!request || request.method === "initialize" || tally.capture.source === "har") return;
+        // Without the header, a server may take the request for one of a revision that has no priming.
+        if (header(event.exchange.request.headers, HEADER.version) === undefined) return;
         tally.saw(
           event,
           (item.id === undefined || item.data.trim() !== "") && {

@@ -62,10 +62,10 @@ function writeNext(page: Page, report: Report): void {
   const [first] = worstFirst(results.filter((one) => isFault(one) && one.accepted === undefined));
   const numbered = [first, ...(findings ?? [])].flatMap((one) => one?.exchanges ?? []);
   const flags = [...new Set(results.flatMap(({ unlock }) => unlock ?? []))];
+  const again = report.command === "check" ? "--only ID to run one check again, or " : "";
   const steps = [
     "Add --verbose for every result in full, with repros and tables.",
-    first && report.command === "check" && "Add --only ID to run one check again.",
-    first && "Add --format agent for a list to hand to a coding agent.",
+    first && `Add ${again}--format agent for a coding agent.`,
     numbered.length > 0 &&
       target?.kind === "file" &&
       `To see the exchanges: ${NAME} view ${word(target.path)}`,
