@@ -29,6 +29,12 @@ export async function openCapture(path: string): Promise<Capture> {
   const [head, text] = await peek(textOf(path), (pieces) => pieces.join("").length >= SNIFFED);
   const start = head.join("").trimStart();
   const [firstLine = ""] = start.split("\n", 1);
+  if (CAPTURE_HEADER.test(firstLine) && /\}\r\{/.test(firstLine)) {
+    throw new WitnessError(
+      `${path} is a capture whose lines end in a carriage return alone.`,
+      "Save it with LF or CRLF line endings.",
+    );
+  }
   if (CAPTURE_HEADER.test(firstLine)) return readJsonLines(path, text);
   refuseOthers(path, start);
   const whole = await gather(path, text);
@@ -58,6 +64,12 @@ function refuseOthers(path: string, start: string): void {
     throw new WitnessError(
       `${path} is a capture that has been reformatted over several lines.`,
       "Put each frame back on one line: jq -c . FILE",
+    );
+  }
+  if (start.startsWith("[") && CAPTURE_HEADER.test(start.slice(1).trimStart())) {
+    throw new WitnessError(
+      `${path} is a capture that has been turned into a JSON array.`,
+      "Put each frame back on one line: jq -c '.[]' FILE",
     );
   }
   if (/^[^{[].*\n\s*\{\s*"(log"|kind":\s*"mcp-witness)/.test(start)) {

@@ -96,6 +96,8 @@ test.each([
   ['{"log": {\n"entries": [,]}}', /line 2, column 13: not valid JSON/],
   [`{"a":${"[".repeat(100_000)}`, /nested deeper/],
   [`\`\`\`json\n${text}\`\`\``, /line 1: other text/],
+  [JSON.stringify([header, ...frames], null, 2), /turned into a JSON array/],
+  [jsonLines([header, ...frames]).replaceAll("\n", "\r"), /carriage return alone/],
   ["[]", /JSON but not HAR/],
   ["Dear vendor,\nit fails.", /holds no HTTP message/],
   ["PK\x03\x04\x14\0", /ZIP archive/],

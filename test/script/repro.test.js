@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { printableLines } from "../../src/printable.ts";
 import { reproOf } from "../../src/script/shell/repro.ts";
 
 const url = "http://localhost:3000/mcp";
@@ -52,6 +53,15 @@ test.each([
   ],
 ])("a header that curl manages stays if the point is %s", (_, trial, control, option) => {
   expect(reproWith(trial, control)).toContain(option);
+});
+
+test("a repro is still the same once it is made safe to print", () => {
+  const repro = reproOf(exchange({ A: "x ::error::y" }, 400, '"::error:: ##[error] \x1b"'));
+  expect(printableLines(repro)).toBe(repro);
+});
+
+test("a compressed answer is decoded", () => {
+  expect(reproOf(exchange({ "accept-encoding": "gzip" }))).toContain("--compressed");
 });
 
 test("a throttled request is repeated only if that changes nothing", () => {

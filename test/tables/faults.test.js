@@ -24,12 +24,17 @@ const SHOWN_BY = {
   },
   "sessions/id-unguessable": (output) => /^mcp-session-id: \S{1,12}\r$/im.test(output),
   "tasks/asked-as-declared": (output) => output.includes('"method":"ping","params":{"task"'),
-  "tools/stable-order": (output) => new Set(output.match(/"tools":\[\{"name":"\w+"/g)).size > 1,
+  "tools/stable-order": (output) => {
+    const lists = output.match(/"tools":\[.*/g).map((list) => String(list.match(/"name":"\w+"/g)));
+    return new Set(lists).size > 1;
+  },
+  "http/throttling": (output, { trial }) =>
+    new RegExp(`^HTTP/1.1 ${trial.at(-1).response.status}`).test(output),
 };
 
 async function flawsOfRepro({ check, evidence }, token) {
   const output = await runRepro(evidence, token);
-  const shown = SHOWN_BY[check]?.(output);
+  const shown = SHOWN_BY[check]?.(output, evidence);
   const missing = shown === undefined ? missingFrom(evidence, output) : shown ? [] : [check];
   return missing.length === 0 ? [] : [{ check, missing, repro: evidence.repro, output }];
 }

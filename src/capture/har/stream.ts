@@ -1,4 +1,5 @@
 /** Writes a capture as HAR while it is read, and holds only the exchanges that are still open. */
+import { printable } from "../../printable.ts";
 import type { CaptureHeader, Frame } from "../frames.ts";
 import { entryOf, harHead } from "./write.ts";
 
@@ -6,12 +7,15 @@ import { entryOf, harHead } from "./write.ts";
 const MAX_WAITING = 1000;
 const PIECE_CHARS = 64 * 1024;
 
+/** Safe to print, and of the same value: the escapes that are added are JSON's own. */
+const json = (value: object) => printable(JSON.stringify(value));
+
 /** The text of the file, in pieces. */
 export async function* harText(
   header: CaptureHeader,
   batches: AsyncIterable<Frame[]>,
 ): AsyncGenerator<string> {
-  let text = `${JSON.stringify({ log: harHead(header) }).slice(0, -2)},"entries":[`;
+  let text = `${json({ log: harHead(header) }).slice(0, -2)},"entries":[`;
   let separator = "\n";
   for await (const frames of channelsOf(batches)) {
     const entry = entryOf(frames, header);
@@ -53,14 +57,14 @@ async function* channelsOf(batches: AsyncIterable<Frame[]>): AsyncGenerator<Fram
 
 /** A process is one entry however long it ran, so its lists are written an item at a time. */
 function* entryText(entry: NonNullable<ReturnType<typeof entryOf>>): Generator<string> {
-  if (!("_frames" in entry)) return yield JSON.stringify(entry);
+  if (!("_frames" in entry)) return yield json(entry);
   const { _webSocketMessages, _frames, ...rest } = entry;
-  yield JSON.stringify(rest).slice(0, -1);
+  yield json(rest).slice(0, -1);
   for (const [name, items] of Object.entries({ _webSocketMessages, _frames })) {
     yield `,"${name}":[`;
     let separator = "\n";
     for (const item of items) {
-      yield separator + JSON.stringify(item);
+      yield separator + json(item);
       separator = ",\n";
     }
     yield "]";

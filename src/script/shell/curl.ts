@@ -1,4 +1,5 @@
 /** Steps over HTTP as curl commands. */
+import { header } from "../../wire/headers.ts";
 import { eventsIn } from "../received.ts";
 import { issuedKey, type RecordedRequest } from "../recorded.ts";
 import { hasSlot } from "../slots.ts";
@@ -40,6 +41,10 @@ function curlWords(step: RecordedRequest, context: CurlContext, parts: Part[]): 
   const implied = verb === (body ? "POST" : "GET");
   const options = [
     ...(url.startsWith("https:") ? ["--http1.1"] : []),
+    // The recorded client asked for compression, and curl decodes it only when told to.
+    ...(/gzip|deflate|br|zstd/i.test(header(step.headers, "accept-encoding") ?? "")
+      ? ["--compressed"]
+      : []),
     ...(verb === "HEAD" ? ["-I"] : implied ? [] : [`-X ${word(verb)}`]),
     urlWord(step, context),
     ...headerWords(step, context, parts.length > 1),

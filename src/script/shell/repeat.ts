@@ -40,7 +40,7 @@ export function atOnce(curl: string[], status: number, times: number, from: numb
       `set --; N=${from}; while [ $((N += 1)) -le ${from + Math.floor(times)} ]; do`,
       ...indented(commandLines([next, ...options, '-o "$ANSWERS/$N"'])),
       "done",
-      `shift; curl --parallel --parallel-immediate --parallel-max ${Math.min(Math.floor(times), MOST_AT_ONCE)} "$@"`,
+      `shift; curl --no-progress-meter --parallel --parallel-immediate --parallel-max ${Math.min(Math.floor(times), MOST_AT_ONCE)} "$@"`,
     ]),
     ")",
     `grep -l '^HTTP/1.. ${status}' "$ANSWERS"/* | while read -r FILE; do cat "$FILE"; break; done`,

@@ -48,10 +48,11 @@ export function fitsOneWord(parts: readonly Part[]): boolean {
 
 /** As `printf %b` reads it. */
 function escaped(text: string, encoding: Encoding): string {
-  return text.replace(/[^ -[\]-~]/gu, (char) => {
+  // A doubled colon, or a bracket after "##", may start a command to a CI runner.
+  return text.replace(/[^ -[\]-~]|(?<=:):|(?<=##\w{0,8})\[/gu, (char) => {
     if (char === "\\") return "\\\\";
     if (char === "\n") return "\\n";
-    if (isPlain(char, encoding)) return char;
+    if (!":[".includes(char) && isPlain(char, encoding)) return char;
     const bytes = [...Buffer.from(char, encoding)];
     return bytes.map((byte) => `\\0${byte.toString(8).padStart(3, "0")}`).join("");
   });

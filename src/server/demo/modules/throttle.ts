@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import type { Module } from "../switches.ts";
 import { messageIn, refusal, setHeader } from "../wrap.ts";
 
@@ -19,6 +19,8 @@ export const throttle: Module = {
           return setHeader(refusal(request, 429, "Too many requests."), "Retry-After", "1");
         underWay++;
         await sleep(WORK_MS);
+        // Node accepts one connection in each turn of its loop, which on a busy machine takes longer.
+        for (let turn = 0; turn < 4 * AT_ONCE; turn++) await nextTurn();
         underWay--;
         return next(request);
       },
