@@ -19,7 +19,13 @@ import {
 } from "./secrets/places.ts";
 import { inUrl, secretsOf, type Access } from "./secrets/policy.ts";
 import { HeldPieces } from "./secrets/streams.ts";
-import { isNumber, isProtocolHeader, isProtocolMember, isProtocolNumber } from "./secrets/words.ts";
+import {
+  isFixedHeader,
+  isNumber,
+  isProtocolHeader,
+  isProtocolMember,
+  isProtocolNumber,
+} from "./secrets/words.ts";
 
 /** Placeholders, variables in scripts and fixtures, and the tokens that our own probes invent. */
 const HARMLESS = new RegExp(
@@ -269,6 +275,7 @@ export class Redactor {
   }
 
   #hideInHeader(name: string, value: string): string {
+    if (isFixedHeader(name)) return value;
     const decoded = value.startsWith("=?base64?") ? decodeValue(value) : undefined;
     const text = decoded ?? value;
     const hidden = this.#plain(text, isProtocolHeader(name) ? "protocol" : "data");

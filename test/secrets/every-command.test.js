@@ -10,7 +10,7 @@ import { buildProgram } from "../../src/cli/program.ts";
 import { FORMATS } from "../../src/report/formats.ts";
 import { jsonLines } from "../support/captures.js";
 import { bin, start, witness, witnessListening } from "../support/command.js";
-import { indiscreetCommand, indiscreetHandler } from "../support/indiscreet-server.js";
+import { indiscreetCommand, indiscreetHandler, INJECTION } from "../support/indiscreet-server.js";
 import { startProtected } from "../support/protected.js";
 import { request, Traffic } from "../support/traffic.js";
 
@@ -113,10 +113,14 @@ beforeAll(async () => {
   writeFileSync(
     CLIENT,
     `console.error(process.argv.join(" "));
-    for (const message of ${JSON.stringify(SESSION.slice(0, 3))}) {
+    for (const message of ${JSON.stringify(SESSION)}) {
       const headers = { "content-type": "application/json", authorization: "Bearer " + process.argv[4] };
       const answer = await fetch(process.argv[2], { method: "POST", headers, body: JSON.stringify(message) });
-      console.error(await answer.text());
+      const text = await answer.text();
+      console.error(text);
+      const result = text.startsWith("{") ? JSON.parse(text).result : undefined;
+      console.error(result?.serverInfo?.name);
+      if (result?.content?.some((block) => typeof block === "string")) process.exit(1);
     }`,
   );
 });
@@ -225,6 +229,7 @@ const COMMANDS = {
     await runs.run([0, 1, 3], "settle", RAW, "--out", "offline");
     await runs.run([0, 1, 3], "settle", RAW, "--against", url, HTTP, "--out", "live", EVERY_FORMAT);
     await runs.run([0, 1, 3], "settle", written("record/stdio.jsonl"), "--out", "stdio", STDIO);
+    await runs.run([1], "settle", RAW, "--client", clientLine(), "--out", "client", "-v");
   },
   async replay(runs) {
     const team = ["--var", `team=${secret("variable")}`];
@@ -239,6 +244,11 @@ const COMMANDS = {
   async probe(runs) {
     const scenario = ["--scenario", "main", "--window", "0.1", "--out", "probe.json"];
     await runs.run([0, 1], "probe", "--run", clientLine(), scenario, EVERY_FORMAT);
+    // A stand-in for an installed host, which prints all that it was given and gives up.
+    const host = `#!${process.execPath}\nconsole.error(process.env, ${JSON.stringify(INJECTION)}); process.exit(1);`;
+    writeFileSync(join(home, "codex"), host, { mode: 0o755 });
+    runs.options.env.PATH = home;
+    await runs.run([3], "probe", "--host", "codex", "--transport", "http", scenario, "-v");
   },
   login: logIn,
   async call(runs) {

@@ -88,7 +88,7 @@ test.each(SESSIONS)("over %s in %s, faulty: %s", (transport, revision, faulty) =
         lines.every((line) => ON_A_REPLACED_VALUE.test(line)),
       );
     }),
-    { seed: 12, numRuns: Number(process.env.MCP_WITNESS_RUNS ?? 40) },
+    { seed: 12, numRuns: 40 },
   );
   expect(changed).toBeGreaterThan(5);
 });

@@ -49,4 +49,9 @@ const PROTOCOL_HEADER =
 
 export const isProtocolMember = (name: string) => PROTOCOL_MEMBER.test(name);
 export const isProtocolNumber = (name: string) => PROTOCOL_NUMBER.test(name);
+/** Its value is drawn from a fixed vocabulary, so it cannot carry a secret. */
+export const isFixedHeader = (name: string) =>
+  /^(accept|content-(type|length|encoding)|connection|transfer-encoding|mcp-protocol-version)$/i.test(
+    name,
+  );
 export const isProtocolHeader = (name: string) => PROTOCOL_HEADER.test(name);
