@@ -56,7 +56,14 @@ export class LoginFlow {
   /** Throws a `LoginFailure` where it cannot go on. */
   async run(): Promise<void> {
     try {
-      await this.#logIn(await this.#discover());
+      const terms = await this.#discover();
+      await this.#logIn(terms).catch(async (error: unknown) => {
+        const moved = await this.#movedFrom(terms, error);
+        if (!moved) throw error;
+        this.notes.push("The server changed its authorization server during the login.");
+        await this.#callback?.close();
+        await this.#logIn(moved);
+      });
     } finally {
       await this.#callback?.close();
       this.#link.close();
@@ -84,6 +91,15 @@ export class LoginFlow {
           });
     }
     return termsOf(this.published, headers, this.options.issuer ?? this.#issuerOfGivenClient());
+  }
+
+  /** A server that refuses a new token may have moved to another authorization server just then. */
+  async #movedFrom(terms: LoginTerms, error: unknown): Promise<LoginTerms | undefined> {
+    const refused = error instanceof LoginFailure && error.step === "access";
+    // A client that the user gave is registered at the old one alone.
+    if (!refused || this.options.clientId) return undefined;
+    const now = await this.#discover().catch(() => undefined);
+    return now && !isSameIssuer(now.server.issuer, terms.server.issuer) ? now : undefined;
   }
 
   /** A client's secret is for the authorization server that issued it, and goes to no other. */

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { projectWith } from "../support/assert-suites.js";
 import { bin, root, run, scratch } from "../support/command.js";
+import { demoUrl } from "../support/demo.js";
 import { interopModules } from "../support/outside.js";
 
 test("assertConforms works in Jest as it comes", async () => {
@@ -27,7 +28,7 @@ test("assertConforms works in Jest as it comes", async () => {
 });
 
 /** Runs the action's last step the way a runner does. */
-async function runAction(given, cwd) {
+async function runAction(given, cwd, variables) {
   const { inputs, runs } = parse(readFileSync(join(root, "action.yml"), "utf8"));
   const step = runs.steps.at(-1);
   const filled = Object.entries(step.env).map(([name, expression]) => {
@@ -35,7 +36,7 @@ async function runAction(given, cwd) {
     return [name, given[input] ?? inputs[input].default ?? ""];
   });
   const files = { GITHUB_OUTPUT: join(cwd, "output"), GITHUB_STEP_SUMMARY: join(cwd, "summary") };
-  const env = { ...Object.fromEntries(filled), ...files, GITHUB_ACTION_PATH: root };
+  const env = { ...Object.fromEntries(filled), ...files, ...variables, GITHUB_ACTION_PATH: root };
   return run("bash", ["--noprofile", "--norc", "-eo", "pipefail", "-c", step.run], { cwd, env });
 }
 
@@ -51,4 +52,13 @@ test("the action fails on a fault, writes every report, and honours a baseline",
   await runAction({ command, baseline, args }, cwd);
   await runAction({}, cwd);
   expect(readFileSync(join(cwd, "output"), "utf8").match(/\d/g)).toEqual(["1", "0", "0", "2"]);
+});
+
+test("the action logs in before it checks", async () => {
+  const url = await demoUrl({ modules: ["oauth"] });
+  const args = "--quick --revision 2025-11-25 --only auth/junk-token";
+  const login = "--client-credentials --client-id demo-client --client-secret-env SECRET";
+  const run = (inputs) => runAction(inputs, scratch(), { SECRET: "demo-client-secret" });
+  expect((await run({ url, args, login })).code).toBe(0);
+  expect((await run({ url, args })).code).toBe(3);
 });

@@ -11,6 +11,7 @@ import {
   SERVER_METADATA,
 } from "../../src/server/demo/modules/oauth.ts";
 import { editAnswer, emptyAnswer, intercept, jsonAnswer } from "../../src/server/demo/wrap.ts";
+import { AuthorizationServer } from "../../src/server/oauth/server.ts";
 import { header } from "../../src/wire/headers.ts";
 import { scratch } from "../support/command.js";
 import { demoUrl, resultOf, verdicts } from "../support/demo.js";
@@ -72,6 +73,17 @@ describe("a login that works", () => {
     const scopesFor = ({ headers }) => (header(headers, "authorization") ? ["write"] : ["read"]);
     const { url } = await startProtected({}, { resource: { scopesFor } });
     expect((await logIn(url)).report.login.scopes).toEqual(["read", "write"]);
+  });
+
+  test("follows a server that moves to another authorization server meanwhile", async () => {
+    const next = new AuthorizationServer({ issuerPath: "/next", scopes: ["read"] });
+    let moved = false;
+    const resource = {
+      issuerFor: (request) => (moved ? next : issuer).issuerFor(request),
+      introspect: (token) => ((moved = true), next.introspect(token)),
+    };
+    const { url, issuer } = await startProtected({}, { layers: [next], resource });
+    expect((await logIn(url)).report.login.issuer).toBe(new URL("/next", url).href);
   });
 
   test("reports a broken rule that did not stop it", async () => {

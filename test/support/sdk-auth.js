@@ -34,7 +34,11 @@ function providerThat(refusal) {
 }
 
 /** Returns the MCP endpoint's URL. `publicOrigin` is that of a proxy in front of it. */
-export async function startSdkAuthServer({ refusal = InvalidTokenError, publicOrigin } = {}) {
+export async function startSdkAuthServer({
+  refusal = InvalidTokenError,
+  provider = providerThat(refusal),
+  publicOrigin,
+} = {}) {
   const app = createMcpExpressApp();
   const listener = app.listen(0, "127.0.0.1");
   onTestFinished(() => void listener.close().closeAllConnections());
@@ -42,7 +46,6 @@ export async function startSdkAuthServer({ refusal = InvalidTokenError, publicOr
   const url = `http://127.0.0.1:${listener.address().port}/mcp`;
   const resourceServerUrl = new URL("/mcp", (await publicOrigin?.(url)) ?? url);
 
-  const provider = providerThat(refusal);
   const issuerUrl = new URL(resourceServerUrl.origin);
   app.use(mcpAuthRouter({ provider, issuerUrl, resourceServerUrl, scopesSupported: ["read"] }));
   const resourceMetadataUrl = getOAuthProtectedResourceMetadataUrl(resourceServerUrl);

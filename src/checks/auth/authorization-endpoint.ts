@@ -35,7 +35,10 @@ export const authorizationResponse = stepRule({
     }
     const sent = (step === "callback" ? login.authorization?.params : event.params)?.get("state");
     if (!sent || response.state === sent) return false;
-    if (response.state === undefined) return { message: `${SUBJECT} has no state.`, after };
+    if (response.state === undefined) {
+      const cargo = outcome === "ok" ? "a code" : `the error ${brief(response.error)}`;
+      return { message: `${SUBJECT} has ${cargo}, but not the client's state.`, after };
+    }
     // A callback with another state may belong to an earlier login.
     if (step === "callback" || holdsPlaceholder([sent, response.state])) return undefined;
     return { message: `${SUBJECT} has the state ${brief(response.state)}, not ${brief(sent)}.` };

@@ -13,25 +13,28 @@ const WRONG_VERIFIER = "mcp-witness-wrong-verifier-".padEnd(50, "0");
 
 const lastOf = ({ steps }: Walk) => (steps.at(-1) ?? steps[0]).response;
 
-function isRefused(walk: Walk): boolean {
-  const { status } = lastOf(walk);
-  return walk.returned ? walk.returned.searchParams.has("error") : status >= 400 && status < 429;
+function isRefusedAtOnce({ steps, returned }: Walk): boolean {
+  const { status } = steps[0].response;
+  return returned ? returned.searchParams.has("error") : status >= 400 && status < 429;
 }
 
 /** Sends an authorization request with one change, after the same one without it. */
 async function walkWith(own: OwnClient, changes: Record<string, string | undefined>) {
   const { endpoints } = own.oauth;
   const control = await endpoints.walk((await own.request()).url);
-  if (isRefused(control) || lastOf(control).status >= 400) {
+  if (isRefusedAtOnce(control) || control.steps[0].response.status >= 400) {
     const why = "The authorization server also refuses a valid request from us.";
     throw new EndAttempt(inconclusive(why, { trial: control.steps }));
   }
-  return endpoints.walk((await own.request(changes)).url);
+  const walk = await endpoints.walk((await own.request(changes)).url);
+  // A later page may refuse both requests, since we keep no cookies.
+  const refusedLater = lastOf(walk).status === 400 && lastOf(control).status < 400;
+  return { ...walk, refused: isRefusedAtOnce(walk) || refusedLater };
 }
 
 const undecided = (what: string, walk: Walk) =>
   inconclusive(
-    `${what} got ${lastOf(walk).status}. The authorization server may refuse it only after the user has logged in.`,
+    `${what} got ${walk.steps[0].response.status}. The authorization server may refuse it only after the user has logged in.`,
     { trial: walk.steps },
   );
 
@@ -55,9 +58,7 @@ export const redirectValidated = loginProbe({
         },
       );
     }
-    return isRefused(walk)
-      ? held(`${what} got ${answerWords(lastOf(walk))}.`)
-      : undecided(what, walk);
+    return walk.refused ? held(`${what} got ${answerWords(lastOf(walk))}.`) : undecided(what, walk);
   },
 });
 
@@ -74,7 +75,7 @@ export const loopbackPort = loginProbe({
     const other = new URL(own.redirectUri);
     other.port = String(Number(other.port) ^ 1);
     const walk = await walkWith(own, { redirect_uri: other.href });
-    if (isRefused(walk)) {
+    if (walk.refused) {
       const message = `The authorization server refused the registered redirect URI on another port, with ${answerWords(lastOf(walk))}.`;
       return broken(message, { trial: walk.steps });
     }
