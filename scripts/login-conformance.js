@@ -36,8 +36,7 @@ for (const scenario of named.length > 0 ? named : listed) {
   }
   const run = ["--command", "node login-conformance-client.js", "--scenario", scenario];
   const { status, stdout, stderr } = conformance("client", ...run, "--timeout", "120000");
-  const counts = /Passed: .*/.exec(stdout + stderr)?.[0] ?? "";
-  console.log(`| \`${scenario}\` | ${status === 0 ? "pass" : "FAIL"} (${counts}) |`);
+  console.log(`| \`${scenario}\` | ${status === 0 ? "pass" : "fail"} |`);
   if (status === 0) continue;
   console.error(stdout + stderr);
   process.exitCode = 1;

@@ -33,6 +33,8 @@ export interface TokenSource {
   readonly problem?: string;
   /** The OAuth client that got the token, for probes that cannot register one of their own. */
   readonly client?: { registration: ClientRegistration; issuer: string; redirectUri?: string };
+  /** `ready` would now try to replace the token. */
+  readonly due: boolean;
   /** Replaces the token if it is about to expire. It never throws. */
   ready(settings: RenewalSettings): Promise<void>;
   /** Says whether there is now a better token than the one that was refused. It never throws. */

@@ -43,6 +43,10 @@ export class StoredTokens implements TokenSource {
     return this.#login.tokens.access;
   }
 
+  get due(): boolean {
+    return isExpiring(this.#login) && Date.now() >= this.#failedAt + PAUSE_MS;
+  }
+
   get secrets(): string[] {
     return [...this.#secrets];
   }
@@ -53,7 +57,7 @@ export class StoredTokens implements TokenSource {
   }
 
   async ready(settings: RenewalSettings): Promise<void> {
-    if (isExpiring(this.#login)) await this.#renew(settings);
+    if (this.due) await this.#renew(settings);
   }
 
   async renew({ request, response }: HttpExchange, settings: RenewalSettings): Promise<boolean> {

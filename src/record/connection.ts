@@ -4,6 +4,8 @@ import type { Socket } from "node:net";
 import { Transform } from "node:stream";
 import type { Ending } from "../capture/frames.ts";
 import type { Tape } from "../capture/tape.ts";
+import { looksLikeSseEndpoint } from "../capture/transcript/recognise.ts";
+import type { Credentials } from "../client/credentials.ts";
 import { forbiddenBody, foreignCaller, type Allowed } from "../server/listen.ts";
 import { MEDIA } from "../spec/names.ts";
 import { header, sameName, withoutHeader, type Header } from "../wire/headers.ts";
@@ -18,8 +20,8 @@ export interface RelayedOrigin {
   /** The path and query that the client is given: those of `url`, with placeholders for its keys. */
   shownPath: string;
   upstream: Upstream;
-  /** The user's own headers, for requests that lack them. */
-  added: Header[];
+  /** The user's own headers and stored login, for requests that lack them. */
+  credentials?: Credentials;
   allowed: Allowed;
   tape: Tape;
   logins: LoginRelay;
@@ -89,6 +91,11 @@ export class Connection {
 
   #fromClient(bytes: Buffer): void {
     if (this.#refused) return;
+    const { credentials } = this.relay;
+    if (credentials?.login?.due) {
+      this.client.pause().unshift(bytes);
+      return void credentials.ready().then(() => this.client.resume());
+    }
     this.#requests.push(bytes);
     if (this.#refused || this.#outgoing.length === 0) return;
     if (this.#server) this.#forward(this.#server);
@@ -197,7 +204,7 @@ export class Connection {
   }
 
   #request({ raw, startLine, headers: received }: Head): Framing {
-    const { url, upstream, added, allowed, tape, logins, loginOnly } = this.relay;
+    const { url, upstream, credentials, allowed, tape, logins, loginOnly } = this.relay;
     const [, method = "", asked = "", httpVersion] = REQUEST_LINE.exec(startLine) ?? [];
     const path = asked === this.relay.shownPath ? url.pathname + url.search : asked;
     this.#sending = undefined;
@@ -207,6 +214,10 @@ export class Connection {
       this.#refuse(400, "This is a reverse proxy: use its URL as the server's.");
     if (this.#refused) return "until-close";
 
+    const address = new URL(url.origin + path.replace(/^\*/, "/"));
+    // We do not read streams here, so the place for HTTP+SSE messages is known by its form.
+    if (method === "POST" && looksLikeSseEndpoint(path)) credentials?.admit(address);
+    const added = credentials?.headersFor(address) ?? [];
     const extra = added.filter(([name]) => header(received, name) === undefined);
     const headers = [...received, ...extra].map(([name, value]): Header => [
       name,

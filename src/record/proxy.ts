@@ -2,7 +2,7 @@ import { redactorFor } from "../capture/redact.ts";
 import type { HttpTarget } from "../client/target.ts";
 import type { Allowed, Listener } from "../server/listen.ts";
 import { Recorder, type RecordOptions } from "./recording.ts";
-import { addedHeaders, relayHttp } from "./relay.ts";
+import { credentialsOf, relayHttp } from "./relay.ts";
 
 export interface RecordHttpOptions extends RecordOptions, Allowed {
   /** Any free port, unless given. */
@@ -15,7 +15,7 @@ export async function recordHttp(
   options: RecordHttpOptions,
 ): Promise<Listener> {
   const url = new URL(target.url);
-  const added = addedHeaders(target);
+  const added = credentialsOf(target).headersFor(url);
   const notes = [`The recorder rewrote Host to ${url.host}.`];
   if (added.length > 0) {
     notes.push(`The recorder added, where missing: ${added.map(([name]) => name).join(", ")}.`);

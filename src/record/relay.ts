@@ -1,12 +1,11 @@
 /** The reverse proxy of a recording: one listener for the server, and one for each origin of its login. */
 import { createServer, type Server } from "node:net";
 import type { Tape } from "../capture/tape.ts";
+import { HttpLink } from "../client/http.ts";
 import { AddressGuard } from "../client/oauth/addresses.ts";
-import { basicLogin } from "../client/route.ts";
-import { headersOf, type HttpTarget } from "../client/target.ts";
+import type { HttpTarget } from "../client/target.ts";
 import { WitnessError } from "../errors.ts";
 import { bindLoopback, type Allowed, type Listener } from "../server/listen.ts";
-import type { Header } from "../wire/headers.ts";
 import { isLoopback } from "../wire/hosts.ts";
 import { Connection, type RelayedOrigin } from "./connection.ts";
 import { LoginRelay } from "./login/relay.ts";
@@ -28,11 +27,8 @@ export interface RelayOutput {
 /** A server's documents cannot make us open listeners without end. */
 const MOST_LISTENERS = 16;
 
-/** The user's own headers, which go with requests that lack them. */
-export function addedHeaders(target: HttpTarget): Header[] {
-  const login = basicLogin(new URL(target.url));
-  return login ? [...headersOf(target), ["Authorization", login]] : headersOf(target);
-}
+/** What goes with requests that lack it. A refresh is not the client's, so it is not recorded. */
+export const credentialsOf = (target: HttpTarget) => new HttpLink(target).credentials;
 
 /** `begin` is called once the port is ours, so that a failure to listen leaves no file behind. */
 export async function relayHttp(
@@ -78,17 +74,27 @@ export async function relayHttp(
         : { barred: `the login has named ${MOST_LISTENERS} origins already` };
     if ("barred" in clearance)
       return void warn(`${real.origin} is left out of the recording, since ${clearance.barred}.`);
-    const other = { url: new URL(real.origin), shownPath: "/", added: [], loginOnly: true };
+    const other = {
+      url: new URL(real.origin),
+      shownPath: "/",
+      credentials: undefined,
+      loginOnly: true,
+    };
     const upstream = upstreamOf(other.url, target.ca, clearance.lookup);
     return listen(0, () => ({ ...main, ...other, upstream }));
   });
   const { shownPath = url.pathname + url.search } = options;
-  const added = addedHeaders(target);
+  const credentials = credentialsOf(target);
+  if (credentials.login) {
+    warn(
+      "Requests without a token get that of your stored login. To record the client's own login, add --no-login.",
+    );
+  }
   const main: RelayedOrigin = {
     url,
     shownPath,
     upstream,
-    added,
+    credentials,
     allowed: options,
     tape,
     logins,

@@ -116,12 +116,13 @@ describe("every command that reaches a server uses the login", () => {
     expect(usedToken()).toBe(true);
   });
 
-  test("record", async () => {
-    const { url, env } = await loggedIn();
+  test("record, which also refreshes it", async () => {
+    const { url, env, path, usedToken } = await loggedIn();
+    expire(path);
     const out = join(scratch(), "out.jsonl");
     const recorder = await witnessListening(["record", "--out", out, "--port", "0", url], { env });
     const answer = await fetch(recorder.url, { method: "POST", headers: HEADERS, body: discover });
-    expect(answer.status).toBe(200);
+    expect([answer.status, usedToken()]).toEqual([200, true]);
   });
 });
 

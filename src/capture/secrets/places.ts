@@ -6,7 +6,7 @@ import { isSecretName } from "./words.ts";
 export type Swap = (secret: string, encoded?: boolean) => string;
 
 const OAUTH_SECRETS =
-  "(?:access|refresh|id|subject|actor|registration_access)_token|client_secret|client_assertion|code_verifier|device_code";
+  "(?:access|refresh|id|subject|actor|registration_access)_token|(?:access|refresh)Token|client_secret|client_assertion|code_verifier|device_code";
 /** Secret in a request to an authorization server, but ordinary names in a tool's data. */
 const GRANT_SECRETS = "code|assertion|password|token";
 
@@ -24,7 +24,7 @@ export const holdsGrant = (text: string) => GRANT.test(text);
 const HINT = new RegExp(`${OAUTH_SECRETS}|grant_type|redirect_uri|[?&][\\w.-]+=|:[^\\s"@:]*@`);
 
 /** False for most text, which then needs no closer look. */
-export const mayHoldSecret = (text: string) => /[_=@]/.test(text) && HINT.test(text);
+export const mayHoldSecret = (text: string) => /[_=@]|Token/.test(text) && HINT.test(text);
 
 const USER_INFO = /(:\/\/[^\s/:@"'\\]*:)([^\s/@"'\\{}]+)(?=@)/g;
 const USER_ALONE = /^(https?:\/\/)([^\s/:@]+)(?=@)/g;
@@ -47,7 +47,8 @@ function swapNamed(text: string, pattern: RegExp, isSecret: (name: string) => bo
 
 export function swapInText(text: string, swap: Swap): string {
   if (!mayHoldSecret(text)) return text;
-  if (/^(\w+=[^\s&]*&)*grant_type=\S*$/.test(text)) return swapInAddress(text, swap);
+  if (/^(\w+=[^\s&]*&)*(grant_type|access_token)=\S*\s*$/.test(text))
+    return swapInAddress(text, swap);
   const inGrant = holdsGrant(text);
   const isCallback = /[?&](state|iss|grant_type)=/.test(text);
   // A bare `key` or `code` is too common in a tool's data to be taken for a secret there.

@@ -69,6 +69,7 @@ describe("without credentials", () => {
         authorization_endpoint: `${issuer}/a`,
         token_endpoint: `${issuer}/t`,
         registration_endpoint: `${issuer}/r`,
+        response_types_supported: ["code"],
       };
       if (url === "/mcp") return response.writeHead(401, { "WWW-Authenticate": "Bearer" }).end();
       if (!url.endsWith("oauth-authorization-server")) return response.writeHead(404).end();
