@@ -36,7 +36,7 @@ const brokenList = ({ method }) =>
 
 test.for([
   ["", "warn"],
-  ["<html>Traceback</html>", "fail"],
+  ["<html>Traceback</html>", "warn"],
 ])("a 500 with the body %j for malformed input", async ([body, verdict]) => {
   const first = (message, response, { method }) =>
     method === "POST" && typeof message?.method !== "string" && response.writeHead(500).end(body);
