@@ -37,7 +37,7 @@ export function readText(path: string, limit?: number): string {
 }
 
 /** Replaces a file in one step, so that a reader or a kill never meets half of it. */
-export function writeAtomically(path: string, content: string, mode?: number): void {
+export function writeAtomically(path: string, content: string | Uint8Array, mode?: number): void {
   const draft = `${path}.${process.pid}.tmp`;
   try {
     // A rename would replace /dev/stdout or a pipe instead of writing to it.

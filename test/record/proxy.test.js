@@ -196,3 +196,41 @@ test("however the bytes are cut, the reader finds the same messages and loses no
     { seed: 1 },
   );
 });
+
+const EARLY = "HTTP/1.1 401 Unauthorized\r\nContent-Length: 0\r\n\r\n";
+
+test("a body that comes after the answer is kept, ahead of that answer", async () => {
+  const { client, server, recorded } = await bench();
+  client.say(post("localhost").slice(0, -30));
+  (await server).say(EARLY);
+  await client.hears(EARLY);
+  client.say(PING.slice(-30));
+  await soon(async () => expect(await recorded()).toMatchObject([{ sent: PING, status: 401 }]));
+});
+
+test("a large body is kept when the server answers at once and reads no more", async () => {
+  const { client, server, recorded } = await bench();
+  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "ping", pad: "x".repeat(8 << 20) });
+  client.say(
+    `POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Length: ${body.length}\r\n\r\n${body}`,
+  );
+  (await server).socket.pause().end(EARLY);
+  await client.hears(EARLY);
+  await soon(async () => {
+    const [{ sent, status }] = await recorded();
+    expect([sent?.length, status]).toEqual([body.length, 401]);
+  });
+});
+
+test("a body that never comes is unknown, and not empty", async () => {
+  const { client, server, out } = await bench();
+  client.say(post("localhost").slice(0, -30));
+  (await server).say(EARLY);
+  await client.hears(EARLY);
+  client.socket.destroy();
+  await soon(async () => {
+    const { frames } = await readCapture(out);
+    expect(frames.map(({ kind }) => kind)).toEqual(["request", "response", "end"]);
+    expect([frames[0].text, frames[0].base64]).toEqual([undefined, undefined]);
+  });
+});

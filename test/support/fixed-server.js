@@ -21,7 +21,7 @@ export const toolsOf = (count) =>
     annotations: { readOnlyHint: true },
   }));
 
-/** `results` replace the usual ones by method. `frame` writes a response as an SSE stream. */
+/** `results` replace the usual ones by method. `frame` writes a response as an SSE stream, in one piece or two. */
 export async function fixedServer({
   tools = toolsOf(2),
   results,
@@ -31,34 +31,33 @@ export async function fixedServer({
   delays = {},
 } = {}) {
   const seen = [];
-  const { url, close } = await listen(
-    async (request, response) => {
-      if (request.method !== "POST") return void response.writeHead(405, { Allow: "POST" }).end();
-      const { id, method, params } = JSON.parse(Buffer.concat(await request.toArray()));
-      seen.push(method);
-      if (id === undefined) return void response.writeHead(202).end();
-      const result = {
-        initialize: {
-          protocolVersion: params?.protocolVersion,
-          capabilities: { tools: {} },
-          serverInfo: { name: "fixed", version: "1.0.0" },
-        },
-        "tools/list": { tools },
-        "tools/call": { content: [{ type: "text", text: "Found it." }] },
-        ...results,
-      }[method];
-      const error =
-        errors[method] ?? (result ? undefined : { code: -32601, message: "No such method" });
-      const text = JSON.stringify({ jsonrpc: "2.0", id, ...(error ? { error } : { result }) });
-      await sleep(delays[method] ?? 0);
-      response.setHeader(
-        "Content-Type",
-        type ?? (frame ? "text/event-stream" : "application/json"),
-      );
-      response.end(frame ? frame(text, method) : text);
-    },
-    { path: "/mcp" },
-  );
+  const handle = async (request, response) => {
+    if (request.method !== "POST") return void response.writeHead(405, { Allow: "POST" }).end();
+    const { id, method, params } = JSON.parse(Buffer.concat(await request.toArray()));
+    seen.push(method);
+    if (id === undefined) return void response.writeHead(202).end();
+    const result = {
+      initialize: {
+        protocolVersion: params?.protocolVersion,
+        capabilities: { tools: {} },
+        serverInfo: { name: "fixed", version: "1.0.0" },
+      },
+      "tools/list": { tools },
+      "tools/call": { content: [{ type: "text", text: "Found it." }] },
+      ...results,
+    }[method];
+    const error =
+      errors[method] ?? (result ? undefined : { code: -32601, message: "No such method" });
+    const text = JSON.stringify({ jsonrpc: "2.0", id, ...(error ? { error } : { result }) });
+    await sleep(delays[method] ?? 0);
+    response.setHeader("Content-Type", type ?? (frame ? "text/event-stream" : "application/json"));
+    const [first, later] = [frame ? frame(text, method) : text].flat();
+    if (later === undefined) return void response.end(first);
+    response.write(first);
+    await sleep(1000);
+    response.end(later);
+  };
+  const { url, close } = await listen(handle, { path: "/mcp" });
   onTestFinished(close);
-  return { url, seen };
+  return { url, seen, handle };
 }

@@ -1,11 +1,11 @@
 // Each kind of thing that a client can fail on, with the party and the cause that it must come to.
-import { writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { commandClient } from "../../src/client/client-program.ts";
 import { recordHttp } from "../../src/record/proxy.ts";
 import { settle } from "../../src/settle/load.ts";
-import { root, run, scratch } from "../support/command.js";
+import { root, run, scratch, witness } from "../support/command.js";
 import { fixedServer, toolsOf } from "../support/fixed-server.js";
 
 const PICKY = join(root, "test/support/clients/picky.js");
@@ -16,6 +16,13 @@ withKeyword[1].inputSchema.properties.limit.multipleOf = 5;
 const longText = { "tools/call": { content: [{ type: "text", text: "word ".repeat(2000) }] } };
 
 test.for([
+  [
+    "a priming event, and leaves before the response",
+    "priming",
+    { frame: (text) => ["id: 1\ndata:\n\n", `data: ${text}\n\n`] },
+    "client",
+    /has an SSE event with empty data/,
+  ],
   [
     "a header",
     "charset",
@@ -152,3 +159,55 @@ test("a client that fails only now and then is not blamed", SLOW, async () => {
   const { settlement } = await settle(undefined, { client, against: { url } });
   expect(settlement.party).toBe("undetermined");
 });
+
+function manyTools(count, at) {
+  const tools = toolsOf(count);
+  tools[at].inputSchema.properties.limit.multipleOf = 5;
+  return tools;
+}
+
+test(
+  "it finds the one keyword in one of 200 tools in under 40 runs, and the bundle shows it",
+  { timeout: 240_000 },
+  async () => {
+    const { url, seen } = await fixedServer({ tools: manyTools(200, 136) });
+    const out = scratch();
+    const client = picky("keyword").join(" ");
+    const { stdout, code } = await witness([
+      "settle",
+      "--format",
+      "json",
+      "--out",
+      out,
+      "--client",
+      client,
+      "--against",
+      url,
+    ]);
+    const { settlement, results } = JSON.parse(stdout);
+    expect(settlement.party).toBe("client");
+    expect(settlement.differences.map(({ description }) => description)).toEqual([
+      'the answer to tools/list has "multipleOf": 5 at .result.tools[136].inputSchema.properties.limit.multipleOf, in the tool "tool_136"',
+    ]);
+    expect(settlement.replays).toBeLessThan(40);
+    expect(results).toMatchObject([{ check: "settle/answer-accepted", verdict: "fail" }]);
+    expect(code).toBe(1);
+    expect(seen).toEqual(["initialize", "notifications/initialized", "tools/list"]);
+
+    expect(readdirSync(out)).toEqual(
+      expect.arrayContaining(["server.mjs", "repro.sh", "case-1.http"]),
+    );
+    expect(readFileSync(join(out, "server.mjs"), "utf8").match(/tool_\d+/g)).toEqual([
+      "tool_136",
+      "tool_136",
+    ]);
+    const repro = (command) => run("sh", [join(out, "repro.sh"), command]);
+    expect(await repro(client)).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining("The control: the client works"),
+    });
+    expect((await repro(picky("none").join(" "))).code).toBe(0);
+    expect((await witness(["replay", out, "--against", url])).code).toBe(1);
+    expect((await witness(["replay", out, "--against", (await fixedServer()).url])).code).toBe(0);
+  },
+);

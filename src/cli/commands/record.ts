@@ -1,17 +1,23 @@
 import { once } from "node:events";
+import { realpathSync } from "node:fs";
 import { constants } from "node:os";
 import { ENDING_SIGNALS } from "../../client/signals.ts";
 import { isHttp, type StdioTarget } from "../../client/target.ts";
 import { WitnessError } from "../../errors.ts";
+import { printable } from "../../printable.ts";
 import { LiveView } from "../../record/live.ts";
 import type { RecordOptions } from "../../record/recording.ts";
+import { word } from "../../script/shell/words.ts";
 import { interruption, type Definition } from "../command.ts";
 import { wantsColor } from "../destinations.ts";
 import { addTargetOptions, requiredTarget, type TargetFlags } from "../target.ts";
 import { collect, port } from "../values.ts";
 
 interface Flags extends TargetFlags {
-  out: string;
+  out?: string;
+  install?: string;
+  uninstall?: string;
+  server?: string;
   port?: number;
   redact: boolean;
   quiet?: boolean;
@@ -25,17 +31,37 @@ const PASSED_ON: readonly NodeJS.Signals[] =
 export const define: Definition = (command, invocation) => {
   command
     .description("Stand between a client and a server, change nothing, and write a capture.")
-    .usage("--out <file> [options] <url> | -- <command…>")
+    .usage("--out <file> [options] <url> | -- <command…> | --install <config>")
     .argument("[url]", "the server; give the client the URL that is printed")
-    .requiredOption("-o, --out <file>", "the capture to write")
+    .option("-o, --out <file>", "the capture to write")
     .option("--port <n>", "the port to listen on (default: any free one)", port)
+    .option("--install <config>", "put the recorder into a client's config file, with a backup")
+    .option("--uninstall <config>", "take the recorder out of a client's config file")
+    .option("--server <name>", "the config's entry to change, if it has several")
     .option("--no-redact", "keep secrets in the capture")
     .option("-q, --quiet", "show broken rules, but not every message")
     .option("--allow-origin <origin>", "also serve pages of this origin (repeatable)", collect)
     .option("--allow-host <name>", "also answer to this host name (repeatable)", collect);
   addTargetOptions(command).action(async (url: string | undefined, flags: Flags) => {
+    if (flags.install !== undefined || flags.uninstall !== undefined) {
+      if (url !== undefined || invocation.afterDashes || (flags.install && flags.uninstall)) {
+        throw new WitnessError(
+          "--install and --uninstall each take the server from the config.",
+          "Give one of them, with --server NAME, and no URL or command.",
+        );
+      }
+      return flags.install === undefined
+        ? uninstall(flags.uninstall ?? "", flags)
+        : install(flags.install, flags);
+    }
+    if (flags.server !== undefined)
+      throw new WitnessError(
+        "--server names an entry of a config.",
+        "Add --install CONFIG, or leave it out.",
+      );
+    const out = outOf(flags);
     const target = await requiredTarget(url, invocation.afterDashes, flags);
-    const { out, redact, quiet = false } = flags;
+    const { redact, quiet = false } = flags;
     const view = new LiveView(process.stderr, { color: wantsColor(process.stderr), quiet });
     const { onEvent, onBreach, onNotice } = view;
     const options = { out, redact, onEvent, onBreach, onNotice };
@@ -59,6 +85,42 @@ export const define: Definition = (command, invocation) => {
     view.summarize(out);
   });
 };
+
+function outOf({ out }: Flags): string {
+  if (out !== undefined) return out;
+  throw new WitnessError("There is no file to record to.", "Name the capture with --out FILE.");
+}
+
+async function install(config: string, flags: Flags): Promise<void> {
+  const { installRecorder } = await import("../../record/install/install.ts");
+  const { server, backup, toRun } = await installRecorder(config, {
+    server: flags.server,
+    out: outOf(flags),
+    port: flags.port,
+    // A desktop client may not have our PATH.
+    program: [process.execPath, realpathSync(process.argv[1] ?? "")],
+    flags: [...(flags.quiet ? ["--quiet"] : []), ...(flags.redact ? [] : ["--no-redact"])],
+  });
+  const command = (words: string[]) => `  mcp-witness ${words.map((each) => word(each)).join(" ")}`;
+  const lines = [
+    `"${server}" in ${config} now goes through the recorder. The backup is ${backup}.`,
+    ...(toRun
+      ? ["Start the recorder, leave it running, and restart the client:", command(toRun)]
+      : ["Restart the client, and do what fails."]),
+    "When you are done:",
+    command(["record", "--uninstall", config]),
+  ];
+  console.log(lines.map((line) => printable(line)).join("\n"));
+}
+
+async function uninstall(config: string, { server }: Flags): Promise<void> {
+  const { uninstallRecorder } = await import("../../record/install/install.ts");
+  const { servers, backup } = await uninstallRecorder(config, server);
+  const names = servers.map((name) => `"${name}"`).join(", ");
+  const kept = backup ? ` The backup differs from the file, and is kept as ${backup}.` : "";
+  const done = `The recorder is out of ${names} in ${config}. Restart the client.${kept}`;
+  console.log(printable(names ? done : `The recorder is not in ${config}. Nothing was changed.`));
+}
 
 /** Ends our process just as the server's ended. */
 async function wrap(target: StdioTarget, options: RecordOptions, view: LiveView): Promise<never> {

@@ -11,6 +11,7 @@ import { collectList, duration, pattern, wholeNumber } from "../values.ts";
 interface Flags extends TargetFlags, ReportFlags {
   against?: string;
   client?: string;
+  host?: string;
   failOnOutput?: RegExp;
   passOnOutput?: RegExp;
   upstream?: string;
@@ -33,6 +34,7 @@ export const define: Definition = (command, invocation) => {
       "--client <command>",
       "run this client against the recorded answers; {url} or {command} stands for the server",
     )
+    .option("--host <name>", "the same with an installed host, such as codex, as the client")
     .option("--fail-on-output <regex>", "the client has failed once it prints a match", pattern)
     .option("--pass-on-output <regex>", "the client has worked once it prints a match", pattern)
     .option(
@@ -54,7 +56,10 @@ export const define: Definition = (command, invocation) => {
     .option("--max-pause <seconds>", "shorten longer pauses to this (default: 30)", duration);
   addReportOptions(addTargetOptions(command)).action(
     async (file: string | undefined, flags: Flags) => {
-      if (flags.client === undefined && (flags.failOnOutput ?? flags.passOnOutput)) {
+      if (
+        (flags.client ?? flags.host) === undefined &&
+        (flags.failOnOutput ?? flags.passOnOutput)
+      ) {
         throw new WitnessError(
           "There is a pattern for a client's output, and no client.",
           "Add --client 'COMMAND {url}'.",
@@ -63,10 +68,12 @@ export const define: Definition = (command, invocation) => {
       const against = await optionalTarget(flags.against, invocation.afterDashes, flags);
       const isUrl = flags.upstream !== undefined && /^https?:\/\//i.test(flags.upstream);
       if (flags.out !== undefined) assertWritable(join(flags.out, "report.json"));
+      const signal = (against ?? flags.client ?? flags.host) ? interruption() : undefined;
+      const client = await clientOf(flags, signal);
       const progress = progressLine();
       const report = await settle(file, {
         against,
-        client: flags.client,
+        client,
         failPattern: flags.failOnOutput,
         passPattern: flags.passOnOutput,
         upstream: isUrl ? httpTarget(flags.upstream ?? "", flags) : flags.upstream,
@@ -78,10 +85,22 @@ export const define: Definition = (command, invocation) => {
         timeoutMs: flags.timeout,
         startTimeoutMs: flags.startTimeout,
         specDir: flags.specDir,
-        signal: (against ?? flags.client) ? interruption() : undefined,
+        signal,
         onProgress: (replays) => progress.show(`Replay ${replays}`),
       }).finally(() => progress.end());
       invocation.exit(await deliver(report, flags));
     },
   );
 };
+
+async function clientOf({ client, host }: Flags, signal: AbortSignal | undefined) {
+  if (host === undefined) return client;
+  if (client !== undefined)
+    throw new WitnessError("There is both --client and --host.", "Name one client.");
+  const [{ hostClient }, { installedHost }, { runnableNamed }] = await Promise.all([
+    import("../../hosts/run/start.ts"),
+    import("../../hosts/run/installed.ts"),
+    import("../../hosts/run/setups.ts"),
+  ]);
+  return hostClient(await installedHost(runnableNamed(host), { signal }), { calls: [] });
+}

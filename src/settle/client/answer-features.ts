@@ -4,6 +4,7 @@ import { LATEST, type Revision, type Transport } from "../../spec/revisions.ts";
 import { METHODS } from "../../spec/shapes/methods.ts";
 import { header, isFieldValue, isToken, type Header } from "../../wire/headers.ts";
 import { brief, stringAt } from "../../wire/json.ts";
+import { messagesIn } from "../../wire/jsonrpc.ts";
 import { grouped, isKept, type Feature, type Reducible, type Selection } from "./feature.ts";
 import { frameFeatures, framing, messageFeatures, phraseFor } from "./piece-features.ts";
 import { plainResult } from "./plain.ts";
@@ -95,10 +96,47 @@ function answerFeatures(
     kind: declined ? "header" : "no-result",
     children: [],
   };
+  const unfinished =
+    asks && !response && status < 300 && (answer.form !== "body" || answer.onStream);
+  if (unfinished && answer.pieces.length > 0) {
+    const { then } = recorded.write(new Map());
+    return { ...completed(answer, feature, then, setting), refuses };
+  }
   return {
     features: [feature],
     write: (selection) => (isKept(selection, feature) ? recorded.write(new Map()) : plain),
     refuses,
+  };
+}
+
+/**
+ * A client may fail on what comes before the response, and then the recording ends without one. So a
+ * plain response is added, and its absence is one more feature.
+ */
+function completed(
+  answer: RecordedAnswer,
+  absence: Feature,
+  then: ServedAnswer["then"],
+  setting: Setting,
+): Reducible<ServedAnswer> {
+  const result = plainResult(answer.method, setting.revision);
+  const data = JSON.stringify({ jsonrpc: "2.0", id: answer.request?.value.id, result });
+  const text = answer.form === "lines" ? `${data}\n` : `event: message\ndata: ${data}\n\n`;
+  const at = answer.pieces.at(-1)?.at ?? answer.at;
+  const response = { text, data, at, message: messagesIn(data)[0], split: false, latin1: false };
+  const pieces = [...answer.pieces, response];
+  const whole = recordedFeatures(
+    { ...answer, pieces, response, end: { at, how: "complete" } },
+    setting,
+  );
+  return {
+    features: [...whole.features, absence],
+    write(selection) {
+      const written = whole.write(selection);
+      return isKept(selection, absence)
+        ? { ...written, parts: written.parts.slice(0, -1), then }
+        : written;
+    },
   };
 }
 

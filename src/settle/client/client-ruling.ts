@@ -20,6 +20,7 @@ import type { Cause, TrialOutcome } from "./trial.ts";
 /** What the trial showed where it cannot name a party. The recording is then settled as a file. */
 export interface Referral {
   found: string[];
+  differences?: Ruling["differences"];
 }
 
 const KEPT_OF_OUTPUT = 2000;
@@ -112,7 +113,10 @@ export function ruleOn(outcome: TrialOutcome, recorded: Recorded): Ruling | Refe
   }
   // A client is free to give up on an error, and to set its own deadline.
   if (causes.some(({ feature }) => feature.kind === "no-result" || feature.kind === "delay"))
-    return { found: [found, controlled] };
+    return {
+      found: [found, controlled],
+      differences: described.map((description) => ({ description })),
+    };
   if (causes.some(({ feature }) => holdsPlaceholder(feature.phrase))) {
     return undetermined(
       "That value is a placeholder for a secret, and not what the server sent.",

@@ -60,7 +60,7 @@ export async function runAgainst(
   });
   const server = isHttp(target)
     ? await relayHttp(target, {}, () => ({ tape, notice: (text) => notices.push(text) }))
-    : await bridgeTo(target, tape, settings.folder);
+    : await bridgeTo(target, tape);
   let client: RunningClient | undefined;
   try {
     client = await settings.program.start(

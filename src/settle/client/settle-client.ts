@@ -1,6 +1,5 @@
 /** Puts a client on trial: serves it a recorded session, and reduces the answer that it fails on. */
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { CaptureHeader, Frame } from "../../capture/frames.ts";
 import { readCapture } from "../../capture/open.ts";
@@ -18,6 +17,7 @@ import { writeAtomically } from "../../files.ts";
 import { withQuotes } from "../../report/quotes.ts";
 import { plural } from "../../results/quantities.ts";
 import type { Report } from "../../results/report.ts";
+import { TemporaryFolder } from "../../temporary-folder.ts";
 import { writeBundle } from "../bundle/bundle.ts";
 import { reportOf } from "../bundle/report.ts";
 import { reproScript } from "../bundle/repro-script.ts";
@@ -62,7 +62,8 @@ export async function settleClient(
   const program = isProgram ? client : commandClient(client);
   const { against, out, failPattern, passPattern, signal } = options;
   const redactor = redactorFor(against, isProgram ? undefined : { command: [client].flat() });
-  const folder = mkdtempSync(join(tmpdir(), "mcp-witness-"));
+  const temporary = new TemporaryFolder("trial");
+  const folder = temporary.path;
   const { timeoutMs: hangMs = DEFAULTS.hangMs, startTimeoutMs: startMs = DEFAULTS.startMs } =
     options;
   const settings = { program, folder, hangMs, startMs, failPattern, passPattern, signal };
@@ -117,7 +118,7 @@ export async function settleClient(
     }
     return report;
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    temporary.remove();
   }
 }
 
@@ -235,7 +236,7 @@ async function tried(
 }
 
 /** The ruling on the recording, after what the runs showed. A client that failed has not worked. */
-function referred(filed: Report, { found }: Referral, failed: boolean): Report {
+function referred(filed: Report, { found, differences = [] }: Referral, failed: boolean): Report {
   const { settlement } = filed;
   if (!settlement) return filed;
   const stands = settlement.party !== "none" && settlement.party !== "undetermined";
@@ -252,5 +253,9 @@ function referred(filed: Report, { found }: Referral, failed: boolean): Report {
   const ruling = [...found, ...told, cause].filter(Boolean).join(" ");
   const problem =
     filed.problem && !filed.problem.next.includes("--client") ? filed.problem : { cause, next };
-  return { ...filed, problem, settlement: { ...settlement, party: "undetermined", ruling } };
+  return {
+    ...filed,
+    problem,
+    settlement: { ...settlement, party: "undetermined", ruling, differences },
+  };
 }

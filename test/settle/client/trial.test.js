@@ -1,62 +1,29 @@
-import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { settle } from "../../../src/settle/load.ts";
-import { root, run, scratch, witness } from "../../support/command.js";
+import { root, witness } from "../../support/command.js";
 import { fixedServer, toolsOf } from "../../support/fixed-server.js";
 
 const PICKY = join(root, "test/support/clients/picky.js");
 const picky = (weakness, blank = "{url}") => [process.execPath, PICKY, weakness, blank];
 
-function withKeyword(count, at) {
-  const tools = toolsOf(count);
-  tools[at].inputSchema.properties.limit.multipleOf = 5;
-  return tools;
-}
-
 test(
-  "it finds the one keyword in one of 200 tools in under 40 runs, and the bundle shows it",
-  { timeout: 240_000 },
+  "the member that a client fails on is named, and the rules say whose fault it is",
+  { timeout: 120_000 },
   async () => {
-    const { url, seen } = await fixedServer({ tools: withKeyword(200, 136) });
-    const out = scratch();
-    const client = picky("keyword").join(" ");
-    const { stdout, code } = await witness([
-      "settle",
-      "--format",
-      "json",
-      "--out",
-      out,
-      "--client",
-      client,
-      "--against",
-      url,
-    ]);
-    const { settlement, results } = JSON.parse(stdout);
-    expect(settlement.party).toBe("client");
-    expect(settlement.differences.map(({ description }) => description)).toEqual([
-      'the answer to tools/list has "multipleOf": 5 at .result.tools[136].inputSchema.properties.limit.multipleOf, in the tool "tool_136"',
-    ]);
-    expect(settlement.replays).toBeLessThan(40);
-    expect(results).toMatchObject([{ check: "settle/answer-accepted", verdict: "fail" }]);
-    expect(code).toBe(1);
-    expect(seen).toEqual(["initialize", "notifications/initialized", "tools/list"]);
-
-    expect(readdirSync(out)).toEqual(
-      expect.arrayContaining(["server.mjs", "repro.sh", "case-1.http"]),
-    );
-    expect(readFileSync(join(out, "server.mjs"), "utf8").match(/tool_\d+/g)).toEqual([
-      "tool_136",
-      "tool_136",
-    ]);
-    const repro = (command) => run("sh", [join(out, "repro.sh"), command]);
-    expect(await repro(client)).toMatchObject({
-      code: 1,
-      stdout: expect.stringContaining("The control: the client works"),
+    const { url } = await fixedServer({
+      results: { "tools/list": { tools: toolsOf(1), nextCursor: null } },
     });
-    expect((await repro(picky("none").join(" "))).code).toBe(0);
-    expect((await witness(["replay", out, "--against", url])).code).toBe(1);
-    expect((await witness(["replay", out, "--against", (await fixedServer()).url])).code).toBe(0);
+    const { settlement, results } = await settle(undefined, {
+      client: picky("strict"),
+      against: { url },
+      repeat: 1,
+    });
+    expect(settlement.party).toBe("server");
+    expect(settlement.differences).toMatchObject([
+      { description: expect.stringContaining('"nextCursor": null') },
+    ]);
+    expect(results).toMatchObject([{ verdict: "fail", party: "server" }]);
   },
 );
 

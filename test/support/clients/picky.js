@@ -18,7 +18,11 @@ function overHttp() {
     const response = await new Promise((resolve) =>
       request(target, { method: "POST", headers }, resolve).end(JSON.stringify(message)),
     );
-    const text = Buffer.concat(await response.toArray()).toString();
+    let text = "";
+    for await (const piece of response.setEncoding("utf8")) {
+      text += piece;
+      if (weakness === "priming" && /^data: ?$/m.test(text)) refuse("Unexpected end of JSON input");
+    }
     if (response.headers["mcp-session-id"])
       session = { "Mcp-Session-Id": response.headers["mcp-session-id"] };
     if (response.statusCode >= 300) refuse(`status ${response.statusCode}`);
