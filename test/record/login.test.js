@@ -23,7 +23,7 @@ test("a login passes, and the capture has the real origins, what was rewritten a
     headers: { "X-Gateway-Key": "only-for-the-server" },
   });
   const { stored } = await logIn(proxy.url.replace("127.0.0.1", "localhost"));
-  expect(server.secrets).toContain(stored().tokens.accessToken);
+  expect(JSON.stringify(stored())).toContain(server.secrets.at(-1));
   await proxy.close();
 
   const { frames } = await readCapture(out);
@@ -87,4 +87,13 @@ test("an origin that may not be contacted keeps its own address", async () => {
   expect(logins.forClient("authorization_servers", "https://inner.example")).toBe(
     "https://inner.example",
   );
+});
+
+test("a token that comes in a form, as some servers send it, stays out of the capture", async () => {
+  const server = await startSeparateIssuer({ asForm: true });
+  const { out, proxy } = await recorded(server);
+  await logIn(proxy.url);
+  const text = readFileSync(out, "utf8");
+  expect(text).toContain("access_token=REDACTED");
+  for (const secret of server.secrets) expect(text).not.toContain(secret);
 });

@@ -20,9 +20,10 @@ function providerThat(refusal) {
       getClient: (id) => clients.get(id),
       registerClient: (client) => (clients.set(client.client_id, client), client),
     },
-    authorize(client, { redirectUri, codeChallenge }, response) {
+    authorize(client, { redirectUri, codeChallenge, state }, response) {
       client.challenge = codeChallenge;
-      response.redirect(`${redirectUri}?code=one-time-code`);
+      const answer = new URLSearchParams({ code: "one-time-code", ...(state && { state }) });
+      response.redirect(`${redirectUri}?${answer}`);
     },
     challengeForAuthorizationCode: (client) => client.challenge,
     exchangeAuthorizationCode: () => ({ access_token: TOKEN, token_type: "Bearer" }),

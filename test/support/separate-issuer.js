@@ -7,7 +7,7 @@ import { listen } from "../../src/server/listen.ts";
 import { fixedServer } from "./fixed-server.js";
 
 /** `secrets` collects what must never reach a capture. `refuse` is an error for the token request. */
-export async function startSeparateIssuer({ refuse } = {}) {
+export async function startSeparateIssuer({ refuse, asForm } = {}) {
   const [secrets, seen, clients, grants, tokens] = [[], [], new Map(), new Map(), new Set()];
   const secret = () => (secrets.push(randomUUID()), secrets.at(-1));
   const json = (response, status, body) =>
@@ -80,7 +80,9 @@ export async function startSeparateIssuer({ refuse } = {}) {
       expires_in: 3600,
     };
     tokens.add(`Bearer ${issued.access_token}`);
-    json(response, 200, issued);
+    if (!asForm) return json(response, 200, issued);
+    response.setHeader("Content-Type", "application/x-www-form-urlencoded");
+    response.end(`${new URLSearchParams(issued)}`);
   });
 
   const inner = await fixedServer();

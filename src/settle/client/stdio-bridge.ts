@@ -14,7 +14,7 @@ const sink = (take: (bytes: Buffer) => void) =>
 /** Each start of the returned command starts `target`. `close` throws if it could not be started. */
 export async function bridgeTo(target: StdioTarget, tape: Tape) {
   const started: Promise<RecordedProcess>[] = [];
-  const { command, close } = await listenAsCommand((client) => {
+  const relay = await listenAsCommand((client) => {
     client.on("error", () => {});
     // What the server writes after the client has died still belongs in the recording.
     const stdout = sink((bytes) => client.writable && client.write(bytes));
@@ -28,7 +28,7 @@ export async function bridgeTo(target: StdioTarget, tape: Tape) {
       );
   });
   return {
-    command,
+    command: relay.command,
     async close(): Promise<void> {
       try {
         for (const server of await Promise.all(started)) {
@@ -42,7 +42,7 @@ export async function bridgeTo(target: StdioTarget, tape: Tape) {
           await server.exited;
         }
       } finally {
-        await close();
+        await relay.close();
       }
     },
   };

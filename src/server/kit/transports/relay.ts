@@ -36,38 +36,60 @@ function writeProgram(folder: string, source: string): string {
   return program;
 }
 
-export async function serveRelayed(server: Server, tape?: Pick<Tape, "open">): Promise<Relay> {
+/**
+ * `serve` gets the streams of each start of the command. Once they end, `ending` says how the relay
+ * was stopped: "eof", or the name of a signal.
+ */
+export async function listenAsCommand(
+  serve: (socket: Socket, ending: () => string) => void,
+): Promise<Relay> {
   const folder = new TemporaryFolder("relay");
   const address = join(WINDOWS ? "\\\\.\\pipe" : "", folder.path, "socket");
   const note = join(folder.path, "ending");
   const sockets = new Set<Socket>();
+  const ending = () => {
+    const how = existsSync(note) ? readFileSync(note, "utf8") : "SIGKILL";
+    rmSync(note, { force: true });
+    return how;
+  };
+  const listener = createServer({ allowHalfOpen: true }, (socket) => {
+    sockets.add(socket.on("close", () => sockets.delete(socket)));
+    serve(socket, ending);
+  });
+  await once(listener.listen(address), "listening");
+  return {
+    command: writeProgram(folder.path, script(address, note)),
+    async close() {
+      for (const socket of sockets) socket.destroy();
+      await once(listener.close(), "close");
+      folder.remove();
+    },
+  };
+}
 
-  async function serve(socket: Socket): Promise<void> {
-    sockets.add(socket);
+export async function serveRelayed(server: Server, tape?: Pick<Tape, "open">): Promise<Relay> {
+  let closed = false;
+
+  async function serve(socket: Socket, endingOf: () => string): Promise<void> {
     const record = tape?.open();
     record?.({ kind: "spawn", command: [server.definition.info.name] });
     let ending = "";
     const channel: Channel = (frame) => {
       if (frame.kind !== "eof") return record?.(frame);
-      ending = existsSync(note) ? readFileSync(note, "utf8") : "SIGKILL";
-      rmSync(note, { force: true });
+      ending = endingOf();
       record?.(ending === "eof" ? frame : { kind: "exit", code: null, signal: ending });
     };
     await serveStdio(server, { input: socket, output: socket, channel, shared: true });
-    if (sockets.delete(socket) && ending === "eof")
-      record?.({ kind: "exit", code: 0, signal: null });
+    if (!closed && ending === "eof") record?.({ kind: "exit", code: 0, signal: null });
   }
 
-  const listener = createServer({ allowHalfOpen: true }, (socket) => void serve(socket));
-  await once(listener.listen(address), "listening");
+  const relay = await listenAsCommand((socket, ending) => void serve(socket, ending));
   return {
-    command: writeProgram(folder.path, script(address, note)),
+    command: relay.command,
     async close() {
       await server.close();
-      for (const socket of sockets) socket.destroy();
-      sockets.clear();
-      await once(listener.close(), "close");
-      folder.remove();
+      closed = true;
+      await relay.close();
     },
   };
 }
