@@ -1,18 +1,23 @@
 /** What OAuth's own documents require of servers and authorization servers, where MCP relies on it. */
 import { defineClauses } from "../../spec/define.ts";
+import { revisionsWith, span } from "../../spec/revisions.ts";
 import { INSIDE, ON_A_PAGE, TWO_CLIENTS } from "./unseen-reasons.ts";
 
 const AS = "authorization server";
+const WITH_DISCOVERY = span("2025-03-26");
+const WITH_RESOURCE_METADATA = revisionsWith("protectedResourceMetadata");
 
 export const oauthClauses = defineClauses("oauth", {
   resourceIdentical: {
     binds: "server",
     at: "2jmujg gko4fb 6q38q5",
+    revisions: WITH_RESOURCE_METADATA,
     summary: "The `resource` in the metadata is exactly the URL that the client called.",
   },
   resourceDocument: {
     binds: "server",
     at: "kxhdyz 88xb00",
+    revisions: WITH_RESOURCE_METADATA,
     summary: "The resource's metadata is a JSON object, served with status 200.",
   },
   queryTokenIgnored: {
@@ -23,6 +28,7 @@ export const oauthClauses = defineClauses("oauth", {
   accessChecked: {
     binds: "server",
     at: "6qfp5r inqnn1 0ywd25",
+    revisions: WITH_DISCOVERY,
     summary: "A server makes sure that a token is current, and entitled to what the request uses.",
   },
   headerAccepted: {
@@ -39,21 +45,25 @@ export const oauthClauses = defineClauses("oauth", {
   metadataMembers: {
     binds: AS,
     at: "3f92ol uzojhj qcp5zh zyv4li",
+    revisions: WITH_DISCOVERY,
     summary: "The metadata has the issuer, the endpoints and `response_types_supported`.",
   },
   metadataDocument: {
     binds: AS,
     at: "vxiv4z n4ygxn",
+    revisions: WITH_DISCOVERY,
     summary: "The metadata is a JSON object at the issuer's well-known URL.",
   },
   issuerIdentical: {
     binds: AS,
     at: "k2eqgn",
+    revisions: WITH_RESOURCE_METADATA,
     summary: "The metadata's `issuer` is exactly the one whose well-known URL was fetched.",
   },
   tls: {
     binds: AS,
     at: "a8j7nv nqr18e pg05r6 wprfv9 xrne3s",
+    revisions: WITH_DISCOVERY,
     summary: "OAuth's endpoints are reached over TLS.",
   },
   registrationResponse: {

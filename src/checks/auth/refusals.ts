@@ -8,6 +8,7 @@ import { inconclusive, skipped, working, type Outcome } from "../../engine/outco
 import { compare } from "../../engine/trial.ts";
 import { discoveryClauses } from "./clauses.ts";
 import { anonymous, atTheGate, knock, type Discovery } from "./discovery.ts";
+import { oauthClauses } from "./oauth-clauses.ts";
 import { tokenClauses } from "./token-clauses.ts";
 
 const JUNK = "Bearer mcp-witness-not-a-token";
@@ -47,6 +48,7 @@ export const junkToken = atTheGate({
   title: "A made-up token gets 401",
   headline: "A made-up token does not get 401",
   clause: tokenClauses.invalidGets401,
+  covers: [oauthClauses.accessChecked],
   withoutOAuth: true,
   single: false,
   explainedBy: [unauthorized.id],

@@ -140,7 +140,7 @@ export const namesResource = ofDocument({
     if (covers(url, endpoint) && !slashed) {
       if (covers(endpoint, url)) return held(`The metadata names ${url.href}.`);
       return broken(
-        `The metadata names ${brief(named, 120)}, which is only a parent path of ${actual}, so a client that compares exactly will not log in.`,
+        `The metadata's resource is ${brief(named, 120)}, which is only a parent path of ${actual}, so a client that compares exactly will not log in.`,
         // MCP's own examples of a server's URI include a bare origin.
         { ...evidence, clause: oauthClauses.resourceIdentical, atMost: "warn" },
       );

@@ -1,0 +1,62 @@
+import { expect, test } from "vitest";
+import { check } from "../../../src/api/check.ts";
+import { storedLogin } from "../../../src/login/stored.ts";
+import { editDocument } from "../../../src/server/demo/modules/oauth.ts";
+import { intercept, jsonAnswer } from "../../../src/server/demo/wrap.ts";
+import { checkDemo, demoUrl, resultOf, verdicts } from "../../support/demo.js";
+import { logIn } from "../../support/login.js";
+import { startProtected } from "../../support/protected.js";
+
+const probe = async (target, id, more) =>
+  resultOf(await check(target, { only: [id], loginProbes: true, ...more }), id);
+
+test.for([
+  ["what was requested", (resource) => resource, "fail"],
+  ["always the same", () => "api", "inconclusive"],
+])("an accepted JWT whose audience is %s", async ([, audienceFor, verdict]) => {
+  const asJwt = editDocument("/token", (document, { body }) => {
+    const claims = JSON.stringify({ aud: audienceFor(new URLSearchParams(body).get("resource")) });
+    document.access_token = `e30.${Buffer.from(claims).toString("base64url")}.c2ln`;
+  });
+  const introspect = (token) => token.startsWith("e30.") && { grant: {}, scopes: ["read"] };
+  const { url } = await startProtected({}, { layers: [asJwt], resource: { introspect } });
+  expect((await probe(url, "auth/audience")).verdict).toBe(verdict);
+});
+
+test.for([
+  ["/token", "auth/pkce-enforced"],
+  ["/token", "auth/code-once"],
+  ["/authorize", "auth/redirect-validated"],
+])("a server that refuses everything at %s does not pass %s", async ([path, id]) => {
+  const refuse = intercept(
+    ({ url }) => url.pathname === path && jsonAnswer(400, '{"error":"invalid_request"}'),
+  );
+  const { url } = await startProtected({}, { layers: [refuse] });
+  expect((await probe(url, id)).verdict).toBe("inconclusive");
+});
+
+test("without registration, the probes use the login's client, and revoke nothing", async () => {
+  const clients = [{ id: "given", redirectUris: ["http://127.0.0.1/callback"] }];
+  const { url, seen, issuer } = await startProtected({ clients, dynamicRegistration: false });
+  expect((await probe(url, "auth/code-once")).verdict).toBe("skip");
+  const { directory } = await logIn(url, { clientId: "given" });
+  const login = await storedLogin(url, { directory });
+  expect((await probe({ url, login }, "auth/code-once")).verdict).toBe("pass");
+  expect(seen.filter((request) => request.url.pathname === "/revoke")).toEqual([]);
+  expect(issuer.introspect(login.token)).toBeDefined();
+});
+
+test("only a server of 2026-07-28 has to announce iss", async () => {
+  const faults = ["auth/iss-unannounced"];
+  const loginTo = async (options) => verdicts((await logIn(await demoUrl(options))).report);
+  expect(await loginTo({ faults })).toEqual(["fail auth/iss"]);
+  const { url } = await startProtected({ iss: false }, { revision: "2025-11-25" });
+  expect(verdicts((await logIn(url)).report)).toEqual([]);
+});
+
+test("a task of the clean demo is closed to another user", async () => {
+  const target = { headers: { Authorization: "Bearer mcp-witness-demo" } };
+  const options = { target, otherLogin: "mcp-witness-demo-bob", only: ["auth/task-of-other"] };
+  const report = await checkDemo("http", { modules: ["oauth", "tasks"] }, options);
+  expect(resultOf(report, "auth/task-of-other").verdict).toBe("pass");
+});
