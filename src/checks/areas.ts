@@ -1,4 +1,5 @@
 // Every area of checks, one a line.
+export { area as apps } from "./apps/index.ts";
 export { area as auth } from "./auth/index.ts";
 export { area as caching } from "./caching/index.ts";
 export { area as cancellation } from "./cancellation/index.ts";

@@ -15,11 +15,16 @@ export interface Listing {
   ended: "complete" | "failed" | "repeated-cursor" | "too-many-pages";
 }
 
-export async function listAll(session: Session, name: ListName): Promise<Listing> {
+/** `always` goes into the `params` of every page's request. */
+export async function listAll(
+  session: Session,
+  name: ListName,
+  always: JsonObject = {},
+): Promise<Listing> {
   const items: JsonObject[] = [];
   const pages: Answer[] = [];
   const cursors = new Set<string>();
-  let params: JsonObject = {};
+  let params = always;
   while (pages.length < MAX_PAGES) {
     const page = await session.request(LISTS[name].method, params);
     pages.push(page);
@@ -29,7 +34,7 @@ export async function listAll(session: Session, name: ListName): Promise<Listing
     if (typeof cursor !== "string") return { items, pages, ended: "complete" };
     if (cursors.has(cursor)) return { items, pages, ended: "repeated-cursor" };
     cursors.add(cursor);
-    params = { cursor };
+    params = { ...always, cursor };
   }
   return { items, pages, ended: "too-many-pages" };
 }

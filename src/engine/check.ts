@@ -13,6 +13,8 @@ export interface Breach extends Pick<Evidence, "marks" | "path" | "assertion"> {
   clause?: Clause;
   headline?: string;
   fix?: string;
+  /** An extension could add such a thing, so it is not judged where one that we do not know is in use. */
+  extensible?: boolean;
   /** Earlier events of the session that a repro needs, such as the first use of an id. */
   after?: readonly Pick<TranscriptEvent, "exchange">[];
 }

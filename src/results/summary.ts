@@ -1,5 +1,7 @@
 import { EXIT, type ExitCode } from "../errors.ts";
+import { unknownExtensions } from "../spec/extensions.ts";
 import { NAME, VERSION } from "../version.ts";
+import { brief } from "../wire/json.ts";
 import type { Report } from "./report.ts";
 import type { Result } from "./result.ts";
 import type { Counts, Summary } from "./run.ts";
@@ -38,10 +40,24 @@ export function summarize(results: readonly Result[]): Summary {
   };
 }
 
+const MAX_NAMED = 10;
+
+function notesOnExtensions(peers: Pick<Report, "server" | "client">): string[] {
+  return (["server", "client"] as const).flatMap((side) =>
+    unknownExtensions(peers[side]?.capabilities)
+      .slice(0, MAX_NAMED)
+      .map(
+        (id) =>
+          `The ${side} declares the extension ${brief(id)}, which we do not know, so it was not judged.`,
+      ),
+  );
+}
+
 export function makeReport(parts: Omit<Report, "format" | "tool" | "summary">): Report {
   const { command, results, ...rest } = parts;
   const tool = { name: NAME, version: VERSION };
-  return { format: 1, command, tool, ...rest, summary: summarize(results), results };
+  const notes = [...new Set([...rest.notes, ...notesOnExtensions(rest)])];
+  return { format: 1, command, tool, ...rest, notes, summary: summarize(results), results };
 }
 
 const RED = { fail: ["fail"], warn: ["fail", "warn"], advisory: ["fail", "warn", "advisory"] };

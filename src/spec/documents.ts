@@ -39,6 +39,8 @@ export type DeclaredBy = readonly ("client" | "server")[];
 export interface Extension {
   id: string;
   declaredBy: DeclaredBy;
+  /** The values that it adds to `resultType`. */
+  resultTypes?: readonly string[];
 }
 
 export interface DocumentFile {
@@ -130,7 +132,11 @@ export const DOCUMENTS: readonly SpecDocument[] = [
     name: "MCP Tasks extension",
     date: "draft for 2026-07-28",
     revisions: MODERN,
-    extension: { id: "io.modelcontextprotocol/tasks", declaredBy: ["client", "server"] },
+    extension: {
+      id: "io.modelcontextprotocol/tasks",
+      resultTypes: ["task"],
+      declaredBy: ["client", "server"],
+    },
     files: [
       extensionFile("tasks", "specification/draft/tasks.md"),
       extensionFile("tasks", "schema/draft/schema.json"),

@@ -1,5 +1,6 @@
 /** A clause of an extension applies only where that extension is negotiated. */
 import type { Clause } from "./clause.ts";
+import { DOCUMENTS } from "./documents.ts";
 import type { Revision } from "./revisions.ts";
 
 /** The side that we play ourselves. An experiment declares whatever it needs. */
@@ -22,4 +23,18 @@ export function isNegotiated(
 ): boolean {
   const extension = clause?.sources[revision]?.extension;
   return extension?.declaredBy.every((side) => declares(capabilities[side], extension.id)) ?? true;
+}
+
+const KNOWN = DOCUMENTS.flatMap(({ extension }) => extension ?? []);
+
+/** The extensions in these capabilities for which we have no document. */
+export function unknownExtensions(capabilities: { extensions?: unknown } | undefined): string[] {
+  const extensions = capabilities?.extensions;
+  const ids = typeof extensions === "object" && extensions !== null ? Object.keys(extensions) : [];
+  return ids.filter((id) => !KNOWN.some((known) => known.id === id));
+}
+
+/** The types of result that a client has agreed to, by the extensions that it declares. */
+export function resultTypesAddedFor(client: Capabilities): unknown[] {
+  return KNOWN.flatMap(({ id, resultTypes = [] }) => (declares(client, id) ? resultTypes : []));
 }

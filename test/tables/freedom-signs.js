@@ -187,6 +187,10 @@ export const SIGNS = {
   "url-elicitation": shows(/"code":-32042/),
   "unprompted-logs": shows(/"level":"notice","data":null/),
 
+  "apps/offered": shows(/"name":"refresh_board"/),
+  "apps/unlisted-blob": shows(/profile=mcp-app".*"blob":"77u/),
+  "apps/flat-link": shows(/"_meta":\{"ui\/resourceUri"/),
+
   "tasks/offered": shows(/"pollInterval"/),
   "tasks/status-notified": shows(/"notifications\/tasks\/status"/),
   "tasks/unlimited-ttl": shows(/"ttl":null/),

@@ -47,7 +47,7 @@ const played = (transport, switches, { play, revision, ...options }) =>
 /** The demo without the freedom. It keeps the modules, unless they are all that the freedom is. */
 function without(freedom) {
   const acts = Object.values(freedom).some((member) => typeof member === "function");
-  return { modules: acts ? (freedom.modules ?? []).map(({ name }) => name) : [] };
+  return { modules: acts ? (freedom.modules ?? []) : [] };
 }
 
 const cases = FREEDOMS.flatMap((freedom) =>

@@ -17,7 +17,7 @@ const STANDARD: number[] = [
 function misuseOf(
   code: number,
   event: MessageEvent,
-): Pick<Breach, "message" | "clause" | "fix"> | undefined {
+): Pick<Breach, "message" | "clause" | "fix" | "extensible"> | undefined {
   if (code === ERROR.resourceNotFound || code === ERROR.urlElicitationRequired) {
     return {
       message: "which is retired",
@@ -35,7 +35,8 @@ function misuseOf(
       message: "from the range that is closed to new use",
       clause: clauses.legacyCodesAvoided,
     };
-  if (code > -32100) return { message: "which the specification reserves and does not define" };
+  if (code > -32100)
+    return { message: "which the specification reserves and does not define", extensible: true };
   return { message: "from the range that JSON-RPC reserves", clause: clauses.ownCodesOutsideRange };
 }
 

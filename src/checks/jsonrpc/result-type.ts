@@ -1,6 +1,7 @@
 import type { MessageEvent } from "../../capture/events.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
+import { resultTypesAddedFor } from "../../spec/extensions.ts";
 import { META } from "../../spec/names.ts";
 import { at, brief, isObject, objectAt, type Json } from "../../wire/json.ts";
 import { member } from "../common/events.ts";
@@ -18,11 +19,11 @@ function typeBreach(event: MessageEvent, type: Json | undefined): Breach | false
     const assertion = '.response.result | has("resultType")';
     return { ...about, message: `${subject} has no resultType.`, assertion };
   }
-  // We cannot know which types an extension adds.
-  const extended = Object.keys(objectAt(capabilitiesOf(event), "extensions") ?? {}).length > 0;
-  if (CORE_TYPES.includes(type) || (extended && typeof type === "string")) return false;
+  if (CORE_TYPES.includes(type) || resultTypesAddedFor(capabilitiesOf(event)).includes(type))
+    return false;
   return {
     ...about,
+    extensible: typeof type === "string",
     message: `${subject} has the resultType ${brief(type)}, though the request named no extension that could add it.`,
     clause: clauses.resultTypeKnown,
     assertion: '.response.result.resultType | . == "complete" or . == "input_required"',

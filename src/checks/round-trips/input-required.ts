@@ -90,6 +90,7 @@ function formBreach({ event, request, result, inputs }: Asking): Breach | false 
     return {
       message: `The input request ${brief(key)} has the method ${brief(method)}.`,
       clause: clauses.requestKinds,
+      extensible: method !== undefined,
       path: formatPath(["result", "inputRequests", key, "method"]),
       marks: member("method", method),
       assertion: `all(.response.result.inputRequests[]?; .method | IN(${JSON.stringify([...CAPABILITIES.keys()])}[]))`,

@@ -87,6 +87,8 @@ export function watchingStructure(side: Side, refine?: Refine): Rule["watch"] {
       const listsTools = event.answers?.method === "tools/list";
       const flaw = inspection.get("structure") ?? (!listsTools && inspection.get("tool-schema"));
       if (flaw) return tally.saw(event, { ...breachFor(event, flaw), ...refine?.(flaw, event) });
+      const kind = inspection.get("unknown-kind");
+      if (kind) return tally.saw(event, { ...breachFor(event, kind), extensible: true });
       const fraction = inspection.get("whole-number");
       tally.saw(event, fraction && { ...breachFor(event, fraction), ...arguable });
     },

@@ -1,9 +1,9 @@
-import type { TranscriptEvent } from "../../capture/events.ts";
+import { senderOf, type TranscriptEvent } from "../../capture/events.ts";
 import type { CaptureHeader } from "../../capture/frames.ts";
 import type { Clause, Level } from "../../spec/clause.ts";
-import { isNegotiated } from "../../spec/extensions.ts";
+import { isNegotiated, unknownExtensions } from "../../spec/extensions.ts";
 import { META } from "../../spec/names.ts";
-import { objectAt } from "../../wire/json.ts";
+import { brief, objectAt } from "../../wire/json.ts";
 import { LEGACY, type Revision, type Transport } from "../../spec/revisions.ts";
 import { appliesTo, citationFor, clauseIn, severity, type Breach } from "../check.ts";
 import { resultOf, type Outcome } from "../outcome.ts";
@@ -52,6 +52,11 @@ export class RuleTally implements Tally {
   saw(event: TranscriptEvent, breach?: Breach | false): void {
     const { revision } = event;
     if (!this.#negotiated(event, breach ? breach.clause : undefined)) return;
+    const [unknown] = breach && breach.extensible ? unknownExtensions(receiverOf(event)) : [];
+    if (breach && unknown !== undefined) {
+      const why = `The extension ${brief(unknown)}, which we do not know, may allow that.`;
+      return this.unsure(event, `${breach.message} ${why}`);
+    }
     const counts = this.#counts(revision);
     if (!revision || !counts) return;
     counts.made++;
@@ -103,10 +108,7 @@ export class RuleTally implements Tally {
     if (!revision) return false;
     const clause = closer ?? clauseIn(this.rule, revision);
     if (!clause?.sources[revision]?.extension) return true;
-    // A modern client declares its capabilities anew in each request.
-    const client =
-      objectAt(requestOf(event), "params", "_meta", META.clientCapabilities) ??
-      session.client.capabilities;
+    const client = clientOf(event);
     return isNegotiated(clause, revision, { client, server: session.server.capabilities });
   }
 
@@ -123,6 +125,18 @@ export class RuleTally implements Tally {
       (revision) => citationFor(this.rule, revision)?.level === "MUST",
     );
   }
+}
+
+/** The client's capabilities. A modern client declares them anew in each request. */
+function clientOf(event: TranscriptEvent) {
+  const declared = objectAt(requestOf(event), "params", "_meta", META.clientCapabilities);
+  return declared ?? event.session.client.capabilities;
+}
+
+/** The capabilities of the side that gets this event, or the client's if the server's are unseen. */
+function receiverOf(event: TranscriptEvent) {
+  const server = senderOf(event) === "client" && event.session.server.capabilities;
+  return server || clientOf(event);
 }
 
 function requestOf(event: TranscriptEvent) {

@@ -88,7 +88,8 @@ class Inspector {
       inRevision(variants.get(key), this.revision),
     );
     this.path.push(tag);
-    this.flaw(topic, wordsFor(known), name, untagged !== undefined);
+    const isNew = topic === "structure" && typeof name === "string" && !variants.has(name);
+    this.flaw(isNew ? "unknown-kind" : topic, wordsFor(known), name, untagged !== undefined);
     this.path.pop();
   }
 

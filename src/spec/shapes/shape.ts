@@ -17,6 +17,8 @@ export type Topic =
   | "root-uri"
   | "timestamp"
   | "tool-schema"
+  /** A kind of content, reference or request that no revision has, and an extension might. */
+  | "unknown-kind"
   | "uri-template"
   | "whole-number";
 
