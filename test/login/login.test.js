@@ -1,8 +1,9 @@
 import { generateKeyPairSync } from "node:crypto";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { judge } from "../../src/api/judge.ts";
+import { AddressGuard } from "../../src/client/oauth/addresses.ts";
 import { browserCommand } from "../../src/client/oauth/browser.ts";
 import { exitCodeOf } from "../../src/results/summary.ts";
 import {
@@ -240,6 +241,27 @@ describe("safety", () => {
     await browserCommand(`"${process.execPath}" -e "${write}" "${out}" {url}`)(address);
     expect(readFileSync(out, "utf8")).toBe(address);
     expect(() => browserCommand("sh -c 'open {url}'")).toThrow("No shell runs it");
+  });
+
+  test.for(["/register", "/authorize", "/token"])(
+    "%s is not contacted if its address is barred",
+    async (path) => {
+      const clear = async ({ pathname }) => (pathname === path ? { barred: "it is private" } : {});
+      const guard = vi.spyOn(AddressGuard.prototype, "clear").mockImplementation(clear);
+      onTestFinished(() => guard.mockRestore());
+      const { url, seen } = await startProtected();
+      expect((await logIn(url)).report.problem.cause).toContain("it is private");
+      expect(at(seen, path)).toEqual([]);
+    },
+  );
+
+  test("the user's headers go to the MCP endpoint alone", async () => {
+    const { url, seen } = await startProtected();
+    await logIn(url, { headers: { "X-Team": "blue" } });
+    const paths = seen
+      .filter(({ headers }) => header(headers, "x-team"))
+      .map((one) => one.url.pathname);
+    expect([...new Set(paths)]).toEqual(["/mcp"]);
   });
 
   test("the token endpoint's redirect is not followed", async () => {

@@ -16,10 +16,10 @@ export function newState() {
   return { directory: `${home}/mcp-witness/logins`, env: { XDG_STATE_HOME: home } };
 }
 
-export async function logIn(url, options = {}) {
+export async function logIn(url, { headers, ...options } = {}) {
   const state = newState();
   const all = { directory: state.directory, browser: follow, ...options };
-  const report = await login(url, all);
+  const report = await login({ url, headers }, all);
   const path = loginPath(url, all);
   return { ...state, report, path, stored: () => JSON.parse(readFileSync(path, "utf8")) };
 }

@@ -13,6 +13,9 @@ import { needs, newTask } from "../tasks/lifetime.ts";
 import { atTheGate } from "./discovery.ts";
 import { oauthClauses } from "./oauth-clauses.ts";
 
+/** Opaque tokens do not show their user, and a browser readily logs in as the same one again. */
+const CAVEAT = "This is no fault if both logins are of the same user.";
+
 const withoutOther = ({ options }: ExperimentContext) =>
   options.otherLogin === undefined &&
   skipped("It needs the login of a second user.", "--other-login NAME");
@@ -61,7 +64,7 @@ export const sessionOfOther = atTheGate({
     const control = await working(firstList(session));
     const answer = await session.request(control.request?.method as string, {}, { edit });
     const what = "A request with one user's session id and another user's token";
-    if (answer.ok) return broken(`${what} was served.`, { answer, control });
+    if (answer.ok) return broken(`${what} was served. ${CAVEAT}`, { answer, control });
     const refused =
       answer.response !== undefined || [400, 401, 403, 404].includes(answer.status ?? 0);
     return (refused ? held : inconclusive)(`${what} got ${gist(answer)}.`);
@@ -85,7 +88,11 @@ export const taskOfOther: Experiment = {
     const answer = await session.request("tasks/get", { taskId });
     const control = await working(context.session.request("tasks/get", { taskId }));
     const leak = (message: string, { steps } = answer) =>
-      broken(message, { control, trial: [...created.steps, ...steps], marks: [taskId] });
+      broken(`${message} ${CAVEAT}`, {
+        control,
+        trial: [...created.steps, ...steps],
+        marks: [taskId],
+      });
     if (answer.ok) return leak("tasks/get shows one user's task to another user.");
     if (!answer.response && answer.status !== 403 && answer.status !== 404) {
       return inconclusive(`Another user's tasks/get got ${gist(answer)}.`, { answer });

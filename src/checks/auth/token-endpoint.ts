@@ -44,7 +44,7 @@ export const tokenResponse = stepRule({
   title: "A token response is well formed",
   headline: "A token response is malformed",
   clause: oauthClauses.tokenResponse,
-  fix: 'Answer 200 with JSON such as {"access_token": "…", "token_type": "Bearer", "expires_in": 3600}.',
+  fix: "Answer 200 with a JSON object that has access_token, the token_type Bearer, and expires_in as a number.",
   steps,
   test: (event) =>
     isTokenRequest(event) && (event.outcome === "ok" || event.outcome === "malformed")
