@@ -8,6 +8,7 @@ export const rows = [
   ["spec"],
   ["wire"],
   ["json-schema"],
+  ["host-profiles"],
   ["capture"],
   ["results"],
   ["client"],

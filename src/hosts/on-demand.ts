@@ -6,3 +6,8 @@ import type { ProbeHostOptions } from "./probe.ts";
 export async function probeHost(name: string, options?: ProbeHostOptions): Promise<Report> {
   return (await import("./probe.ts")).probeHost(name, options);
 }
+
+/** Says what a server loses in each host. It rejects only for wrong usage, or a missing host. */
+export async function hosts(target: Target | string, options?: HostsOptions): Promise<Report> {
+  return (await import("./hosts.ts")).surveyHosts(target, options);
+}

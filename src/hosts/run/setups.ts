@@ -20,8 +20,6 @@ export interface HostSetup {
   /** The npm package that installs it. */
   package: string;
   api: ModelApi;
-  /** How the names of a server's tools begin for the model. */
-  prefix: (server: string) => string;
   prepare(wiring: Wiring): Furnishing & { args: string[] };
 }
 
@@ -31,7 +29,6 @@ const codex: HostSetup = {
   program: "codex",
   package: "@openai/codex",
   api: responsesApi,
-  prefix: (server) => `mcp__${server}__`,
   prepare: ({ modelUrl, name, server }) => ({
     files: {
       ".codex/config.toml": stringify({
@@ -56,7 +53,6 @@ const gemini: HostSetup = {
   program: "gemini",
   package: "@google/gemini-cli",
   api: geminiApi,
-  prefix: (server) => `mcp_${server}_`,
   prepare: ({ modelUrl, name, server }) => ({
     files: {
       ".gemini/settings.json": JSON.stringify({
@@ -78,7 +74,6 @@ const opencode: HostSetup = {
   program: "opencode",
   package: "opencode-ai",
   api: chatApi,
-  prefix: (server) => `${server}_`,
   prepare: ({ modelUrl, name, server }) => ({
     files: {
       "work/opencode.json": JSON.stringify({

@@ -1,11 +1,14 @@
 /** Starts an installed host with the mock model and one server. */
 import { argumentsFor } from "../../client/arguments.ts";
 import type { ClientProgram, RunningClient, ServerAddress } from "../../client/client-program.ts";
+import { prefixOf } from "../../host-profiles/profile.ts";
+import { profileNamed } from "../../host-profiles/profiles.ts";
 import { fullName } from "../model/api.ts";
 import { startModel, type Conversation, type ModelPlan } from "../model/mock.ts";
 import type { JsonObject } from "../../wire/json.ts";
 import { runInEmptyHome } from "./home.ts";
 import type { InstalledHost } from "./installed.ts";
+import { plainName } from "./match.ts";
 import { SETUPS } from "./setups.ts";
 
 export interface RunningHost extends RunningClient {
@@ -41,12 +44,11 @@ const SERVER_NAME = "witness";
 
 /** A host as the client of a server of ours. */
 export function hostClient(host: InstalledHost, options: HostClientOptions = {}): ClientProgram {
-  const { prefix } = SETUPS[host.id];
-  const plain = (name: string) => name.replace(/[^A-Za-z\d]/g, "_");
+  const prefix = prefixOf(profileNamed(host.id), SERVER_NAME);
   const plan: ModelPlan = ({ tools }, made) => {
-    const ours = tools.filter((tool) => fullName(tool).startsWith(prefix(SERVER_NAME)));
+    const ours = tools.filter((tool) => fullName(tool).startsWith(prefix));
     const wanted = options.calls?.flatMap(({ name, args }) => {
-      const tool = ours.find((one) => plain(fullName(one)) === plain(prefix(SERVER_NAME) + name));
+      const tool = ours.find((one) => plainName(fullName(one)) === plainName(prefix + name));
       return tool ? [{ tool, args }] : [];
     });
     const fresh = ours.find(({ name }) => !made.some(({ tool }) => tool.name === name));
