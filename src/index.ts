@@ -54,7 +54,9 @@ export { stageRebinding, type RebindingStage, type Visit } from "./api/rebinding
 export { probeClient, startProbe } from "./api/on-demand.ts";
 export type { Probe, ProbeClientOptions, StartProbeOptions } from "./engine/probe/options.ts";
 export type { ClientCommand } from "./engine/probe/scripted.ts";
-export { probeHost } from "./hosts/on-demand.ts";
+export type { HostsOptions } from "./hosts/hosts.ts";
+export type { HostTable } from "./results/hosts.ts";
+export { hosts, probeHost } from "./hosts/on-demand.ts";
 export type { ProbeHostOptions } from "./hosts/probe.ts";
 export { login } from "./login/on-demand.ts";
 export { logout, storedLogin } from "./login/stored.ts";

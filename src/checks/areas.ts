@@ -10,6 +10,7 @@ export { area as content } from "./content/index.ts";
 export { area as elicitation } from "./elicitation/index.ts";
 export { area as explore } from "./explore/index.ts";
 export { area as headers } from "./headers/index.ts";
+export { area as hosts } from "./hosts/index.ts";
 export { area as http } from "./http/index.ts";
 export { area as icons } from "./icons/index.ts";
 export { area as jsonrpc } from "./jsonrpc/index.ts";

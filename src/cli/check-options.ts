@@ -31,7 +31,7 @@ const revisionOrAll = (text: string) => {
 };
 
 export function addCheckOptions(command: Command): Command {
-  return command
+  command
     .optionsGroup("What to check:")
     .option("--revision <date>", 'this revision alone, or "all" that it accepts', revisionOrAll)
     .option("--only <checks>", "only these ids or areas, with commas between", collectList)
@@ -49,7 +49,12 @@ export function addCheckOptions(command: Command): Command {
     .option("--login-probes", "test the authorization server; this registers a client there")
     .option("--browser <command>", "with --login-probes, open login pages with this command")
     .option("--no-browser", "with --login-probes, only print the address of a login page")
-    .option("--other-login <name>", "a second user's login, stored with login --as <name>")
+    .option("--other-login <name>", "a second user's login, stored with login --as <name>");
+  return addCallOptions(command);
+}
+
+export function addCallOptions(command: Command): Command {
+  return command
     .optionsGroup("Tool calls (by default, only of tools marked read-only):")
     .option("--no-calls", "call no tool")
     .option("--allow-tool <name>", "call this tool too, though it may write (repeatable)", collect)

@@ -12,6 +12,7 @@ const COMMANDS: Record<string, string> = {
   export: "write a capture as HAR",
   probe: "test a client by being its server",
   matrix: "tabulate many reports of clients or servers",
+  hosts: "say where a server will work, and what each host sends the model",
   login: "log in to a server, and judge each step of the login",
   logout: "remove a stored login",
   call: "call a tool, retrying only when that is safe",

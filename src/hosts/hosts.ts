@@ -106,7 +106,9 @@ export async function surveyHosts(
   const dialer = new Dialer(target, { ...options, tape });
   const calls = new SafeCalls(options);
   const reading = await readOffer(dialer, calls).finally(() => dialer.close());
-  const offer = { ...reading.offer, name };
+  // A result may repeat the credentials that we gave the server, and a host must not get those.
+  const samples = redactor.value(reading.offer.samples);
+  const offer = { ...reading.offer, name, samples };
   const problems: Problem[] = reading.problem ? [reading.problem] : [];
   if (!reading.problem && offer.samples.length === 0) {
     notes.push(

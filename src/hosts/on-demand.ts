@@ -1,6 +1,8 @@
 /** The library's functions about hosts, whose code is loaded on first use. */
 import type { Report } from "../results/report.ts";
 import type { ProbeHostOptions } from "./probe.ts";
+import type { Target } from "../client/target.ts";
+import type { HostsOptions } from "./hosts.ts";
 
 /** Starts an installed host once for each scenario, and returns the report on it. */
 export async function probeHost(name: string, options?: ProbeHostOptions): Promise<Report> {

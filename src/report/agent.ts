@@ -31,6 +31,7 @@ const AGAIN: Record<Report["command"], string> = {
     "To check again, run the repro.sh that `settle --out DIR` writes. It exits with 1 while the fault is there.",
   probe: "To check again, run the same `mcp-witness probe` command.",
   replay: "To check again, run the same `mcp-witness replay` command.",
+  hosts: "To check again, run the same `mcp-witness hosts` command.",
   login: "To check again, run the same `mcp-witness login` command.",
 };
 

@@ -24,6 +24,7 @@ import {
   worstFirst,
 } from "./outline.ts";
 import { printable } from "../printable.ts";
+import { Hosts } from "./html/hosts.tsx";
 
 function Shares({ counts }: { counts: Counts }) {
   const total = COUNTED.reduce((sum, verdict) => sum + counts[verdict], 0);
@@ -182,6 +183,7 @@ export function toHtml(report: Report): string {
         {fleet && <FleetGrid fleet={fleet} listed={listed} />}
         <Obstacles report={report} />
         {findings?.length ? <Findings findings={findings} /> : null}
+        {report.hosts && <Hosts table={report.hosts} />}
         {observations?.length ? <Observations observations={observations} /> : null}
         {timelines?.length ? <Timelines timelines={timelines} /> : null}
         {listed.length > 0 && <Results results={listed} report={report} />}

@@ -39,6 +39,15 @@ import {
   worstFirst,
 } from "./outline.ts";
 import { evidenceText } from "./terminal/result.ts";
+import type { HostTable } from "../results/hosts.ts";
+import {
+  CONTEXT_TITLE,
+  contextRows,
+  contextText,
+  hostRows,
+  HOSTS_LEGEND,
+  HOSTS_TITLE,
+} from "./host-table.ts";
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const ROOM = { failures: 24_000, table: 5000, stderr: 2000 };
@@ -150,8 +159,19 @@ function problems(report: Report): string {
   return blocks(...shown, leftOut(rest.length));
 }
 
-function parts({ findings, observations, timelines, fleet, gate }: Report): string {
+function hostParts(hosts: HostTable): string {
+  const head = ["", ...hosts.columns.map(({ name }) => inline(name))];
   return blocks(
+    section(HOSTS_TITLE, head, hostRows(hosts, true), (row) => row.map(inline)),
+    inline(HOSTS_LEGEND),
+    section(CONTEXT_TITLE, ["Tool", "Tokens"], contextRows(hosts), (row) => row.map(inline)),
+    inline(contextText(hosts)),
+  );
+}
+
+function parts({ findings, observations, timelines, fleet, gate, hosts }: Report): string {
+  return blocks(
+    hosts && hostParts(hosts),
     section("Stale baseline entries", ["No longer fails", ""], gate?.stale, (entry) => [
       inline(entryName(entry)),
       inline(staleText(entry, gate?.baseline)),

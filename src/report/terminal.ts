@@ -26,6 +26,7 @@ import {
 import { writeBriefly, type SharedFault } from "./terminal/brief.ts";
 import { writeInFull, writeStderr } from "./terminal/result.ts";
 import { writeInconclusive, writeSummary } from "./terminal/summary.ts";
+import { writeContextCost, writeHostTable, writeLoss } from "./terminal/hosts.ts";
 
 export interface TerminalOptions {
   color?: boolean;
@@ -68,7 +69,8 @@ function writeFaults(page: Page, report: Report, verbose: boolean): void {
     const rest = names.length > SERVERS_NAMED ? ` and ${names.length - SERVERS_NAMED} more` : "";
     if (names.length > 0) page.labelled("Also on", names.slice(0, SERVERS_NAMED).join(", ") + rest);
   }
-  writeBriefly(page, milder);
+  if (report.hosts) milder.forEach(([first]) => writeLoss(page, first));
+  else writeBriefly(page, milder);
 }
 
 function writeBaseline(page: Page, { gate, results }: Report, verbose: boolean): void {
@@ -113,6 +115,7 @@ export function toTerminal(report: Report, options: TerminalOptions = {}): strin
   const page = new Page(color);
   for (const [label, text] of factsOf(report)) page.labelled(label, text, { indent: 0 });
   if (report.settlement) writeSettlement(page, report.settlement);
+  if (report.hosts) writeHostTable(page, report.hosts, verbose);
   writeFaults(page, report, verbose);
   writeBaseline(page, report, verbose);
   if (verbose) writeTheRest(page, report.results);
@@ -120,6 +123,7 @@ export function toTerminal(report: Report, options: TerminalOptions = {}): strin
   if (report.findings?.length) writeFindings(page, report.findings);
   if (report.observations?.length) writeObservations(page, report.observations);
   if (report.timelines?.length) writeTimelines(page, report.timelines);
+  if (report.hosts) writeContextCost(page, report.hosts, verbose);
   writeProblems(page, report, verbose);
   if (report.fleet) writeFleet(page, report.fleet);
   writeSummary(page, report, verbose);

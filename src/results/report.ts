@@ -3,6 +3,7 @@ import { z } from "zod";
 import { findingSchema } from "./findings.ts";
 import { fleetSchema } from "./fleet.ts";
 import { gateSchema } from "./gate.ts";
+import { hostTableSchema } from "./hosts.ts";
 import { loginSummarySchema } from "./login.ts";
 import { observationSchema } from "./observations.ts";
 import { resultSchema } from "./result.ts";
@@ -12,7 +13,7 @@ import { timelineSchema } from "./timeline.ts";
 
 export const reportSchema = z.object({
   format: z.literal(1),
-  command: z.enum(["check", "judge", "settle", "probe", "replay", "login"]),
+  command: z.enum(["check", "judge", "settle", "probe", "replay", "login", "hosts"]),
   tool: z.object({ name: z.string(), version: z.string() }),
   ...runSchema.shape,
   results: z.array(resultSchema),
@@ -21,6 +22,7 @@ export const reportSchema = z.object({
   observations: z.array(observationSchema).optional(),
   timelines: z.array(timelineSchema).optional(),
   login: loginSummarySchema.optional(),
+  hosts: hostTableSchema.optional(),
   fleet: fleetSchema.optional(),
   gate: gateSchema.optional(),
 });

@@ -250,6 +250,10 @@ const COMMANDS = {
     runs.options.env.PATH = home;
     await runs.run([3], "probe", "--host", "codex", "--transport", "http", scenario, "-v");
   },
+  async hosts(runs) {
+    await runs.run([0], "hosts", url, HTTP, EVERY_FORMAT);
+    await runs.run([0], "hosts", "-v", "-o", "stdio.json", STDIO);
+  },
   login: logIn,
   async call(runs) {
     await runs.run([0], "call", "--tool", "echo", "-v", url, HTTP);

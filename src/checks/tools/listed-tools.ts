@@ -12,6 +12,8 @@ export interface ToolFlaw extends Pick<Breach, "atMost" | "clause" | "fix"> {
   path: JsonPath;
   /** Follows "The tool NAME". */
   problem: string;
+  /** Whole sentences to add. */
+  remark?: string;
 }
 
 /** Undefined when the tool has nothing that the rule is about, and false when that is in order. */
@@ -60,13 +62,13 @@ function firstBreach(
   const index = certain >= 0 ? certain : outcomes.findIndex(Boolean);
   const flaw = outcomes[index];
   if (!flaw) return undefined;
-  const { path, problem, ...closer } = flaw;
+  const { path, problem, remark, ...closer } = flaw;
   const name = brief((arrayAt(result, "tools")[index] as JsonObject).name);
   const others = outcomes.filter(Boolean).length - 1;
   const rest = others > 0 ? ` (the first of ${others + 1} such tools on this page)` : "";
   return {
     ...pointAt(event, ["result", "tools", index, ...path]),
     ...closer,
-    message: `The tool ${name} ${problem}${rest}.`,
+    message: `The tool ${name} ${problem}${rest}.${remark ? ` ${remark}` : ""}`,
   };
 }

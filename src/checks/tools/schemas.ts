@@ -1,5 +1,8 @@
 /** A tool's schemas: valid in their own dialect, and of a kind that real clients can use. */
 import type { Rule } from "../../engine/rule.ts";
+import { isListedTool, offerOf } from "../../host-profiles/offer.ts";
+import type { LimitName } from "../../host-profiles/predict.ts";
+import { whatHostsDo } from "../../host-profiles/wording.ts";
 import { dialectNamed, dialectsOf } from "../../json-schema/dialects.ts";
 import { isLocalPointer, resolveLocal } from "../../json-schema/pointer.ts";
 import { flawInSchema } from "../../json-schema/validity.ts";
@@ -92,18 +95,29 @@ export const schemaDialect: Rule = {
   ),
 };
 
+/** Adds what the known hosts do with such a tool. */
+function namingHosts(limit: LimitName, test: ToolTest): ToolTest {
+  return (tool, revision) => {
+    const flaw = test(tool, revision);
+    if (!flaw || !isListedTool(tool)) return flaw;
+    return { ...flaw, remark: whatHostsDo(offerOf([tool]), limit)?.sentence };
+  };
+}
+
 export const rootCombinator: Rule = {
   ...portability,
   id: "tools/schema-root-combinator",
   title: "An input schema is one plain object",
   headline: "An input schema is not one plain object",
   fix: "List every parameter under properties, and check how they combine inside the tool.",
-  watch: eachTool(({ inputSchema }) => {
-    if (!isObject(inputSchema)) return undefined;
-    const keyword = ["anyOf", "oneOf", "allOf"].find((name) => inputSchema[name] !== undefined);
-    const problem = `has ${keyword} at the root of its inputSchema, for which some clients drop the tool or the server`;
-    return keyword !== undefined && { path: ["inputSchema", keyword], problem };
-  }),
+  watch: eachTool(
+    namingHosts("rootCombinator", ({ inputSchema }) => {
+      if (!isObject(inputSchema)) return undefined;
+      const keyword = ["anyOf", "oneOf", "allOf"].find((name) => inputSchema[name] !== undefined);
+      const problem = `has ${keyword} at the root of its inputSchema, for which some clients drop the tool or the server`;
+      return keyword !== undefined && { path: ["inputSchema", keyword], problem };
+    }),
+  ),
 };
 
 export const booleanProperty: Rule = {
@@ -113,13 +127,16 @@ export const booleanProperty: Rule = {
   headline: "A property's schema is not an object",
   fix: "Write {} for true, and leave out a property that is false.",
   watch: eachTool(
-    eachSchema((schema) => {
-      const properties = objectAt(schema, "properties") ?? {};
-      const name = Object.keys(properties).find((key) => typeof properties[key] === "boolean");
-      if (name === undefined) return false;
-      const problem = `with ${brief(properties[name])} as the schema of ${brief(name)}, for which some clients refuse the whole list`;
-      return { path: ["properties", name], problem };
-    }),
+    namingHosts(
+      "booleanProperty",
+      eachSchema((schema) => {
+        const properties = objectAt(schema, "properties") ?? {};
+        const name = Object.keys(properties).find((key) => typeof properties[key] === "boolean");
+        if (name === undefined) return false;
+        const problem = `with ${brief(properties[name])} as the schema of ${brief(name)}, for which some clients refuse the whole list`;
+        return { path: ["properties", name], problem };
+      }),
+    ),
   ),
 };
 

@@ -25,6 +25,15 @@ export function isInstalled(id: RunnableHost): boolean {
   return findOnPath(SETUPS[id].program) !== undefined;
 }
 
+export function notInstalled(ids: RunnableHost[]): WitnessError {
+  const setups = ids.map((id) => SETUPS[id]);
+  return new WitnessError(
+    `There is no command ${setups.map(({ program }) => program).join(" or ")} on the PATH.`,
+    `We download nothing. To install: npm install --global ${setups.map((one) => one.package).join(" ")}`,
+    EXIT.noVerdict,
+  );
+}
+
 /** Waits for a host to end, and stops it. Undefined means that we had to cut it short. */
 export async function endOf(running: RunningClient, { limitMs, signal }: HostLimits) {
   const patience = new AbortController();
@@ -39,15 +48,8 @@ export async function endOf(running: RunningClient, { limitMs, signal }: HostLim
 }
 
 export async function installedHost(id: RunnableHost, limits: HostLimits): Promise<InstalledHost> {
-  const setup = SETUPS[id];
-  const program = findOnPath(setup.program);
-  if (program === undefined) {
-    throw new WitnessError(
-      `There is no command ${setup.program} on the PATH.`,
-      `Install it with: npm install --global ${setup.package}`,
-      EXIT.noVerdict,
-    );
-  }
+  const program = findOnPath(SETUPS[id].program);
+  if (program === undefined) throw notInstalled([id]);
   const running = runInEmptyHome([program, "--version"]);
   await endOf(running, limits);
   return { id, program, version: /\d+\.\d+\.\d+[\w.+-]*/.exec(running.output.stdout)?.[0] };

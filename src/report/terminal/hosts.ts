@@ -8,6 +8,8 @@ import {
   HOSTS_LEGEND,
   HOSTS_TITLE,
 } from "../host-table.ts";
+import type { Result } from "../../results/result.ts";
+import { titleOf } from "../outline.ts";
 import { padded, type Page } from "./page.ts";
 
 const LABEL = 20;
@@ -40,4 +42,12 @@ export function writeContextCost(page: Page, table: HostTable, verbose: boolean)
   if (!verbose && rows.length > DEAREST)
     page.text(`and ${rows.length - DEAREST} more, with --verbose`, 2, page.colors.dim);
   page.text(contextText(table), 2);
+}
+
+/** The losses are the answer that was asked for, so each gets its hosts and its fix. */
+export function writeLoss(page: Page, result: Result): void {
+  page.gap();
+  page.signed(result.verdict, titleOf(result), result.check);
+  page.text(result.message, 2);
+  if (result.fix) page.labelled("Fix", result.fix);
 }
