@@ -12,7 +12,7 @@ export interface Sought {
 
 /** Anchors are filed under this many of their first characters. */
 const KEY_LENGTH = 4;
-const BUCKETS = 1 << 18;
+const BUCKETS = 1 << 22;
 
 function hashAt(text: string, from: number, length: number): number {
   let hash = 0;
@@ -26,12 +26,12 @@ const FEW = 32;
 
 export class SoughtSpellings {
   readonly #bySecret = new Map<string, Sought[]>();
-  readonly #bySpelling = new Map<string, Set<Sought>>();
-  readonly #byAnchor = new Map<number, Set<Sought>>();
+  readonly #bySpelling = new Map<string, Sought[]>();
+  readonly #byAnchor = new Map<number, Sought[]>();
   /** Their anchors are too short to be filed. */
-  readonly #unfiled = new Set<Sought>();
+  #unfiled: Sought[] = [];
   /** By hash, how many stretches within the spellings could begin a text that was cut short. */
-  #stretches: Uint32Array | undefined;
+  #stretches: Uint16Array | undefined;
 
   add(secret: string): void {
     const all = spellingsOf(secret).map((spelling): Sought => {
@@ -82,21 +82,22 @@ export class SoughtSpellings {
       const group = this.#byAnchor.get(hashAt(text, at, KEY_LENGTH));
       if (group) groups.add(group);
     }
-    return [...groups].flatMap((group) => [...group]);
+    return [...groups].flat();
   }
 
   #file(sought: Sought, change: 1 | -1): void {
     const { spelling, anchor } = sought;
-    const update = <Key>(index: Map<Key, Set<Sought>>, key: Key) => {
-      const group = index.get(key) ?? new Set();
-      if (change === 1) index.set(key, group.add(sought));
-      else if (group.delete(sought) && group.size === 0) index.delete(key);
+    const changed = (group: Sought[] = []) =>
+      change === 1 ? [...group, sought] : group.filter((other) => other !== sought);
+    const update = <Key>(index: Map<Key, Sought[]>, key: Key) => {
+      const group = changed(index.get(key));
+      if (group.length > 0) index.set(key, group);
+      else index.delete(key);
     };
     update(this.#bySpelling, spelling);
     if (anchor.length >= KEY_LENGTH) update(this.#byAnchor, hashAt(anchor, 0, KEY_LENGTH));
-    else if (change === 1) this.#unfiled.add(sought);
-    else this.#unfiled.delete(sought);
-    const stretches = (this.#stretches ??= new Uint32Array(BUCKETS));
+    else this.#unfiled = changed(this.#unfiled);
+    const stretches = (this.#stretches ??= new Uint16Array(BUCKETS));
     for (let at = 0; at + SHORTEST_PART.bare <= spelling.length; at++) {
       const hash = hashAt(spelling, at, SHORTEST_PART.bare);
       stretches[hash] = (stretches[hash] ?? 0) + change;

@@ -16,7 +16,7 @@ const inQuotes = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 
 function isPlain(part: Part, encoding: Encoding): boolean {
   if (typeof part !== "string") return true;
-  return encoding === "utf8" ? printable(part) === part : /^[ -~]*$/.test(part);
+  return printable(part) === part && (encoding === "utf8" || /^[ -~]*$/.test(part));
 }
 
 /** Neighbouring texts share their quotes. */
