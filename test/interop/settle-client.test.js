@@ -134,7 +134,6 @@ test.for([
     repeat: 1,
     timeoutMs: 30_000,
   });
-  console.log(settlement.party, settlement.replays, settlement.ruling);
   expect(settlement.differences.map(({ description }) => description)).toEqual([
     expect.stringMatching(cause),
   ]);

@@ -17,6 +17,27 @@ const longText = { "tools/call": { content: [{ type: "text", text: "word ".repea
 
 test.for([
   [
+    "a message that arrives in two reads",
+    "one-read",
+    { type: "application/json", frame: (text) => [text.slice(0, 9), text.slice(9)] },
+    "client",
+    /more than one read/,
+  ],
+  [
+    "an event that is never ended",
+    "unended",
+    { frame: (text) => `event: message\ndata: ${text}\n` },
+    /^(?!client|none)/,
+    /no blank line ends/,
+  ],
+  [
+    "a response under another event name",
+    "renamed",
+    { frame: (text) => `event: reply\ndata: ${text}\n\n` },
+    /^(?!client|none)/,
+    /event: reply/,
+  ],
+  [
     "a priming event, and leaves before the response",
     "priming",
     { frame: (text) => ["id: 1\ndata:\n\n", `data: ${text}\n\n`] },
@@ -97,7 +118,6 @@ test.for([
     repeat: 2,
     ...options,
   });
-  console.log(settlement.party, settlement.replays, settlement.ruling);
   expect(settlement.ruling).toMatch(cause);
   expect(settlement.party).toMatch(party);
   if (party === "client" || party === "server") expect(settlement.differences).toHaveLength(1);
@@ -119,15 +139,12 @@ test("a capture needs no live server, and a mended client is not blamed", SLOW, 
 });
 
 test(
-  "on stdio, a banner is the server's fault, and the bundle's server shows it",
+  "on stdio, a banner is the server's fault even if no response was recorded, and the bundle's server shows it",
   SLOW,
   async () => {
     const out = scratch();
     const server = join(out, "banner.mjs");
-    writeFileSync(
-      server,
-      `console.log("Server ready");\nprocess.argv.push("demo", "serve", "--stdio");\nawait import(${JSON.stringify(join(root, "bin/mcp-witness.js"))});`,
-    );
+    writeFileSync(server, `console.log("Server ready");\nprocess.stdin.resume();`);
     const client = picky("none", "{command}");
     const { settlement } = await settle(undefined, {
       client,
@@ -135,7 +152,6 @@ test(
       out,
       repeat: 1,
     });
-    console.log(settlement);
     expect(settlement).toMatchObject({
       party: "server",
       ruling: expect.stringContaining('the line "Server ready"'),

@@ -84,7 +84,9 @@ export class Directory {
     if (method === "OPTIONS" || method === "HEAD") return false;
     if (messages.some(isMcpMessage) || (messages.length > 0 && this.live)) return true;
     if (isDiscovery(url)) return false;
-    if (hasMcpHeader(headers)) return true;
+    // Some clients send the version header on the GET that opens HTTP+SSE, too.
+    const mayOpenSse = method === "GET" && !this.knows(url) && !header(headers, HEADER.session);
+    if (hasMcpHeader(headers)) return mayOpenSse ? "maybe" : true;
     const accepted = acceptedTypes(headers);
     if (method === "GET") return !accepted.includes("text/html") && "maybe";
     const acceptsBoth = accepted.includes(MEDIA.json) && accepted.includes(MEDIA.sse);

@@ -12,7 +12,7 @@ import { Body } from "./body.ts";
 import type { Logins } from "./logins.ts";
 import type { Arrival, Directory } from "./directory.ts";
 import { HttpStep } from "./http-step.ts";
-import { isDiscovery, isMcpMessage } from "./recognise.ts";
+import { hasMcpHeader, isDiscovery, isMcpMessage } from "./recognise.ts";
 
 export type Others = Map<string, number>;
 
@@ -138,7 +138,8 @@ export class UndecidedStream implements Follower {
       const endpoint = new URL(first.data.trim(), url).href;
       return new HttpStep(directory.sseSession(url, endpoint, true), arrival, directory);
     }
-    return directory.knows(url) || messagesIn(first?.data ?? "").some(isMcpMessage)
+    const isMcp = directory.knows(url) || hasMcpHeader(arrival.frame.headers);
+    return isMcp || messagesIn(first?.data ?? "").some(isMcpMessage)
       ? new HttpStep(directory.place(arrival), arrival, directory)
       : new Bystander(arrival.frame, this.others);
   }

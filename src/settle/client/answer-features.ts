@@ -100,7 +100,7 @@ function answerFeatures(
     asks && !response && status < 300 && (answer.form !== "body" || answer.onStream);
   if (unfinished && answer.pieces.length > 0) {
     const { then } = recorded.write(new Map());
-    return { ...completed(answer, feature, then, setting), refuses };
+    return { ...completed(answer, { ...feature, cutShort: true }, then, setting), refuses };
   }
   return {
     features: [feature],
@@ -296,6 +296,8 @@ function partFeatures(
     kind: piece.message ? "member" : "framing",
     children: piece.message ? [...content, ...frame.features] : delay.features,
     sameAs: phrase,
+    flawed:
+      !piece.message && piece.data.trim() !== "" && !/^event: ?(?! |message)/m.test(piece.text),
   };
   return {
     content: [],

@@ -135,7 +135,10 @@ export function ruleOn(outcome: TrialOutcome, recorded: Recorded): Ruling | Refe
     causes.some(({ lacking }) => lacking.breaches.every((other) => other.check !== check)),
   );
   const asRecorded = decisive.flatMap(
-    ({ check }) => recorded.breaches.find((result) => result.check === check) ?? [],
+    ({ check }) =>
+      [...recorded.breaches, ...outcome.completedBreaches].find(
+        (result) => result.check === check,
+      ) ?? [],
   );
   const faults = asRecorded.filter(({ verdict }) => verdict === "fail");
   const notes =
@@ -168,6 +171,13 @@ export function ruleOn(outcome: TrialOutcome, recorded: Recorded): Ruling | Refe
     return undetermined(
       "That answer breaks a rule as we played it, but not in the recording.",
       "Run `mcp-witness judge` on the recording, and settle it without --client.",
+    );
+  }
+
+  if (causes.some(({ feature }) => feature.flawed)) {
+    return undetermined(
+      "The specification does not provide for such an answer, so the client need not accept it. No rule of ours reports it.",
+      "Change the server's answer, and run the client again.",
     );
   }
 

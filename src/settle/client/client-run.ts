@@ -11,6 +11,7 @@ import { EXIT, WitnessError } from "../../errors.ts";
 import { relayHttp } from "../../record/relay.ts";
 import { listen } from "../../server/listen.ts";
 import { playback, serverSource, type PlaybackScript } from "./playback.ts";
+import { sessionIn } from "./recorded.ts";
 import { bridgeTo } from "./stdio-bridge.ts";
 
 export interface RunSettings {
@@ -32,13 +33,15 @@ export interface ClientRun {
   output: string;
   frames: Frame[];
   notices: string[];
+  /** The longest that it went without traffic, from its first message to its end. */
+  longestSilenceMs: number;
 }
 
 const POLL_MS = 25;
 /** After a pattern has matched, the rest of the message is usually still to come. */
 const LAST_WORDS_MS = 200;
 
-/** `patienceMs` is added to the wait for a hang, for delays that the server is known to make. */
+/** `patienceMs` is added to the wait for a hang while it is the server's turn, or the user's. */
 export async function runAgainst(
   target: Target,
   settings: RunSettings,
@@ -47,6 +50,7 @@ export async function runAgainst(
   const frames: Frame[] = [];
   const notices: string[] = [];
   let lastAt: number | undefined;
+  let longestSilenceMs = 0;
   let over = false;
   const tape = new Tape((frame) => {
     // The server's exit is then our doing.
@@ -56,7 +60,9 @@ export async function runAgainst(
     const idle =
       frame.kind === "stderr" ||
       (frame.kind === "data" && /^(:.*\s*)+$/.test(frame.text?.slice(0, 200) ?? ""));
-    if (!idle) lastAt = frame.at;
+    if (idle) return;
+    longestSilenceMs = Math.max(longestSilenceMs, frame.at - (lastAt ?? frame.at));
+    lastAt = frame.at;
   });
   const server = isHttp(target)
     ? await relayHttp(target, {}, () => ({ tape, notice: (text) => notices.push(text) }))
@@ -67,19 +73,33 @@ export async function runAgainst(
       "url" in server ? { url: server.url } : { command: server.command },
     );
     const { hangMs, startMs } = settings;
+    let excused: { at: number; holds: boolean } | undefined;
     const hangs = () => {
       const now = tape.now();
       if (lastAt === undefined) return now > startMs ? "sent nothing and did not exit" : undefined;
-      if (now - lastAt > hangMs + patienceMs) return "hung";
+      if (now - lastAt > hangMs) {
+        if (excused?.at !== lastAt) excused = { at: lastAt, holds: hasReasonToWait(frames) };
+        if (!excused.holds || now - lastAt > hangMs + patienceMs) return "hung";
+      }
       return now > startMs + 10 * hangMs + patienceMs ? "went on without end" : undefined;
     };
     const failure = await outcomeOf(client, hangs, settings);
-    return { failure, output: outputOf(client), frames, notices };
+    longestSilenceMs = Math.max(longestSilenceMs, tape.now() - (lastAt ?? 0));
+    return { failure, output: outputOf(client), frames, notices, longestSilenceMs };
   } finally {
     over = true;
     await client?.stop();
     await server.close();
   }
+}
+
+/** A request has no response yet, or its 401 has sent the user to log in. */
+function hasReasonToWait(frames: Frame[]): boolean {
+  return sessionIn(frames).answers.some(
+    ({ request, response, head, end }) =>
+      head?.status === 401 ||
+      (request?.kind === "request" && !response && !(head && head.status !== 202 && end)),
+  );
 }
 
 export async function runPlayback(

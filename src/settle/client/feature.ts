@@ -11,6 +11,10 @@ export interface Feature {
   children: Feature[];
   /** The same for features that are the same thing in different places. */
   sameAs?: string;
+  /** It does not conform, so a client is never blamed for it, even where no rule reports it. */
+  flawed?: boolean;
+  /** It is the lack of a response that the client may not have waited for. */
+  cutShort?: boolean;
   /** Its JSON path in the response. */
   path?: string;
   /** Its value as JSON, where that is short. */

@@ -91,6 +91,7 @@ export function jsonFeatures(
       phrase,
       kind: "member",
       children: [],
+      flawed: true,
       path,
       sameAs: `no ${place.path.at(-1)}`,
     };
@@ -135,6 +136,7 @@ export function jsonFeatures(
       phrase: entry ?? `${shown} at ${path}${place.owner}`,
       kind: kindAt(place.path, value),
       children: inner.features,
+      flawed: !sound,
       mark: node.length <= LONG_STRING ? JSON.stringify(value) : undefined,
       path,
       sameAs:

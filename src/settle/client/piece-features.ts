@@ -17,6 +17,8 @@ export const framing = (phrase: string): Feature => ({
   sameAs: phrase,
 });
 
+const flaw = (phrase: string): Feature => ({ ...framing(phrase), flawed: true });
+
 const kept = (features: (Feature | undefined)[]) => features.filter((it) => it !== undefined);
 
 function shapeOf({ message }: Piece, answer: RecordedAnswer, revision: Revision): Shape {
@@ -83,7 +85,7 @@ export function frameFeatures(
     : undefined;
   const newline = (selection: Selection) => (isKept(selection, oddEnding) && ending) || "\n";
   if (form === "lines") {
-    const unended = text.endsWith("\n") ? undefined : framing("a last line without a newline");
+    const unended = text.endsWith("\n") ? undefined : flaw("a last line without a newline");
     return {
       features: kept([oddEnding, unended]),
       write: (selection) => (data) => data + (isKept(selection, unended) ? "" : newline(selection)),
@@ -98,14 +100,17 @@ export function frameFeatures(
       const phrase = field
         ? `the SSE field ${brief(line, 60)}`
         : `the SSE comment ${brief(line, 60)}`;
-      return { line, feature: { ...framing(phrase), sameAs: `SSE ${field}` } };
+      return {
+        line,
+        feature: { ...framing(phrase), sameAs: `SSE ${field}`, flawed: field === "event" },
+      };
     });
   const named = lines.find((line) => /^event: ?message$/.test(line));
   const unnamed = named ? undefined : framing('an SSE event with no "event:" line');
   const tight = /^data:\S/m.test(text) && data ? framing('no space after "data:"') : undefined;
   const unended = /[\r\n]{2}$/.test(text.replaceAll("\r\n", "\n"))
     ? undefined
-    : framing("an SSE event that no blank line ends");
+    : flaw("an SSE event that no blank line ends");
   const renamed = others
     .filter(({ line }) => line.startsWith("event:"))
     .map(({ feature }) => feature);

@@ -65,7 +65,7 @@ export function meets(value: unknown, { container, tests }: Demands): boolean {
 }
 
 const PLAIN_VALUES: Json[] = [
-  ...["object", "text", "private", "user", "complete", "info", "2.0", 0, false, {}],
+  ...["object", "text", "private", "user", "complete", "completed", "info", "2.0", 0, false, {}],
   ...["file:///plain", "text/plain", "AAAA", "2026-01-01T00:00:00Z"],
 ];
 
@@ -73,8 +73,8 @@ const PLAIN_VALUES: Json[] = [
 export function plainOf(shapes: readonly Shape[], revision: Revision, word = "plain"): Json {
   const demands = demandsOn(undefined, shapes, revision);
   if (demands.container === "array") return [];
-  if (!demands.container)
-    return [word, `file:///${word}`, ...PLAIN_VALUES].find((each) => meets(each, demands)) ?? word;
+  const fits = (value: Json) => meets(value, demandsOn(value, shapes, revision));
+  if (!demands.container) return [word, `file:///${word}`, ...PLAIN_VALUES].find(fits) ?? word;
   const required = [...demands.members].filter(([, member]) => member.required);
   return Object.fromEntries(
     required.map(([name, member]) => [name, plainOf(member.shapes, revision, word)]),

@@ -25,9 +25,13 @@ const FEW = 7;
 /** An amount is narrowed until it is known to within this part of itself. */
 const PRECISION = 0.1;
 
-/** The client has been seen to fail with every feature kept. */
-export async function reduceAnswers(answers: Feature[], fails: Fails): Promise<Smallest> {
-  let selection: Selection = new Map();
+/** The client has been seen to fail with the selection that this starts from. */
+export async function reduceAnswers(
+  answers: Feature[],
+  start: Selection,
+  fails: Fails,
+): Promise<Smallest> {
+  let selection = start;
   const suspects: Suspect[] = [];
 
   async function descend(children: Feature[], chain: Feature[]): Promise<void> {

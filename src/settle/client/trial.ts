@@ -33,6 +33,8 @@ export interface Cause {
 
 export interface TrialOutcome {
   smallest: PlayedRun;
+  /** What the rules find in answers that were cut short, once those have a response. */
+  completedBreaches: Result[];
   causes: Cause[];
   /** A run that lacks the first cause, in which the client got past the failure. */
   control?: PlayedRun;
@@ -45,6 +47,8 @@ export interface TrialOutcome {
 
 /** The most runs spent on reducing. Past it, the smallest failing answers so far stand. */
 const MOST_RUNS = 150;
+/** Once the client's pace is known, a silence this many times its longest counts as a hang. */
+const HANG = { timesUsual: 5, leastMs: 2000 };
 
 export const gotPast = ({ likeness }: PlayedRun) => likeness === "works" || likeness === "further";
 
@@ -58,6 +62,10 @@ export class ClientTrial {
   runs = 0;
   readonly #played = new Map<string, PlayedRun>();
   #original: PlayedRun | undefined;
+  /** What the rules find before anything is reduced. */
+  #unreduced: Result[] = [];
+  /** The longest silence in any run in which the client worked. */
+  #usualSilenceMs: number | undefined;
 
   constructor(
     private readonly session: ReducibleSession,
@@ -72,7 +80,8 @@ export class ClientTrial {
   }
 
   async reduce(repeat: number): Promise<TrialOutcome> {
-    const reduced = await reduceAnswers(this.session.features, this.#fails);
+    const start = await this.#start();
+    const reduced = await reduceAnswers(this.session.features, start, this.#fails);
     let { selection } = reduced;
     const causes: Cause[] = [];
     for (const suspect of reduced.suspects) {
@@ -95,14 +104,25 @@ export class ClientTrial {
       if ((await this.#run(smallest.script)).likeness === "same") attempts.failed++;
       if (!gotPast(await this.#run(control.script))) controlAttempts.failed++;
     }
-    return { smallest, causes, control, mended, attempts, controlAttempts };
+    const completedBreaches = start.size > 0 ? this.#unreduced : [];
+    return { smallest, completedBreaches, causes, control, mended, attempts, controlAttempts };
+  }
+
+  /** Where the client left before a response, it may fail just the same with one. Rules can then judge the rest. */
+  async #start(): Promise<Selection> {
+    const lacks = descendantsOf(this.session.features).filter(({ cutShort }) => cutShort);
+    const completed = without(new Map(), lacks);
+    const run = await this.#play(completed);
+    const holds = run.likeness === "same";
+    this.#unreduced = (holds ? run : await this.original()).breaches;
+    return holds ? completed : new Map();
   }
 
   /** A reduction must not bring in a fault that the server did not make. */
   readonly #fails = async (selection: Selection): Promise<boolean> => {
     if (this.runs >= MOST_RUNS) return false;
     const { likeness, breaches } = await this.#play(selection);
-    const known = (await this.original()).breaches.map(({ check }) => check);
+    const known = this.#unreduced.map(({ check }) => check);
     return (
       likeness === "same" &&
       breaches.every(({ verdict, check }) => verdict !== "fail" || known.includes(check))
@@ -150,15 +170,24 @@ export class ClientTrial {
   async #play(selection: Selection): Promise<PlayedRun> {
     const script = this.session.write(selection);
     const key = createHash("sha256").update(JSON.stringify(script)).digest("hex");
-    const run = this.#played.get(key) ?? (await this.#run(script));
+    const run = this.#played.get(key) ?? (await this.#run(script, this.#quickHangMs()));
     this.#played.set(key, run);
     return run;
   }
 
-  async #run(script: PlaybackScript): Promise<PlayedRun> {
+  /** This spares time while reducing. The repeats at the end wait in full. */
+  #quickHangMs(): number {
+    const { hangMs } = this.settings;
+    if (this.#original?.failure?.by !== "hang" || this.#usualSilenceMs === undefined) return hangMs;
+    return Math.min(hangMs, Math.max(HANG.leastMs, HANG.timesUsual * this.#usualSilenceMs));
+  }
+
+  async #run(script: PlaybackScript, hangMs = this.settings.hangMs): Promise<PlayedRun> {
     this.runs++;
     this.onRun();
-    const run = await runPlayback(script, this.path, this.settings);
+    const run = await runPlayback(script, this.path, { ...this.settings, hangMs });
+    if (!run.failure)
+      this.#usualSilenceMs = Math.max(this.#usualSilenceMs ?? 0, run.longestSilenceMs);
     const served = script.answers.flatMap(({ parts }) => parts.map(({ text }) => text)).join("\n");
     const likeness = likenessOf(run, this.#original ?? run, served);
     return { ...run, script, likeness, breaches: await serverBreachesIn(run.frames) };

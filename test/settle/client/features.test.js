@@ -27,8 +27,9 @@ test("with every feature kept, any JSON is written as it was", () => {
 test("whichever features are removed, a sound result stays sound", () => {
   const text = JSON.stringify({ tools: toolsOf(2), nextCursor: "Page 2" });
   const json = jsonFeatures(text, resultShapes("tools/list", revision), context);
-  const holds = (removed) =>
+  const holds = (removed) => {
     expect(flawsIn("tools/list", JSON.parse(json.write(without(new Map(), removed))))).toEqual([]);
+  };
   const some = fc.subarray(descendantsOf(json.features), { maxLength: 8 });
   fc.assert(fc.property(some, holds), { seed: 1, numRuns: 200 });
 });

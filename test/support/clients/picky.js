@@ -20,6 +20,7 @@ function overHttp() {
     );
     let text = "";
     for await (const piece of response.setEncoding("utf8")) {
+      if (weakness === "one-read" && text !== "") refuse("Unexpected end of JSON input");
       text += piece;
       if (weakness === "priming" && /^data: ?$/m.test(text)) refuse("Unexpected end of JSON input");
     }
@@ -31,6 +32,8 @@ function overHttp() {
     if (weakness === "charset" && type.includes(";")) refuse("unknown content type");
     if (weakness === "size" && text.length > 5000) refuse("the answer is too large");
     if (!type.startsWith("text/event-stream")) return JSON.parse(text);
+    if (weakness === "unended" && !text.endsWith("\n\n")) refuse("the stream ended early");
+    if (weakness === "renamed" && /^event: (?!message)/m.test(text)) refuse("no response");
     const events = text.split(/\r?\n\r?\n/).filter((event) => /^data: ?\S/m.test(event));
     const taken = events.filter((event) => weakness !== "unnamed" || /^event:/m.test(event));
     const found = taken
