@@ -20,7 +20,7 @@ export default defineConfig({
     projects: [
       // Needs only Node.
       project("unit", ["test/**/*.test.js"], ["test/{tables,interop,shared}/**"]),
-      // Needs only Node, and takes long: every fault and freedom, on every transport.
+      // Needs Node, a shell and curl, and takes long: every fault and freedom, on every transport.
       project("tables", ["test/tables/**/*.test.js"]),
       // Needs Python, nginx, Caddy, Chromium and curl.
       project("interop", ["test/interop/**/*.test.js"]),
