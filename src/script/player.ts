@@ -8,7 +8,6 @@ import { StdioLink } from "../client/stdio.ts";
 import { isHttp, type Target } from "../client/target.ts";
 import { HttpWire } from "../client/wires/http-wire.ts";
 import { PipedWire } from "../client/wires/piped.ts";
-import type { SendOptions } from "../client/wires/wire.ts";
 import { header } from "../wire/headers.ts";
 import { isResponse, type Message } from "../wire/jsonrpc.ts";
 import type { Line } from "../wire/lines.ts";

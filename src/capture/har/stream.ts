@@ -57,7 +57,10 @@ async function* channelsOf(batches: AsyncIterable<Frame[]>): AsyncGenerator<Fram
 
 /** A process is one entry however long it ran, so its lists are written an item at a time. */
 function* entryText(entry: NonNullable<ReturnType<typeof entryOf>>): Generator<string> {
-  if (!("_frames" in entry)) return yield json(entry);
+  if (!("_frames" in entry)) {
+    yield json(entry);
+    return;
+  }
   const { _webSocketMessages, _frames, ...rest } = entry;
   yield json(rest).slice(0, -1);
   for (const [name, items] of Object.entries({ _webSocketMessages, _frames })) {
