@@ -10,7 +10,7 @@ export interface ConfigText {
   text: string;
   syntax: ConfigSyntax;
   value: unknown;
-  spanOf(path: JsonPath): Span | undefined;
+  spanOf: (path: JsonPath) => Span | undefined;
 }
 
 export async function configText(text: string, syntax: ConfigSyntax): Promise<ConfigText> {

@@ -53,7 +53,7 @@ async function open(path: string) {
     config: await configText(decodeText(bytes), syntax),
     backup: existsSync(backupPath) ? await configText(readText(backupPath), syntax) : undefined,
     /** In the config's own encoding, and as private as it is. */
-    write(to: string, text: string) {
+    write: (to: string, text: string) => {
       const encoded = Buffer.from(mark + text, encoding === "utf-8" ? "utf8" : "utf16le");
       writeAtomically(to, encoding === "utf-16be" ? encoded.swap16() : encoded, mode);
     },

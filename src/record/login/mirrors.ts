@@ -21,6 +21,12 @@ export class Mirrors {
     this.#real.set(ours, real);
   }
 
+  /** From now on this origin is not translated, in either direction. */
+  leave(real: string): void {
+    this.#ours.set(real, real);
+    for (const [ours, other] of this.#real) if (other === real) this.#real.delete(ours);
+  }
+
   async open(address: string): Promise<void> {
     const url = webUrl(address);
     if (!url || this.#ours.has(url.origin)) return;

@@ -7,6 +7,7 @@ import type { Tape } from "../../capture/tape.ts";
 import { listen, type Listener } from "../../server/listen.ts";
 import { challengeParam } from "../../wire/challenge.ts";
 import { fromRaw, header, withHeader, type Header } from "../../wire/headers.ts";
+import { isLoopback } from "../../wire/hosts.ts";
 import { arrayAt, isObject, parseJson, stringAt } from "../../wire/json.ts";
 import { isResourceMetadata, isServerMetadata, webUrl } from "../../wire/well-known.ts";
 import type { RequestHead } from "../passage.ts";
@@ -51,6 +52,10 @@ export class LoginRelay {
   readonly #listeners: Listener[] = [];
   /** The authorization server names itself in the callback, and the client may check that name. */
   #sendsIssuer = false;
+  /** The port that the client calls the server at. */
+  #ownPort: string | undefined;
+  /** The server was set up to publish the recorder's address, so that needs no translating. */
+  #publishesOurs = false;
 
   /** `mirror` starts a listener that stands for another origin, if that origin may be contacted. */
   constructor(
@@ -65,7 +70,8 @@ export class LoginRelay {
   /** The client may call the recorder by any of this machine's names, and expects that name back. */
   calledAs(host: string): void {
     const ours = webUrl(`http://${host}`);
-    if (ours) this.#servers.set(this.target.origin, ours.origin);
+    this.#ownPort ??= ours?.port;
+    if (ours && !this.#publishesOurs) this.#servers.set(this.target.origin, ours.origin);
   }
 
   /** Undefined for a URL that is no part of a login. */
@@ -108,7 +114,7 @@ export class LoginRelay {
   async follow(url: string | undefined, endpoint: Endpoint): Promise<void> {
     if (url === undefined || !webUrl(url)) return;
     this.#endpoints.set(placeOf(url), endpoint);
-    await this.#servers.open(url);
+    await this.#open(url);
   }
 
   /** Gets ready for the servers and endpoints that a discovery document names. */
@@ -116,8 +122,9 @@ export class LoginRelay {
     const parsed = parseJson(text.replace(/^\uFEFF/, ""));
     if (!parsed.ok || !isObject(parsed.value)) return;
     const document = parsed.value;
+    this.#noteOwnAddress(stringAt(document, "resource"));
     for (const issuer of arrayAt(document, "authorization_servers")) {
-      if (typeof issuer === "string") await this.#servers.open(issuer);
+      if (typeof issuer === "string") await this.#open(issuer);
     }
     for (const [member, endpoint] of Object.entries(ENDPOINTS)) {
       await this.follow(stringAt(document, member), endpoint);
@@ -137,6 +144,18 @@ export class LoginRelay {
 
   async close(): Promise<void> {
     await Promise.all(this.#listeners.map((listener) => listener.close()));
+  }
+
+  async #open(url: string): Promise<void> {
+    if (!this.#noteOwnAddress(url)) await this.#servers.open(url);
+  }
+
+  #noteOwnAddress(address: string | undefined): boolean {
+    const url = webUrl(address);
+    if (!url || !isLoopback(url.hostname) || !url.port || url.port !== this.#ownPort) return false;
+    this.#publishesOurs = true;
+    this.#servers.leave(this.target.origin);
+    return true;
   }
 
   #expectDefaults(): void {
