@@ -69,7 +69,10 @@ function dutyFor(causes: Cause[], smallest: string): Clause | undefined {
   if (overHttp && causes.every(({ feature }) => feature.kind === "framing"))
     return httpClauses.bothAnswersRead;
   // A client may refuse another dialect, a reference to elsewhere, and an unusable header annotation.
-  const mayRefuse = /"\$schema"|"\$ref":"[^#]|"x-mcp-header"/.test(smallest);
+  // Regular expressions differ between languages, and JSON Schema only recommends one flavour.
+  const mayRefuse = /"\$schema"|"\$ref":"[^#]|"x-mcp-header"|"pattern(Properties)?":/.test(
+    smallest,
+  );
   const inSchema = causes.every(({ feature }) => feature.kind === "schema");
   return inSchema && !mayRefuse ? jsonSchemaClauses.defaultSupported : undefined;
 }
