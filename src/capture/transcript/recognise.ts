@@ -30,3 +30,7 @@ export function isDiscovery(url: string): boolean {
 export function looksLikeSseEndpoint(url: string): boolean {
   return /\/messages?\/?\?(.*&)?session_?id=/i.test(url);
 }
+
+export function looksLikeMcpPath(url: string): boolean {
+  return /^[^?#]*\/mcp(\/sse)?\/?([?#]|$)/i.test(url);
+}

@@ -1,6 +1,6 @@
 /** Followers for HTTP exchanges that are not, or not yet, known to be MCP. */
 import { MEDIA } from "../../spec/names.ts";
-import { mediaType } from "../../wire/headers.ts";
+import { acceptedTypes, mediaType } from "../../wire/headers.ts";
 import { messagesIn } from "../../wire/jsonrpc.ts";
 import { readSse, type SseEvent } from "../../wire/sse.ts";
 import { toBuffer } from "../bytes.ts";
@@ -12,7 +12,7 @@ import { Body } from "./body.ts";
 import type { Logins } from "./logins.ts";
 import type { Arrival, Directory } from "./directory.ts";
 import { HttpStep } from "./http-step.ts";
-import { hasMcpHeader, isDiscovery, isMcpMessage } from "./recognise.ts";
+import { hasMcpHeader, isDiscovery, isMcpMessage, looksLikeMcpPath } from "./recognise.ts";
 
 export type Others = Map<string, number>;
 
@@ -138,7 +138,11 @@ export class UndecidedStream implements Follower {
       const endpoint = new URL(first.data.trim(), url).href;
       return new HttpStep(directory.sseSession(url, endpoint, true), arrival, directory);
     }
-    const isMcp = directory.knows(url) || hasMcpHeader(arrival.frame.headers);
+    // A client that is set to HTTP+SSE may never get further than this request.
+    const opensStream =
+      acceptedTypes(arrival.frame.headers).includes(MEDIA.sse) &&
+      (directory.live || looksLikeMcpPath(url));
+    const isMcp = opensStream || directory.knows(url) || hasMcpHeader(arrival.frame.headers);
     return isMcp || messagesIn(first?.data ?? "").some(isMcpMessage)
       ? new HttpStep(directory.place(arrival), arrival, directory)
       : new Bystander(arrival.frame, this.others);

@@ -16,13 +16,24 @@ export interface Symptom {
     /** The connection closed before the answer was complete. */
     | "cut"
     | "crash"
-    | "unreachable";
+    | "unreachable"
+    /** A result with `isError`. */
+    | "tool-error"
+    /** An answer that looks fine. Only what the client did next shows a failure. */
+    | "answer";
   status?: number;
   code?: number;
   /** It was the handshake that failed, ahead of the step in dispute. */
   inHandshake?: boolean;
   /** What the step got, to follow "gets". */
   text: string;
+}
+
+export const SILENCE: Symptom = { kind: "silence", text: "no answer" };
+
+/** The symptom of a turn that the client did not go on from, though nothing is wrong with it. */
+export function plainAnswer(turn: Turn): Symptom {
+  return { kind: "answer", text: successOf(turn) };
 }
 
 export function sameSymptom(a: Symptom | undefined, b: Symptom | undefined): boolean {
@@ -35,6 +46,7 @@ export function symptomOf(turn: Turn): Symptom | undefined {
   if (turn.crash) return { kind: "crash", text: `no answer, and the server exits (${turn.crash})` };
   if (turn.ending === "unsent") return { kind: "unreachable", text: "no connection" };
   if (isDeclined(turn)) return undefined;
+  if (turn.gaveUpAt !== undefined) return SILENCE;
   return refusalOf(turn) ?? wrongIdOf(turn) ?? lackOf(turn);
 }
 
@@ -81,9 +93,13 @@ function lackOf(turn: Turn): Symptom | undefined {
   const listens = sent.some((one) => "method" in one && one.method === "subscriptions/listen");
   const owed = isWaiting(turn) && !(listens && (type === MEDIA.sse || turn.text !== ""));
   if (!owed && (url === undefined || head)) return undefined;
+  if (head && turn.stream) {
+    const ended = turn.stream.ending === "server-closed" || turn.stream.ending === "complete";
+    return ended ? { kind: "cut", text: "no answer before its stream is closed" } : SILENCE;
+  }
   if (head && ending === "unknown") return undefined;
   if (ending === "server-closed") return { kind: "cut", text: "a closed connection" };
-  if (!head || ending !== "complete") return { kind: "silence", text: "no answer" };
+  if (!head || ending !== "complete") return SILENCE;
   const held = turn.text.trim() ? `${type ?? "a body"} that holds no response` : "an empty body";
   return { kind: "no-response", status: head.status, text: `HTTP ${head.status} with ${held}` };
 }

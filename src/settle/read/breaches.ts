@@ -1,4 +1,5 @@
 /** What the rules find in a session, placed at the turn where they found it. */
+import type { Emit, TranscriptEvent } from "../../capture/events.ts";
 import type { StdioExchange } from "../../capture/exchange.ts";
 import type { CaptureHeader, Frame } from "../../capture/frames.ts";
 import { oneResultPerCause } from "../../engine/judge/causes.ts";
@@ -23,6 +24,7 @@ export function breachesIn(
   frames: Frame[],
   turns: Turn[],
   parties: Party[],
+  onEvent?: Emit,
 ): PlacedBreach[] {
   const byChannel = new Map<number, Turn[]>();
   for (const turn of turns) {
@@ -34,18 +36,30 @@ export function breachesIn(
   const judge = new Judge(header, {
     rules: RULES,
     parties,
-    onBreach(result, { channel, exchange }) {
+    onEvent,
+    onBreach(result, event) {
+      const { channel, exchange } = event;
       if (result.verdict === "advisory" && result.party === "client") return;
       const own = byChannel.get(channel) ?? [];
       found.push({
         result,
-        turn: exchange.transport === "http" ? own[0] : writerOf(exchange, own),
+        turn:
+          exchange.transport === "stdio"
+            ? writerOf(exchange, own)
+            : (askerOf(event, own[0], turns) ?? own[0]),
       });
     },
   });
   for (const frame of frames) judge.push(frame);
   judge.finish();
   return found;
+}
+
+/** On HTTP+SSE a response arrives on the stream, but belongs to the POST that asked for it. */
+function askerOf(event: TranscriptEvent, stream: Turn | undefined, turns: Turn[]) {
+  const asked = event.type === "message" && event.from === "server" && event.askedIn;
+  if (!asked || asked.transport !== "http" || event.session.transport !== "sse") return undefined;
+  return turns.findLast((turn) => turn.stream === stream && turn.step.body === asked.request.body);
 }
 
 /** The lines of one write share their time, so the text decides among them. */

@@ -2,9 +2,11 @@
 import type { CaptureHeader, Frame } from "../../capture/frames.ts";
 import { openCapture } from "../../capture/open.ts";
 import type { Redactor } from "../../capture/redact.ts";
+import { followCalls, type ObservedCall } from "../../engine/judge/findings/calls.ts";
 import { WitnessError } from "../../errors.ts";
 import { MIB } from "../../files.ts";
-import { failuresIn, mcpTurns, type Failed } from "../outcome/dispute.ts";
+import { breachesIn, type PlacedBreach } from "./breaches.ts";
+import { markGivingUp } from "./giving-up.ts";
 import { TurnReader, type Turn } from "./turns.ts";
 
 export interface SessionFile {
@@ -14,7 +16,10 @@ export interface SessionFile {
   /** Of the MCP traffic alone, with every secret replaced. */
   frames: Frame[];
   turns: Turn[];
-  failures: Failed[];
+  /** What the rules find in it. */
+  breaches: PlacedBreach[];
+  /** The tool calls that came to an end. */
+  toolCalls: ObservedCall[];
   endsAt: number;
   /** How many HTTP exchanges are not MCP. */
   others: number;
@@ -47,7 +52,9 @@ export async function readSessionFile(path: string, redactor: Redactor): Promise
   redactor.flush().forEach(take);
   reader.end();
 
-  const turns = mcpTurns(reader.turns);
+  const { breaches, toolCalls } = judged(header, all, reader.turns);
+  const turns = reader.turns.filter(({ number }) => number !== undefined);
+  markGivingUp(turns);
   const channels = new Set(turns.map(({ channel }) => channel));
   return {
     path,
@@ -55,8 +62,29 @@ export async function readSessionFile(path: string, redactor: Redactor): Promise
     warnings,
     frames: all.filter(({ channel }) => channels.has(channel)),
     turns,
-    failures: failuresIn(turns, reader.now),
+    breaches,
+    toolCalls,
     endsAt: reader.now,
     others: reader.turns.length - turns.length,
   };
+}
+
+/** Applies the rules, and gives each MCP turn the number that the transcript has for it. */
+function judged(header: CaptureHeader, frames: Frame[], turns: Turn[]) {
+  const numbers = new Map<number, number[]>();
+  const toolCalls: ObservedCall[] = [];
+  const follow = followCalls((call) => {
+    if (call.request.method === "tools/call") toolCalls.push(call);
+  });
+  const breaches = breachesIn(header, frames, turns, ["client", "server"], (event) => {
+    follow(event);
+    const begins = event.type === "request" || (event.type === "line" && event.from === "client");
+    if (!begins || event.exchange.number === undefined) return;
+    const own = numbers.get(event.channel) ?? [];
+    numbers.set(event.channel, own);
+    own.push(event.exchange.number);
+  });
+  for (const own of numbers.values()) own.reverse();
+  for (const turn of turns) turn.number = numbers.get(turn.channel)?.pop();
+  return { breaches, toolCalls };
 }

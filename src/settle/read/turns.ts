@@ -10,13 +10,21 @@ import { idKey, isResponse, messagesIn, type Message } from "../../wire/jsonrpc.
 import type { Request, Response } from "../../wire/jsonrpc.ts";
 import { LineReader, type Line } from "../../wire/lines.ts";
 import { carriesMessage, sseReader, type SseItem } from "../../wire/sse.ts";
-import { lacksBody, messagesOf, type Step } from "../../script/step.ts";
+import { lacksBody, messagesOf, subjectOf, type Step } from "../../script/step.ts";
 
 export interface Turn {
   step: Step;
   /** The step's messages. */
   sent: Message[];
   channel: number;
+  /** As in the transcript. Only the MCP exchanges of a file have one. */
+  number?: number;
+  /** On HTTP+SSE: the GET whose stream named this endpoint, and carries the response. */
+  stream?: Turn;
+  /** When the client stopped waiting for a response that had not come. */
+  gaveUpAt?: number;
+  /** The client's `notifications/cancelled` for it, which may come after the response. */
+  cancelled?: { at: number; reason: string };
   /** Absent on stdio. */
   url?: string;
   at: number;
@@ -44,6 +52,8 @@ export class TurnReader {
   readonly #channels = new Map<number, (frame: Frame) => void>();
   /** The requests that a GET stream may answer, by session id or by HTTP+SSE endpoint. */
   readonly #sessions = new Map<string, Pairing<Turn>>();
+  /** The HTTP+SSE streams, by the endpoint that each named. */
+  readonly #streams = new Map<string, Turn>();
 
   push(frame: Frame): void {
     this.now = Math.max(this.now, frame.at);
@@ -81,6 +91,7 @@ export class TurnReader {
     const step: Step = { verb: method, headers, body: text || undefined, pauseMs: 0, early: false };
     if (lacksBody(method, headers, text)) step.bodyUnknown = true;
     const turn = this.#open(step, channel, url);
+    if (method === "POST") turn.stream = this.#streams.get(placeOf(url, url));
     const sessionKey = (lines: Header[]) => header(lines, HEADER.session) ?? placeOf(url, url);
     let session = this.#session(sessionKey(headers));
     session.sent(turn, turn.sent);
@@ -112,6 +123,7 @@ export class TurnReader {
           if (carriesMessage(item)) receive(item.data);
           else if (item.event === "endpoint" && method === "GET") {
             session = this.#session(placeOf(item.data, url));
+            this.#streams.set(placeOf(item.data, url), turn);
             shared = true;
           }
         });
@@ -212,8 +224,27 @@ export function answerOf({ url, at, step, head, text }: Turn): Exchange {
   return { transport: "http", at, request, response: head && { ...head, body: text } };
 }
 
-export function namesEndpoint({ step, text }: Turn): boolean {
-  return step.verb === "GET" && /^event: ?endpoint/m.test(text.slice(0, 4096));
+/** Where the stream of an HTTP+SSE session tells the client to post, as it is written. */
+export function endpointNamedBy({ step, events = [] }: Turn): string | undefined {
+  const event = events.find(({ item }) => item.kind === "event" && item.event === "endpoint");
+  return step.verb === "GET" && event?.item.kind === "event" ? event.item.data.trim() : undefined;
+}
+
+export function resultIn({ responses }: Turn): JsonObject | undefined {
+  return objectAt(responses[0]?.message.value, "result");
+}
+
+export function paramsIn({ step }: Turn): JsonObject | undefined {
+  return objectAt(subjectOf(step)?.value, "params");
+}
+
+export const asks = (turn: Turn) => turn.sent.some(({ kind }) => kind === "request");
+
+/** The turn whose answer carries this one's response. */
+export const carrierOf = (turn: Turn) => turn.stream ?? turn;
+
+export function pathOf(url = ""): string {
+  return URL.canParse(url) ? new URL(url).pathname : url;
 }
 
 const requestsIn = (turn: Turn) => turn.sent.filter((message) => message.kind === "request");
