@@ -26,6 +26,7 @@ export { area as resources } from "./resources/index.ts";
 export { area as roundTrips } from "./round-trips/index.ts";
 export { area as sampling } from "./sampling/index.ts";
 export { area as sessions } from "./sessions/index.ts";
+export { area as settle } from "./settle/index.ts";
 export { area as shape } from "./shape/index.ts";
 export { area as stdio } from "./stdio/index.ts";
 export { area as streams } from "./streams/index.ts";

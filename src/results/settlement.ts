@@ -14,6 +14,10 @@ export const settlementSchema = z.object({
   alsoAtFault: z.array(partySchema).optional(),
   /** The ruling, in a few sentences. */
   ruling: z.string(),
+  /** How the session failed, what the client was trying to do, and where it stopped. */
+  failure: z
+    .object({ kind: z.string(), goal: z.string(), exchange: z.number().optional() })
+    .optional(),
   /** The smallest set of differences from the by-hand exchange that still fails. */
   differences: z.array(differenceSchema),
   attempts: attemptsSchema.optional(),

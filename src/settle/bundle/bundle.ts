@@ -16,7 +16,7 @@ interface Contents {
   file: SessionFile;
   dispute?: Dispute;
   cases: ReproCase[];
-  /** Further files, by name. They replace any of the same name. */
+  /** Further files by name, which take the place of the usual ones. */
   files?: Map<string, string>;
 }
 
@@ -24,30 +24,28 @@ const OURS =
   /^(repro\.sh|case-\d+\.(http|jq)|clause\.txt|ledger\.yaml|frames\.jsonl|exchanges\.txt|ticket\.txt|server\.mjs|try-client\.mjs|client-output\.txt)$/;
 const EXECUTABLE = 0o755;
 
-function filesOf({
-  report,
-  file,
-  dispute,
-  cases,
-  files: more = new Map(),
-}: Contents): Map<string, string> {
+function filesOf({ report, file, dispute, cases, files: given }: Contents): Map<string, string> {
   const files = new Map<string, string>();
   if (cases.length > 0) files.set("repro.sh", reproScript(cases, report));
   cases.forEach(({ trial, assertion, result }, at) => {
-    const { http, jq } = fixtureOf(trial, assertion, result);
+    // Without its verdict, the fixture fails while the failure is there, whatever the clause's level.
+    const { http, jq } = fixtureOf(trial, assertion, result && { ...result, verdict: undefined });
     files.set(`case-${at + 1}.http`, http).set(`case-${at + 1}.jq`, jq);
   });
 
+  const session = dispute?.session ?? file.turns;
   const control = cases.find((repro) => repro.control)?.control;
   const exchanges = [
     ...(control ? [exchangesText("The control, which works", control)] : []),
     ...cases.map(({ trial }, at) => exchangesText(`Case ${at + 1}, which fails`, trial)),
-    ...(dispute
-      ? [exchangesText("The client's session, as recorded", exchangesOf(dispute.session))]
+    ...(session.length > 0
+      ? [exchangesText("The client's session, as recorded", exchangesOf(session))]
       : []),
   ];
-  files.set("exchanges.txt", `${exchanges.join("\n\n")}\n`);
-  const channels = new Set((dispute?.session ?? file.turns).map(({ channel }) => channel));
+  if (exchanges.length > 0) files.set("exchanges.txt", `${exchanges.join("\n\n")}\n`);
+  // What the client did afterwards is the evidence for anything but a plain error.
+  const shownWhole = dispute?.kind !== "error";
+  const channels = new Set((shownWhole ? file.turns : session).map(({ channel }) => channel));
   const frames = [
     { ...file.header, redacted: true },
     ...file.frames.filter(({ channel }) => channels.has(channel)),
@@ -59,7 +57,7 @@ function filesOf({
   );
   if (cited.length > 0) files.set("clause.txt", `${[...new Set(cited)].join("\n\n")}\n`);
   if (report.settlement?.ledgerEntry) files.set("ledger.yaml", report.settlement.ledgerEntry);
-  for (const [name, text] of more) files.set(name, text);
+  for (const [name, text] of given ?? []) files.set(name, text);
   files.set("ticket.txt", vendorMessage(report, [...files.keys()]));
   return files.set("report.json", `${JSON.stringify(report, null, 2)}\n`);
 }

@@ -1,4 +1,6 @@
 /** A ruling in the one JSON shape of all our reports. */
+import { conductChecks } from "../../checks/settle/conduct.ts";
+import { deploymentChecks } from "../../checks/settle/deployment.ts";
 import { reportTargetOf } from "../../engine/runner/server-summary.ts";
 import type { Report } from "../../results/report.ts";
 import type { Result } from "../../results/result.ts";
@@ -9,33 +11,30 @@ import { META } from "../../spec/names.ts";
 import { objectAt, stringAt, type JsonObject } from "../../wire/json.ts";
 import { distinct, type PlacedBreach } from "../read/breaches.ts";
 import type { SessionFile } from "../read/session-file.ts";
-import type { LiveServer } from "../ruling/live-server.ts";
-import type { Dispute } from "../outcome/dispute.ts";
+import type { LiveServer } from "../play/live-server.ts";
+import type { SessionOutcome } from "../outcome/outcome.ts";
 import type { Ruling } from "../ruling/ruling.ts";
 import { nameOf } from "../../script/step.ts";
 import type { Turn } from "../read/turns.ts";
 
 interface Parts {
   file: SessionFile;
-  dispute?: Dispute;
+  outcome?: SessionOutcome;
   ruling: Ruling;
-  breaches: PlacedBreach[];
-  server?: LiveServer;
+  live?: LiveServer;
   startedAt: Date;
   out?: string;
 }
 
 const OTHERS_NAMED = 5;
+const SETTINGS = [
+  ...Object.values(deploymentChecks),
+  conductChecks.address,
+  conductChecks.patience,
+].map(({ id }) => id);
 
-export function reportOf({
-  file,
-  dispute,
-  ruling,
-  breaches,
-  server,
-  startedAt,
-  out,
-}: Parts): Report {
+export function reportOf({ file, outcome, ruling, live: server, startedAt, out }: Parts): Report {
+  const dispute = outcome?.dispute;
   const { party, also = [], differences = [], attempts, problem, liveRunWouldAdd } = ruling;
   const results = [
     ...new Map(
@@ -57,8 +56,8 @@ export function reportOf({
     notes: [
       ...file.warnings,
       ...(ruling.notes ?? []),
-      ...otherFailures(file, dispute),
-      ...asides(breaches, results),
+      ...otherFailures(outcome?.others ?? []),
+      ...asides(file.breaches, results),
     ],
     calls: live?.calls,
     results,
@@ -66,6 +65,7 @@ export function reportOf({
       party,
       alsoAtFault: also.length > 0 ? also : undefined,
       ruling: ruling.sentences.join(" "),
+      failure: dispute && { kind: dispute.kind, goal: outcome.goal, exchange: dispute.turn.number },
       differences,
       attempts,
       replays: live?.replays ?? 0,
@@ -104,7 +104,9 @@ function peersIn(turns: Turn[], revision: string | undefined): { client?: Peer; 
 }
 
 /** Who owes the fix and who can ship one first are often not the same. */
-function firstFix({ party, fix = "", evidence }: Result, differs: boolean): string {
+function firstFix({ party, fix = "", evidence, check }: Result, differs: boolean): string {
+  if (party !== "intermediary" && SETTINGS.includes(check))
+    return `Whoever runs the ${party} can mend this first, since it is a setting. ${fix}`;
   if (party === "intermediary")
     return `Whoever runs the proxy owes the fix, and can ship it first, since it is configuration. ${fix}`;
   if (party === "client")
@@ -116,12 +118,11 @@ function firstFix({ party, fix = "", evidence }: Result, differs: boolean): stri
   return `The server owes the fix. ${fix} ${meanwhile}`;
 }
 
-function otherFailures({ failures }: SessionFile, dispute: Dispute | undefined): string[] {
-  const others = failures.filter(({ turn }) => turn !== dispute?.turn);
+function otherFailures(others: Turn[]): string[] {
   if (others.length === 0) return [];
   const named = others
     .slice(0, OTHERS_NAMED)
-    .map(({ number, turn }) => `${number} (${nameOf(turn.step)})`);
+    .map(({ number, step }) => `${number} (${nameOf(step)})`);
   const more = others.length > named.length ? ` and ${others.length - named.length} more` : "";
   return [
     `Other exchanges fail too: ${named.join(", ")}${more}. --exchange N settles one of them.`,

@@ -49,15 +49,22 @@ function condition(
 ): string {
   const last = steps.at(-1);
   const ids = last ? idsIn(last) : [];
+  if (expected === "endpoint") return `grep -q '^event: *endpoint' ${file}`;
+  if (typeof expected === "object" && "member" in expected)
+    return `responses ${file} | grep -qF ${word(`"${expected.member}":`)}`;
   if (typeof expected === "object")
     return `cut -d: -f1 ${file} | grep -qixF ${word(expected.header)}`;
   if (expected === "not-found") return `[ "$(status ${file})" = 404 ]`;
   if (expected === "stream")
     return `[ "$(status ${file})" = 405 ] || grep -qi '^content-type: *${MEDIA.sse}' ${file}`;
-  if (ids.length === 0 && last?.transport === "http") return `status ${file} | grep -q '^2'`;
+  if ((ids.length === 0 || expected === "accepted") && last?.transport === "http")
+    return `status ${file} | grep -q '^2'`;
+  const sound = expected === "no-tool-error" ? ` | grep -v '"isError":true'` : "";
   const not = refused === undefined ? "" : ` | grep -v '"code":${refused}[,}]'`;
   const holds =
-    expected === "response" ? `${not} | grep -qE '"(result|error)":'` : ` | grep -q '"result":'`;
+    expected === "response"
+      ? `${not} | grep -qE '"(result|error)":'`
+      : `${sound} | grep -q '"result":'`;
   if (ids.length === 0) return `[ "$(responses ${file} | grep -c '"error":')" = 0 ]`;
   const patterns = (spellings: string[]) =>
     spellings.flatMap((id) => [",", "}"].map((end) => `-e ${word(`"id":${id}${end}`)}`)).join(" ");

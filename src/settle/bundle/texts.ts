@@ -44,7 +44,7 @@ export function vendorMessage(report: Report, files: string[]): string {
     files.includes("repro.sh") &&
       !(files.includes("server.mjs") && settlement.party === "client") &&
       `To see it yourself, run \`${run}\`. It uses only ${stdio ? "the shell" : "curl"}, and exits 1 while the failure is there and 0 once it is gone.`,
-    "The bytes are in exchanges.txt.",
+    files.includes("exchanges.txt") && "The bytes are in exchanges.txt.",
   ]
     .filter(Boolean)
     .join("\n\n")

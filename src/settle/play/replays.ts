@@ -80,6 +80,16 @@ export class Replays {
     return run;
   }
 
+  /** A run that is not remembered, with its own wait for each answer. */
+  once(steps: Step[], answerMs = this.patience.answerMs): Promise<ReplayRun> {
+    return this.#reach(steps, { ...this.patience, answerMs });
+  }
+
+  /** The first run of each session that was sent. */
+  get runs(): ReplayRun[] {
+    return [...this.#runs.values()].flatMap((runs) => runs.slice(0, 1));
+  }
+
   async close(): Promise<void> {
     await this.#spare?.close();
   }

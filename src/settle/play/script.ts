@@ -1,4 +1,4 @@
-/** The client's recorded session, withoutOwnValues of what belonged to that one session and that one user. */
+/** The recorded session without its session id and credentials. */
 import type { CaptureHeader } from "../../capture/frames.ts";
 import { PLACEHOLDER } from "../../placeholders.ts";
 import { HEADER } from "../../spec/names.ts";
@@ -7,7 +7,8 @@ import { header, isFieldValue, isToken, sameName, type Header } from "../../wire
 import { objectAt, stringAt } from "../../wire/json.ts";
 import { issuedIn } from "../../script/carry.ts";
 import { splitCredential } from "../../script/fill.ts";
-import { eraOfTurn, issuedBy, type Dispute } from "../outcome/dispute.ts";
+import type { Dispute } from "../outcome/dispute.ts";
+import { eraOfTurn, issuedBy } from "../outcome/session.ts";
 import { SLOT } from "../../script/slots.ts";
 import {
   INITIALIZE,
@@ -24,6 +25,10 @@ export interface ReplayScript {
   /** The last is the one that failed. */
   steps: Step[];
   http: boolean;
+  /** On HTTP+SSE: the GET that comes before the steps, and names the endpoint for them. */
+  stream?: Step;
+  /** Where the steps go, if a redirect sent the client to another path than the user's. */
+  path?: string;
   revision: Revision;
   /** The file shows how the session began, so a step that it lacks was not sent. */
   sawStart: boolean;
@@ -43,7 +48,8 @@ export function scriptOf(
   own: Header[],
   maxPauseMs = DEFAULT_MAX_PAUSE_MS,
 ): ReplayScript {
-  const { session, turn, symptom } = dispute;
+  const { turn, symptom } = dispute;
+  const session = dispute.session.filter((other) => other !== turn.stream);
   const opener = session.findLast(({ step }) => methodOf(step) === INITIALIZE);
   const id = opener ? issuedBy(opener) : header(turn.step.headers, HEADER.session);
   const agreed = opener
@@ -68,7 +74,24 @@ export function scriptOf(
     return name === "authorization" && symptom.status === 401 && !blind.includes("credentials");
   };
   const revision = revisionOf(dispute, opener, agreed);
-  return { steps: ended(longestPauses(steps, maxPauseMs)), http, revision, sawStart, shows };
+  const stream = turn.stream && {
+    ...turn.stream.step,
+    headers: turn.stream.step.headers.flatMap((line) => withoutOwnValues(line, known)),
+  };
+  return {
+    steps: ended(longestPauses(steps, maxPauseMs)),
+    stream,
+    http,
+    revision,
+    sawStart,
+    shows,
+  };
+}
+
+/** The steps on the script's transport, and at its path. */
+export function addressed({ stream, path }: ReplayScript, steps: Step[]): Step[] {
+  if (stream) return [stream, ...steps.map((step) => ({ ...step, url: SLOT.endpoint }))];
+  return path === undefined ? steps : steps.map((step) => ({ ...step, url: path }));
 }
 
 function revisionOf({ session, turn }: Dispute, opener?: Turn, agreed?: string): Revision {

@@ -1,6 +1,4 @@
 /** Tells the proxy from the server, by sending the failing exchange to the server itself. */
-import type { Variation } from "../../engine/variation.ts";
-import * as httpVariations from "../../checks/http/variations.ts";
 import type { Ceiling } from "../../engine/check.ts";
 import { resultOf } from "../../engine/outcome.ts";
 import type { Revision } from "../../spec/revisions.ts";
@@ -14,14 +12,17 @@ import { OWN_ANSWERS, answerChanges, lostHeaderCase, type ProxyChange } from "./
 import type { Replays } from "../play/replays.ts";
 import { describeFailure, reproCaseOf } from "../ruling/on-differences.ts";
 import type { Ruling } from "../ruling/ruling.ts";
-import { variation } from "../ruling/permission.ts";
+import { chunkedBody, headerNameCase } from "../../checks/http/variations.ts";
+import type { Check } from "../../engine/check.ts";
 import type { Step } from "../../script/step.ts";
 
 /** Something that proxies do to requests. */
 interface Habit extends ProxyChange {
   edit: (headers: Header[]) => Header[];
   /** The variation that obliges the server to accept it. */
-  permitted?: Variation;
+  permitted?: Check;
+  /** The server gives the same answer to a wrong value, so the header may be changed in any way. */
+  unproven?: boolean;
 }
 
 function habitsFor(step: Step | undefined): Habit[] {
@@ -35,14 +36,10 @@ function habitsFor(step: Step | undefined): Habit[] {
   return [
     {
       description: "writes header names in lower case",
-      permitted: httpVariations.headerNameCase,
+      permitted: headerNameCase,
       edit: (headers) => headers.map(([name, value]) => [name.toLowerCase(), value]),
     },
-    {
-      description: "passes the body on in chunks",
-      permitted: httpVariations.chunkedBody,
-      edit: chunked,
-    },
+    { description: "passes the body on in chunks", permitted: chunkedBody, edit: chunked },
     ...names.map((name): Habit => ({
       description: `drops the ${name} header of requests`,
       header: name,
@@ -59,17 +56,26 @@ function habitsFor(step: Step | undefined): Habit[] {
   ];
 }
 
-/** The habit that makes the server itself give the answer that comes through the proxy. */
+/**
+ * The habit that makes the server itself give the answer that comes through the proxy. A matching
+ * answer proves nothing if a wrong value in that header, or another habit, draws it too.
+ */
 async function imitated(
-  { trial, symptom }: ReducedFailure,
+  { trial, symptom, attempts }: ReducedFailure,
   behind: Replays,
 ): Promise<Habit | undefined> {
+  // A proxy that rewrites a header does so every time.
+  if (attempts.failed < attempts.made) return undefined;
+  const matches = async (edit: Habit["edit"]) => {
+    const steps = trial.steps.map((step) => ({ ...step, headers: edit(step.headers) }));
+    return (await behind.run(steps, true)).symptom?.text === symptom.text;
+  };
   for (const habit of habitsFor(trial.steps.at(-1))) {
-    const run = await behind.run(
-      trial.steps.map((step) => ({ ...step, headers: habit.edit(step.headers) })),
-      true,
-    );
-    if (run.symptom?.text === symptom.text) return habit;
+    if (!(await matches(habit.edit))) continue;
+    const { header: name } = habit;
+    const wrong = (line: Header): Header => (sameName(line[0], name ?? "") ? [line[0], "0"] : line);
+    const ambiguous = name !== undefined && (await matches((headers) => headers.map(wrong)));
+    return ambiguous ? { ...habit, unproven: true } : habit;
   }
   return undefined;
 }
@@ -101,24 +107,28 @@ export async function ruleOnProxy(
       : [];
   });
   const habit = seen.length > 0 ? undefined : await imitated(cause, behind);
-  const changes = habit ? [habit] : seen;
-  const finding = habit
-    ? `The server gives that very answer to an exchange that is changed as by a proxy that ${habit.description}.`
-    : changes.length > 0
-      ? `The proxy ${changes.map(({ description }) => description).join(", and ")}.`
-      : "No change to one header makes the server answer so, so the proxy answers by itself or changes something else.";
+  const changes = habit?.unproven ? [] : habit ? [habit] : seen;
+  const finding = habit?.unproven
+    ? `The server gives that answer to any ${habit.header} header that it cannot use, so what the proxy does is not proven. A capture from behind the proxy would show it.`
+    : habit
+      ? `The server gives that very answer to an exchange that is changed as by a proxy that ${habit.description}.`
+      : changes.length > 0
+        ? `The proxy ${changes.map(({ description }) => description).join(", and ")}.`
+        : "No change to one header makes the server answer so, so the proxy answers by itself or changes something else.";
   const sentences = [
     describeFailure(cause),
     `It failed ${attempts.failed} of ${attempts.made} times through the proxy, and 0 of ${attempts.made} sent straight to the server.`,
     finding,
   ];
 
-  const permitted =
-    habit?.permitted === undefined ? undefined : variation(habit.permitted, revision).check;
+  const permitted = habit?.permitted;
   const check = permitted ?? (changes.length > 0 ? settleChecks.forwarded : settleChecks.relayed);
   // A proxy that turns a request away on purpose breaks no clause of HTTP.
-  const atMost: Ceiling | undefined =
-    changes.length === 0 ? OWN_ANSWERS.get(cause.symptom.status) : undefined;
+  const atMost: Ceiling | undefined = habit?.unproven
+    ? "warn"
+    : changes.length === 0
+      ? OWN_ANSWERS.get(cause.symptom.status)
+      : undefined;
   const evidence = {
     ...evidenceOf(cause),
     control: exchangesOf(direct.turns),

@@ -141,3 +141,9 @@ export function handStep(message: JsonObject, http: boolean, style: ByHandStyle)
     ? { ...step, headers: handHeaders("POST", message, style) }
     : { ...step, headers: [], line: ONE_WRITE };
 }
+
+/** The GET that opens an HTTP+SSE session. */
+export function handStream(style: ByHandStyle): Step {
+  const headers = handHeaders("GET", undefined, { ...style, revision: "2024-11-05" });
+  return { verb: "GET", headers, pauseMs: 0, early: false };
+}

@@ -4,11 +4,29 @@ import { HEADER } from "../../spec/names.ts";
 import type { Header } from "../../wire/headers.ts";
 import { SessionVariants } from "./variants.ts";
 import { handHeaders, type ByHandStyle } from "./by-hand.ts";
-import type { ReplaySetup } from "../ruling/replay-setup.ts";
+import type { JsonObject } from "../../wire/json.ts";
+import { sameSymptom, type Symptom } from "../outcome/symptom.ts";
+import type { Replays } from "../play/replays.ts";
 import type { ReplayRun } from "../play/play.ts";
 import type { ReplayScript } from "../play/script.ts";
 import { SLOT } from "../../script/slots.ts";
 import { type Step } from "../../script/step.ts";
+
+export interface ReplaySetup {
+  replays: Replays;
+  /** To the same server, without the proxy. */
+  behind?: Replays;
+  script: ReplayScript;
+  style: ByHandStyle;
+  /** What the file shows. */
+  recorded: Symptom;
+  capabilities?: JsonObject;
+  /** The checks that the client fails in the file. */
+  broken: string[];
+  /** The file does not show how header names were spelled. */
+  caseUnknown: boolean;
+  repeat?: number;
+}
 
 export interface Reproduction {
   script: ReplayScript;
@@ -85,12 +103,15 @@ export async function reproduce(
     const variants = new SessionVariants(reading.script, style);
     return { ...reading, steps: variants.stepsWith(variants.differences) };
   });
+  // A replay that fails in another way than the file proves nothing about the file.
+  const alike = ({ symptom }: ReplayRun) =>
+    symptom !== undefined && sameSymptom({ ...symptom, inHandshake: false }, recorded);
   const shortWait = recorded.kind === "silence";
   for (const { steps, exact, ...reading } of readings) {
     const run = replays.runsOf(steps)[0] ?? (await replays.run(steps, shortWait));
 
     const fits = !exact || run.symptom?.text === recorded.text;
-    if (run.symptom && fits) return { ...reading, run };
+    if (alike(run) && fits) return { ...reading, run };
   }
   const [{ steps, ...first }] = readings as [(typeof readings)[number]];
   const until = repeat === undefined ? performance.now() + PERSISTENCE.ms : Infinity;
@@ -99,7 +120,7 @@ export async function reproduce(
     performance.now() < until
   ) {
     const run = await replays.run(steps, shortWait);
-    if (run.symptom) return { ...first, run };
+    if (alike(run)) return { ...first, run };
   }
   return undefined;
 }

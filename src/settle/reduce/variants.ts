@@ -14,7 +14,7 @@ import { varyJson, isPlainId } from "./vary-json.ts";
 import { varyFraming, varyTiming } from "./vary-timing.ts";
 import { handHeaders, handMessage, handStep, type ByHandStyle } from "./by-hand.ts";
 import { lineage, type Difference, type Take } from "./difference.ts";
-import type { ReplayScript } from "../play/script.ts";
+import { addressed, type ReplayScript } from "../play/script.ts";
 import {
   DISCOVER,
   INITIALIZE,
@@ -56,7 +56,10 @@ export class SessionVariants {
 
   stepsWith(differences: readonly Difference[]): Step[] {
     const keys = new Set(differences.flatMap(lineage).map(({ key }) => key));
-    return this.#build(({ key }) => keys.has(key));
+    return addressed(
+      this.script,
+      this.#build(({ key }) => keys.has(key)),
+    );
   }
 
   #build(take: Take): Step[] {

@@ -1,9 +1,6 @@
-/** The live reducer: the control, the client's session, the reduction, the ruling. */
-import type { ReplaySetup } from "./replay-setup.ts";
+/** Rules by replays: the control, the client's session, and the smallest difference between them. */
 import { refusalIn } from "../../capture/refusals.ts";
 import { plural } from "../../report/outline.ts";
-import { eraOf } from "../../spec/revisions.ts";
-import { header } from "../../wire/headers.ts";
 import { SessionVariants } from "../reduce/variants.ts";
 import { Reducer, type ReducedFailure, type ReducedFailures } from "../reduce/reduction.ts";
 import { findControl, stylesFor, speaksOtherEra, type ControlRun } from "../reduce/control.ts";
@@ -11,22 +8,19 @@ import { exchangesOf } from "./evidence.ts";
 import type { ReplayRun } from "../play/play.ts";
 import { ruleOnProxy } from "../proxy/proxy-live.ts";
 import { ReplaysStopped } from "../play/replays.ts";
-import { reproduce, type Reproduction } from "../reduce/reproduce.ts";
+import { reproduce, type ReplaySetup, type Reproduction } from "../reduce/reproduce.ts";
 import { describeFailure, reproCaseOf, ruleOnDifferences } from "./on-differences.ts";
 import { joined, type Ruling } from "./ruling.ts";
 import { sameSymptom, type Symptom } from "../outcome/symptom.ts";
 
-export type { ReplaySetup };
-
 /** Undefined when the failure does not reproduce. */
-export async function hear(setup: ReplaySetup): Promise<Ruling | undefined> {
+export async function ruleByReduction(setup: ReplaySetup): Promise<Ruling | undefined> {
   const { replays, script, style } = setup;
   // The control goes first, since the client's session may bring the server down.
   const first = (await findControl(replays, script, stylesFor(script, style, false))) as ControlRun;
   needsNoCredentials(first);
   try {
     const found = await reproduce(setup, first.variants.style);
-    if (setup.standIn && !sameSymptom(found?.run.symptom, setup.recorded)) return undefined;
     return found && (await explain(setup, found));
   } catch (error) {
     const last = replays.latest;
@@ -46,11 +40,8 @@ function needsNoCredentials({ run }: ControlRun): void {
 }
 
 async function explain(setup: ReplaySetup, found: Reproduction): Promise<Ruling> {
-  const { replays, style, recorded } = setup;
+  const { replays, style } = setup;
   const { script, run } = found;
-  const drift = sameSymptom(run.symptom, recorded)
-    ? []
-    : ["The replay fails in another way than the file shows, and the ruling is on the replay."];
   for (const plain of [false, true]) {
     const control = await findControl(replays, script, stylesFor(script, style, plain));
     if (!control || control.run.symptom) continue;
@@ -58,7 +49,7 @@ async function explain(setup: ReplaySetup, found: Reproduction): Promise<Ruling>
     const diagnosis = await reducer.diagnose(control.variants.differences, run);
     if (!diagnosis) continue;
     const ruling = await ruleOn(diagnosis, control.variants, setup);
-    return { ...ruling, sentences: [...drift, ...found.sentences, ...ruling.sentences] };
+    return { ...ruling, sentences: [...found.sentences, ...ruling.sentences] };
   }
   return byHandToo(setup, found);
 }
@@ -88,30 +79,14 @@ async function ruleOn(
   return ruling;
 }
 
-/** What is laid at the server's door may be the doing of something in front of it. */
+/** What looks like the server's fault may be that of a proxy in front of it. */
 async function withProxy(
   ruling: Ruling,
   cause: ReducedFailure,
   { behind, style }: ReplaySetup,
 ): Promise<Ruling> {
-  if (ruling.party === "client") return ruling;
-  if (behind) return ruleOnProxy(ruling, cause, behind, style.revision);
-  const headers = cause.trial.turns.at(-1)?.head?.headers ?? [];
-  const sign = [header(headers, "via"), header(headers, "server")].find(
-    (value, at) =>
-      value &&
-      (at === 0 ||
-        /nginx|caddy|envoy|cloudflare|apache|haproxy|traefik|elb|cloudfront|gateway|varnish/i.test(
-          value,
-        )),
-  );
-  return sign
-    ? {
-        ...ruling,
-        notes: [
-          `The answers pass through a proxy (${sign}), which counts as part of the server here. --upstream tells the two apart.`,
-        ],
-      }
+  return behind && ruling.party !== "client"
+    ? ruleOnProxy(ruling, cause, behind, style.revision)
     : ruling;
 }
 
@@ -149,25 +124,13 @@ async function byHandToo(setup: ReplaySetup, { script, run: seen }: Reproduction
   const shown = { attempts, cases: [reproCaseOf(cause)] };
   const steady = attempts.failed === attempts.made;
   const atOnce = trial.turns.length === 1 && steady;
-  if (atOnce && (await speaksOtherEra(replays, script, style))) {
-    const other =
-      eraOf(style.revision) === "legacy"
-        ? "2026-07-28, which has no handshake"
-        : "the revisions that begin with initialize";
-    return {
-      ...shown,
-      party: "none",
-      sentences: [
-        describeFailure(cause),
-        `The client speaks ${style.revision}, and the server only ${other}. No clause obliges either to speak both eras.`,
-      ],
-    };
-  }
   const ruling = ruleOnDifferences(cause, { ...setup, revision: style.revision });
   // A wrong address or command fails at once as well, and has broken nothing.
   const convicts =
     ruling.party === "server" &&
-    (!atOnce || (sameSymptom(symptom, recorded) && !["silence", "crash"].includes(symptom.kind)));
+    (!atOnce ||
+      (sameSymptom(symptom, recorded) && !["silence", "crash"].includes(symptom.kind)) ||
+      (symptom.kind === "crash" && (await speaksOtherEra(replays, script, style))));
   const open: Ruling = {
     ...shown,
     party: "undetermined",

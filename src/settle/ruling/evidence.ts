@@ -1,8 +1,8 @@
 /** Turns as the evidence of a result, and what a mended server would answer. */
 import type { Exchange } from "../../capture/exchange.ts";
 import type { Evidence } from "../../results/result.ts";
-import { MEDIA } from "../../spec/names.ts";
-import { mediaType } from "../../wire/headers.ts";
+import { HEADER, MEDIA } from "../../spec/names.ts";
+import { header, mediaType } from "../../wire/headers.ts";
 import { brief } from "../../wire/json.ts";
 import type { ReducedFailure } from "../reduce/reduction.ts";
 import type { Difference } from "../reduce/difference.ts";
@@ -15,12 +15,14 @@ import type { Turn } from "../read/turns.ts";
 const KEPT_OF_BODY = 65_536;
 
 /** What the last step has to get. */
-export type ExpectedAnswer = "result" | "response" | "accepted" | "stream" | "not-found";
+export type ExpectedAnswer =
+  "result" | "no-tool-error" | "endpoint" | "response" | "accepted" | "stream" | "not-found";
 
 export function expectedOf(step: Step | undefined, differences: Difference[] = []): ExpectedAnswer {
   if (differences.some(({ kind, subject }) => kind === "step-added" && subject === "DELETE"))
     return "not-found";
-  if (step?.verb === "GET") return "stream";
+  if (step?.verb === "GET")
+    return header(step.headers, HEADER.session) === undefined ? "endpoint" : "stream";
   if (!step || (requestsOf(step).length === 0 && !step.line)) return "accepted";
   // A mended server may still refuse what the request asks for.
   const asks = differences.some(
@@ -43,6 +45,8 @@ export function assertionFor(
     ).join(" and ");
   return {
     result: answered('has("result")'),
+    "no-tool-error": answered('has("result") and .result.isError != true'),
+    endpoint: '.body | test("event: ?endpoint")',
     response: answered(`(has("result") or has("error"))${not}`),
     accepted: ".status >= 200 and .status < 300",
     stream: `.status == 405 or (.headers["content-type"] // "" | startswith("${MEDIA.sse}"))`,

@@ -140,6 +140,15 @@ export function ruleOnDifferences(cause: ReducedFailure, background: Background)
   }
   const right = permissions.find((permission) => permission.kind === "refusable");
   if (right) return ruled("none", [], `Neither side breaks a rule. ${right.why}`);
+  const [breach] = brokenInLastAnswer(cause.trial).filter(({ verdict }) => verdict === "fail");
+  if (breach) {
+    const shown = { ...breach, attempts: cause.attempts };
+    return ruled(
+      "server",
+      [shown],
+      `The server breaks a MUST (${breach.clause.document}): ${breach.message}`,
+    );
+  }
   const silent =
     "The documents are silent on this: they neither forbid what the client sends nor oblige the server to take it.";
   const next =
@@ -229,7 +238,7 @@ function serverResult(
   if (refusal?.verdict === "fail" || !fell) {
     return (
       refusal ??
-      (isServersOwn(cause.trial)
+      (isServersOwn(cause.trial) || cause.symptom.kind === "silence"
         ? broken({ kind: "permitted", check: settleChecks.served, atMost: "warn" })
         : undefined)
     );
@@ -246,6 +255,10 @@ function strength(permission: Permitted, revision: Revision): number {
 
 /** A MUST that the failing answer itself breaks. */
 function ruleBroken({ trial, symptom }: ReducedFailure): Result | undefined {
-  const results = distinct(serverBreaches(trial).filter(({ turn }) => turn === trial.turns.at(-1)));
-  return results.find((result) => explains(result, trial.turns.at(-1), symptom));
+  return brokenInLastAnswer(trial).find((result) => explains(result, trial.turns.at(-1), symptom));
+}
+
+/** What the rules and obligations find in the answer that fails. */
+function brokenInLastAnswer(trial: ReducedFailure["trial"]): Result[] {
+  return distinct(serverBreaches(trial).filter(({ turn }) => turn === trial.turns.at(-1)));
 }

@@ -1,77 +1,32 @@
 /** What the file alone can settle. */
 import type { Result } from "../../results/result.ts";
-import { assertionOf } from "../../report/fixture.ts";
 import { plural } from "../../report/outline.ts";
 import { sessionClauses } from "../../checks/sessions/clauses.ts";
 import { HEADER } from "../../spec/names.ts";
 import { header } from "../../wire/headers.ts";
-import { arrayAt, isObject } from "../../wire/json.ts";
 import { SessionVariants } from "../reduce/variants.ts";
 import { distinct, explains, type PlacedBreach } from "../read/breaches.ts";
 import type { SessionFile } from "../read/session-file.ts";
 import type { Difference } from "../reduce/difference.ts";
-import { issuedBy, type Dispute } from "../outcome/dispute.ts";
-import { assertionFor, exchangesOf, expectedOf } from "./evidence.ts";
-import { capitalized, type ReproCase, type Ruling } from "./ruling.ts";
-import { barredIn } from "../play/safety.ts";
+import type { Dispute } from "../outcome/dispute.ts";
+import { issuedBy } from "../outcome/session.ts";
+import { casesOfBreach, recordedCase, toolsListedIn } from "./repro-case.ts";
+import { capitalized, type Ruling } from "./ruling.ts";
 import type { ReplayScript } from "../play/script.ts";
-import { nameOf } from "../../script/step.ts";
-import { byName } from "../play/live-tools.ts";
 import { symptomOf } from "../outcome/symptom.ts";
 import type { Turn } from "../read/turns.ts";
 
 const SUSPECTS_SHOWN = 12;
-const UNREAD =
-  "If the client reported an error all the same, look at how it reads these answers, which `mcp-witness probe` tests.";
-
-export function summaryOf({ number, turn, symptom }: Dispute): string {
-  return `In the file, ${nameOf(turn.step)} (exchange ${number}) gets ${symptom.text}.`;
-}
 
 const breaks = ({ party, clause, message }: Result) =>
   `The ${party} breaks a MUST (${clause.document}): ${message}`;
 const fails = (breaches: PlacedBreach[]) =>
   distinct(breaches).filter(({ verdict }) => verdict === "fail");
 
-/** No exchange failed, but a client may still have given up on what it was sent. */
-export function withoutFailure({ turns }: SessionFile, breaches: PlacedBreach[]): Ruling {
-  const results = fails(breaches);
-  const calm = `The file holds ${plural(turns.length, "exchange")}, and none failed.`;
-  const lastAsked = turns.findLast(({ sent }) => sent.some(({ kind }) => kind === "request"));
-  const final = turns.slice(lastAsked ? turns.indexOf(lastAsked) : 0);
-  const [server] = fails(
-    breaches.filter(
-      ({ result, turn }) => result.party === "server" && turn && final.includes(turn),
-    ),
-  );
-  if (server) {
-    const cases = casesFor(server);
-    return {
-      party: "server",
-      results: [server, ...results],
-      cases,
-      sentences: [calm, breaks(server), "The client asks for nothing more after that."],
-    };
-  }
-  const tolerated =
-    results.length > 0
-      ? "A MUST is broken, and the other side lets it pass."
-      : "No MUST is broken.";
-  return { party: "none", results, sentences: [calm, tolerated, UNREAD] };
-}
-
-export function casesFor(result: Result): ReproCase[] {
-  const { trial = [] } = result.evidence;
-  const assertion = assertionOf(result);
-  return assertion === undefined || trial.length === 0
-    ? []
-    : [{ trial, expected: "unmarked", assertion, tries: 1, result }];
-}
-
 /** The client met a 404 for its session, and carried on as if it had not. */
 export function ignoredNotFound(
   { symptom }: Dispute,
-  breaches: PlacedBreach[],
+  { breaches }: SessionFile,
 ): Ruling | undefined {
   const result = fails(breaches).find(
     ({ clause }) => clause.id === sessionClauses.restartedAfter404.id,
@@ -92,17 +47,17 @@ function spoilers({ step }: Turn): string[] {
 }
 
 /** A client cannot send back a session id that the server issued in a form it could not take. */
-export function excused(ruling: Ruling, dispute: Dispute, breaches: PlacedBreach[]): Ruling {
+export function excused(ruling: Ruling, dispute: Dispute, file: SessionFile): Ruling {
   const aboutId = ruling.differences?.every(({ description }) =>
     /mcp-session-id/i.test(description),
   );
   const opener = dispute.session.findLast((turn) => issuedBy(turn) !== undefined);
-  const exited = breaches.find(
+  const marred = file.breaches.find(
     ({ result, turn }) =>
       turn === opener && result.party === "server" && spoilers(dispute.turn).includes(result.check),
   );
-  if (ruling.party !== "client" || !aboutId || !exited) return ruling;
-  const { result } = exited;
+  if (ruling.party !== "client" || !aboutId || !marred) return ruling;
+  const { result } = marred;
   return {
     party: "server",
     sentences: [
@@ -116,16 +71,12 @@ export function excused(ruling: Ruling, dispute: Dispute, breaches: PlacedBreach
     })),
     results: [result],
     attempts: ruling.attempts,
-    cases: casesFor(result),
+    cases: casesOfBreach(result, file),
   };
 }
 
-export function onFile(
-  file: SessionFile,
-  dispute: Dispute,
-  script: ReplayScript,
-  breaches: PlacedBreach[],
-): Ruling {
+export function onFile(file: SessionFile, dispute: Dispute, script: ReplayScript): Ruling {
+  const { breaches } = file;
   const { session, turn, symptom } = dispute;
   const served = (other: Turn | undefined) =>
     other?.responses[0]?.message.kind === "result" && !symptomOf(other);
@@ -142,11 +93,7 @@ export function onFile(
   const results = [...client, ...server];
   const [first] = results;
 
-  const tools = byName(
-    file.turns
-      .flatMap(({ responses }) => arrayAt(responses[0]?.message.value, "result", "tools"))
-      .filter(isObject),
-  );
+  const tools = toolsListedIn(file);
   const variants = new SessionVariants(script, {
     revision: script.revision,
     spelling: "usual",
@@ -157,20 +104,10 @@ export function onFile(
     ({ within, kind }) =>
       !within && !(kind === "header-case" && file.header.blind.includes("header-case")),
   );
-  const harmless = session.filter(
-    (other) => other === turn || barredIn(other.step, { tools, allowed: [] }).length === 0,
-  );
-  const expected = expectedOf(turn.step);
-  const repro = {
-    trial: exchangesOf(harmless),
-    expected,
-    assertion: assertionFor(expected, turn.step),
-    tries: 1,
-    result: first,
-  };
-  const writes = barredIn(turn.step, { tools, allowed: [] }).length > 0;
+  const repro = recordedCase(file, dispute);
+  const writes = !repro && !turn.step.bodyUnknown;
   const common = {
-    cases: writes ? [] : [repro],
+    cases: repro ? [{ ...repro, result: first }] : [],
     liveRunWouldAdd: `With --against URL or -- COMMAND, replays would show which of the ${plural(variants.differences.length, "difference")} from the by-hand exchange cause the failure, and whether it goes away once they are repaired.`,
     notes: writes
       ? ["The failing request may write, so the bundle holds no script that sends it."]
@@ -194,7 +131,7 @@ export function onFile(
       sentences: [...results.map(breaks), ...caveat],
     };
   }
-  const ignored = ignoredNotFound(dispute, breaches);
+  const ignored = ignoredNotFound(dispute, file);
   if (ignored) return { ...common, ...ignored };
   return {
     ...common,

@@ -1,5 +1,4 @@
 /** What the documents can say of a difference. */
-import type { Variation } from "../../engine/variation.ts";
 import { CHECKS } from "../../checks/index.ts";
 import { appliesTo, type Ceiling, type Check } from "../../engine/check.ts";
 import type { Party } from "../../results/result.ts";
@@ -44,9 +43,9 @@ function checkOn(clause: Clause, party: Party, revision: Revision): Check | unde
   );
 }
 
-/** In a revision that lacks the variation, the server only has to serve a conforming request. */
-export function variation(check: Variation, revision: Revision): Permitted {
-  return appliesTo(check, revision) ? { kind: "permitted", check } : served();
+/** What a variation or an experiment shows that a server has to accept, in a revision that has it. */
+export function permittedBy(check: Check, revision: Revision): Permission {
+  return appliesTo(check, revision) ? { kind: "permitted", check } : SILENT;
 }
 
 export function owed(clause: Clause, revision: Revision): Permission {

@@ -1,12 +1,15 @@
 /** What the documents say of a difference, in a session where the client breaks no rule. */
-import type { Variation } from "../../engine/variation.ts";
-import * as httpVariations from "../../checks/http/variations.ts";
-import * as jsonrpcVariations from "../../checks/jsonrpc/variations.ts";
-import * as lifecycleVariations from "../../checks/lifecycle/variations.ts";
-import * as metaVariations from "../../checks/meta/variations.ts";
-import * as stdioVariations from "../../checks/stdio/variations.ts";
-import { CHECKS } from "../../checks/index.ts";
-import { appliesTo } from "../../engine/check.ts";
+import {
+  promptsImplemented,
+  resourcesImplemented,
+  toolsImplemented,
+} from "../../checks/capabilities/implemented.ts";
+import * as http from "../../checks/http/variations.ts";
+import * as jsonrpc from "../../checks/jsonrpc/variations.ts";
+import { pause, unknownCapability } from "../../checks/lifecycle/variations.ts";
+import { clientInfoOptional, vendorKey } from "../../checks/meta/variations.ts";
+import { joinedMessages, splitMessage } from "../../checks/stdio/variations.ts";
+import { appliesTo, type Check } from "../../engine/check.ts";
 import { httpClauses } from "../../checks/http/clauses.ts";
 import { jsonrpcClauses } from "../../checks/jsonrpc/clauses.ts";
 import { lifecycleClauses } from "../../checks/lifecycle/clauses.ts";
@@ -25,7 +28,7 @@ import {
   refusable,
   served,
   SILENT,
-  variation,
+  permittedBy,
   type Permission,
 } from "./permission.ts";
 import { DISCOVER, INITIALIZE, INITIALIZED, methodOf } from "../../script/step.ts";
@@ -37,6 +40,11 @@ const DEMANDING =
   /^(content-encoding|expect|upgrade|range|te|if-.*|last-event-id|content-(md5|digest|range))$/;
 /** Headers by which servers decide whom to serve. */
 const IDENTIFYING = /^(user-agent|referer|from|forwarded|x-forwarded-.*|x-real-ip|sec-.*)$/;
+const IMPLEMENTED = new Map([
+  ["tools", toolsImplemented],
+  ["prompts", promptsImplemented],
+  ["resources", resourcesImplemented],
+]);
 
 export function permissionFor(
   difference: Difference,
@@ -44,26 +52,26 @@ export function permissionFor(
   background: Background,
 ): Permission {
   const { revision } = background;
-  const varied = (one: Variation) => variation(one, revision);
+  const varied = (check: Check) => permittedBy(check, revision);
   const { status, code } = cause.symptom;
   if ([413, 414, 431].includes(status ?? 0))
     return refusable("A server may limit the size of a request.");
   switch (difference.kind) {
     case "header-case":
-      return varied(httpVariations.headerNameCase);
+      return varied(http.headerNameCase);
     case "header-order":
-      return varied(httpVariations.headerOrder);
+      return varied(http.headerOrder);
     case "header-added":
     case "header-missing":
     case "header-value":
       return ofHeader(difference, cause, revision);
     case "chunked":
-      return varied(httpVariations.chunkedBody);
+      return varied(http.chunkedBody);
     case "id":
-      return varied(jsonrpcVariations.idTypes);
+      return varied(jsonrpc.idTypes);
     case "spelling":
     case "key-order":
-      return varied(jsonrpcVariations.anySpelling);
+      return varied(jsonrpc.anySpelling);
     case "member-added":
     case "member-missing":
     case "member-value":
@@ -90,11 +98,11 @@ export function permissionFor(
             "A server may end a session at any time, and says so with 404.",
             sessionClauses.mayEnd,
           )
-        : varied(lifecycleVariations.pause);
+        : varied(pause);
     case "split-write":
-      return varied(stdioVariations.splitMessage);
+      return varied(splitMessage);
     case "joined-write":
-      return varied(stdioVariations.joinedMessages);
+      return varied(joinedMessages);
     case "request":
       return ofRequest(cause, background);
     case "early":
@@ -130,18 +138,17 @@ function ofHeader(
       return refusable("A server may choose whom it serves.");
     return DEMANDING.test(subject) || subject === "mcp-session-id"
       ? SILENT
-      : variation(httpVariations.unknownHeader, revision);
+      : permittedBy(http.unknownHeader, revision);
   }
   if (kind === "header-missing") return SILENT;
   const { headers = [] } = trial.turns.at(-1)?.step ?? {};
-  if (subject === "accept") return variation(httpVariations.acceptList, revision);
+  if (subject === "accept") return permittedBy(http.acceptList, revision);
   if (subject === "authorization" || subject === "connection") return served("warn");
   const type = header(headers, "content-type") ?? "";
   if (subject !== "content-type" || headerValues(headers, subject).length > 1) return SILENT;
-  if (/^application\/json\s*;/.test(type))
-    return variation(httpVariations.contentTypeCharset, revision);
+  if (/^application\/json\s*;/.test(type)) return permittedBy(http.contentTypeCharset, revision);
   return /^application\/json\s*(;|$)/i.test(type)
-    ? variation(httpVariations.contentTypeCase, revision)
+    ? permittedBy(http.contentTypeCase, revision)
     : SILENT;
 }
 
@@ -170,25 +177,25 @@ function ofMember(
   }
   if (member === "arguments") return ofContent(symptom);
   if (kind === "member-missing") {
-    if (path.length === 1) return variation(jsonrpcVariations.paramsOptional, revision);
+    if (path.length === 1) return permittedBy(jsonrpc.paramsOptional, revision);
     return named === META.clientInfo && path.length === 3
-      ? variation(metaVariations.clientInfoOptional, revision)
+      ? permittedBy(clientInfoOptional, revision)
       : SILENT;
   }
   if (named === "capabilities" || named === META.clientCapabilities)
-    return variation(lifecycleVariations.unknownCapability, revision);
+    return permittedBy(unknownCapability, revision);
   if (named === "clientInfo" || named === META.clientInfo) {
     return kind === "member-value"
       ? served("warn", metaClauses.identityNotActedOn)
-      : variation(jsonrpcVariations.unknownParam, revision);
+      : permittedBy(jsonrpc.unknownParam, revision);
   }
   if (member === "_meta")
     return kind === "member-added" && named !== META.logLevel
-      ? variation(metaVariations.vendorKey, revision)
+      ? permittedBy(vendorKey, revision)
       : SILENT;
   const isHandle = ["cursor", "requestState", "inputResponses", "task"].includes(String(member));
   return kind === "member-added" && !isHandle
-    ? variation(jsonrpcVariations.unknownParam, revision)
+    ? permittedBy(jsonrpc.unknownParam, revision)
     : ofContent(symptom);
 }
 
@@ -222,7 +229,7 @@ function ofRequest(
   if (method === INITIALIZE) return SILENT;
   const [feature = ""] = /^\w+(?=\/(list|call|get|read)$)/.exec(method ?? "") ?? [];
   const declared = at(capabilitiesIn(trial.turns) ?? background.capabilities, feature);
-  const promised = CHECKS.find(({ id }) => id === `capabilities/${feature}-implemented`);
+  const promised = IMPLEMENTED.get(feature);
   if (
     symptom.code === ERROR.methodNotFound &&
     declared &&
@@ -243,7 +250,7 @@ function ofRequest(
 }
 
 function ofAddedStep({ subject }: Difference, { status }: Symptom, revision: Revision): Permission {
-  if (subject === "GET") return variation(httpVariations.getStreamFirst, revision);
+  if (subject === "GET") return permittedBy(http.getStreamFirst, revision);
   if (subject === "DELETE") {
     return status === 404
       ? refusable("A session that has ended gets 404.", sessionClauses.endedGets404)

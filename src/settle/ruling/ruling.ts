@@ -1,4 +1,4 @@
-/** What an reducer comes to, before it is a report. */
+/** What settling a dispute comes to, before it is a report. */
 import type { Exchange } from "../../capture/exchange.ts";
 import type { Attempts, Party, Result } from "../../results/result.ts";
 import type { Problem } from "../../results/run.ts";
@@ -10,7 +10,7 @@ export interface ReproCase {
   trial: Exchange[];
   control?: Exchange[];
   /** `unmarked` is an answer without the bytes that a rule marked in this one. */
-  expected: ExpectedAnswer | { header: string } | "unmarked";
+  expected: ExpectedAnswer | { header: string } | { member: string } | "unmarked";
   /** The error that it gets now, which is no mended answer. */
   refused?: number;
   assertion: string;
@@ -32,6 +32,10 @@ export interface Ruling {
   liveRunWouldAdd?: string;
   notes?: string[];
 }
+
+/** The next step where only running the client can show what it chokes on. */
+export const CLIENT_ON_TRIAL =
+  "Run the client against the recorded answers: add --client 'COMMAND {url}', or {command} on stdio.";
 
 export function isParty(party: Ruling["party"]): party is Party {
   return party !== "none" && party !== "undetermined";

@@ -1,0 +1,9 @@
+import type { Area } from "../../engine/catalogue.ts";
+import { answerAccepted } from "./answer-accepted.ts";
+import { conductChecks } from "./conduct.ts";
+import { deploymentChecks } from "./deployment.ts";
+import { settleChecks } from "./rulings.ts";
+
+export const area: Area = {
+  checks: [settleChecks, deploymentChecks, conductChecks, { answerAccepted }].flatMap((some) => Object.values(some)),
+};
