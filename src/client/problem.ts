@@ -7,6 +7,7 @@ import { header, mediaType } from "../wire/headers.ts";
 import { brief } from "../wire/json.ts";
 import type { Answer } from "./answer.ts";
 import { HTTP2_ONLY, nextStepFor } from "./failure.ts";
+import { authorOfPage, proxyIn, refusesHost, refusesSession, settingFor } from "./deployment.ts";
 import { loginAdvice } from "./oauth/advice.ts";
 import type { Session } from "./session.ts";
 import { PipedWire } from "./wires/piped.ts";
@@ -24,7 +25,7 @@ export function problemOf(session: Session, answer = session.greeting): Problem 
   const opening = answer === session.greeting;
   const asked = typeof answer.request?.method === "string" ? answer.request.method : "our request";
   if (!(wire instanceof PipedWire)) {
-    const problem = httpProblem(answer, asked, opening);
+    const problem = httpProblem(answer, asked, opening, wire instanceof TwoEndpointWire);
     const advice = loginAdvice(answer.exchange, session.around.credentials);
     return advice ? { ...problem, next: advice } : problem;
   }
@@ -47,7 +48,7 @@ export function problemOf(session: Session, answer = session.greeting): Problem 
   return { cause: `${lead}: ${failure.detail}.${wrote}`, next, stderr };
 }
 
-function httpProblem(answer: Answer, asked: string, opening: boolean): Problem {
+function httpProblem(answer: Answer, asked: string, opening: boolean, sse: boolean): Problem {
   const { failure, status = 0, headers } = answer;
   const said = (what: string) => `The server answered ${asked} with ${what}.`;
   if (
@@ -56,6 +57,8 @@ function httpProblem(answer: Answer, asked: string, opening: boolean): Problem {
   ) {
     return { cause: said(`${status}: ${HTTP2_ONLY.detail}`), next: nextStepFor(HTTP2_ONLY) };
   }
+  const deployed = deploymentProblem(answer, asked);
+  if (deployed) return deployed;
   switch (refusalIn(answer.exchange)) {
     case "redirect":
       return redirectProblem(answer);
@@ -77,6 +80,12 @@ function httpProblem(answer: Answer, asked: string, opening: boolean): Problem {
     return { cause: `${lead}: ${failure.detail}.`, next: nextStepFor(failure) };
   }
   if (!opening || (answer.response && status !== 404)) return answerProblem(answer, asked);
+  if (status === 404 && sse) {
+    return {
+      cause: `The HTTP+SSE stream names an endpoint that leads nowhere: ${asked} got ${gist(answer)}.`,
+      next: settingFor("prefix"),
+    };
+  }
   if (status === 404 || status === 405) {
     return {
       cause: `There is no MCP endpoint at this path: ${asked} got ${gist(answer)}.`,
@@ -99,6 +108,28 @@ function httpProblem(answer: Answer, asked: string, opening: boolean): Problem {
   return answerProblem(answer, asked);
 }
 
+/** A setting of the deployment that turns a conforming request away. */
+function deploymentProblem(answer: Answer, asked: string): Problem | undefined {
+  const { status, headers, body } = answer;
+  const proxy = proxyIn(headers);
+  const problem = (why: string, next: string) => ({
+    cause: `${asked} got ${gist(answer)}: ${why}.`,
+    next,
+  });
+  if (refusesHost(status, body)) {
+    return problem("the server does not allow this Host", settingFor("host", proxy));
+  }
+  if (status === 413) {
+    return problem("its body is over a size limit", settingFor("bodyLimit", authorOfPage(body)));
+  }
+  return status === 504
+    ? problem(
+        "a gateway's timeout ran out",
+        `Check that the server is up. ${settingFor("timeout", proxy)}`,
+      )
+    : undefined;
+}
+
 function answerProblem(answer: Answer, asked: string): Problem {
   const offered = answer.result?.protocolVersion;
   if (offered !== undefined) {
@@ -107,11 +138,11 @@ function answerProblem(answer: Answer, asked: string): Problem {
       next: `Check the server's protocolVersion, or look for a newer ${NAME}.`,
     };
   }
-  const lostSession = answer.status === 404 && answer.before.length > 0;
+  const lostSession = refusesSession(answer.status, answer.body) && answer.before.length > 0;
   return {
     cause: `The server answered ${asked} with ${gist(answer)}.`,
     next: lostSession
-      ? "It forgot the session at once. Behind a load balancer, make sessions sticky."
+      ? `It forgot the session at once. Behind a load balancer, make sessions sticky. ${settingFor("affinity", proxyIn(answer.headers))}`
       : "Check that this is an MCP server, and look in its log. --capture FILE keeps the bytes.",
   };
 }
@@ -139,6 +170,6 @@ function streamProblem(wire: TwoEndpointWire | undefined): Problem {
       }
     : {
         cause: "The HTTP+SSE stream named no endpoint.",
-        next: "Check the URL's path, and that no proxy holds the stream back.",
+        next: `Check the URL's path, and that no proxy holds the stream back. ${settingFor("buffering")}`,
       };
 }

@@ -112,6 +112,7 @@ export function nameOf(step: Step): string {
   if (step.verb !== "POST") return `the ${step.verb} request`;
   const method = methodOf(step);
   if (method === undefined) {
+    if (step.bodyUnknown) return "a POST whose body the file lacks";
     if (subjectOf(step)) return "the client's response";
     return step.body?.trim()
       ? "the text that is no message"

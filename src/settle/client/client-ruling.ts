@@ -10,7 +10,7 @@ import { holdsPlaceholder } from "../../placeholders.ts";
 import type { Result } from "../../results/result.ts";
 import type { Clause } from "../../spec/clause.ts";
 import type { Revision } from "../../spec/revisions.ts";
-import { casesFor } from "../ruling/on-file.ts";
+import { casesOfResult } from "../ruling/repro-case.ts";
 import type { Ruling } from "../ruling/ruling.ts";
 import type { ClientRun } from "./client-run.ts";
 import { keyOf, labelOf } from "./recorded.ts";
@@ -166,7 +166,7 @@ export function ruleOn(outcome: TrialOutcome, recorded: Recorded): Ruling | Refe
       })),
       results: faults.map((result) => ({ ...result, attempts })),
       attempts,
-      cases: faults.flatMap(casesFor),
+      cases: faults.flatMap(casesOfResult),
       notes,
     };
   }
@@ -229,5 +229,5 @@ export function ruleOn(outcome: TrialOutcome, recorded: Recorded): Ruling | Refe
 function avoidance({ feature: { path, mark } }: Cause, trial: Exchange[], result: Result) {
   if (path === undefined || mark === undefined) return [];
   const assertion = `all(.messages[]; (try ${path} catch null) != ${mark})`;
-  return casesFor({ ...result, evidence: { trial, assertion, marks: [mark] } });
+  return casesOfResult({ ...result, evidence: { trial, assertion, marks: [mark] } });
 }

@@ -109,7 +109,9 @@ export async function settleClient(
       return report;
     }
     const file = await readSessionFile(saved, redactor);
-    const report = finished(reportOf({ file, ruling: decision, breaches: [], startedAt, out }));
+    const report = finished(
+      reportOf({ file: { ...file, breaches: [] }, ruling: decision, startedAt, out }),
+    );
     if (out !== undefined) {
       const cases = redactor.value(decision.cases ?? []);
       const forServer = cases.length > 0 ? reproScript(cases, report) : undefined;

@@ -26,18 +26,23 @@ export function recordedCase(file: SessionFile, { session, turn }: Dispute): Rep
   return sendable(turn) ? caseOfTurns(session.filter(sendable)) : undefined;
 }
 
-/** The exchange in which a rule saw a breach, unless it may write. */
-export function casesOfBreach(result: Result, file: SessionFile): ReproCase[] {
+/** The exchange in which a rule saw a breach. */
+export function casesOfResult(result: Result): ReproCase[] {
   const { trial = [] } = result.evidence;
   const assertion = assertionOf(result);
+  return assertion === undefined || trial.length === 0
+    ? []
+    : [{ trial, expected: "unmarked", assertion, tries: 1, result }];
+}
+
+/** The same, unless that exchange may write. */
+export function casesOfBreach(result: Result, file: SessionFile): ReproCase[] {
   const permit = { tools: toolsListedIn(file), allowed: [] };
-  const writes = trial.some((exchange) => {
+  const writes = result.evidence.trial?.some((exchange) => {
     const body = exchange.transport === "http" ? exchange.request.body : exchange.writes.join("");
     return (
       barredIn({ verb: "POST", headers: [], body, pauseMs: 0, early: false }, permit).length > 0
     );
   });
-  return assertion === undefined || trial.length === 0 || writes
-    ? []
-    : [{ trial, expected: "unmarked", assertion, tries: 1, result }];
+  return writes ? [] : casesOfResult(result);
 }
