@@ -15,7 +15,7 @@ const header = captureHeader("record", { startedAt: "2026-01-01T00:00:00.000Z" }
 const frames = [
   { kind: "spawn", command: ["server"] },
   { kind: "stdin", text: '{"say":"é😀"}\n' },
-  { kind: "stdout", base64: "/w==" },
+  { kind: "stdout", base64: "/wo=" },
   { kind: "eof" },
   { kind: "exit", code: 0, signal: null },
   { kind: "request", method: "GET", url: "http://h/", headers: [["A", "b"]], text: "" },
