@@ -9,6 +9,8 @@ const project = (name, include, exclude = []) => ({
     hookTimeout: 120_000,
     maxConcurrency: 3,
     chaiConfig: { truncateThreshold: 0 },
+    // Compiling the source takes longer than most test files, so it is kept between runs.
+    experimental: { fsModuleCache: true },
   },
 });
 
