@@ -14,8 +14,10 @@ inputs:
   baseline:
     description: A file of known faults that are accepted.
   fail-on:
-    description: The mildest verdict that fails the step (fail, warn or advisory).
+    description: The mildest verdict that fails the step (fail, warn or advisory). Give `breaking`, alone or as in `warn,breaking`, to fail on a breaking change too.
     default: fail
+  previous:
+    description: The report.json of an earlier version, to list what changed in what the server offers.
   args:
     description: More options for `check`, as shell words, such as `--quick --bearer-env TOKEN`.
   login:
@@ -49,11 +51,27 @@ runs:
         WITNESS_CONFIG: ${{ inputs.config }}
         WITNESS_BASELINE: ${{ inputs.baseline }}
         WITNESS_FAIL_ON: ${{ inputs.fail-on }}
+        WITNESS_PREVIOUS: ${{ inputs.previous }}
         WITNESS_ARGS: ${{ inputs.args }}
         WITNESS_LOGIN: ${{ inputs.login }}
         WITNESS_REPORT_DIR: ${{ inputs.report-dir }}
       run: |
-        words=(--fail-on "$WITNESS_FAIL_ON")
+        words=()
+        gate=()
+        IFS=', ' read -ra levels <<<"$WITNESS_FAIL_ON"
+        for level in "${levels[@]}"; do
+          if [ "$level" = breaking ]; then gate=(--fail-on breaking); else words+=(--fail-on "$level"); fi
+        done
+        if [ -n "${gate[*]}$WITNESS_PREVIOUS" ]; then
+          if [ ! -f "$WITNESS_PREVIOUS" ]; then
+            echo "To compare versions, set the input 'previous' to an existing report.json." >&2
+            echo "exit-code=2" >>"$GITHUB_OUTPUT"
+            exit 2
+          fi
+          # It may be the very file that this run writes.
+          previous=$(mktemp -d)/previous.json
+          cp -- "$WITNESS_PREVIOUS" "$previous"
+        fi
         for ending in json html md sarif xml; do
           rm -f -- "$WITNESS_REPORT_DIR/report.$ending"
           words+=(--output "$WITNESS_REPORT_DIR/report.$ending")
@@ -77,6 +95,12 @@ runs:
         fi
         code=0
         node "$GITHUB_ACTION_PATH/bin/mcp-witness.js" check "${words[@]}" || code=$?
+        if [ -n "$WITNESS_PREVIOUS" ] && [ -f "$WITNESS_REPORT_DIR/report.json" ]; then
+          changed=0
+          node "$GITHUB_ACTION_PATH/bin/mcp-witness.js" diff --format markdown "${gate[@]}" \
+            "$previous" "$WITNESS_REPORT_DIR/report.json" | tee -a "$WITNESS_REPORT_DIR/report.md" || changed=$?
+          if [ "$changed" = 1 ] || [ "$code" = 0 ]; then code=$changed; fi
+        fi
         echo "::$token::"
 
         [ ! -f "$WITNESS_REPORT_DIR/report.md" ] || cat "$WITNESS_REPORT_DIR/report.md" >>"$GITHUB_STEP_SUMMARY"

@@ -3,7 +3,9 @@ import { peek, textOf } from "../capture/source.ts";
 import { EXIT, WitnessError } from "../errors.ts";
 import type { Report } from "../results/report.ts";
 import type { Result } from "../results/result.ts";
-import { peerName } from "../report/outline.ts";
+import { peerName, plural } from "../report/outline.ts";
+import type { Fleet } from "../results/fleet.ts";
+import { compareOffers, gapsBetween, type OfferChange, type OfferSource } from "./changes.ts";
 import type { Facts } from "./facts.ts";
 import { profileOf, type Profile } from "./profile.ts";
 
@@ -20,9 +22,13 @@ export interface Diff {
   compared: "captures" | "reports";
   a: string;
   b: string;
-  /** Whether any row differs. The rows of the overview are there even when they do not. */
+  /** Whether there is a change, or any row differs. The rows of the overview are there even when they do not. */
   differs: boolean;
   rows: DiffRow[];
+  /** What changed in what the server offers, from `a` to `b`. */
+  changes: OfferChange[];
+  /** Why `changes` may be incomplete. */
+  notCompared: string[];
   warnings: string[];
 }
 
@@ -42,12 +48,64 @@ export async function diffFiles(a: string, b: string, options: DiffOptions = {})
   }
   const warnings: string[] = [];
   let rows: DiffRow[];
+  let offered: OfferDiff = { changes: [], notCompared: [] };
   if (reports[0]) {
     const { readReport } = await import("../report/stored.ts");
-    rows = reportRows(await readReport(a), await readReport(b));
-  } else rows = captureRows(await profile(a, warnings), await profile(b, warnings), options);
+    const [before, after] = [await readReport(a), await readReport(b)];
+    rows = reportRows(before, after);
+    if (before.fleet && after.fleet) offered = fleetOfferDiff([a, b], before.fleet, after.fleet);
+    else offered = offerDiff({ name: a, offers: before.offers }, { name: b, offers: after.offers });
+  } else {
+    const [before, after] = [await profile(a, warnings), await profile(b, warnings)];
+    rows = captureRows(before, after, options);
+    if (!options.first)
+      offered = offerDiff({ name: a, offers: before.offers }, { name: b, offers: after.offers });
+  }
   const compared = reports[0] ? "reports" : "captures";
-  return { format: 1, compared, a, b, differs: rows.some(differs), rows, warnings };
+  const differ = rows.some(differs) || offered.changes.length > 0;
+  return { format: 1, compared, a, b, differs: differ, rows, ...offered, warnings };
+}
+
+type OfferDiff = Pick<Diff, "changes" | "notCompared">;
+
+function offerDiff(a: OfferSource, b: OfferSource): OfferDiff {
+  const changes = a.offers && b.offers ? compareOffers(a.offers, b.offers) : [];
+  return { changes, notCompared: gapsBetween(a, b) };
+}
+
+/** Compares each server with the one of the same name. */
+function fleetOfferDiff([a, b]: [string, string], before: Fleet, after: Fleet): OfferDiff {
+  const later = new Map(after.servers.map(({ name, offers }) => [name, offers]));
+  const diffs = before.servers.map(({ name, offers }): OfferDiff => {
+    if (!later.has(name))
+      return {
+        changes: [{ breaking: true, description: `The server ${name} was removed.` }],
+        notCompared: [],
+      };
+    const { changes, notCompared } = offerDiff(
+      { name: a, offers },
+      { name: b, offers: later.get(name) },
+    );
+    return {
+      changes: changes.map((one) => ({ ...one, description: `${name}: ${one.description}` })),
+      notCompared: notCompared.map((text) => `${name}: ${text}`),
+    };
+  });
+  return {
+    changes: diffs
+      .flatMap(({ changes }) => changes)
+      .sort((x, y) => Number(y.breaking) - Number(x.breaking)),
+    notCompared: diffs.flatMap(({ notCompared }) => notCompared),
+  };
+}
+
+/** The changes in a few words, which claim no more than was compared. */
+export function changesText({ changes, notCompared }: OfferDiff): string {
+  const breaking = changes.filter((one) => one.breaking).length;
+  const counts = `${plural(breaking, "breaking change")}, ${changes.length - breaking} safe`;
+  if (notCompared.length > 0)
+    return changes.length > 0 ? `${counts}; not all was compared` : "not fully compared";
+  return changes.length > 0 ? counts : "no change";
 }
 
 export const differs = (row: DiffRow) => row.a !== row.b;

@@ -1,7 +1,8 @@
 /** A message as named facts that can be compared, without what changes from run to run. */
 import { PLACEHOLDER } from "../placeholders.ts";
 import type { Header } from "../wire/headers.ts";
-import { formatPath, type Json, type JsonPath } from "../wire/json.ts";
+import { formatPath, isObject, stringAt, type Json, type JsonPath } from "../wire/json.ts";
+import { canonical, SET_KEYWORDS } from "./schema/difference.ts";
 
 export type Facts = Map<string, string>;
 
@@ -39,7 +40,7 @@ export function bodyFacts(message: Json): Facts {
   const visit = (value: Json | undefined, path: JsonPath): void => {
     if (facts.size >= MOST_FACTS) return;
     if (typeof value === "object" && value !== null && Object.keys(value).length > 0) {
-      for (const [step, item] of membersOf(value)) visit(item, [...path, step]);
+      for (const [step, item] of membersOf(value, path.at(-1))) visit(item, [...path, step]);
     } else if (value !== null && isProtocolsOwnId(path)) {
       facts.set(formatPath(path), `<${typeof value}>`);
     } else facts.set(formatPath(path), quiet(JSON.stringify(value)));
@@ -54,12 +55,20 @@ function isProtocolsOwnId(path: JsonPath): boolean {
   return own && OPAQUE_MEMBERS.test(String(path.at(-1)));
 }
 
-/** Tools and the like go by name, so that one more in a list does not shift all the others. */
-function membersOf(value: object): [string | number, Json | undefined][] {
+const SETS = [...SET_KEYWORDS, "supportedVersions", "supported"];
+
+/** Tools and the like go by name, and a set's members by value, so that one more shifts no other. */
+function membersOf(value: object, key: unknown): [string | number, Json | undefined][] {
   if (!Array.isArray(value)) return Object.entries(value) as [string, Json][];
   const items = value as Json[];
-  const names = items.map((item) => (item as { name?: unknown } | null)?.name);
-  const named =
-    names.every((name) => typeof name === "string") && new Set(names).size === names.length;
+  const isSet = SETS.includes(String(key));
+  const names = items.map((item) =>
+    isSet && !isObject(item)
+      ? typeof item === "string"
+        ? item
+        : canonical(item)
+      : (stringAt(item, "name") ?? stringAt(item, "uri")),
+  );
+  const named = !names.includes(undefined) && new Set(names).size === names.length;
   return items.map((item, index) => [named ? String(names[index]) : index, item]);
 }

@@ -3,6 +3,8 @@ import type { EventOf, TranscriptEvent } from "../capture/events.ts";
 import type { Capture } from "../capture/open.ts";
 import { Redactor } from "../capture/redact.ts";
 import { Transcript } from "../capture/transcript.ts";
+import { OfferCollector } from "../engine/judge/offers.ts";
+import type { Offers } from "../results/offers.ts";
 import { HEADER, META } from "../spec/names.ts";
 import { header, sameName, type Header } from "../wire/headers.ts";
 import { stringAt, type JsonObject } from "../wire/json.ts";
@@ -21,6 +23,7 @@ export interface Profile {
   session: Facts;
   /** In order of first appearance. */
   kinds: Map<string, Kind>;
+  offers?: Offers;
 }
 
 const SAMPLES = 20;
@@ -34,7 +37,9 @@ export async function profileOf({ header: described, frames }: Capture): Promise
     if (profile.kinds.size < MOST_KINDS) profile.kinds.set(name, kind);
     if (kind.count++ < SAMPLES) kind.samples.push(facts());
   };
+  const offered = new OfferCollector(described.source);
   const transcript = new Transcript(described, (event) => {
+    offered.saw(event);
     if (event.type === "message") {
       note(nameOf(event), () => messageFacts(event));
       noteSession(profile.session, event);
@@ -50,7 +55,7 @@ export async function profileOf({ header: described, frames }: Capture): Promise
   }
   for (const frame of redactor.flush()) transcript.push(frame);
   transcript.end();
-  return profile;
+  return { ...profile, offers: offered.offers };
 }
 
 function titleOf({ method, params }: Request | Notification): string {

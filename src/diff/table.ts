@@ -1,11 +1,24 @@
 import picocolors from "picocolors";
 import { groupBy } from "../report/outline.ts";
+import { Page } from "../report/terminal/page.ts";
 import { printable } from "../printable.ts";
-import { differs, type Diff } from "./diff.ts";
+import { changesText, differs, type Diff } from "./diff.ts";
 
 const ABSENT = "–";
 const MOST_ROWS = 40;
 const MOST_LINES = 4;
+
+function changeLines(diff: Diff, color: boolean): string[] {
+  if (diff.changes.length + diff.notCompared.length === 0) return [];
+  const page = new Page(color);
+  page.heading(`What the server offers: ${changesText(diff)}`);
+  for (const { breaking, description } of diff.changes) {
+    const paint = breaking ? page.paintOf("fail") : String;
+    page.labelled(breaking ? "breaking" : "safe", description, { width: 10, paint });
+  }
+  for (const text of diff.notCompared) page.text(text, 2);
+  return [page.toString()];
+}
 
 export function diffTable(diff: Diff, { color = false, width = 110 } = {}): string {
   const { bold, dim } = picocolors.createColors(color);
@@ -26,7 +39,7 @@ export function diffTable(diff: Diff, { color = false, width = 110 } = {}): stri
     }).join("\n");
   };
 
-  const lines = [bold(line(" ", ["", diff.a, diff.b]))];
+  const lines = [...changeLines(diff, color), bold(line(" ", ["", diff.a, diff.b]))];
   for (const [section, rows] of groupBy(diff.rows, (row) => row.section)) {
     lines.push(bold(printable(section)));
     for (const row of rows.slice(0, MOST_ROWS)) {

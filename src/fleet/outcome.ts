@@ -12,7 +12,7 @@ export interface Outcome {
 }
 
 export function outcomeOf(name: string, report: Run & Pick<Report, "results">): Outcome {
-  const { startedAt, durationMs, method, conditions, flags, target, server } = report;
+  const { startedAt, durationMs, method, conditions, flags, target, server, offers } = report;
   const { summary, problem, notes, calls } = report;
   return {
     run: {
@@ -24,6 +24,7 @@ export function outcomeOf(name: string, report: Run & Pick<Report, "results">): 
       flags,
       target,
       server,
+      offers,
       summary,
       problem,
       notes,

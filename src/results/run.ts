@@ -1,5 +1,6 @@
 /** What a report says about one run against one target. */
 import { z } from "zod";
+import { offersSchema } from "./offers.ts";
 
 export const subjectSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("http"), url: z.string() }),
@@ -62,6 +63,7 @@ export const runSchema = z.object({
   target: subjectSchema.optional(),
   server: peerSchema.optional(),
   client: peerSchema.optional(),
+  offers: offersSchema.optional(),
   summary: summarySchema,
   problem: problemSchema.optional(),
   /** Things to know that are no verdict: which clients it cannot serve, that a file was cut off. */

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
@@ -61,4 +61,20 @@ test("the action logs in before it checks", async () => {
   const run = (inputs) => runAction(inputs, scratch(), { SECRET: "demo-client-secret" });
   expect((await run({ url, args, login })).code).toBe(0);
   expect((await run({ url, args })).code).toBe(3);
+});
+
+test("the action fails on a breaking change, and lists it in the summary", async () => {
+  const cwd = scratch();
+  const command = `"${process.execPath}" "${bin}" demo serve --stdio`;
+  const given = { command, args: "--quick --no-calls --only tools/schema-dialect" };
+  const previous = "mcp-witness-report/report.json";
+  const gated = { ...given, previous, "fail-on": "breaking" };
+  expect((await runAction(gated, cwd)).code).toBe(2);
+  await runAction(given, cwd);
+  expect((await runAction(gated, cwd)).code).toBe(0);
+  const earlier = JSON.parse(readFileSync(join(cwd, previous), "utf8"));
+  earlier.offers.tools.push({ name: "retired" });
+  writeFileSync(join(cwd, previous), JSON.stringify(earlier));
+  expect((await runAction(gated, cwd)).code).toBe(1);
+  expect(readFileSync(join(cwd, "summary"), "utf8")).toContain('The tool "retired" was removed.');
 });

@@ -3,7 +3,8 @@ import { openCapture } from "../../capture/open.ts";
 import { Redactor } from "../../capture/redact.ts";
 import { oneResultPerCause } from "./causes.ts";
 import { CaptureParticipants } from "./participants.ts";
-import { Judge } from "./engine.ts";
+import { OfferCollector } from "./offers.ts";
+import { Judge, type JudgeOptions } from "./engine.ts";
 import { commonest, counted } from "./findings/finder.ts";
 import { Findings } from "./findings/index.ts";
 import type { Report } from "../../results/report.ts";
@@ -17,6 +18,11 @@ export interface JudgeCaptureOptions {
   parties?: readonly Party[];
   /** Called from time to time with the number of messages read so far. */
   onProgress?: (messages: number) => void;
+}
+
+/** For a viewer, which shows results while the frames still come. */
+interface JudgeHooks extends Pick<JudgeOptions, "onBreach"> {
+  onStart?: (reportSoFar: () => Report) => void;
 }
 
 /** What `openCapture` or `readCapture` returns. */
@@ -39,6 +45,7 @@ export async function judgeCapture(
   rules: readonly Rule[],
   file: string | Recording,
   options: JudgeCaptureOptions = {},
+  hooks: JudgeHooks = {},
 ): Promise<Report> {
   const startedAt = new Date();
   const recording: Recording = typeof file === "string" ? await openCapture(file) : file;
@@ -46,14 +53,45 @@ export async function judgeCapture(
   const redactor = new Redactor();
   const participants = new CaptureParticipants();
   const findings = new Findings(header);
+  const offered = new OfferCollector(header.source);
   const engine = new Judge(header, {
     rules,
     parties: options.parties,
+    onBreach: hooks.onBreach,
     onEvent(event) {
       participants.push(event);
       findings.push(event);
+      offered.saw(event);
     },
   });
+  const reportOf = (judged: Result[]): Report => {
+    const results = oneResultPerCause(judged, rules);
+
+    const others = [...engine.others.values()].reduce((sum, count) => sum + count, 0);
+    const otherTraffic = `${counted(others, "HTTP exchange")} (${commonest(engine.others, 8)})`;
+    const report = makeReport({
+      command: "judge",
+      startedAt: startedAt.toISOString(),
+      durationMs: Date.now() - startedAt.getTime(),
+      method: `offline, from ${SOURCES[header.source]}: ${counted(participants.messages, "message")} in ${counted(participants.sessions, "session")}`,
+      target: typeof file === "string" ? { kind: "file", path: file } : undefined,
+      server: participants.server.peer,
+      client: participants.client.peer,
+      offers: offered.offers,
+      problem: problemOf(participants, results, others > 0 ? otherTraffic : "no exchange at all"),
+      notes: [
+        ...(recording.warnings ?? []),
+        ...(participants.sessions > 0 ? [...header.notes, ...participants.notes] : []),
+        ...(participants.sessions > 0 && others > 0
+          ? [`Left aside as not MCP: ${otherTraffic}.`]
+          : []),
+      ],
+      findings: findings.list(),
+      results,
+    });
+    return redactor.value(report);
+  };
+  hooks.onStart?.(() => reportOf(engine.results()));
   for await (const batch of Array.isArray(frames) ? [frames] : frames) {
     for (const frame of batch) {
       redactor.learn(frame);
@@ -61,30 +99,7 @@ export async function judgeCapture(
     }
     options.onProgress?.(participants.messages);
   }
-  const results = oneResultPerCause(engine.finish(), rules);
-
-  const others = [...engine.others.values()].reduce((sum, count) => sum + count, 0);
-  const otherTraffic = `${counted(others, "HTTP exchange")} (${commonest(engine.others, 8)})`;
-  const report = makeReport({
-    command: "judge",
-    startedAt: startedAt.toISOString(),
-    durationMs: Date.now() - startedAt.getTime(),
-    method: `offline, from ${SOURCES[header.source]}: ${counted(participants.messages, "message")} in ${counted(participants.sessions, "session")}`,
-    target: typeof file === "string" ? { kind: "file", path: file } : undefined,
-    server: participants.server.peer,
-    client: participants.client.peer,
-    problem: problemOf(participants, results, others > 0 ? otherTraffic : "no exchange at all"),
-    notes: [
-      ...(recording.warnings ?? []),
-      ...(participants.sessions > 0 ? [...header.notes, ...participants.notes] : []),
-      ...(participants.sessions > 0 && others > 0
-        ? [`Left aside as not MCP: ${otherTraffic}.`]
-        : []),
-    ],
-    findings: findings.list(),
-    results,
-  });
-  return redactor.value(report);
+  return reportOf(engine.finish());
 }
 
 function problemOf(

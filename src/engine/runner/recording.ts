@@ -6,6 +6,7 @@ import type { Target } from "../../client/target.ts";
 import { Judge } from "../judge/engine.ts";
 import type { Result } from "../../results/result.ts";
 import { Habits } from "../judge/habits.ts";
+import { OfferCollector } from "../judge/offers.ts";
 import type { Rule } from "../rule.ts";
 import { isResponse } from "../../wire/jsonrpc.ts";
 import type { CheckOptions } from "./options.ts";
@@ -16,6 +17,7 @@ export class CheckRecording {
   /** The target has sent a JSON-RPC response, so it is a server that owes us something. */
   answered = false;
   readonly habits = new Habits("server");
+  readonly offered = new OfferCollector("check");
   readonly #judge: Judge;
   #writer?: CaptureWriter;
   #writeError?: Error;
@@ -38,6 +40,7 @@ export class CheckRecording {
       rules,
       onEvent: (event) => {
         this.habits.saw(event);
+        this.offered.saw(event);
         if (event.type === "message" && event.from === "server") {
           this.answered ||= isResponse(event.message) && event.message.value.jsonrpc !== undefined;
         }

@@ -75,6 +75,7 @@ export async function runChecks(
     flags: flagsOf(options),
     target: reportTargetOf(target),
     server: server && { ...server, ...recording.habits.of("server") },
+    offers: recording.offered.offers,
     problem: signal.aborted ? interrupted : (run.problem ?? dialer.limitReached()),
     notes: [...run.notes, ...run.calls.notes, ...plan.notes(run)],
     calls: run.calls.made,

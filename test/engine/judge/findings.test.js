@@ -190,3 +190,14 @@ describe("a tool's failure rate", () => {
     expect(await rateOf((fails) => ({ api_key: fails ? "aaaa" : "bbbb" }))).toMatch(/^no argument/);
   });
 });
+
+it.each(PATTERNS)(
+  "%s names its exchanges, and quotes the errors that they hold",
+  async (id, _, play, options) => {
+    const { exchanges, errors = [] } = (await findingsOf(play, options)).find(
+      (one) => one.id === id,
+    );
+    expect(exchanges.length).toBeGreaterThan(0);
+    if (id === "handshake-then-nothing") expect(errors).toMatchObject([{ text: "No.", exchanges }]);
+  },
+);
