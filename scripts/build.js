@@ -40,6 +40,16 @@ await Promise.all([
     format: "cjs",
     outExtension: { ".js": ".cjs" },
   }),
+  // The script of the page that `view` writes.
+  build({
+    ...settings,
+    entryPoints: { viewer: "src/view/browser/main.tsx" },
+    format: "iife",
+    platform: "browser",
+    target: "es2022",
+    packages: "bundle",
+    minify: true,
+  }),
   // A server in production imports this one, so it is a single file that shares no chunk.
   build({ ...settings, entryPoints: { workarounds: "src/workarounds/runtime.ts" } }),
 ]);

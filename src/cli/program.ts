@@ -6,6 +6,7 @@ const COMMANDS: Record<string, string> = {
   check: "test a server, or every server in a client's config file",
   record: "stand between a client and a server, and write a capture",
   judge: "apply the rules to a capture, a HAR file or pasted HTTP",
+  view: "look through a recorded session, in the browser or the terminal",
   settle: "name the side at fault, and write the evidence",
   replay: "run .http fixtures with their .jq assertions",
   diff: "compare two captures or two reports",

@@ -18,6 +18,8 @@ export interface RecordOptions {
   redact?: boolean;
   /** Hears each message and each step of the transport, as the capture holds it. */
   onEvent?: (event: TranscriptEvent) => void;
+  /** Hears each frame as it passed and as it was written, with what hides its secrets. */
+  onFrame?: (frame: Frame, written: readonly Frame[], redactor?: Redactor) => void;
   /** Hears each breach of a rule. */
   onBreach?: (result: Result) => void;
   /** Hears what the recorder itself has to say, such as why it refused a request. */
@@ -34,6 +36,7 @@ export class Recorder {
   #judge: Judge | undefined;
   /** Reads the frames as they were written, since its events are shown. */
   #shown: Transcript | undefined;
+  #onFrame: RecordOptions["onFrame"];
   #unjudged: [frame: Frame, written: Frame[]][] = [];
   #timer: NodeJS.Timeout | undefined;
 
@@ -51,6 +54,7 @@ export class Recorder {
     this.#redactor = redactor;
     const moved = replacing(out, () => (this.#writer = new CaptureWriter(out, header, redactor)));
     if (moved) this.notice(`${out} was there already, and is now ${moved}.`);
+    this.#onFrame = options.onFrame;
     if (onEvent) this.#shown = new Transcript(header, onEvent);
     if (onBreach) {
       const hide = (result: Result) => (redact ? redactor.value(result) : result);
@@ -71,13 +75,13 @@ export class Recorder {
       this.#shown?.end();
       this.#judge?.finish();
     });
-    this.#judge = this.#shown = undefined;
+    this.#judge = this.#shown = this.#onFrame = undefined;
   }
 
   #take(frame: Frame): void {
     this.#writing((writer) => {
       const written = writer.write(frame);
-      if (!this.#judge && !this.#shown) return;
+      if (!this.#judge && !this.#shown && !this.#onFrame) return;
       this.#unjudged.push([frame, written]);
       this.#timer ??= setTimeout(() => this.#catchUp(), JUDGE_AFTER_MS);
     });
@@ -91,6 +95,7 @@ export class Recorder {
       for (const [frame, written] of frames) {
         for (const each of written) this.#shown?.push(each);
         this.#judge?.push(frame);
+        this.#onFrame?.(frame, written, this.options.redact === false ? undefined : this.#redactor);
       }
     });
   }
@@ -110,7 +115,7 @@ export class Recorder {
     try {
       step();
     } catch (error) {
-      this.#judge = this.#shown = undefined;
+      this.#judge = this.#shown = this.#onFrame = undefined;
       this.notice(
         `The live view failed, which is our bug: ${messageOf(error)}. Recording goes on.`,
       );

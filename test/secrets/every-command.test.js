@@ -224,6 +224,11 @@ const COMMANDS = {
     expect(wrapped.stdout).toContain(secret("pg"));
     runs.keep({ stdout: "", stderr: wrapped.stderr.replace(/starting with .*/, "") });
   },
+  async view(runs) {
+    await runs.run([0], "view", RAW, "-o", "view.html");
+    await runs.run([0], "view", RAW, "--list");
+    await runs.run([0], "view", RAW, "--exchange", "1");
+  },
   judge: (runs) => runs.run([1], "judge", RAW, EVERY_FORMAT),
   async settle(runs) {
     await runs.run([0, 1, 3], "settle", RAW, "--out", "offline");

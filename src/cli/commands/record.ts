@@ -1,13 +1,16 @@
+import { Option } from "commander";
 import { once } from "node:events";
 import { realpathSync } from "node:fs";
 import { constants } from "node:os";
 import { ENDING_SIGNALS } from "../../client/signals.ts";
-import { isHttp, type StdioTarget } from "../../client/target.ts";
+import { isHttp, type HttpTarget, type StdioTarget } from "../../client/target.ts";
 import { WitnessError } from "../../errors.ts";
 import { printable } from "../../printable.ts";
 import { LiveView } from "../../record/live.ts";
 import type { RecordOptions } from "../../record/recording.ts";
+import type { RecordedProcess } from "../../record/wrapper.ts";
 import { word } from "../../script/shell/words.ts";
+import { startLiveViewer } from "../../view/on-demand.ts";
 import { interruption, type Definition } from "../command.ts";
 import { wantsColor } from "../destinations.ts";
 import { addTargetOptions, requiredTarget, type TargetFlags } from "../target.ts";
@@ -21,9 +24,12 @@ interface Flags extends TargetFlags {
   port?: number;
   redact: boolean;
   quiet?: boolean;
+  view?: boolean;
   allowOrigin?: string[];
   allowHost?: string[];
 }
+
+type ProcessExit = Awaited<RecordedProcess["exited"]>;
 
 const PASSED_ON: readonly NodeJS.Signals[] =
   process.platform === "win32" ? ENDING_SIGNALS : [...ENDING_SIGNALS, "SIGUSR1"];
@@ -40,6 +46,12 @@ export const define: Definition = (command, invocation) => {
     .option("--server <name>", "the config's entry to change, if it has several")
     .option("--no-redact", "keep secrets in the capture")
     .option("-q, --quiet", "show broken rules, but not every message")
+    .addOption(
+      new Option("--view", "also show the session in the browser, as it happens").conflicts([
+        "install",
+        "uninstall",
+      ]),
+    )
     .option("--allow-origin <origin>", "also serve pages of this origin (repeatable)", collect)
     .option("--allow-host <name>", "also answer to this host name (repeatable)", collect);
   addTargetOptions(command).action(async (url: string | undefined, flags: Flags) => {
@@ -62,27 +74,21 @@ export const define: Definition = (command, invocation) => {
     const out = outOf(flags);
     const target = await requiredTarget(url, invocation.afterDashes, flags);
     const { redact, quiet = false } = flags;
+    if (!isHttp(target) && flags.port !== undefined) {
+      throw new WitnessError(
+        "--port is for a URL, and the target is a command.",
+        "Leave --port out.",
+      );
+    }
     const view = new LiveView(process.stderr, { color: wantsColor(process.stderr), quiet });
     const { onEvent, onBreach, onNotice } = view;
-    const options = { out, redact, onEvent, onBreach, onNotice };
-    if (!isHttp(target)) {
-      if (flags.port !== undefined) {
-        throw new WitnessError(
-          "--port is for a URL, and the target is a command.",
-          "Leave --port out.",
-        );
-      }
-      return wrap(target, options, view);
-    }
-    const stop = interruption();
-    const { recordHttp } = await import("../../record/proxy.ts");
-    const allowed = { allowOrigins: flags.allowOrigin, allowHosts: flags.allowHost };
-    const proxy = await recordHttp(target, { ...options, ...allowed, port: flags.port });
-    console.log(proxy.url);
-    onNotice(`Point the client at that URL. Ctrl-C finishes ${out}.`);
-    if (!stop.aborted) await once(stop, "abort");
-    await proxy.close();
+    const viewer = flags.view ? await startLiveViewer({ file: out, open: true }) : undefined;
+    if (viewer) onNotice(`The session is shown at ${viewer.url}`);
+    const options = { out, redact, onEvent, onBreach, onNotice, onFrame: viewer?.onFrame };
+    const recorded = isHttp(target) ? proxy(target, options, flags) : wrap(target, options);
+    const exit = await recorded.finally(() => viewer?.close());
     view.summarize(out);
+    if (exit) await endLike(exit);
   });
 };
 
@@ -122,8 +128,18 @@ async function uninstall(config: string, { server }: Flags): Promise<void> {
   console.log(printable(names ? done : `The recorder is not in ${config}. Nothing was changed.`));
 }
 
-/** Ends our process just as the server's ended. */
-async function wrap(target: StdioTarget, options: RecordOptions, view: LiveView): Promise<never> {
+async function proxy(target: HttpTarget, options: RecordOptions, flags: Flags): Promise<undefined> {
+  const stop = interruption();
+  const { recordHttp } = await import("../../record/proxy.ts");
+  const allowed = { allowOrigins: flags.allowOrigin, allowHosts: flags.allowHost };
+  const listener = await recordHttp(target, { ...options, ...allowed, port: flags.port });
+  console.log(listener.url);
+  options.onNotice?.(`Point the client at that URL. Ctrl-C finishes ${options.out}.`);
+  if (!stop.aborted) await once(stop, "abort");
+  await listener.close();
+}
+
+async function wrap(target: StdioTarget, options: RecordOptions): Promise<ProcessExit> {
   const { recordStdio } = await import("../../record/wrapper.ts");
   const starting = recordStdio(target, options);
   for (const name of PASSED_ON) {
@@ -136,8 +152,11 @@ async function wrap(target: StdioTarget, options: RecordOptions, view: LiveView)
         ),
     );
   }
-  const { code, signal } = await (await starting).exited;
-  view.summarize(options.out);
+  return (await starting).exited;
+}
+
+/** Ends our process just as the server's ended. */
+async function endLike({ code, signal }: ProcessExit): Promise<never> {
   await flushed(process.stdout);
   await Promise.race([
     flushed(process.stderr),

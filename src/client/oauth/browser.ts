@@ -10,14 +10,18 @@ import { wordsOf } from "../../words.ts";
  */
 export type Browser = (url: string, signal: AbortSignal) => Promise<unknown>;
 
-/** Opens the user's own browser, and never resolves, since we cannot tell when they are done. */
-export const systemBrowser: Browser = async (url) => {
+/** On a machine without a browser nothing happens, and the user opens the address that we print. */
+export async function openInBrowser(url: string): Promise<void> {
   const { default: open } = await import("open");
-  // On a machine without a browser, the user opens the address that we print.
   await open(url).then(
     (child) => child.on("error", () => {}),
     () => {},
   );
+}
+
+/** Opens the user's own browser, and never resolves, since we cannot tell when they are done. */
+export const systemBrowser: Browser = async (url) => {
+  await openInBrowser(url);
   return new Promise(() => {});
 };
 
