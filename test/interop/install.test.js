@@ -14,6 +14,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { listening, root, run, scratch } from "../support/command.js";
+import { brokenLinks } from "../support/manual.js";
 
 const SLOW = 900_000;
 const QUIET = ["--no-audit", "--no-fund", "--prefer-offline"];
@@ -88,6 +89,8 @@ test.each([
       cwd,
     );
     expect(existsSync(join(cwd, "node_modules/@modelcontextprotocol"))).toBe(false);
+
+    expect(brokenLinks(join(cwd, "node_modules/mcp-witness"))).toEqual([]);
 
     const command = join(cwd, "node_modules/.bin/mcp-witness");
     const { url } = await listening(command, ["demo", "serve", "--port", "0"], { cwd });
