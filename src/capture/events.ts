@@ -147,7 +147,8 @@ export type TranscriptEvent =
       unanswered: Request[];
     })
   /** An OAuth exchange that follows a 401, once it is over. Its session is that of the 401. */
-  | (Base & LoginStepReading & { type: "login"; exchange: HttpExchange; login: Login })
+  | (Base &
+      LoginStepReading & { type: "login"; exchange: HttpExchange; login: Login; endedAt: number })
   /** Every stdio line, before its `message` events. */
   | (Base & { type: "line"; from: Side; line: Line })
   | (Base & {

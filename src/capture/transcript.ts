@@ -48,7 +48,7 @@ export class Transcript {
     const step =
       (arrival.mcp === true && !mayBeMetadata) || frame.method === "OPTIONS"
         ? undefined
-        : directory.logins.stepOf(frame, arrival.body);
+        : directory.logins.place(frame, arrival.body);
     if (step)
       return this.#open.set(
         frame.channel,

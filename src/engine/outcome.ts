@@ -18,6 +18,8 @@ export interface OutcomeDetails
   attempts?: Attempts;
   /** The experiment on a client is not over, so the report adds why the run is. */
   open?: boolean;
+  /** A skip because the client lacks the feature, which is no fault. */
+  lacking?: boolean;
 }
 
 interface Broken extends OutcomeDetails, Omit<Breach, "after"> {

@@ -10,6 +10,7 @@ import { paramsOf, readLoginStep } from "./login-step.ts";
 type Step = LoginStepReading["step"];
 
 const MAX_SERVERS = 10;
+const MAX_LOGINS = 40;
 
 const ENDPOINTS: [member: string, Step][] = [
   ["authorization_endpoint", "authorization"],
@@ -17,15 +18,28 @@ const ENDPOINTS: [member: string, Step][] = [
   ["registration_endpoint", "registration"],
 ];
 
+/** The login that one MCP server has asked for. */
+interface Challenged {
+  refused: EventOf<"request">;
+  login: Login;
+  /** The metadata that the client has fetched, by URL. It may log in at any of these. */
+  servers: Recent<string, NonNullable<Login["server"]>>;
+}
+
+/** A request that is a step of a login. */
+export interface PlacedStep {
+  step: Step;
+  challenged: Challenged;
+}
+
 /**
- * Follows the OAuth exchanges that an MCP server's latest challenge set off. An authorization
- * server's endpoints are known by the metadata that the client fetched. Without that, a request
- * counts if it looks like a step and goes to the MCP server's origin or to one that it lists.
+ * Follows the OAuth exchanges that MCP servers' challenges set off. An authorization server's
+ * endpoints are known by the metadata that the client fetched. Without that, a request counts if
+ * it looks like a step and goes to the MCP server's origin or to one that it lists.
  */
 export class Logins {
-  #current: { refused: EventOf<"request">; login: Login } | undefined;
-  /** The metadata that the client has fetched, by URL. It may log in at any of these. */
-  readonly #servers = new Recent<string, NonNullable<Login["server"]>>(MAX_SERVERS);
+  /** The latest first. */
+  #challenged: Challenged[] = [];
 
   constructor(
     private readonly emit: Emit,
@@ -42,33 +56,56 @@ export class Logins {
     const { exchange } = refused;
     const { status, headers = [] } = exchange.response ?? {};
     if (status === 403 && challengeParam(headers, "error") !== "insufficient_scope") return;
-    const earlier = this.#current?.login;
-    const again = this.#isSame(
-      webUrl(earlier?.challenge.request.url),
-      webUrl(exchange.request.url),
+    const url = webUrl(exchange.request.url);
+    const earlier = this.#challenged.find(({ login }) =>
+      this.#isSame(webUrl(login.challenge.request.url), url),
     );
-    this.#current = { refused, login: { ...(again && earlier), challenge: exchange } };
+    const others = this.#challenged.filter((one) => one !== earlier);
+    const challenged: Challenged = earlier ?? {
+      refused,
+      login: { challenge: exchange },
+      servers: new Recent(MAX_SERVERS),
+    };
+    challenged.refused = refused;
+    challenged.login.challenge = exchange;
+    this.#challenged = [challenged, ...others].slice(0, MAX_LOGINS);
   }
 
-  stepOf({ method, url }: { method: string; url: string }, body?: string): Step | undefined {
-    const login = this.#current?.login;
-    const asked = login && webUrl(url);
+  /** Where several logins are under way, a request belongs to the latest that knows its origin. */
+  place(request: { method: string; url: string }, body?: string): PlacedStep | undefined {
+    const [latest] = this.#challenged;
+    const asked = latest && webUrl(request.url);
     if (!asked) return undefined;
-    const pointer = challengeParam(login.challenge.response?.headers ?? [], "resource_metadata");
-    if (url === pointer || isResourceMetadata(url)) return "resource-metadata";
+    const params = paramsOf({ ...request, body });
+    const near = this.#challenged.filter(({ login }) => knows(login, asked, params));
+    for (const challenged of [...near, latest]) {
+      const step = this.#stepIn(challenged, request.url, asked, params, body);
+      if (step) return { step, challenged };
+    }
+    return undefined;
+  }
+
+  #stepIn(
+    challenged: Challenged,
+    url: string,
+    asked: URL,
+    params: URLSearchParams | undefined,
+    body: string | undefined,
+  ): Step | undefined {
+    const { login } = challenged;
+    if (url === pointerOf(login) || isResourceMetadata(url)) return "resource-metadata";
     if (isServerMetadata(url)) return "server-metadata";
-    const params = paramsOf({ method, url, body });
     const back = webUrl(login.authorization?.params.get("redirect_uri"));
     const answers = ["code", "error", "state"].some((name) => params?.has(name));
     if (back && answers && isAt(asked, back)) return "callback";
     const step = login.server
-      ? this.#endpointAt(asked, login)
+      ? this.#endpointAt(asked, challenged)
       : stepByShape(login, asked, params, body);
     return step === "token" && params?.get("grant_type") === "refresh_token" ? "refresh" : step;
   }
 
-  #endpointAt(url: URL, login: Login): Step | undefined {
-    for (const server of [login.server, ...this.#servers.values()]) {
+  #endpointAt(url: URL, { login, servers }: Challenged): Step | undefined {
+    for (const server of [login.server, ...servers.values()]) {
       const found = ENDPOINTS.find(([name]) => this.#isSame(webUrl(server?.document[name]), url));
       if (!found) continue;
       login.server = server;
@@ -77,15 +114,14 @@ export class Logins {
     return undefined;
   }
 
-  add(step: Step, exchange: HttpExchange, channel: number): void {
-    if (!this.#current) return;
-    const { refused, login } = this.#current;
+  add({ step, challenged }: PlacedStep, exchange: HttpExchange, channel: number, endedAt: number) {
+    const { refused, login, servers } = challenged;
     const reading = readLoginStep(step, exchange);
     const { params, answer: document, outcome } = reading;
     if (document && exchange.response?.status === 200) {
       if (step === "resource-metadata") login.resource = { document, exchange };
       if (step === "server-metadata") {
-        login.server = this.#servers.set(exchange.request.url, { document, exchange });
+        login.server = servers.set(exchange.request.url, { document, exchange });
       }
     }
     if (document && outcome === "ok") {
@@ -96,9 +132,27 @@ export class Logins {
       login.authorization = { params, exchange };
     }
     const { session, revision, assumed } = refused;
-    const place = { at: exchange.at, channel, session, revision, assumed, exchange };
+    const place = { at: exchange.at, endedAt, channel, session, revision, assumed, exchange };
     this.emit({ type: "login", ...place, ...reading, login: { ...login } });
   }
+}
+
+const pointerOf = ({ challenge }: Login) =>
+  challengeParam(challenge.response?.headers ?? [], "resource_metadata");
+
+/** Whether a login has to do with this origin. Logins that share one differ in their `resource`. */
+function knows(login: Login, url: URL, params: URLSearchParams | undefined): boolean {
+  const { challenge, resource, server, authorization } = login;
+  const named = webUrl(params?.get("resource"));
+  const own = [challenge.request.url, resource?.document.resource];
+  if (named && own.every((each) => webUrl(each)?.origin !== named.origin)) return false;
+  return [
+    challenge.request.url,
+    pointerOf(login),
+    ...arrayAt(resource?.document, "authorization_servers"),
+    ...ENDPOINTS.map(([name]) => server?.document[name]),
+    authorization?.params.get("redirect_uri"),
+  ].some((each) => webUrl(each)?.origin === url.origin);
 }
 
 function stepByShape(

@@ -4,12 +4,11 @@ import { acceptedTypes, mediaType } from "../../wire/headers.ts";
 import { messagesIn } from "../../wire/jsonrpc.ts";
 import { readSse, type SseEvent } from "../../wire/sse.ts";
 import { toBuffer } from "../bytes.ts";
-import type { EventOf } from "../events.ts";
 import type { HttpExchange } from "../exchange.ts";
 import type { Frame, FrameOf } from "../frames.ts";
 import type { Follower } from "./follower.ts";
 import { Body } from "./body.ts";
-import type { Logins } from "./logins.ts";
+import type { Logins, PlacedStep } from "./logins.ts";
 import type { Arrival, Directory } from "./directory.ts";
 import { HttpStep } from "./http-step.ts";
 import { hasMcpHeader, isDiscovery, isMcpMessage, looksLikeMcpPath } from "./recognise.ts";
@@ -55,9 +54,10 @@ export class Bystander implements Follower {
 export class LoginStep implements Follower {
   readonly #exchange: HttpExchange;
   readonly #body = new Body();
+  #lastAt = 0;
 
   constructor(
-    private readonly step: EventOf<"login">["step"],
+    private readonly placed: PlacedStep,
     private readonly arrival: Arrival,
     private readonly logins: Logins,
     others: Others,
@@ -72,6 +72,7 @@ export class LoginStep implements Follower {
   }
 
   push(frame: Frame): void {
+    this.#lastAt = frame.at;
     if (frame.kind === "response")
       this.#exchange.response = { status: frame.status, headers: frame.headers };
     else if (frame.kind === "data") this.#body.keep(frame);
@@ -83,12 +84,13 @@ export class LoginStep implements Follower {
 
   abandon(): void {
     const { response } = this.#exchange;
+    const { step } = this.placed;
     // The pages of a login hold the user's own data, and no rule reads them.
-    const isPage = this.step === "authorization" && response?.status === 200;
-    if (response && !isPage && this.step !== "callback" && !this.#body.gap) {
+    const isPage = step === "authorization" && response?.status === 200;
+    if (response && !isPage && step !== "callback" && !this.#body.gap) {
       response.body = this.#body.text;
     }
-    this.logins.add(this.step, this.#exchange, this.arrival.frame.channel);
+    this.logins.add(this.placed, this.#exchange, this.arrival.frame.channel, this.#lastAt);
   }
 }
 

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { Option } from "commander";
 import { WitnessError } from "../../errors.ts";
 import { probeClient, probeOnStdio, startProbe } from "../../api/probe.ts";
-import { scenarioNamed } from "../../engine/probe/client-experiment.ts";
+import { scenariosNamed } from "../../engine/probe/client-experiment.ts";
 import { probeHost } from "../../hosts/on-demand.ts";
 import type { Report } from "../../results/report.ts";
 import { exitCodeOf } from "../../results/summary.ts";
@@ -63,7 +63,7 @@ export const define: Definition = (command, invocation) => {
         "Give the client's command to --run.",
       );
     }
-    flags.scenario?.forEach((name) => scenarioNamed(CATALOGUE, name));
+    const chosen = scenariosNamed(CATALOGUE, flags.scenario ?? []);
     if (flags.transport && flags.host === undefined) {
       throw new WitnessError(
         "--transport is for --host.",
@@ -71,7 +71,7 @@ export const define: Definition = (command, invocation) => {
       );
     }
     const scripted = (flags.run ?? flags.host) !== undefined;
-    if (!scripted && (flags.scenario?.length ?? 0) > 1) {
+    if (!scripted && chosen.length > 1) {
       throw new WitnessError(
         "Only --run and --host take several scenarios.",
         "Give one at a time.",

@@ -13,6 +13,8 @@ export interface ClientExperiment extends Check {
   ability?: boolean;
   /** It is measured during a tool call, so a client that then repeats its calls has not passed. */
   takesCall?: boolean;
+  /** What the report's notes call its subject, to say that it was not tested. */
+  subject?: string;
 }
 
 export const clientExperiment = (declared: Omit<ClientExperiment, "party">): ClientExperiment => ({
@@ -25,6 +27,15 @@ export interface ProbeCatalogue {
   rules: readonly Rule[];
   clientExperiments: readonly ClientExperiment[];
   scenarios: readonly Scenario[];
+}
+
+/** Each name is that of a scenario or of a group. */
+export function scenariosNamed(catalogue: ProbeCatalogue, names: readonly string[]): Scenario[] {
+  const each = names.flatMap((name) => {
+    const members = catalogue.scenarios.filter(({ group }) => group === name);
+    return members.length > 0 ? members : [scenarioNamed(catalogue, name)];
+  });
+  return [...new Set(each)];
 }
 
 export function scenarioNamed({ scenarios }: ProbeCatalogue, name: string): Scenario {

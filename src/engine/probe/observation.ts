@@ -35,7 +35,7 @@ export function entryOf(check: ClientExperiment, spoken: Revision, outcome: Outc
       check: check.id,
       feature: check.feature,
       declared,
-      observed: OBSERVED[kind],
+      observed: outcome.lacking ? "no" : OBSERVED[kind],
       measures,
     },
   };

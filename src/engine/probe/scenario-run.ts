@@ -1,5 +1,5 @@
 /** One server that a client meets, in one scenario, with all that it saw the client do. */
-import type { MessageEvent, TranscriptEvent } from "../../capture/events.ts";
+import type { Emit, MessageEvent, TranscriptEvent } from "../../capture/events.ts";
 import type { Frame } from "../../capture/frames.ts";
 import { Judge } from "../judge/engine.ts";
 import { evidenceOf } from "../judge/evidence.ts";
@@ -59,6 +59,8 @@ export class ScenarioRun {
   busy = 0;
   /** What a client that we started has printed. */
   output = { stdout: "", stderr: "" };
+  /** Each gets every event of the transcript. */
+  readonly listeners: Emit[] = [];
 
   readonly #judge: Judge;
   #final: Result[] | undefined;
@@ -167,6 +169,7 @@ export class ScenarioRun {
 
   #saw(event: TranscriptEvent): void {
     this.settings.habits.saw(event);
+    for (const listener of this.listeners) listener(event);
     if (event.type !== "message") return;
     if (this.events.push(event) > KEPT_EVENTS) this.events.splice(0, KEPT_EVENTS / 2);
     if (event.from === "client" && event.message.kind === "request") {

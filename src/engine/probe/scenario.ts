@@ -21,11 +21,13 @@ export interface Scenario {
   onConnection?(connection: ClientConnection): Promise<void>;
   /** Other scenarios are compared with it, so it runs before them. */
   isControl?: boolean;
+  /** Scenarios of a group have controls of their own, and the group's name selects them all. */
+  group?: string;
   /** The check that `read` decides. The catalogue fills it in. */
   check?: Check;
   read?(scenarioRun: ScenarioRun, others: OtherRuns): Outcome | undefined;
-  /** Why a scripted client need not run it, given what its first runs showed. */
-  needless?(others: OtherRuns): string | false;
+  /** Why a scripted client need not run it, given what its first runs showed and if the user named it. */
+  needless?(others: OtherRuns, named: boolean): string | false;
   /** Whether a scripted client has shown all that there is to see. */
   done(scenarioRun: ScenarioRun, others: OtherRuns): boolean;
   /** A breach rests on something that did not happen, so it counts only if it repeats. */

@@ -13,7 +13,7 @@ import { ProbeRecording } from "./files/recording.ts";
 import type { DriveOptions, ProbeClientOptions, ProbeSetup } from "./options.ts";
 import { seconds } from "./observation.ts";
 import { MAIN, type Scenario } from "./scenario.ts";
-import { scenarioNamed } from "./client-experiment.ts";
+import { scenariosNamed } from "./client-experiment.ts";
 import type { ScenarioEnding, ScenarioRun } from "./scenario-run.ts";
 
 export type { ClientCommand };
@@ -43,13 +43,15 @@ export async function driveClient(
 ): Promise<Report> {
   const { transports = ["http"] } = options;
   const { catalogue } = setup;
-  const chosen =
-    options.scenarios?.map((name) => scenarioNamed(catalogue, name)) ?? catalogue.scenarios;
+  const chosen = options.scenarios
+    ? scenariosNamed(catalogue, options.scenarios)
+    : catalogue.scenarios;
   const main = chosen.find(({ name }) => name === MAIN);
   const trials = chosen.filter((one) => one !== main && !one.isControl);
-  const controls = chosen.some((one) => one !== main)
-    ? catalogue.scenarios.filter(({ isControl }) => isControl)
-    : [];
+  const controls = catalogue.scenarios.filter(
+    ({ isControl, group }) =>
+      isControl && chosen.some((one) => one !== main && one.group === group),
+  );
   const recording = new ProbeRecording(setup, options, true);
   const driver = new Driver(client, options, recording);
   const { state } = recording;
@@ -95,7 +97,7 @@ class Driver {
     const why =
       scenario.httpOnly && transport === "stdio"
         ? "It takes HTTP."
-        : scenario.needless?.(state.others);
+        : scenario.needless?.(state.others, this.options.scenarios !== undefined);
     if (why) state.needless.set(scenario.name, why);
     if (why || this.options.signal?.aborted) return undefined;
     const { scenarioRun, tape } = this.recording.scenarioRun(scenario);

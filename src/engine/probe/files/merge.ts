@@ -97,6 +97,13 @@ function entriesOf({ results, observations = [] }: Report): ProbeEntry[] {
 
 const OBSERVED = { pass: "yes", skip: "not tested", inconclusive: "inconclusive" } as const;
 
+function untested(catalogue: ProbeCatalogue, results: Result[]): string[] {
+  return results.flatMap((result) => {
+    const subject = experimentOf(catalogue, result.check)?.subject;
+    return subject && !decisive(result) ? [`${subject} was not tested. ${result.message}`] : [];
+  });
+}
+
 /** The report of several starts of the probe, oldest first. */
 export function mergeRuns(catalogue: ProbeCatalogue, runs: readonly [Report, ...Report[]]): Report {
   const parts = runs.map((run) => {
@@ -137,6 +144,7 @@ export function mergeRuns(catalogue: ProbeCatalogue, runs: readonly [Report, ...
       ...(runs.length > 1 ? [`This report joins ${runs.length} starts of the probe.`] : []),
       ...notes,
       ...all((run) => run.notes),
+      ...untested(catalogue, results),
     ],
     results,
     observations,
