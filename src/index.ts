@@ -45,6 +45,7 @@ export type { EntryAudit, LedgerAudit } from "./workarounds/audit.ts";
 export type { LedgerEntry } from "./workarounds/format.ts";
 export { check } from "./api/check.ts";
 export type { CheckOptions, Progress } from "./engine/runner/options.ts";
+export type { Rate } from "./client/pace.ts";
 export { settle } from "./settle/load.ts";
 export type { SettleOptions } from "./settle/options.ts";
 export type { Settlement } from "./results/settlement.ts";

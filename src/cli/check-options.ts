@@ -6,10 +6,10 @@ import { readText } from "../files.ts";
 import { isObject, parseJson, type JsonObject } from "../wire/json.ts";
 import { browserOf } from "./browser.ts";
 import { httpTarget, type TargetFlags } from "./target.ts";
-import { collect, collectList, duration, revision, wholeNumber } from "./values.ts";
+import { collect, collectList, duration, rate, revision, wholeNumber } from "./values.ts";
 
 type AsTheyAre = "revision" | "only" | "skip" | "quick" | "repeat" | "calls" | "burst";
-type AlsoAsTheyAre = "explore" | "seed" | "streams" | "direct" | "capture";
+type AlsoAsTheyAre = "explore" | "seed" | "rate" | "streams" | "direct" | "capture";
 
 export interface CheckFlags extends TargetFlags, Pick<CheckOptions, AsTheyAre | AlsoAsTheyAre> {
   allowTool?: string[];
@@ -38,6 +38,7 @@ export function addCheckOptions(command: Command): Command {
     .option("--skip <checks>", "all but these ids or areas", collectList)
     .option("--quick", "leave out the checks that have to wait")
     .option("--repeat <n>", "try each experiment this often", wholeNumber(1, 1000))
+    .option("--rate <n/seconds>", "send no more than this, such as 60/60", rate)
     .option("--allowed-origin <origin>", "an origin that it should accept (repeatable)", collect)
     .option("--explore <n>", "walk this many sessions that combine variations", wholeNumber(0, 1e5))
     .option("--seed <n>", "the seed for --explore", wholeNumber(0))
@@ -80,6 +81,7 @@ export function checkOptionsOf(flags: CheckFlags): CheckOptions {
   return {
     ...{ revision, only, skip, quick, repeat, calls, burst, explore, seed, direct },
     streams: flags.streams ?? ((flags.idle ?? direct) === undefined ? undefined : true),
+    rate: flags.rate,
     idleMs: flags.idle,
     timeoutMs: flags.timeout,
     startTimeoutMs: flags.startTimeout,

@@ -12,7 +12,7 @@ import { NAME } from "../version.ts";
 import type { CheckFlags } from "./check-options.ts";
 import { assertApart, destinationsOf } from "./destinations.ts";
 import { deliver, type ReportFlags } from "./output.ts";
-import { progressLine } from "./progress.ts";
+import { progressLine, timeLeft } from "./progress.ts";
 import { loginsOf, readCertificates } from "./target.ts";
 import { collect, collectPair, duration, wholeNumber } from "./values.ts";
 
@@ -113,8 +113,8 @@ export async function runFleet(
     serverTimeoutMs: flags.serverTimeout,
     journal,
     resume: flags.resume,
-    onProgress: ({ done, total, server }) =>
-      progress.show(`${done} of ${total} servers: ${server}`),
+    onProgress: ({ done, total, server, leftMs }) =>
+      progress.show(`${done} of ${total} servers${timeLeft(leftMs)}: ${server}`),
     onReport: (server, report) => {
       const results = report.results.map((result) => ({ ...result, server }));
       if (fixtures !== undefined) writeFixtures(fixtures, { ...report, results });

@@ -1,4 +1,5 @@
 /** A line on stderr that says how far a run has come. */
+import type { Progress } from "../engine/runner/options.ts";
 import { printable } from "../printable.ts";
 import { COLUMNS, shortened } from "../report/terminal/page.ts";
 
@@ -10,6 +11,21 @@ export interface ProgressLine {
 
 const REDRAW_MS = 80;
 const LOG_MS = 5000;
+
+const roughly = (ms: number) =>
+  ms < 90_000 ? `${Math.ceil(ms / 1000)} s` : `${Math.round(ms / 60_000)} min`;
+
+export const timeLeft = (ms: number | undefined) => (ms ? `, about ${roughly(ms)} left` : "");
+
+export function checkProgress({ done, total, check, pacing }: Progress): string {
+  const count = total > 0 ? `${done} of ${total}` : "Starting";
+  if (!pacing) return `${count} ${check ?? ""}`;
+  const { leftMs, throttledForMs, requestsPerMinute = 0 } = pacing;
+  const why = throttledForMs
+    ? `throttled, so we wait ${roughly(throttledForMs)}`
+    : `${Number(requestsPerMinute.toPrecision(2))} requests a minute`;
+  return `${count}${timeLeft(leftMs)} (${why})`;
+}
 
 /** A terminal gets one line, redrawn. A log gets a new line now and then, when there is news. */
 export function progressLine(stream: NodeJS.WriteStream = process.stderr): ProgressLine {

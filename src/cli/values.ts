@@ -1,5 +1,6 @@
 /** Parsers for the values of options. */
 import { InvalidArgumentError } from "commander";
+import type { Rate } from "../client/pace.ts";
 import { WitnessError } from "../errors.ts";
 import { isRevision, REVISIONS, type Revision } from "../spec/revisions.ts";
 
@@ -23,6 +24,15 @@ export function duration(text: string): number {
   const ms = Number(amount) * (UNITS[unit] ?? NaN);
   if (ms >= 1 && ms <= DAY_MS) return ms;
   throw new InvalidArgumentError("Give seconds, up to a day, such as 10, 0.5 or 500ms.");
+}
+
+/** `60/60`, or with a unit of time: `60/1m`, `10/s`. */
+export function rate(text: string): Rate {
+  const [, count, amount, unit] = /^(\d+)\/(\d*\.?\d+)?(ms|s|m)?$/.exec(text) ?? [];
+  const ms = (amount ?? unit) ? Number(amount ?? 1) * (UNITS[unit ?? "s"] ?? NaN) : NaN;
+  const requests = Number(count);
+  if (requests >= 1 && ms >= 1 && ms <= DAY_MS) return { requests, seconds: ms / 1000 };
+  throw new InvalidArgumentError("Write it as N/SECONDS: 60/60 is 60 requests a minute.");
 }
 
 export function revision(text: string): Revision {

@@ -33,6 +33,7 @@ export class Answer extends Changing {
     readonly call?: HttpCall,
   ) {
     super();
+    this.queued = call?.queued?.then(() => (this.queued = undefined));
   }
 
   get status(): number | undefined {

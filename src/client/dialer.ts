@@ -1,10 +1,10 @@
 /** Opens sessions with one server, and remembers what it has learnt about reaching it. */
 import type { Problem } from "../results/run.ts";
 import type { Revision, Transport } from "../spec/revisions.ts";
-import { Backoff } from "./backoff.ts";
 import { nextStepFor, type Failure } from "./failure.ts";
 import { HttpLink } from "./http.ts";
 import { DEFAULT_START_TIMEOUT_MS, DEFAULT_TIMEOUT_MS, type LinkOptions } from "./link.ts";
+import { Outbox } from "./outbox.ts";
 import { THROTTLED } from "./problem.ts";
 import { Session, type SessionOptions, type SessionEnvironment } from "./session.ts";
 import { StdioLink } from "./stdio.ts";
@@ -26,7 +26,9 @@ export class Dialer {
   transport: Transport;
   /** Over HTTP. */
   readonly link?: HttpLink;
-  readonly backoff: Backoff;
+  readonly outbox: Outbox;
+  /** How many sessions the server was too busy to end. */
+  leftOpen = 0;
   readonly timeoutMs: number;
   readonly startTimeoutMs: number;
   /** Hears every message from the server, in the sessions that are opened from now on. */
@@ -39,8 +41,8 @@ export class Dialer {
     readonly options: LinkOptions = {},
   ) {
     this.transport = isHttp(target) ? "http" : "stdio";
-    if (isHttp(target)) this.link = new HttpLink(target, options);
-    this.backoff = new Backoff(options.signal);
+    const outbox = (this.outbox = options.outbox ?? new Outbox({ signal: options.signal }));
+    if (isHttp(target)) this.link = new HttpLink(target, { ...options, outbox });
     this.timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
     this.startTimeoutMs = options.startTimeoutMs ?? DEFAULT_START_TIMEOUT_MS;
   }
@@ -59,15 +61,16 @@ export class Dialer {
   async dial(revision: Revision, options: DialOptions = {}): Promise<Session> {
     await this.link?.credentials.ready();
     const wire = this.#wire();
-    const { timeoutMs, backoff } = this;
+    const { timeoutMs, outbox } = this;
     const spell = options.spell ?? ((name: string) => name);
     const onLimit = (failure: Failure) => (this.#limit ??= failure);
     const { signal } = this.options;
     const around = {
       timeoutMs,
-      backoff,
+      outbox,
       spell,
       onLimit,
+      onLeftOpen: () => this.leftOpen++,
       onMessage: this.onMessage,
       signal,
       credentials: this.link?.credentials,
@@ -83,7 +86,7 @@ export class Dialer {
 
   /** What we left unread because it was past a limit of ours. */
   limitReached(): Problem | undefined {
-    if (this.backoff.exhausted) return THROTTLED;
+    if (this.outbox.exhausted) return THROTTLED;
     const failure = this.#limit;
     return (
       failure && { cause: `We stopped reading: ${failure.detail}.`, next: nextStepFor(failure) }

@@ -33,6 +33,8 @@ export class HttpCall extends Changing {
   stalled?: Failure;
   /** Ends the connection. */
   hangUp: () => void = () => {};
+  /** Says that nobody waits for it any more, so that it leaves room for another request. */
+  release: () => void = () => {};
   /** The bytes that we hold, which for a forgotten stream are those of its unfinished event. */
   #held = 0;
 

@@ -1,7 +1,7 @@
 /** HTTP with exactly the headers and bytes that the caller gives. It follows no redirect. */
 import type { ClientRequest, RequestOptions } from "node:http";
 import { fromBuffer } from "../capture/bytes.ts";
-import { Tape } from "../capture/tape.ts";
+import { Tape, type Channel } from "../capture/tape.ts";
 import { codeOf } from "../errors.ts";
 import {
   header,
@@ -15,10 +15,23 @@ import { Credentials } from "./credentials.ts";
 import { ABORTED, networkFailure, type Failure } from "./failure.ts";
 import { HttpCall, type CallListeners } from "./http-call.ts";
 import { DEFAULT_TIMEOUT_MS, type LinkOptions } from "./link.ts";
+import type { Flight, Outbox } from "./outbox.ts";
 import { routeTo, type Route } from "./route.ts";
 import type { HttpTarget } from "./target.ts";
 
-export interface HttpRequest extends CallListeners {
+/** A stream that is still open this long after its headers is no longer a request in flight. */
+const LONG_STREAM_MS = 250;
+/** After an interruption, how long we still wait for an answer that names a session. */
+const OPENING_MS = 1000;
+
+export interface Urgency {
+  /** It leaves at once, whatever the pace, and its sender deals with a 429. */
+  unpaced?: boolean;
+  /** It opens or ends a session. An interruption spares it, so that no session is left open. */
+  session?: "opens" | "ends";
+}
+
+export interface HttpRequest extends CallListeners, Urgency {
   method: string;
   /** The target's, unless given. */
   url?: string;
@@ -43,7 +56,7 @@ export class HttpLink {
   /** How long callers should wait for an answer. */
   readonly timeoutMs: number;
   readonly #routes = new Map<string, Promise<Route>>();
-  readonly #calls = new Set<HttpCall>();
+  readonly #calls = new Map<HttpCall, Urgency>();
   #closed = false;
 
   constructor(
@@ -56,7 +69,7 @@ export class HttpLink {
     this.timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
     const renewal = { tape: this.tape, timeoutMs: this.timeoutMs, ca: target.ca };
     this.credentials = new Credentials(target, this.url, renewal);
-    options.signal?.addEventListener("abort", this.close);
+    options.signal?.addEventListener("abort", this.#interrupt);
   }
 
   /** Never throws: what goes wrong ends the call with a `failure`. Waits on it take a deadline. */
@@ -66,46 +79,65 @@ export class HttpLink {
     const body = typeof request.body === "string" ? Buffer.from(request.body) : request.body;
     const own = request.anonymous ? [] : this.credentials.headersFor(url);
     const headers = framed(withDefaults(request.headers, own), url, method, body);
-    const channel = this.tape.open();
-    channel({
-      kind: "request",
-      method,
-      url: url.href,
-      headers,
-      httpVersion: "1.1",
-      ...fromBuffer(body ?? Buffer.of()),
-    });
+    // A request goes on the tape when it leaves.
+    let channel: Channel | undefined;
     const call = new HttpCall(
       {
         transport: "http",
         at: this.tape.now(),
         request: { method, url: url.href, headers, body: body?.toString() },
       },
-      channel,
+      (frame) => channel?.(frame),
       this.#listeners(request, url),
     );
-    this.#calls.add(call);
+    this.#calls.set(call, request);
     call.onChange(() => call.over && this.#calls.delete(call));
-    if (this.#closed || this.options.signal?.aborted) call.close({ ...ABORTED, unsent: true });
-    else {
+    const { signal, outbox } = this.options;
+    const stopped = () => this.#closed || (signal?.aborted && request.session !== "ends");
+    const leave = () => {
+      call.exchange.at = this.tape.now();
+      channel = this.tape.open();
+      channel({
+        kind: "request",
+        method,
+        url: url.href,
+        headers,
+        httpVersion: "1.1",
+        ...fromBuffer(body ?? Buffer.of()),
+      });
+      if (stopped()) return call.close({ ...ABORTED, unsent: true });
       this.#route(url)
         .then((route) => transmit(call, route, { method, headers, body, lookup, resend }, url))
         .catch((error: unknown) => call.break(networkFailure(error, url.host, true)));
-    }
+    };
+    // The pace is the server's. Its authorization server may be another host.
+    if (!outbox || request.unpaced || url.host !== this.url.host || stopped()) leave();
+    else enqueue(call, outbox, leave, this.timeoutMs);
     return call;
   }
 
   /** Ends every open call and connection. */
   readonly close = (): void => {
     this.#closed = true;
-    this.options.signal?.removeEventListener("abort", this.close);
-    for (const call of this.#calls) call.close(this.options.signal?.aborted ? ABORTED : undefined);
+    this.options.signal?.removeEventListener("abort", this.#interrupt);
+    for (const call of this.#calls.keys())
+      call.close(this.options.signal?.aborted ? ABORTED : undefined);
     for (const route of this.#routes.values()) {
       route.then(
         (open) => open.close(),
         () => {},
       );
     }
+  };
+
+  readonly #interrupt = (): void => {
+    for (const [call, { session }] of this.#calls) {
+      if (session === "opens" && !call.queued) {
+        setTimeout(() => call.close(ABORTED), OPENING_MS).unref();
+      } else if (session !== "ends")
+        call.close({ ...ABORTED, ...(call.queued && { unsent: true }) });
+    }
+    this.options.outbox?.reconsider();
   };
 
   /** The request's listeners. We also note where an HTTP+SSE server wants its messages. */
@@ -130,6 +162,45 @@ export class HttpLink {
     this.#routes.set(url.origin, route);
     return route;
   }
+}
+
+function enqueue(call: HttpCall, outbox: Outbox, leave: () => void, timeoutMs: number): void {
+  let resume = () => {};
+  const dequeue = () => {
+    call.queued = undefined;
+    resume();
+  };
+  call.queued = new Promise((resolve) => (resume = resolve));
+  const withdraw = outbox.add((flight) => {
+    dequeue();
+    follow(call, flight, timeoutMs);
+    leave();
+  });
+  call.onChange(() => {
+    if (!call.over || !call.queued) return;
+    dequeue();
+    withdraw();
+  });
+}
+
+/** Tells the outbox what becomes of a request. */
+function follow(call: HttpCall, flight: Flight, timeoutMs: number): void {
+  let timer = setTimeout(flight.release, timeoutMs).unref();
+  let answered = false;
+  call.release = flight.release;
+  call.onChange(() => {
+    if (!answered && call.status !== undefined) {
+      answered = true;
+      flight.answered(call.status, call.headers);
+      if (call.isStream) {
+        clearTimeout(timer);
+        timer = setTimeout(flight.release, LONG_STREAM_MS).unref();
+      }
+    }
+    if (!call.over) return;
+    clearTimeout(timer);
+    flight.release();
+  });
 }
 
 function framed(given: Header[], url: URL, method: string, body: Buffer | undefined): Header[] {

@@ -1,5 +1,6 @@
 /** What the HTTP and stdio links share: their options, and waiting with a deadline. */
 import type { Tape } from "../capture/tape.ts";
+import type { Outbox } from "./outbox.ts";
 
 export const DEFAULT_TIMEOUT_MS = 10_000;
 export const DEFAULT_START_TIMEOUT_MS = 45_000;
@@ -11,11 +12,15 @@ export interface LinkOptions {
   timeoutMs?: number;
   /** The wait for a command's first answer. */
   startTimeoutMs?: number;
+  /** Decides when each request leaves. */
+  outbox?: Outbox;
   signal?: AbortSignal;
 }
 
 /** Something that changes as bytes arrive, until it is over. */
 export class Changing {
+  /** Set while its request waits to leave. No deadline runs until then. */
+  queued?: Promise<void>;
   #over = false;
   readonly #listeners = new Set<() => void>();
 
@@ -33,6 +38,7 @@ export class Changing {
   until(test: () => unknown, ms: number): Promise<boolean> {
     if (test()) return Promise.resolve(true);
     if (this.#over) return Promise.resolve(false);
+    if (this.queued) return this.queued.then(() => this.until(test, ms));
     return new Promise((resolve) => {
       const finish = () => {
         clearTimeout(timer);

@@ -9,7 +9,7 @@ import type { LinkOptions } from "./link.ts";
 import type { Session } from "./session.ts";
 import type { Target } from "./target.ts";
 
-export interface ReachOptions extends Omit<LinkOptions, "tape"> {
+export interface ReachOptions extends Omit<LinkOptions, "tape" | "outbox"> {
   /** Speak this revision. Otherwise the newest that the server does. */
   revision?: Revision;
 }

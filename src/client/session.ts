@@ -9,11 +9,11 @@ import { objectAt, type JsonObject } from "../wire/json.ts";
 import { isResponse, type Message, type Request } from "../wire/jsonrpc.ts";
 import { mirrorsOf } from "../wire/mirrored.ts";
 import type { Answer } from "./answer.ts";
-import type { Backoff } from "./backoff.ts";
 import type { Credentials } from "./credentials.ts";
 import { setHeader, type Draft, type Edit } from "./draft.ts";
 import { isOurLimit, timedOut, type Failure } from "./failure.ts";
 import { Changing, sleep } from "./link.ts";
+import type { Outbox } from "./outbox.ts";
 import type { SendOptions, Wire } from "./wires/wire.ts";
 
 export interface SessionOptions {
@@ -35,10 +35,12 @@ export interface StepOptions extends Omit<SendOptions, "resume"> {
 export interface SessionEnvironment {
   timeoutMs: number;
   spell: Draft["spell"];
-  backoff: Backoff;
+  outbox: Outbox;
   credentials?: Credentials;
   /** Hears of an answer that is past one of our limits. */
   onLimit?: (failure: Failure) => void;
+  /** Hears of a session that the server was too busy to end. */
+  onLeftOpen?: () => void;
   /** Hears every message from the server. */
   onMessage?: (session: Session, message: Message) => void;
   signal?: AbortSignal;
@@ -47,6 +49,8 @@ export interface SessionEnvironment {
 const CLIENT_INFO = { name: NAME, version: VERSION };
 const UNASKED_KEPT = 1000;
 const MAX_RECOVERIES = 3;
+/** A request that gets a 429 in so many closures, while others are served, has a limit of its own. */
+const MAX_CLOSURES = 4;
 
 /** It is `over` once it has been closed. */
 export class Session extends Changing {
@@ -121,7 +125,8 @@ export class Session extends Changing {
       return (this.greeting = await this.request("server/discover", {}, { timeoutMs }));
     }
     const params = this.handshake(this.revision);
-    const greeting = (this.greeting = await this.request("initialize", params, { timeoutMs }));
+    const step = { timeoutMs, session: "opens" } as const;
+    const greeting = (this.greeting = await this.request("initialize", params, step));
     const offered = greeting.result?.protocolVersion;
     if (isRevision(offered) && eraOf(offered) === "legacy") this.revision = offered;
     if (!greeting.ok) return greeting;
@@ -184,15 +189,19 @@ export class Session extends Changing {
 
   /** Sends a draft, after its pause, and waits for the answer. A 429 makes it wait and go again. */
   async send(make: () => Draft, options: StepOptions = {}): Promise<Answer> {
-    const { backoff, signal, credentials } = this.around;
+    const { outbox, signal, credentials } = this.around;
+    const closures = new Set<number>();
     for (let recoveries = 0, renewals = 0; ;) {
       const draft = make();
       if (draft.pauseMs) await sleep(draft.pauseMs, signal);
-      await backoff.ready();
+      // A greeting is not held back, since it is how we tell whether a command has started.
+      if (this.transport === "stdio" && this.greeting) await outbox.turn();
       await credentials?.ready();
       const answer = this.dispatch(draft, options);
       await this.await(answer, options.timeoutMs);
-      if (backoff.heard(answer.status, answer.headers)) continue;
+      if (answer.status === 429 && !outbox.exhausted && !signal?.aborted) {
+        if (closures.add(outbox.pace.closures).size < MAX_CLOSURES) continue;
+      }
       const { exchange } = answer;
       const mayRenew = exchange.transport === "http" && renewals++ < MAX_RECOVERIES;
       if (mayRenew && (await credentials?.renew(exchange))) continue;
@@ -219,8 +228,10 @@ export class Session extends Changing {
 
   /** Waits for an answer. One that is late gets a `failure`, but is still heard if it comes. */
   async await(answer: Answer, timeoutMs = this.around.timeoutMs): Promise<Answer> {
+    if (answer.queued) await answer.queued;
     const began = performance.now();
     if (!(await answer.until(() => answer.settled, timeoutMs))) {
+      answer.call?.release();
       answer.failure = answer.call?.stalled ?? timedOut(timeoutMs);
     }
     answer.tookMs += performance.now() - began;
@@ -238,8 +249,10 @@ export class Session extends Changing {
   /** Ends the session as a polite client does. */
   close(): Promise<void> {
     return (this.#closing ??= (async () => {
-      if (this.id !== undefined && this.transport === "http" && !this.around.backoff.exhausted) {
-        await this.http("DELETE", { timeoutMs: Math.min(this.around.timeoutMs, 2000) });
+      if (this.id !== undefined && this.transport === "http") {
+        const timeoutMs = Math.min(this.around.timeoutMs, 2000);
+        const { status } = await this.http("DELETE", { timeoutMs, session: "ends" });
+        if (status === 429) this.around.onLeftOpen?.();
       }
       await this.wire.close();
       this.changed(true);

@@ -1,5 +1,7 @@
 /** Checks every server in a client's config file. */
 import { setMaxListeners } from "node:events";
+import { Pace } from "../client/pace.ts";
+import { isHttp, type Target } from "../client/target.ts";
 import { WitnessError } from "../errors.ts";
 import type { CheckOptions } from "../engine/runner/options.ts";
 import type { LoginPlace } from "../login/place.ts";
@@ -18,11 +20,13 @@ export interface FleetProgress {
   total: number;
   /** The server that has just finished. */
   server: string;
+  /** An estimate, from the servers that this run has checked so far. */
+  leftMs?: number;
 }
 
 export interface FleetOptions extends Omit<
   CheckOptions,
-  "otherLogin" | "capture" | "direct" | "onProgress"
+  "otherLogin" | "capture" | "direct" | "onProgress" | "outbox"
 > {
   /** Only the servers with these names. */
   servers?: string[];
@@ -82,6 +86,7 @@ class FleetRun {
   readonly #refusal = new AbortController();
   readonly #signal: AbortSignal;
   readonly #resumed: Outcome[] = [];
+  readonly #paces = new Map<string, Pace>();
   #unsaved?: string;
 
   constructor(
@@ -96,6 +101,11 @@ class FleetRun {
   async all(members: readonly Member[], jobs: number): Promise<Outcome[]> {
     const outcomes: Outcome[] = [];
     const queue = members.values();
+    const began = performance.now();
+    // The first servers end together, so the time that they took counts for a whole round of jobs.
+    const leftMs = () =>
+      ((performance.now() - began) * (members.length - outcomes.length)) /
+      Math.max(outcomes.length - this.#resumed.length, jobs);
     const work = async () => {
       for (const member of queue) {
         outcomes.push(await this.#one(member));
@@ -104,6 +114,7 @@ class FleetRun {
           done: outcomes.length,
           total: members.length,
           server: member.name,
+          leftMs: outcomes.length > this.#resumed.length ? leftMs() : undefined,
         });
       }
     };
@@ -142,9 +153,8 @@ class FleetRun {
     }
     const report = await visit(
       { ...member, target },
-      settings,
-      this.#signal,
-      this.options.serverTimeoutMs,
+      { ...settings, rate: this.options.rate },
+      { signal: this.#signal, pace: this.#paceFor(target), limitMs: this.options.serverTimeoutMs },
     );
     if (!("results" in report)) return unchecked(name, report);
     this.options.onReport?.(name, report);
@@ -152,6 +162,13 @@ class FleetRun {
     // A server without a verdict deserves another try.
     if (!report.problem) this.#save(key, outcome);
     return this.share(outcome);
+  }
+
+  #paceFor(target: Target): Pace {
+    const host = isHttp(target) && URL.canParse(target.url) && new URL(target.url).host;
+    const pace = (host && this.#paces.get(host)) || new Pace(this.options.rate);
+    if (host) this.#paces.set(host, pace);
+    return pace;
   }
 
   #save(key: string, outcome: Outcome): void {
@@ -167,6 +184,8 @@ const FLEET_ONLY = new Set<string>([
   "logins",
   ...["servers", "inputs", "ca", "jobs", "shard", "serverTimeoutMs", "journal", "resume"],
   ...["onReport", "onProgress", "signal"],
+  // A run that was throttled may be resumed at another pace.
+  "rate",
 ]);
 
 /** What decides a server's results, in an order that does not depend on the caller's. */

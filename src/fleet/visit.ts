@@ -1,5 +1,7 @@
 /** One server's check, fenced off so that whatever it does costs the others nothing. */
 import { redactorFor } from "../capture/redact.ts";
+import type { Pace } from "../client/pace.ts";
+import { outboxFor } from "../engine/runner/pacing.ts";
 import { messageOf, WitnessError } from "../errors.ts";
 import { check } from "../api/check.ts";
 import type { CheckOptions } from "../engine/runner/options.ts";
@@ -13,12 +15,18 @@ export const DEFAULT_SERVER_TIMEOUT_MS = 600_000;
 /** We wait this much longer than an entry's own limit, to tell a slow start from a hang. */
 const PAST_LIMIT_MS = 10_000;
 
+interface VisitLimits {
+  signal: AbortSignal;
+  pace: Pace;
+  /** The time that its requests wait for the pace does not count. */
+  limitMs?: number;
+}
+
 /** Rejects only for wrong usage. */
 export async function visit(
   member: Exclude<Member, { problem: Problem }>,
   options: CheckOptions,
-  signal: AbortSignal,
-  limitMs = DEFAULT_SERVER_TIMEOUT_MS,
+  { signal, pace, limitMs = DEFAULT_SERVER_TIMEOUT_MS }: VisitLimits,
 ): Promise<Report | Problem> {
   const secrets = [...member.secrets, ...(options.secrets ?? [])];
   const startTimeoutMs =
@@ -26,13 +34,20 @@ export async function visit(
 
   const stopper = new AbortController();
   const stop = () => stopper.abort();
-  const timer = setTimeout(stop, limitMs);
+  const outbox = outboxFor({ signal: stopper.signal }, pace);
+  const began = performance.now();
+  let timer = setTimeout(function look() {
+    const leftMs = began + limitMs + outbox.heldMs - performance.now();
+    if (leftMs > 1) timer = setTimeout(look, Math.max(leftMs, 100));
+    else stop();
+  }, limitMs);
   signal.addEventListener("abort", stop);
   try {
     const settings = {
       ...options,
       toolsMayBeAbsent: true,
       secrets,
+      outbox,
       startTimeoutMs,
       signal: stopper.signal,
     };

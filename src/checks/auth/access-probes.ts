@@ -109,7 +109,7 @@ async function tryInQuery(context: ExperimentContext, token: string): Promise<Ou
   url.search += `${url.search ? "&" : ""}access_token=${encodeURIComponent(token)}`;
   const dialer = new Dialer(
     { ...target, url: url.href, login: undefined },
-    { ...options, tape: link.tape },
+    { ...options, tape: link.tape, outbox: context.session.around.outbox },
   );
   try {
     const answer = await firstList(await dialer.dial(revision, { edit: anonymous }));

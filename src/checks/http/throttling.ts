@@ -74,11 +74,11 @@ export const burst: Experiment = {
     const method = capabilities.tools ? "tools/list" : session.usual;
     const control = await working(session.request(method));
     const answers = Array.from({ length: options.burst ?? 0 }, () =>
-      session.start(method, {}, { resend: true }),
+      session.start(method, {}, { resend: true, unpaced: true }),
     );
     await Promise.all(answers.map((answer) => session.await(answer)));
     const limited = answers.findLast(({ status }) => status === 429);
-    if (limited) session.around.backoff.heard(429, limited.headers);
+    if (limited) session.around.outbox.throttled(limited.headers);
     const finding = findingOf(answers, control);
     for (const answer of answers) if (!answer.settled) answer.close();
     return finding;

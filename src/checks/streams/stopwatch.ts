@@ -10,7 +10,7 @@ const MOST_TICKS = 500;
 /** Notes when each part of a stream arrives. Give a request its two listeners, then `follow` it. */
 export class Stopwatch {
   readonly #ticks: Tick[] = [];
-  readonly #began = performance.now();
+  #began = performance.now();
   #answer: Answer | undefined;
   #latestAt = 0;
   #stopped = false;
@@ -31,6 +31,7 @@ export class Stopwatch {
 
   follow(answer: Answer): Answer {
     this.#answer = answer;
+    void answer.queued?.then(() => (this.#began = performance.now()));
     // The call, not the answer: a stream that is cut and then resumed was still cut.
     answer.call?.onChange(() => {
       this.#noteHeaders();

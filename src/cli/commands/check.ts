@@ -5,7 +5,7 @@ import { interruption, type Definition } from "../command.ts";
 import { assertWritable } from "../destinations.ts";
 import { addFleetOptions, isFleet, runFleet, type FleetFlags } from "../fleet.ts";
 import { addReportOptions, deliver, type ReportFlags } from "../output.ts";
-import { progressLine } from "../progress.ts";
+import { checkProgress, progressLine } from "../progress.ts";
 import { addTargetOptions, namedLogin, requiredTarget } from "../target.ts";
 
 interface Flags extends CheckFlags, FleetFlags, ReportFlags {
@@ -45,7 +45,7 @@ export const define: Definition = (command, invocation) => {
     const report = await check(target, {
       ...options,
       otherLogin,
-      onProgress: ({ done, total, check }) => progress.show(`${done} of ${total} ${check ?? ""}`),
+      onProgress: (news) => progress.show(checkProgress(news)),
     }).finally(() => progress.end());
     invocation.exit(await deliver(report, flags));
     if (flags.fixtures === undefined) return;

@@ -57,6 +57,7 @@ export async function sendCall(
   const params = { name, arguments: args, requestState, _meta: { progressToken: id } };
   const edit = spelt(id, job.argsText);
   const answer = session.start("tools/call", params, {
+    unpaced: true,
     inputSchema,
     edit,
     onMessage,

@@ -112,7 +112,10 @@ export class Subscription extends Changing {
 
   async #listen(): Promise<void> {
     const filter = { resourceSubscriptions: [...this.uris] };
-    const stream = openQuietStream(this.session, filter, { onItem: (item) => this.#item(item) });
+    const stream = openQuietStream(this.session, filter, {
+      unpaced: true,
+      onItem: (item) => this.#item(item),
+    });
     if (!stream) return this.#confirm();
     this.#stream = stream;
     const follow = () => {

@@ -74,8 +74,9 @@ export class HttpWire implements Wire {
     return Promise.resolve();
   }
 
-  #request(draft: Draft): HttpRequest {
-    return requestOf(draft, new URL(draft.url ?? this.link.url).host);
+  #request(draft: Draft, { resend, unpaced, session }: SendOptions): HttpRequest {
+    const { host } = draft.url === undefined ? this.link.url : new URL(draft.url);
+    return { ...requestOf(draft, host), resend, unpaced, session };
   }
 
   #exchange(draft: Draft, options: SendOptions): Answer {
@@ -103,8 +104,7 @@ export class HttpWire implements Wire {
     };
     const start = (step: Draft): HttpCall => {
       const call = this.link.send({
-        ...this.#request(step),
-        resend: options.resend,
+        ...this.#request(step, options),
         get forget() {
           return options.forget;
         },
@@ -155,7 +155,7 @@ export class HttpWire implements Wire {
   }
 
   #post(draft: Draft, options: SendOptions, stream: EndpointStream): Answer {
-    const call = this.link.send({ ...this.#request(draft), resend: options.resend });
+    const call = this.link.send(this.#request(draft, options));
     const answer = new Answer(draft.message, call.exchange, options, call);
     const asks = stream.channel.expect(answer, textOf(draft)?.toString() ?? "");
     const posted = () => {

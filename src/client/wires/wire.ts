@@ -4,8 +4,9 @@ import type { Message } from "../../wire/jsonrpc.ts";
 import type { Answer } from "../answer.ts";
 import type { Draft } from "../draft.ts";
 import type { CallListeners } from "../http-call.ts";
+import type { Urgency } from "../http.ts";
 
-export interface SendOptions extends CallListeners {
+export interface SendOptions extends CallListeners, Urgency {
   /** Sending it twice does no harm. */
   resend?: boolean;
   /** We do not hang up on a stream that stays open after its response. */

@@ -9,6 +9,7 @@ export function flagsOf(options: CheckOptions): string[] {
     ...valued("--revision", [options.revision]),
     ...(options.quick ? ["--quick"] : []),
     ...valued("--repeat", [options.repeat]),
+    ...valued("--rate", [options.rate && `${options.rate.requests}/${options.rate.seconds}`]),
     ...(options.calls === false ? ["--no-calls"] : []),
     ...valued("--allow-tool", options.allowTools),
     ...valued(

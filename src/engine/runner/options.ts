@@ -1,5 +1,7 @@
 import type { TokenSource } from "../../client/token-source.ts";
 import type { Browser } from "../../client/oauth/browser.ts";
+import type { Outbox } from "../../client/outbox.ts";
+import type { Rate } from "../../client/pace.ts";
 import type { Result } from "../../results/result.ts";
 import type { Revision } from "../../spec/revisions.ts";
 import type { JsonObject } from "../../wire/json.ts";
@@ -12,6 +14,14 @@ export interface Progress {
   check?: string;
   revision?: Revision;
   result?: Result;
+  /** Set while the run keeps to a pace, whether given or learnt from a 429. */
+  pacing?: {
+    requestsPerMinute?: number;
+    /** How long we still wait after a 429. */
+    throttledForMs?: number;
+    /** An estimate of the time that the rest of the run takes. */
+    leftMs?: number;
+  };
 }
 
 export interface CheckOptions {
@@ -24,6 +34,10 @@ export interface CheckOptions {
   quick?: boolean;
   /** How often to try each experiment. */
   repeat?: number;
+  /** Send no more than this, evenly spaced. Without it, the pace is learnt from a 429. */
+  rate?: Rate;
+  /** @internal A fleet's own, by which its servers share the pace of their host. */
+  outbox?: Outbox;
   /** The wait for each answer. */
   timeoutMs?: number;
   /** The wait for a command's first answer. */

@@ -6,10 +6,12 @@ import type { Result } from "../../results/result.ts";
 import { refusalIn } from "../../capture/refusals.ts";
 import type { Rule } from "../rule.ts";
 import { isExperiment, type Activity } from "../experiment.ts";
-import type { CheckOptions } from "./options.ts";
+import type { CheckOptions, Progress } from "./options.ts";
 import { sendTraffic, tryExperiment, type Tried } from "./attempts.ts";
-import type { RevisionRun, CheckRun } from "./revision-run.ts";
+import type { RevisionRun } from "./revision-run.ts";
 import { withOverlaps } from "./overlaps.ts";
+import { pacingOf } from "./pacing.ts";
+import type { Outbox } from "../../client/outbox.ts";
 import { schedule, suits } from "./schedule.ts";
 import { select, type Selection } from "./selection.ts";
 import type { Catalogue } from "../catalogue.ts";
@@ -25,7 +27,9 @@ export class CheckPlan {
   constructor(
     private readonly catalogue: Catalogue,
     private readonly options: CheckOptions,
+    private readonly outbox: Outbox,
   ) {
+    outbox.onThrottled = () => this.#tell();
     const { named, skipped } = (this.#selection = select(catalogue.checks, options));
     this.rules = catalogue.rules.filter((rule) => named(rule.id) && !("run" in rule));
     // A rule judges whatever traffic there is, so it gets all that it would get in a whole run.
@@ -79,13 +83,14 @@ export class CheckPlan {
     return oneResultPerCause(all, withOverlaps(this.catalogue.checks, this.#tried, ruled));
   }
 
-  notes({ dialer }: CheckRun): string[] {
+  notes(): string[] {
     const { only } = this.options;
-    const seconds = Math.ceil(dialer.backoff.waitedMs / 1000);
-    return [
-      ...(only ? [`Only ${only.join(", ")} was checked.`] : []),
-      ...(seconds > 0 ? [`The server throttled us, and we waited ${seconds} s for it.`] : []),
-    ];
+    return only ? [`Only ${only.join(", ")} was checked.`] : [];
+  }
+
+  #tell(news?: Partial<Progress>): void {
+    const { done, total } = this.#progress;
+    this.options.onProgress?.({ done, total, pacing: pacingOf(this.outbox, done, total), ...news });
   }
 
   readonly #perform = async (revisionRun: RevisionRun, activity: Activity): Promise<void> => {
@@ -102,7 +107,7 @@ export class CheckPlan {
     }
     this.#progress.done++;
     const { revision } = revisionRun;
-    this.options.onProgress?.({ ...this.#progress, revision, check: result?.check, result });
+    this.#tell({ revision, check: result?.check, result });
   };
 }
 

@@ -64,7 +64,7 @@ export class RevisionRun {
     const second = await this.#open({});
     const first = second.ready ? await this.#probe(this.#session, 1500) : undefined;
     await second.close();
-    if (first?.ok) return;
+    if (first?.ok || this.run.dialer.outbox.exhausted || this.run.options.signal?.aborted) return;
     this.parallelSessions = false;
     this.run.notes.add("The server holds one session at a time, so it serves only one client.");
     await this.ensureSession();
@@ -176,7 +176,7 @@ export class RevisionRun {
 
   async #ensureSession(): Promise<void> {
     const old = this.#session;
-    if (this.down || this.run.options.signal?.aborted) return;
+    if (this.down || this.run.options.signal?.aborted || this.run.dialer.outbox.exhausted) return;
     const before = old.wire.dead ? undefined : await this.#probe(old);
     if (before?.ok) return;
     await old.close();

@@ -12,6 +12,7 @@ import { peerOf, problemIn, notesOnClientsServed, reportTargetOf } from "./serve
 import { RevisionRun, type CheckRun } from "./revision-run.ts";
 import { flagsOf } from "./flags.ts";
 import { Launcher } from "./launcher.ts";
+import { notesOnPace, outboxFor } from "./pacing.ts";
 import { CheckPlan } from "./plan.ts";
 import { CheckRecording } from "./recording.ts";
 import { Survey } from "./survey.ts";
@@ -37,9 +38,10 @@ export async function runChecks(
   setMaxListeners(0, signal);
   const options = { ...asked, signal };
 
-  const plan = new CheckPlan(catalogue, options);
+  const outbox = options.outbox ?? outboxFor(options);
+  const plan = new CheckPlan(catalogue, options, outbox);
   const recording = new CheckRecording(target, plan.rules, options);
-  const dialer = new Dialer(target, { ...options, tape: recording.tape });
+  const dialer = new Dialer(target, { ...options, tape: recording.tape, outbox });
   const revisions = options.revision === "all" ? REVISIONS.length : 2;
   const walks = options.explore ? options.explore + SHRINK_LAUNCHES : 0;
   const launches = revisions * (MAX_LAUNCHES * (options.repeat ?? 1) + walks);
@@ -77,7 +79,7 @@ export async function runChecks(
     server: server && { ...server, ...recording.habits.of("server") },
     offers: recording.offered.offers,
     problem: signal.aborted ? interrupted : (run.problem ?? dialer.limitReached()),
-    notes: [...run.notes, ...run.calls.notes, ...plan.notes(run)],
+    notes: [...run.notes, ...run.calls.notes, ...plan.notes(), ...notesOnPace(dialer)],
     calls: run.calls.made,
     ...(run.timelines.length > 0 && { timelines: run.timelines }),
     results,

@@ -61,7 +61,7 @@ export class Survey {
     found.legacy = await this.#legacy(only);
     const { speaks, session } = found.legacy;
     const unreachable = session.greeting?.status === undefined;
-    if (modernWanted && !unreachable && !dialer.backoff.exhausted) {
+    if (modernWanted && !unreachable && !dialer.outbox.exhausted) {
       found.modern = await this.#modern(open, only, !speaks);
     }
     if (!speaks && !found.modern?.speaks && mayBeSse(session)) {

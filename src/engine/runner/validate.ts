@@ -14,6 +14,16 @@ export function validate(target: Target, options: CheckOptions): void {
   if (revision !== undefined && revision !== "all" && !isRevision(revision)) {
     throw new WitnessError("Unknown revision.", `Give "all", or one of ${REVISIONS.join(", ")}.`);
   }
+  const { rate, burst } = options;
+  if (rate !== undefined && !(rate?.requests >= 1 && rate.seconds > 0 && rate.seconds <= 86_400)) {
+    throw new WitnessError(
+      "The option rate is out of range.",
+      "Give { requests: 60, seconds: 60 }, with 1 request or more in up to a day.",
+    );
+  }
+  if (rate && burst) {
+    throw new WitnessError("--burst would not keep to --rate.", "Leave out one or the other.");
+  }
   for (const name of ["repeat", "timeoutMs", "startTimeoutMs", "burst", "idleMs"] as const) {
     const value = options[name];
     if (value === undefined || (value >= 1 && value < 2 ** 31)) continue;
