@@ -1,6 +1,6 @@
 /** Runs one experiment as often as it takes to believe the result. */
 import type { Exchange } from "../../capture/exchange.ts";
-import { problemOf } from "../../client/problem.ts";
+import { problemOf, THROTTLED } from "../../client/problem.ts";
 import { PipedWire } from "../../client/wires/piped.ts";
 import { messageOf } from "../../errors.ts";
 import { citationFor, severity } from "../check.ts";
@@ -106,6 +106,7 @@ async function attempt(
   const { options } = revisionRun.run;
   if (use === "shared" && revisionRun.session.wire.dead) await revisionRun.ensureSession();
   if (options.signal?.aborted) return inconclusive("The run was interrupted before it.");
+  if (revisionRun.run.dialer.outbox.exhausted) return inconclusive(THROTTLED.cause);
   if (revisionRun.down && use !== "none")
     return inconclusive("The by-hand exchange does not work.");
 
