@@ -12,6 +12,8 @@ export interface RunningClient {
   readonly output: { stdout: string; stderr: string };
   /** Resolves when it has ended. `how` completes "The client …", as in "exited with 1". */
   readonly ended: Promise<{ ok: boolean; how: string }>;
+  /** Whether it has steps left to take. We know that only where we play its model. */
+  isWorking?(): boolean;
   /** Ends it and whatever it started. */
   stop(): Promise<void>;
 }

@@ -13,6 +13,10 @@ export function isWork(request: IncomingRequest): boolean {
   return message?.kind === "request" && !OPENING.test(message.method);
 }
 
+export function hasListedTools({ connections }: ScenarioRun): boolean {
+  return connections.some(({ reads }) => reads.tools.length > 0);
+}
+
 /** Why the plain run leaves nothing to try, if it does. */
 export function idle(others: OtherRuns, era?: Era): string | false {
   const revision = revisionIn(others(PLAIN));

@@ -66,6 +66,7 @@ import {
   skipsComments,
   skipsPrimingEvents,
 } from "./tolerance/answers.ts";
+import { readsEventForms, readsLargeEvents, readsUnnamedEvents } from "./tolerance/events.ts";
 import { asksForProgress, cancelsCalls } from "./tools/calls.ts";
 import {
   probesFirst,
@@ -91,6 +92,9 @@ export const area: Area = {
     noLoop,
     readsJsonAnswers,
     readsSseAnswers,
+    readsUnnamedEvents,
+    readsEventForms,
+    readsLargeEvents,
     skipsComments,
     skipsPrimingEvents,
     headerNameCase,

@@ -6,6 +6,7 @@ import { MAIN, type Scenario } from "../../engine/probe/scenario.ts";
 import type { ScenarioRun } from "../../engine/probe/scenario-run.ts";
 import { brief } from "../../wire/json.ts";
 import { rfcClauses } from "../http/rfc-clauses.ts";
+import { hasListedTools } from "./controls.ts";
 import { measureInput } from "./input/serves.ts";
 import { measurePings } from "./lifecycle/ping.ts";
 import { measureLists } from "./lists/list-changed.ts";
@@ -58,6 +59,12 @@ export const main: Scenario = {
   },
   read: (scenarioRun) =>
     scenarioRun.connections.some((v) => v.connected) ? loopOutcome(scenarioRun) : undefined,
+  awaitsCall: (scenarioRun) =>
+    scenarioRun.working ||
+    (hasListedTools(scenarioRun) &&
+      experimentTools(scenarioRun).some(
+        ({ listing }) => scenarioRun.callsOf(listing.name).length === 0,
+      )),
   done(scenarioRun) {
     if (scenarioRun.loops.found) return true;
     return (

@@ -32,10 +32,13 @@ export class ClientConnection {
   getStreams = 0;
   /** How often a stream for notifications has closed. */
   drops = 0;
+  /** The client ended its session while the run was going, and so not because we stopped it. */
+  left = false;
 
   readonly session: ServerSession | undefined;
   readonly transport: Transport;
   #latest: Call;
+  #latestListen: Call | undefined;
 
   constructor(
     readonly scenarioRun: ScenarioRun,
@@ -61,6 +64,7 @@ export class ClientConnection {
   heard(call: Call): void {
     this.#latest = call;
     this.lastHeardAt = Date.now();
+    if (call.method === "subscriptions/listen") this.#latestListen = call;
     if (!this.session || !/^(initialize|ping)$/.test(call.method)) this.connected = true;
     const kind = /^(tools|prompts|resources)\/list$/.exec(call.method)?.[1] as ListKind | undefined;
     if (!kind) return;
@@ -73,7 +77,7 @@ export class ClientConnection {
     this.scenarioRun.changed();
   }
 
-  /** Whether the condition came true in time. It throws `Gone` if the connection ends first. */
+  /** Whether the condition came true in time. It throws `ClientGone` if the connection ends first. */
   async until(condition: () => unknown, ms?: number): Promise<boolean> {
     await this.scenarioRun.watch.until(() => this.over || condition(), ms);
     if (condition()) return true;
@@ -87,6 +91,14 @@ export class ClientConnection {
     if (!this.session.initialized) return undefined;
     if (this.transport === "http") return this.getStreams > 0 ? "GET stream" : undefined;
     return this.transport === "sse" ? "HTTP+SSE stream" : "stdout";
+  }
+
+  /** The same, or else the path that the client had opened and has closed since. */
+  pathSeen(kind: ListKind): string | undefined {
+    const open = this.path(kind);
+    if (open || this.drops === 0) return open;
+    if (this.session) return "GET stream";
+    return asksFor(this.#latestListen, kind) ? "subscriptions/listen" : undefined;
   }
 
   announce(kind: ListKind): void {
@@ -124,8 +136,10 @@ export class ClientConnection {
   }
 
   #listenFor(kind: ListKind): Call | undefined {
-    return [...this.listens].findLast(
-      ({ params }) => at(params, "notifications", `${kind}ListChanged`) === true,
-    );
+    return [...this.listens].findLast((listen) => asksFor(listen, kind));
   }
+}
+
+function asksFor(listen: Call | undefined, kind: ListKind): boolean {
+  return at(listen?.params, "notifications", `${kind}ListChanged`) === true;
 }

@@ -1,4 +1,5 @@
 /** What the probe's server offers in every scenario. */
+import { editEvents } from "../../server/demo/wrap.ts";
 import {
   httpDefaults,
   textResult,
@@ -10,6 +11,9 @@ import { REVISIONS } from "../../spec/revisions.ts";
 import { NAME, VERSION } from "../../version.ts";
 import type { JsonObject } from "../../wire/json.ts";
 
+/** The argument in which a tool asks for its own input schema, as JSON text. */
+export const SCHEMA_COPY = "schema_as_json";
+
 export function probeTool(
   name: string,
   description: string,
@@ -20,7 +24,15 @@ export function probeTool(
   return { listing: { name, description, inputSchema, annotations: { readOnlyHint: true } }, run };
 }
 
-export function probeServer(): ServerDefinition {
+/**
+ * Streams are written in the form that every client reads: each event named, and none with an id.
+ * A scenario then differs from that in one thing.
+ */
+export const namedEvents = editEvents((event) =>
+  /^(id: .*\n)?data: \S/.test(event) ? `event: message\n${event}` : event,
+);
+
+export function probeServer(scripted: boolean): ServerDefinition {
   return {
     info: { name: `${NAME}-probe`, version: VERSION },
     instructions:
@@ -55,7 +67,8 @@ export function probeServer(): ServerDefinition {
     pageSize: 1,
     cache: { ttlMs: 0, cacheScope: "private" },
     stateKey: "probe",
-    http: httpDefaults(),
+    // Only a person's session lasts long enough to need comments that keep its stream open.
+    http: { ...httpDefaults(), resumable: false, ...(scripted && { keepAliveMs: 0 }) },
   };
 }
 

@@ -33,7 +33,10 @@ export interface ProbeClientOptions extends ProbeOptions {
   scenarios?: string[];
   /** How many copies of the client run at once. 4, unless given. */
   concurrency?: number;
-  /** The time limit of one run of the client. 60 seconds, unless given. */
+  /**
+   * The time limit of one run of the client. 60 seconds, unless given. If it is given, a client
+   * that has tools left to call may be silent for all of it.
+   */
   limitMs?: number;
   signal?: AbortSignal;
 }

@@ -12,7 +12,7 @@ import { Server, type ListKind } from "../../server/kit/server.ts";
 import { eraOf } from "../../spec/revisions.ts";
 import { stringAt } from "../../wire/json.ts";
 import { Loops } from "./loops.ts";
-import { changeList, probeServer } from "./offer.ts";
+import { changeList, namedEvents, probeServer } from "./offer.ts";
 import type { Scenario } from "./scenario.ts";
 import { ClientGone, ClientConnection } from "./connection.ts";
 import { Waiters } from "./waiters.ts";
@@ -20,9 +20,9 @@ import type { Rule } from "../rule.ts";
 
 /**
  * `left`: the client ended it. `done`: we had seen enough. `stalled`: the client fell silent.
- * `limit` and `stopped`: our time limit, or a signal, cut it short.
+ * `limit` and `stopped`: our time limit, or a signal, cut it short. `looped`: we ended a loop.
  */
-export type ScenarioEnding = "left" | "done" | "stalled" | "limit" | "stopped";
+export type ScenarioEnding = "left" | "done" | "stalled" | "limit" | "stopped" | "looped";
 
 export interface ScenarioSettings {
   /** We start the client, so no person is there to be disturbed or waited for. */
@@ -61,9 +61,12 @@ export class ScenarioRun {
   output = { stdout: "", stderr: "" };
   /** Each gets every event of the transcript. */
   readonly listeners: Emit[] = [];
+  /** We play the client's model, and know that it has not finished. */
+  working = false;
 
   readonly #judge: Judge;
   #final: Result[] | undefined;
+  #endedAt: number | undefined;
 
   constructor(
     readonly scenario: Scenario,
@@ -71,7 +74,8 @@ export class ScenarioRun {
   ) {
     const onEvent = (event: TranscriptEvent) => this.#saw(event);
     this.#judge = new Judge({ source: "probe", blind: [] }, { rules: settings.rules, onEvent });
-    this.server = new Server(probeServer(), [...scenario.layers(this), this.#observer()]);
+    const layers = [...scenario.layers(this), namedEvents, this.#observer()];
+    this.server = new Server(probeServer(settings.scripted), layers);
   }
 
   push(frame: Frame): void {
@@ -92,15 +96,32 @@ export class ScenarioRun {
     const midList = this.connections.some(({ laterPages }) => laterPages > 0);
     const settled =
       ending === "left" || this.silentMs >= SETTLED_MS || (ending === "done" && !midList);
-    const complete = settled && ending !== "limit" && this.scenario.judgedToTheEnd;
+    const complete =
+      settled && ending !== "limit" && ending !== "looped" && this.scenario.judgedToTheEnd;
     this.#final = complete ? this.#judge.finish() : this.#judge.results();
     this.ending = ending;
+    this.#endedAt = performance.now();
     this.restedAtEndMs = this.loops.restedMs;
     this.changed();
   }
 
+  /** How long the client has been silent, or had been when the run ended. */
   get silentMs(): number {
-    return this.lastHeardAt === undefined ? 0 : performance.now() - this.lastHeardAt;
+    const now = this.#endedAt ?? performance.now();
+    return now - (this.lastHeardAt ?? now);
+  }
+
+  /** The client has exited or has had its time, so what it has not done it was not going to do. */
+  get hadItsTime(): boolean {
+    if (this.ending === "left" || this.ending === "stalled") return true;
+    return !this.working && this.silentMs >= this.settings.windowMs;
+  }
+
+  /** The client's calls of a tool, refused ones included. */
+  callsOf(tool: string) {
+    return this.requests().filter(
+      ({ message }) => message.method === "tools/call" && message.params?.name === tool,
+    );
   }
 
   ruleResults(): Result[] {
@@ -156,7 +177,10 @@ export class ScenarioRun {
     if ((known && !anew) || this.connections.length >= MOST_CONNECTIONS) return known;
     const connection = new ClientConnection(this, call);
     this.connections.push(connection);
-    call.session?.ended.addEventListener("abort", () => this.changed());
+    call.session?.ended.addEventListener("abort", () => {
+      connection.left = this.ending === undefined;
+      this.changed();
+    });
     void this.inBackground(async () => {
       await connection.until(
         () => connection.connected,

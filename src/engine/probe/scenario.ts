@@ -30,6 +30,10 @@ export interface Scenario {
   needless?(others: OtherRuns, named: boolean): string | false;
   /** Whether a scripted client has shown all that there is to see. */
   done(scenarioRun: ScenarioRun, others: OtherRuns): boolean;
+  /** What is left to see takes a tool call, for which the client may be waiting on its model. */
+  awaitsCall?(scenarioRun: ScenarioRun, others: OtherRuns): boolean;
+  /** Each has one of its differences alone. They run after a confirmed breach, to name the cause. */
+  parts?: readonly Scenario[];
   /** A breach rests on something that did not happen, so it counts only if it repeats. */
   confirmed?: boolean;
   /** Nothing in it cuts a client short, so the rules may judge what the client left undone. */

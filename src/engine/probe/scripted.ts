@@ -3,6 +3,7 @@ import {
   commandClient,
   type ClientCommand,
   type ClientProgram,
+  type RunningClient,
   type ServerAddress,
 } from "../../client/client-program.ts";
 import { WitnessError } from "../../errors.ts";
@@ -22,6 +23,8 @@ const LIMIT_MS = 60_000;
 const CONCURRENCY = 4;
 const TICK_MS = 50;
 const SHOWN_STDERR = 2000;
+const UNCALLED =
+  "The probe ended the client before it had called every tool. If it was waiting for a model, give it time with --limit SECONDS.";
 
 export async function driveCommand(
   setup: ProbeSetup,
@@ -117,17 +120,20 @@ class Driver {
     return scenarioRun;
   }
 
-  /** Runs a scenario again if the client stumbled in it. */
+  /** Runs a scenario again if the client stumbled in it, and then each of its parts alone. */
   async confirm(scenario: Scenario): Promise<void> {
     const { others, unconfirmed } = this.recording.state;
     const failed = (scenarioRun?: ScenarioRun) =>
-      scenarioRun && scenario.read?.(scenarioRun, others)?.kind === "broken";
+      scenarioRun?.scenario.read?.(scenarioRun, others)?.kind === "broken";
     const first = others(scenario.name);
     if (!first || !scenario.confirmed || !failed(first)) return;
     const second = await this.run(scenario);
     if (!second || !failed(second)) return;
     unconfirmed.delete(first);
     unconfirmed.delete(second);
+    for (const part of scenario.parts ?? []) {
+      if (failed(await this.run(part)) && failed(await this.run(part))) return;
+    }
   }
 
   /** What to say if the client never connected. */
@@ -160,20 +166,42 @@ class Driver {
     let ending: ScenarioEnding | undefined;
     while (!ending) {
       await new Promise((resolve) => setTimeout(resolve, TICK_MS));
-      ending = scenarioRun.ending ?? (exited ? "left" : this.#verdictOn(scenarioRun, began));
+      scenarioRun.working = running.isWorking?.() ?? false;
+      if (this.options.signal?.aborted) ending = "stopped";
+      else
+        ending =
+          scenarioRun.ending ?? (exited ? "left" : this.#endingOf(scenarioRun, running, began));
     }
     scenarioRun.end(ending);
     await running.stop();
   }
 
-  #verdictOn(scenarioRun: ScenarioRun, began: number): ScenarioEnding | undefined {
-    const { scenario, settings, silentMs, busy } = scenarioRun;
-    const { signal, limitMs = LIMIT_MS } = this.options;
-    if (signal?.aborted) return "stopped";
-    if (scenario.done(scenarioRun, this.recording.state.others)) return "done";
-    if (performance.now() - began > limitMs) return "limit";
-    const patience = scenario.name === MAIN ? 3 * settings.windowMs : settings.windowMs;
-    if (scenarioRun.loops.found) return "limit";
-    return silentMs > patience && (scenario.name !== MAIN || busy === 0) ? "stalled" : undefined;
+  /** Why to end a client that is still running, if it is time to. */
+  #endingOf(
+    scenarioRun: ScenarioRun,
+    running: RunningClient,
+    began: number,
+  ): ScenarioEnding | undefined {
+    const { scenario, settings, silentMs, busy, working } = scenarioRun;
+    const { others, notes } = this.recording.state;
+    const { limitMs } = this.options;
+    const outOfTime = performance.now() - began > (limitMs ?? LIMIT_MS);
+    const awaitsCall = scenario.awaitsCall?.(scenarioRun, others) ?? false;
+    // A client that waits for its model looks like one that has finished, so the user's limit decides.
+    const mayCall = running.isWorking ? working : limitMs !== undefined;
+    const waiting = awaitsCall && mayCall;
+
+    if (scenario.done(scenarioRun, others) && (!waiting || outOfTime || scenarioRun.loops.found)) {
+      if (awaitsCall && limitMs === undefined && scenario.name === MAIN) notes.push(UNCALLED);
+      return "done";
+    }
+    if (scenarioRun.loops.found) return "looped";
+    const patience =
+      waiting || working
+        ? Math.max(settings.windowMs, (limitMs ?? LIMIT_MS) / 2)
+        : (scenario.name === MAIN || awaitsCall ? 3 : 1) * settings.windowMs;
+    const stalled = silentMs > patience && (scenario.name !== MAIN || busy === 0);
+    if (stalled && (outOfTime || !(waiting || working))) return "stalled";
+    return outOfTime ? "limit" : undefined;
   }
 }

@@ -3,9 +3,10 @@ import { argumentsFor } from "../../client/arguments.ts";
 import type { ClientProgram, RunningClient, ServerAddress } from "../../client/client-program.ts";
 import { prefixOf } from "../../host-profiles/profile.ts";
 import { profileNamed } from "../../host-profiles/profiles.ts";
-import { fullName } from "../model/api.ts";
+import { SCHEMA_COPY } from "../../engine/probe/offer.ts";
+import { fullName, type ModelCall, type ModelRequest, type SentTool } from "../model/api.ts";
 import { startModel, type Conversation, type ModelPlan } from "../model/mock.ts";
-import type { JsonObject } from "../../wire/json.ts";
+import { at, type JsonObject } from "../../wire/json.ts";
 import { runInEmptyHome } from "./home.ts";
 import type { InstalledHost } from "./installed.ts";
 import { plainName } from "./match.ts";
@@ -45,20 +46,32 @@ const SERVER_NAME = "witness";
 /** A host as the client of a server of ours. */
 export function hostClient(host: InstalledHost, options: HostClientOptions = {}): ClientProgram {
   const prefix = prefixOf(profileNamed(host.id), SERVER_NAME);
-  const plan: ModelPlan = ({ tools }, made) => {
+  const nextCall = ({ tools }: ModelRequest, made: readonly ModelCall[]) => {
     const ours = tools.filter((tool) => fullName(tool).startsWith(prefix));
     const wanted = options.calls?.flatMap(({ name, args }) => {
       const tool = ours.find((one) => plainName(fullName(one)) === plainName(prefix + name));
       return tool ? [{ tool, args }] : [];
     });
+    if (wanted) return wanted[made.length];
     const fresh = ours.find(({ name }) => !made.some(({ tool }) => tool.name === name));
-    const next = wanted
-      ? wanted[made.length]
-      : fresh && { tool: fresh, args: argumentsFor(fresh.schema) ?? {} };
-    return next ?? (options.stay ? new Promise<never>(() => {}) : undefined);
+    return fresh && { tool: fresh, args: argumentsOf(fresh) };
   };
   return {
     takes: ["url", "command"],
-    start: (server) => startHost(host, { name: SERVER_NAME, server }, plan),
+    async start(server) {
+      let working = true;
+      const running = await startHost(host, { name: SERVER_NAME, server }, (request, made) => {
+        const next = nextCall(request, made);
+        working = next !== undefined;
+        return next ?? (options.stay ? new Promise<never>(() => {}) : undefined);
+      });
+      return { ...running, isWorking: () => working };
+    },
   };
+}
+
+/** One of the probe's tools asks the model for the schema that it was sent. */
+function argumentsOf({ schema }: SentTool): JsonObject {
+  if (at(schema, "properties", SCHEMA_COPY)) return { [SCHEMA_COPY]: JSON.stringify(schema) };
+  return argumentsFor(schema) ?? {};
 }

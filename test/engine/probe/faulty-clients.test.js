@@ -13,7 +13,7 @@ const unheard = all(
 const unserved = ["serves-roots", "serves-sampling", "serves-elicitation"];
 const ERAS = "legacy-server,terse-legacy-server";
 
-/** The quirks, the scenarios that show them, and every complaint that they draw. */
+/** The quirks, the scenarios that show them, every complaint that they draw, and the cause named. */
 const FAULTY = [
   ["deaf", "main", unheard],
   ["modern,deaf", "main", unheard],
@@ -31,10 +31,18 @@ const FAULTY = [
   ["loops", "main", { "no-loop": "advisory" }],
   ["sse-only", "json-answers", { "reads-json-answers": "fail" }],
   ["json-only", "sse-answers", { "reads-sse-answers": "fail" }],
+  ["named-only", "main,unnamed-events", { "reads-unnamed-events": "fail" }, /no "event:" line/],
+  ["lf-only", "event-forms", { "reads-event-forms": "fail" }, /^Given lines that end in CRLF, the/],
+  ["small-buffer", "large-events", { "reads-large-events": "advisory" }, /events of 100 kB/],
   ["no-comments", "sse-comments", { "skips-sse-comments": "fail" }],
   ["no-priming", "priming-events", { "skips-priming-events": "fail" }],
-  ["exact-case", "header-case", { "header-name-case": "fail" }],
-  ["strict-meta", "unknown-fields", { "accepts-unknown-fields": "fail" }],
+  ["exact-case", "header-case", { "header-name-case": "fail" }, /name Mcp-Session-Id in/],
+  [
+    "strict-meta",
+    "unknown-fields",
+    { "accepts-unknown-fields": "fail" },
+    /unknown _meta keys, the/,
+  ],
   ["strict-results", "unknown-members", { "accepts-unknown-members": "advisory" }],
   ["dies-with-session", "session-ended", { "survives-session-end": "warn" }],
   ["impatient", "throttled", { "waits-after-429": "advisory" }],
@@ -51,12 +59,13 @@ test("every check of the probe has a faulty client", () => {
 });
 
 describe.concurrent("a scripted client", () => {
-  test.for(FAULTY)("that is %s", async ([quirks, scenarios, complaints], { expect }) => {
+  test.for(FAULTY)("that is %s", async ([quirks, scenarios, complaints, cause], { expect }) => {
     const report = await probeClient(quirky(quirks), { scenarios: scenarios.split(",") });
     expect(complaintsIn(report)).toEqual(complaints);
     expect(reportSchema.safeParse(report).error).toBeUndefined();
     for (const name of Object.keys(complaints)) {
       expect(resultIn(report, name).evidence.trial.length, name).toBeGreaterThan(0);
+      if (cause) expect(resultIn(report, name).message).toMatch(cause);
     }
   });
 

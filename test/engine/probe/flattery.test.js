@@ -50,6 +50,21 @@ describe.concurrent("a read is a reaction only when the notification caused it",
     expect(resultIn(report, CHECK).verdict).toBe("pass");
   });
 
+  test("so does one that reads again half a second later", async ({ expect }) => {
+    const report = await watched([], (client) => {
+      client.onChange = (kind) =>
+        client
+          .list(kind)
+          .then(() => sleep(500))
+          .then(() => client.list(kind));
+      return once(client);
+    });
+    expect(resultIn(report, CHECK)).toMatchObject({
+      verdict: "pass",
+      message: expect.stringMatching(/twice/),
+    });
+  });
+
   test("a first list that comes late is none", async ({ expect }) => {
     const report = await watched(["deaf"], (client) => sleep(1500).then(() => once(client)));
     expect(resultIn(report, CHECK).verdict).toBe("advisory");
@@ -141,6 +156,35 @@ describe.concurrent("the report claims no more than it saw", () => {
     const report = await probeClient(quirky("deaf,no-pong,one-page"), { ...MAIN, limitMs: 4000 });
     expect(complaintsIn(report)).toEqual({});
     expect(JSON.stringify([report.notes, report.problem])).toMatch(/own time limit ended main/);
+  });
+
+  test("an unfinished measurement has its counts, and says who ended it", async ({ expect }) => {
+    const probe = await startProbe({ windowMs: 60_000 });
+    const client = new QuirkyClient(probe.url);
+    const notified = new Promise((resolve) => (client.onChange = resolve));
+    await client.connect();
+    await once(client);
+    await notified;
+    const report = await probe.close();
+    client.close();
+    expect(seenIn(report, CHECK).measures).toMatchObject({ path: "GET stream", notifications: 1 });
+    expect(resultIn(report, CHECK).message).toMatch(/The probe was stopped first\.$/);
+  });
+
+  test("a client that we end has not left", async ({ expect }) => {
+    const report = await probeClient(quirky("lazy"), MAIN);
+    expect(resultIn(report, CHECK).message).toMatch(/The probe ended the run\.$/);
+  });
+
+  test("a client that waits for its model gets the limit that was given", async ({ expect }) => {
+    const thinker = quirky("thinks,no-stream");
+    const [hasty, patient] = await Promise.all([
+      probeClient(thinker, { ...MAIN, windowMs: 500 }),
+      probeClient(thinker, { ...MAIN, windowMs: 500, limitMs: 100_000 }),
+    ]);
+    expect(hasty.notes.join()).toMatch(/before it had called every tool.*--limit/);
+    expect(resultIn(patient, "asks-for-progress").verdict).toBe("pass");
+    expect(patient.notes).toEqual([]);
   });
 
   test("variations are tried on a running session, each with a control", async ({ expect }) => {

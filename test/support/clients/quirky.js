@@ -173,12 +173,15 @@ export class QuirkyClient {
     });
     const spelt = answer.rawHeaders.includes("Mcp-Session-Id") || !this.has("exact-case");
     if (spelt) this.#session ??= answer.headers["mcp-session-id"];
-    const streamed = answer.headers["content-type"] === "text/event-stream";
+    const type = answer.headers["content-type"] ?? "";
+    const streamed = type.split(";")[0] === "text/event-stream";
     const asStream = this.has("sse-only") || (streamed && !(this.has("json-only") && body));
     let text = "";
     let response;
     for await (const piece of answer.setEncoding("utf8")) {
       text += piece;
+      if (!this.has("lf-only")) text = text.replaceAll("\r\n", "\n");
+      if (this.has("small-buffer") && text.length > 65_536) throw new Error("line too long");
       const events = asStream ? text.split("\n\n") : [];
       text = events.pop() ?? text;
       for (const event of events) response = this.#onEvent(event) ?? response;
@@ -189,8 +192,10 @@ export class QuirkyClient {
 
   #onEvent(event) {
     if (this.has("no-comments") && /^:/m.test(event)) throw new Error("unknown line");
-    const data = /^data: ?(.*)$/m.exec(event)?.[1];
-    if (data === undefined || (data === "" && !this.has("no-priming"))) return undefined;
+    const lines = [...event.matchAll(/^data: ?(.*)$/gm)].map(([, line]) => line);
+    const data = lines.join("\n");
+    if (this.has("named-only") && !/^event: ?message$/m.test(event)) return undefined;
+    if (lines.length === 0 || (data === "" && !this.has("no-priming"))) return undefined;
     const message = JSON.parse(data);
     if (!message.method) return message;
     const kind = /^notifications\/(\w+)\/list_changed$/.exec(message.method)?.[1];
@@ -220,6 +225,7 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
   await client.connect();
   if (!client.has("lazy")) {
     for (const kind of ["tools", "prompts", "resources"]) await client.list(kind);
+    if (client.has("thinks")) await sleep(9000);
     await client.callAll();
   }
   while (client.has("loops")) await client.call(client.tools[2]).then(() => sleep(50));

@@ -18,20 +18,21 @@ import { comparePolling } from "./polling.ts";
 const QUIET_MS = 700;
 /** The same after a reaction, which may be more than one read. */
 const SETTLE_MS = 350;
+/** A read that comes this soon after a reaction may be its second half. */
+const SECOND_READ_MS = 1200;
 const HITS_NEEDED = 3;
 const MOST_HITS = 6;
 const MISSES_NEEDED = 2;
 const JITTER_MS = 120;
 const MOST_STARTS = 4;
-const UNFINISHED = "The measurement was not finished.";
 
 export async function measureLists(connection: ClientConnection): Promise<void> {
-  for (const kind of ["tools", "prompts", "resources"] as const) {
-    connection.note(
-      LIST_CHANGED[kind],
-      pending(`The client has not listed ${kind}, so none was re-read.`),
-    );
-  }
+  const readsOf = (kind: ListKind) => {
+    const reads = new ListReads(connection, kind, LIST_CHANGED[kind]);
+    reads.note(pending(`The client has not listed ${kind}, so none was re-read.`));
+    return reads;
+  };
+  const [ofTools, ...ofOthers] = [readsOf("tools"), readsOf("prompts"), readsOf("resources")];
   // One list at a time, since a client may re-read all of them on any notification.
   let turn: Promise<unknown> = Promise.resolve();
   const inTurn = <T>(work: () => Promise<T>) => {
@@ -41,23 +42,29 @@ export async function measureLists(connection: ClientConnection): Promise<void> 
   };
   const { scenarioRun } = connection;
   const patience = scenarioRun.settings.scripted ? 2 * scenarioRun.settings.windowMs : undefined;
-  const listed = (kind: ListKind) => connection.reads[kind].length > 0;
+  const listed = (reads: ListReads) => reads.times.length > 0;
+  for (const reads of ofOthers) {
+    void scenarioRun.watch
+      .until(() => connection.over || listed(reads))
+      .then(() => listed(reads) && reads.noteUnfinished());
+  }
 
   const tools = scenarioRun.inBackground(async () => {
-    if (await connection.until(() => listed("tools"), patience))
-      await measure(connection, "tools", inTurn);
+    // A host may start its servers long before it lists their tools.
+    while (scenarioRun.working && !listed(ofTools)) await ofTools.next(SETTLE_MS);
+    if (await connection.until(() => listed(ofTools), patience)) await measure(ofTools, inTurn);
   });
   const others = scenarioRun.inBackground(async () => {
-    const waiting = new Set<ListKind>(["prompts", "resources"]);
+    const waiting = new Set(ofOthers);
     const ready = () => [...waiting].filter(listed);
     await Promise.race([tools, connection.until(() => ready().length > 0, patience)]);
-    if (listed("tools")) await tools;
+    if (listed(ofTools)) await tools;
     while (await connection.until(() => ready().length > 0, patience && 0)) {
-      const kinds = ready();
-      kinds.forEach((kind) => waiting.delete(kind));
-      const heeded = await inTurn(() => screen(connection, kinds));
+      const lists = ready();
+      lists.forEach((reads) => waiting.delete(reads));
+      const heeded = await inTurn(() => screen(lists));
       await Promise.all(
-        heeded.map((kind) => scenarioRun.inBackground(() => measure(connection, kind, inTurn))),
+        heeded.map((reads) => scenarioRun.inBackground(() => measure(reads, inTurn))),
       );
     }
   });
@@ -65,19 +72,22 @@ export async function measureLists(connection: ClientConnection): Promise<void> 
 }
 
 /** Lists that draw no read even when announced together are settled at once. Returns the rest. */
-async function screen(connection: ClientConnection, kinds: ListKind[]): Promise<ListKind[]> {
+async function screen(lists: ListReads[]): Promise<ListReads[]> {
   const heeded = await Promise.all(
-    kinds.map(async (kind) => {
-      const reads = new ListReads(connection, kind);
-      if (kinds.length === 1 || !connection.path(kind) || !(await reads.quiet(QUIET_MS)))
-        return [kind];
+    lists.map(async (reads) => {
+      if (
+        lists.length === 1 ||
+        !reads.connection.path(reads.kind) ||
+        !(await reads.quiet(QUIET_MS))
+      )
+        return [reads];
       try {
-        for (let round = 0; round < MISSES_NEEDED; round++) if (await reads.trial()) return [kind];
+        for (let round = 0; round < MISSES_NEEDED; round++) if (await reads.trial()) return [reads];
       } catch (error) {
-        if (error instanceof Interrupted) return [kind];
+        if (error instanceof Interrupted) return [reads];
         throw error;
       }
-      connection.note(LIST_CHANGED[kind], ignored(reads));
+      reads.note(ignored(reads));
       return [];
     }),
   );
@@ -85,63 +95,67 @@ async function screen(connection: ClientConnection, kinds: ListKind[]): Promise<
 }
 
 async function measure(
-  connection: ClientConnection,
-  kind: ListKind,
+  reads: ListReads,
   inTurn: <T>(work: () => Promise<T>) => Promise<T>,
 ): Promise<void> {
+  const { connection, kind } = reads;
   const { windowMs, scripted } = connection.scenarioRun.settings;
-  const note = (outcome: Outcome) => connection.note(LIST_CHANGED[kind], outcome);
   for (let start = 0; start < MOST_STARTS; start++) {
-    const reads = new ListReads(connection, kind);
-    note(pending(UNFINISHED, reads.details()));
+    reads.noteUnfinished();
     const left = Math.max(0, windowMs - (Date.now() - connection.startedAt));
     if (!(await connection.until(() => connection.path(kind), start === 0 ? left : windowMs))) {
-      note(unreachable(reads));
+      reads.note(unreachable(reads));
       if (scripted) return;
       await connection.until(() => connection.path(kind));
-      note(pending(UNFINISHED, reads.details()));
     }
+    reads.noteUnfinished();
     try {
       const found = await inTurn(() => experiment(reads));
-      if (found) return note(found);
+      if (found) return reads.note(found);
     } catch (error) {
       if (!(error instanceof Interrupted)) throw error;
     }
   }
-  note(
-    inconclusive("The client's reads or streams were too irregular to tell what caused a read."),
-  );
+  const message = "The client's reads or streams were too irregular to tell what caused a read.";
+  reads.note(inconclusive(message, reads.details()));
 }
 
 /** Undefined when a stray read spoilt it, so that it is worth another start. */
 async function experiment(reads: ListReads): Promise<Outcome | undefined> {
-  // After the screening, the latest read is a reaction, and needs only to settle.
-  const quietMs = reads.times.length > 1 && reads.kind !== "tools" ? SETTLE_MS : QUIET_MS;
-  if (!(await reads.quiet(quietMs))) return comparePolling(reads, LIST_CHANGED[reads.kind]);
+  if (!(await reads.quiet(QUIET_MS))) return comparePolling(reads);
   const delays: number[] = [];
+  let settleMs = SETTLE_MS;
   let longestControlMs = 0;
   let misses = 0;
+  const staysSilent = async (delayMs: number) => {
+    const wanted = outlasting(settleMs + delayMs);
+    const controlMs = longestControlMs < wanted ? wanted + 2 * JITTER_MS : settleMs;
+    const silent = (await reads.quiet(settleMs)) && (await reads.control(controlMs));
+    if (silent) longestControlMs = Math.max(longestControlMs, controlMs);
+    return silent;
+  };
   while (misses < MISSES_NEEDED && delays.length < MOST_HITS) {
     const hit = await reads.trial();
-    reads.connection.note(LIST_CHANGED[reads.kind], pending(UNFINISHED, reads.details()));
     if (!hit) {
       misses++;
       continue;
     }
-    if (misses > 0) return comparePolling(reads, LIST_CHANGED[reads.kind]);
+    if (misses > 0) return comparePolling(reads);
     delays.push(hit.delayMs);
     // A poller, even one that slows down, is never silent for much longer than its latest gap.
     if (longestControlMs >= outlasting(hit.gapMs) && consistent(delays)) {
+      const twice = settleMs > SETTLE_MS ? " twice" : "";
       return held(
-        `The client re-read ${reads.kind} after each of ${delays.length} notifications, and never in between.`,
+        `The client re-read ${reads.kind}${twice} after each of ${delays.length} notifications, and never in between.`,
         { ...reads.details(), attempts: { made: delays.length, failed: 0 } },
       );
     }
-    const wanted = outlasting(SETTLE_MS + hit.delayMs);
-    const controlMs = longestControlMs < wanted ? wanted + 2 * JITTER_MS : SETTLE_MS;
-    const silent = (await reads.quiet(SETTLE_MS)) && (await reads.control(controlMs));
-    if (!silent) return comparePolling(reads, LIST_CHANGED[reads.kind]);
-    longestControlMs = Math.max(longestControlMs, controlMs);
+    if (await staysSilent(hit.delayMs)) continue;
+    // Gemini CLI reads once more when the names have not changed. Unlike a poller, it then stops.
+    const gapMs = reads.last - (reads.times.at(-2) ?? 0);
+    if (delays.length > 1 || gapMs > SECOND_READ_MS) return comparePolling(reads);
+    settleMs = Math.max(SETTLE_MS, gapMs) + 3 * JITTER_MS;
+    if (!(await staysSilent(hit.delayMs))) return comparePolling(reads);
   }
   return misses > 0 && delays.length <= 1 ? ignored(reads) : undefined;
 }

@@ -1,3 +1,5 @@
+import type { Check } from "../../../engine/check.ts";
+import { pending } from "../../../engine/probe/observation.ts";
 import type { Outcome } from "../../../engine/outcome.ts";
 import type { ClientConnection } from "../../../engine/probe/connection.ts";
 import type { ListKind } from "../../../server/kit/server.ts";
@@ -24,7 +26,17 @@ export class ListReads {
   constructor(
     readonly connection: ClientConnection,
     readonly kind: ListKind,
+    private readonly check: Check,
   ) {}
+
+  note(outcome: Outcome): void {
+    this.connection.note(this.check, outcome);
+  }
+
+  /** Keeps the report's counts current, since the client may be gone at any moment. */
+  noteUnfinished(): void {
+    this.note(pending("The measurement was not finished.", this.details()));
+  }
 
   get times(): readonly number[] {
     return this.connection.reads[this.kind];
@@ -35,9 +47,11 @@ export class ListReads {
   }
 
   /** Whether another read comes within the time. */
-  next(ms: number): Promise<boolean> {
+  async next(ms: number): Promise<boolean> {
     const seen = this.times.length;
-    return this.connection.until(() => this.times.length > seen, Math.max(0, ms));
+    const came = await this.connection.until(() => this.times.length > seen, Math.max(0, ms));
+    if (came) this.noteUnfinished();
+    return came;
   }
 
   /** Whether the client stays away from the list until `ms` after its last read. */
@@ -84,13 +98,12 @@ export class ListReads {
   details(more: Outcome["measures"] = {}): Pick<Outcome, "measures" | "evidence" | "declared"> {
     const { connection, kind, times } = this;
     const before = this.#before ?? times.length;
+    const path = this.#path ?? connection.pathSeen(kind);
     return {
-      declared: connection.session
-        ? undefined
-        : (this.#path ?? connection.path(kind)) !== undefined,
+      declared: connection.session ? undefined : path !== undefined,
       evidence: connection.evidence(new RegExp(`${kind}/list|subscriptions/listen`)),
       measures: {
-        path: this.#path ?? connection.path(kind) ?? "none",
+        path: path ?? "none",
         listsBefore: before,
         listsAfter: times.length - before,
         notifications: this.#notifications,
@@ -103,13 +116,15 @@ export class ListReads {
   }
 
   #notify(): number {
-    this.#path = this.connection.path(this.kind);
-    if (!this.#path) throw new Interrupted();
+    const path = this.connection.path(this.kind);
+    if (!path) throw new Interrupted();
+    this.#path = path;
     const now = performance.now();
     this.#before ??= this.times.length;
     this.#quietMs ??= now - this.last;
     this.#notifications++;
     this.connection.announce(this.kind);
+    this.noteUnfinished();
     return now;
   }
 }

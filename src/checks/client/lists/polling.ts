@@ -2,8 +2,7 @@
  * A client that reads a list by itself may listen as well. Each window starts at one of its reads,
  * so that windows with a notification and windows without hold the same share of its own rhythm.
  */
-import type { Check } from "../../../engine/check.ts";
-import { pending, seconds } from "../../../engine/probe/observation.ts";
+import { seconds } from "../../../engine/probe/observation.ts";
 import { broken, inconclusive, held, type Outcome } from "../../../engine/outcome.ts";
 import { median, type ListReads } from "./list-reads.ts";
 
@@ -19,10 +18,8 @@ const STEADY = 0.35;
 const gapsOf = (times: readonly number[]) => times.slice(1).map((t, at) => t - (times[at] ?? t));
 
 /** Undefined when the reads stop, and so were no polling after all. */
-export async function comparePolling(reads: ListReads, check: Check): Promise<Outcome | undefined> {
-  const { kind, connection } = reads;
-  const unfinished = "The client reads the list unprompted, and the comparison was not finished.";
-  connection.note(check, pending(unfinished, reads.details()));
+export async function comparePolling(reads: ListReads): Promise<Outcome | undefined> {
+  const { kind } = reads;
   const patience = 1.5 * Math.max(...gapsOf(reads.times.slice(-3)), 0) + 500;
   const from = reads.times.length - 1;
   do {

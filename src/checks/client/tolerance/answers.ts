@@ -23,7 +23,12 @@ import { tolerance } from "./experiment.ts";
 export const settings = (http: Partial<HttpSettings>): Layer => ({
   setup: (definition) => void Object.assign(definition.http, http),
 });
-export const unprimed = settings({ answers: "sse", resumable: false });
+export const unprimed = settings({ answers: "sse" });
+
+const inOddCase = (names: RegExp) =>
+  spellNames((name) =>
+    names.test(name) ? name.toUpperCase().replace(/\b\w/g, (first) => first.toLowerCase()) : name,
+  );
 
 export const readsJsonAnswers = tolerance({
   id: "client/reads-json-answers",
@@ -35,7 +40,7 @@ export const readsJsonAnswers = tolerance({
   fix: "Choose how to read each answer by its Content-Type.",
   scenario: PLAIN,
   what: "answers that come as JSON",
-  layers: [settings({ resumable: false })],
+  layers: [],
   control: STREAMED,
 });
 
@@ -82,7 +87,17 @@ export const skipsPrimingEvents = tolerance({
   fix: "Note the id of an event whose data is empty, and do not parse it as JSON.",
   scenario: "priming-events",
   what: "an event without data at the start of each stream",
-  layers: [settings({ answers: "sse" })],
+  layers: [settings({ answers: "sse", resumable: true })],
+  parts: [
+    {
+      what: 'an "id:" line in each event',
+      layers: [
+        editEvents((event) => (event.endsWith("data: \n\n") ? "" : event)),
+        settings({ answers: "sse", resumable: true }),
+      ],
+      fix: 'Read an event line by line, and take its data from the "data:" lines alone.',
+    },
+  ],
   control: STREAMED,
 });
 
@@ -96,10 +111,12 @@ export const headerNameCase = tolerance({
   fix: "Look up Content-Type and Mcp-Session-Id without regard to case.",
   scenario: "header-case",
   what: "header names in unusual case",
-  layers: [
-    settings({ resumable: false }),
-    spellNames((name) => name.toUpperCase().replace(/\b\w/g, (first) => first.toLowerCase())),
-  ],
+  layers: [inOddCase(/./)],
+  parts: ["Content-Type", "Mcp-Session-Id"].map((name) => ({
+    what: `the header name ${name} in unusual case`,
+    layers: [inOddCase(new RegExp(`^${name}$`, "i"))],
+    fix: `Look up ${name} without regard to case.`,
+  })),
   live: "answers",
 });
 
@@ -113,7 +130,19 @@ export const acceptsUnknownFields = tolerance({
   fix: "Ignore the keys of _meta and of capabilities that you do not know.",
   scenario: "unknown-fields",
   what: "unknown _meta keys and capabilities",
-  layers: [settings({ resumable: false }), vendorMeta, ownCapabilities],
+  layers: [vendorMeta, ownCapabilities],
+  parts: [
+    {
+      what: "unknown _meta keys",
+      layers: [vendorMeta],
+      fix: "Ignore the keys of _meta that you do not know.",
+    },
+    {
+      what: "unknown capabilities",
+      layers: [ownCapabilities],
+      fix: "Ignore the capabilities that you do not know.",
+    },
+  ],
   live: "any message",
 });
 
@@ -126,7 +155,7 @@ export const acceptsUnknownMembers = tolerance({
   fix: "Ignore the members of a result that you do not know.",
   scenario: "unknown-members",
   what: "unknown members in results",
-  layers: [settings({ resumable: false }), ownMembers],
+  layers: [ownMembers],
   live: "answers",
 });
 

@@ -2,20 +2,26 @@
 import { appliesTo } from "../../../engine/check.ts";
 import type { ClientExperiment } from "../../../engine/probe/client-experiment.ts";
 import { pending, seconds } from "../../../engine/probe/observation.ts";
-import { broken, inconclusive, held } from "../../../engine/outcome.ts";
+import { broken, inconclusive, held, type Outcome } from "../../../engine/outcome.ts";
 import { revisionIn } from "../../../engine/probe/revision-in.ts";
 import type { OtherRuns, Scenario } from "../../../engine/probe/scenario.ts";
 import type { ScenarioRun } from "../../../engine/probe/scenario-run.ts";
 import type { Layer } from "../../../server/kit/layer.ts";
 import { COMPARED_STEPS, PLAIN, stepsOf, STREAMED } from "../controls.ts";
 
-/** An experiment on a client whose trial is one thing that a server is permitted to do. */
-export interface Tolerance extends ClientExperiment {
-  /** The name of its scenario. */
-  scenario: string;
+interface PermittedDifference {
   /** The difference, as a noun. */
   what: string;
   layers: Layer[];
+  fix: string;
+}
+
+/** An experiment on a client whose trial is one thing that a server is permitted to do. */
+export interface Tolerance extends ClientExperiment, PermittedDifference {
+  /** The name of its scenario. */
+  scenario: string;
+  /** What the difference is made of. A client that stumbles is shown each part alone. */
+  parts?: readonly PermittedDifference[];
   /** The scenario that differs from it only in that. The plain one, unless given. */
   control?: string;
   /** It can be switched on in a running session, and shows in answers or in any message. */
@@ -29,8 +35,8 @@ function missing(scenarioRun: ScenarioRun, control: ScenarioRun | undefined): st
   return stepsOf(control).filter((step) => !scenarioRun.steps.has(step));
 }
 
-function read(check: Tolerance, scenarioRun: ScenarioRun, others: OtherRuns) {
-  const { what } = check;
+function read(check: Tolerance, scenarioRun: ScenarioRun, others: OtherRuns): Outcome | undefined {
+  const { what, fix } = check;
   const control = others(check.control ?? PLAIN);
   const [lacking] = missing(scenarioRun, control);
   const revision = revisionIn(scenarioRun);
@@ -54,8 +60,9 @@ function read(check: Tolerance, scenarioRun: ScenarioRun, others: OtherRuns) {
   }
   const step = lacking.replace(/^\w+ /, "");
   const stalled = scenarioRun.ending === "stalled";
-  const instead = stalled ? `fell silent for ${seconds(scenarioRun.settings.windowMs)}` : "exited";
+  const instead = stalled ? `fell silent for ${seconds(scenarioRun.silentMs)}` : "exited";
   return broken(`Given ${what}, the client ${instead} before ${step}, which it otherwise sends.`, {
+    fix,
     atMost: stalled ? "warn" : undefined,
     evidence: {
       ...scenarioRun.evidence(),
@@ -69,14 +76,28 @@ function read(check: Tolerance, scenarioRun: ScenarioRun, others: OtherRuns) {
 function scenarioOf(check: Tolerance): Scenario {
   const { scenario: name, what, layers, control = PLAIN } = check;
   const isControl = name === PLAIN || name === STREAMED;
+  const parts = check.parts?.map((part, index) =>
+    scenarioOf({ ...check, ...part, scenario: `${name}.${index + 1}`, parts: undefined }),
+  );
   return {
     name,
+    parts,
     summary: `Shows the client ${what}.`,
     httpOnly: check.transports !== undefined,
     isControl,
     confirmed: true,
     layers: () => layers,
-    read: (scenarioRun, others) => read(check, scenarioRun, others),
+    read(scenarioRun, others) {
+      const whole = read(check, scenarioRun, others);
+      if (whole?.kind !== "broken") return whole;
+      const alone = parts?.map((part) => {
+        const partRun = others(part.name);
+        return partRun?.ending && part.read?.(partRun, others);
+      });
+      return alone?.find((outcome) => outcome?.kind === "broken") ?? whole;
+    },
+    awaitsCall: (scenarioRun, others) =>
+      !isControl && missing(scenarioRun, others(control))[0]?.endsWith(" tools/call") === true,
     needless(others) {
       const revision = revisionIn(others(control));
       if (isControl) return false;
@@ -86,7 +107,8 @@ function scenarioOf(check: Tolerance): Scenario {
     done(scenarioRun, others) {
       const steps = stepsOf(scenarioRun).length;
       if (!isControl) return steps > 0 && missing(scenarioRun, others(control)).length === 0;
-      return steps === COMPARED_STEPS || (steps >= 2 && scenarioRun.silentMs >= RESTED_MS);
+      const rested = !scenarioRun.working && scenarioRun.silentMs >= RESTED_MS;
+      return steps === COMPARED_STEPS || (steps >= 2 && rested);
     },
   };
 }

@@ -10,7 +10,11 @@ import type { ClientConnection } from "../../../engine/probe/connection.ts";
 import type { Layer } from "../../../server/kit/layer.ts";
 import { pinged, stringIds } from "../lifecycle/ping.ts";
 import { toolsListChanged } from "../lists/list-changed.ts";
-import { readsJsonAnswers, readsSseAnswers, skipsComments, TOLERANCES } from "./answers.ts";
+import { readsJsonAnswers, readsSseAnswers, TOLERANCES as OF_ANSWERS } from "./answers.ts";
+import { readsUnnamedEvents } from "./events.ts";
+import { STREAMED } from "../controls.ts";
+
+const TOLERANCES = [...OF_ANSWERS, readsUnnamedEvents];
 
 const SETTLE_MS = 250;
 const active = new WeakMap<ScenarioRun, Tolerance>();
@@ -52,7 +56,7 @@ export async function tryTolerances(connection: ClientConnection): Promise<void>
     if (!live || (transports && connection.transport !== "http")) continue;
     const byPing = live === "any message" && shown(stringIds);
     if (!relists && !byPing) continue;
-    if (check === skipsComments && !shown(readsSseAnswers)) continue;
+    if (check.control === STREAMED && !shown(readsSseAnswers)) continue;
     const challenge = () => (relists ? relisted(connection) : pinged(connection, check.id));
     const measures = { path: relists ? "re-read of the tools" : "ping" };
     // The second page of an earlier read must not pass for that of this one.

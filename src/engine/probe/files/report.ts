@@ -34,8 +34,9 @@ export interface ProbeState {
 
 const ENDINGS: Record<ScenarioEnding, string> = {
   left: "The client left first.",
-  done: "The probe waited no longer.",
-  stalled: "The probe waited no longer.",
+  done: "The probe ended the run.",
+  stalled: "The client fell silent, and the probe ended the run.",
+  looped: "The client was looping, so the probe ended the run.",
   limit: "The probe's own time limit ended the run.",
   stopped: "The probe was stopped first.",
 };
@@ -57,10 +58,7 @@ function partOfConnection(
 ): TimedEntries {
   const { scenarioRun } = connection;
   const looping = scenarioRun.loops.found?.method === "tools/call";
-  const ending =
-    scenarioRun.ending === "left" || !connection.session?.ended.aborted
-      ? scenarioRun.ending
-      : "left";
+  const ending = connection.left ? "left" : scenarioRun.ending;
   const entries = clientExperiments.flatMap((check) => {
     const outcome = connection.outcomes.get(check);
     const declared = { client: connection.client.capabilities, server: OURSELVES } as const;
