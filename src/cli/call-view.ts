@@ -1,6 +1,6 @@
 /** What `call` and `watch` show a person. */
 import type { CallOutcome } from "../client/call/outcome.ts";
-import type { SentCall } from "../client/call/send.ts";
+import type { SentCall, TaskState } from "../client/call/send.ts";
 import type { WatchEvent } from "../client/watch/events.ts";
 import { plural } from "../report/outline.ts";
 import { printable, printableLines } from "../printable.ts";
@@ -19,6 +19,10 @@ export function progressText({
   return [`progress ${progress ?? "?"}${total === undefined ? "" : `/${total}`}`, message]
     .filter(Boolean)
     .join("  ");
+}
+
+export function taskText({ taskId, status, statusMessage }: TaskState): string {
+  return [`task ${taskId}: ${status}`, statusMessage].filter(Boolean).join("  ");
 }
 
 export function sentText({ headers, body, mirrors }: SentCall): string {

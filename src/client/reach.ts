@@ -6,7 +6,7 @@ import { retryAfterMs } from "../wire/headers.ts";
 import { connect } from "./connect.ts";
 import { Dialer } from "./dialer.ts";
 import type { LinkOptions } from "./link.ts";
-import type { Session } from "./session.ts";
+import type { Session, SessionOptions } from "./session.ts";
 import type { Target } from "./target.ts";
 
 export interface ReachOptions extends Omit<LinkOptions, "tape" | "outbox"> {
@@ -27,7 +27,11 @@ export interface Unreached {
   retryAfterMs?: number;
 }
 
-export async function reach(target: Target, options: ReachOptions): Promise<Reached | Unreached> {
+export async function reach(
+  target: Target,
+  options: ReachOptions,
+  asClient: SessionOptions = {},
+): Promise<Reached | Unreached> {
   let last: Omit<Unreached, "error"> = { passing: false };
   const tape = new Tape((frame) => {
     if (frame.kind === "response") {
@@ -41,7 +45,7 @@ export async function reach(target: Target, options: ReachOptions): Promise<Reac
   });
   const dialer = new Dialer(target, { ...options, tape });
   try {
-    const session = await connect(dialer, { revision: options.revision });
+    const session = await connect(dialer, { ...asClient, revision: options.revision });
     return { session, close: () => dialer.close() };
   } catch (error) {
     const { passing, retryAfterMs } = last;

@@ -22,7 +22,7 @@ export interface SessionOptions {
   /** Applied to every step, before the step's own. */
   edit?: Edit;
   /** The result for a request from a legacy server. Without one we answer -32601. */
-  onRequest?: (request: Request) => JsonObject | undefined;
+  onRequest?: (request: Request) => JsonObject | undefined | Promise<JsonObject>;
 }
 
 export interface StepOptions extends Omit<SendOptions, "resume"> {
@@ -289,6 +289,12 @@ export class Session extends Changing {
     // A program that echoes its input, such as `cat`, is not asking us anything.
     if (request.method === "initialize") return;
     const result = this.options.onRequest?.(request) ?? (request.method === "ping" && {});
+    if (result instanceof Promise)
+      void result.then((late) => this.closing || this.#respond(request, late));
+    else this.#respond(request, result);
+  }
+
+  #respond(request: Request, result: JsonObject | false): void {
     const error = { code: ERROR.methodNotFound, message: "Method not found" };
     const reply = { jsonrpc: "2.0", id: request.id, ...(result ? { result } : { error }) };
     this.dispatch(this.draft("POST", reply), { resend: true });

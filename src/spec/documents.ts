@@ -3,6 +3,7 @@
  * After a change here, run `node scripts/index-sentences.js`.
  */
 import { MODERN, type Revision, REVISIONS } from "./revisions.ts";
+import { TASKS } from "./tasks.ts";
 
 /** The makers' own repositories, which are all that `spec fetch` takes documents from. */
 export const REPOSITORIES = {
@@ -133,7 +134,7 @@ export const DOCUMENTS: readonly SpecDocument[] = [
     date: "draft for 2026-07-28",
     revisions: MODERN,
     extension: {
-      id: "io.modelcontextprotocol/tasks",
+      id: TASKS,
       resultTypes: ["task"],
       declaredBy: ["client", "server"],
     },

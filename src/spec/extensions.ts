@@ -9,7 +9,7 @@ export const OURSELVES = Symbol("ourselves");
 type Capabilities = { extensions?: unknown } | typeof OURSELVES | undefined;
 export type BothCapabilities = Record<"client" | "server", Capabilities>;
 
-function declares(capabilities: Capabilities, id: string): boolean {
+export function declaresExtension(capabilities: Capabilities, id: string): boolean {
   if (capabilities === OURSELVES) return true;
   const extensions = capabilities?.extensions;
   return typeof extensions === "object" && extensions !== null && id in extensions;
@@ -22,7 +22,10 @@ export function isNegotiated(
   capabilities: BothCapabilities,
 ): boolean {
   const extension = clause?.sources[revision]?.extension;
-  return extension?.declaredBy.every((side) => declares(capabilities[side], extension.id)) ?? true;
+  return (
+    extension?.declaredBy.every((side) => declaresExtension(capabilities[side], extension.id)) ??
+    true
+  );
 }
 
 const KNOWN = DOCUMENTS.flatMap(({ extension }) => extension ?? []);
@@ -36,5 +39,7 @@ export function unknownExtensions(capabilities: { extensions?: unknown } | undef
 
 /** The types of result that a client has agreed to, by the extensions that it declares. */
 export function resultTypesAddedFor(client: Capabilities): unknown[] {
-  return KNOWN.flatMap(({ id, resultTypes = [] }) => (declares(client, id) ? resultTypes : []));
+  return KNOWN.flatMap(({ id, resultTypes = [] }) =>
+    declaresExtension(client, id) ? resultTypes : [],
+  );
 }

@@ -1,6 +1,7 @@
 /** The headers of 2026-07-28 that repeat parts of the body. */
 import { isUtf8 } from "node:buffer";
 import { HEADER, META } from "../spec/names.ts";
+import { TASK_METHODS } from "../spec/tasks.ts";
 import { at, stringAt, type JsonObject, type JsonPath } from "./json.ts";
 import { annotationsIn } from "./annotations.ts";
 
@@ -12,6 +13,7 @@ const NAMED = new Map([
   ["tools/call", "name"],
   ["prompts/get", "name"],
   ["resources/read", "uri"],
+  ...TASK_METHODS.map((method): [string, string] => [method, "taskId"]),
 ]);
 
 export function toBase64Form(text: string): string {

@@ -225,17 +225,17 @@ export const loginFaults: Fault[] = [
     },
   }),
   authFault("auth/task-of-other", "Shows a task to any user who has its id.", {
-    revisions: revisionsWith("tasks"),
+    revisions: tasks.revisions,
     modules: [oauth, tasks],
     needs: TWO_USERS,
     fresh() {
-      const makers = new Map<string | undefined, Call["session"]>();
+      const makers = new Map<string | undefined, Pick<Call, "session" | "context">>();
       return {
         async method(call, next) {
           const maker = call.method === "tasks/get" && makers.get(stringAt(call.params, "taskId"));
-          const result = await next(maker ? { ...call, session: maker } : call);
-          const made = stringAt(result, "task", "taskId");
-          if (made !== undefined) makers.set(made, call.session);
+          const result = await next(maker ? { ...call, ...maker } : call);
+          const made = call.method === "tools/call" && stringAt(result.task ?? result, "taskId");
+          if (made) makers.set(made, { session: call.session, context: call.context });
           return result;
         },
       };

@@ -9,6 +9,8 @@ import { revisionsWith } from "../../spec/revisions.ts";
 import { arrayAt, at } from "../../wire/json.ts";
 import { claimsOf } from "../../wire/jwt.ts";
 import { taskClauses } from "../tasks/clauses.ts";
+import { taskExtensionClauses } from "../tasks/extension/clauses.ts";
+import { declaring, someTasks } from "../tasks/extension/lifetime.ts";
 import { needs, newTask } from "../tasks/lifetime.ts";
 import { atTheGate } from "./discovery.ts";
 import { oauthClauses } from "./oauth-clauses.ts";
@@ -76,17 +78,21 @@ export const taskOfOther: Experiment = {
   title: "A task is closed to another user",
   headline: "Another user can see a task",
   party: "server",
-  clause: taskClauses.boundToLogin,
+  clause: [taskClauses.boundToLogin, taskExtensionClauses.boundToLogin],
   transports: ["http"],
   single: true,
   seesRefusals: true,
   fix: "Keep the user with each task, and treat it as unknown in any other user's requests.",
-  unless: (context) => needs("requests", "tools", "call")(context) || withoutOther(context),
+  unless: (context) =>
+    (context.era === "legacy" && needs("requests", "tools", "call")(context)) ||
+    withoutOther(context),
   async run(context) {
-    const { taskId, created } = await newTask(context);
+    const modern = context.era === "modern";
+    const { taskId, created } = modern ? (await someTasks(context))[0] : await newTask(context);
+    const params = modern ? declaring({ taskId }) : { taskId };
     const { session } = await otherUser(context);
-    const answer = await session.request("tasks/get", { taskId });
-    const control = await working(context.session.request("tasks/get", { taskId }));
+    const answer = await session.request("tasks/get", params);
+    const control = await working(context.session.request("tasks/get", params));
     const leak = (message: string, { steps } = answer) =>
       broken(`${message} ${CAVEAT}`, {
         control,
@@ -97,9 +103,10 @@ export const taskOfOther: Experiment = {
     if (!answer.response && answer.status !== 403 && answer.status !== 404) {
       return inconclusive(`Another user's tasks/get got ${gist(answer)}.`, { answer });
     }
-    const list = at(context.capabilities, "tasks", "list")
-      ? await session.request("tasks/list")
-      : undefined;
+    const list =
+      !modern && at(context.capabilities, "tasks", "list")
+        ? await session.request("tasks/list")
+        : undefined;
     if (list && arrayAt(list.result, "tasks").some((task) => at(task, "taskId") === taskId)) {
       return leak("tasks/list shows one user's task to another user.", list);
     }

@@ -91,6 +91,8 @@ const OPEN_ROUNDS = 256;
 
 /** A retry repeats the request, and the state that it was given. */
 function roundOf({ method, params }: Request, state: unknown): string {
+  // What a poll of a task shows is answered by an update of that task.
+  if (method.startsWith("tasks/")) return JSON.stringify([params?.taskId]);
   return JSON.stringify([method, params?.name, params?.uri, params?.arguments, state]);
 }
 

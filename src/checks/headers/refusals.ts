@@ -62,6 +62,8 @@ export function onlyFlaw(how: Flaw["how"], param: boolean) {
     const whole = [META.version, META.clientCapabilities].every((key) => at(meta, key));
     const twoFaults = others.length > 0 || !whole || showsAnotherFault(asked);
     if (flaw?.how !== how || flaw.param !== param || twoFaults) return false;
+    // The tasks extension has clients send this header, and says nothing of servers comparing it.
+    if (flaw.name === HEADER.name && asked.request.method.startsWith("tasks/")) return false;
     if (how === "different") return `A request whose ${flaw.name} disagrees with its body`;
     // A server that also serves 2025-03-26 may take it as that.
     return flaw.name !== HEADER.version && `A request without ${flaw.name}`;

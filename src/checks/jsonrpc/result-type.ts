@@ -37,6 +37,7 @@ export const resultType: Rule = {
   party: "server",
   clause: clauses.resultType,
   covers: [clauses.resultTypeKnown],
+  explainedBy: ["tasks/only-if-declared"],
   fix: 'Put "resultType": "complete" in every finished result, empty ones too.',
   watch: (tally) => ({
     message(event) {

@@ -19,6 +19,7 @@ import {
 } from "../common/events.ts";
 import { soundRequest } from "../http/answer-type.ts";
 import { subscriptionClauses as clauses } from "./clauses.ts";
+import { taskExtensionClauses } from "../tasks/extension/clauses.ts";
 
 const LISTEN = "subscriptions/listen";
 const ACKNOWLEDGED = "notifications/subscriptions/acknowledged";
@@ -29,6 +30,7 @@ const FILTERS = new Map([
   ["notifications/prompts/list_changed", "promptsListChanged"],
   ["notifications/resources/list_changed", "resourcesListChanged"],
   ["notifications/resources/updated", "resourceSubscriptions"],
+  ["notifications/tasks", "taskIds"],
 ]);
 const REQUEST_SCOPED = ["notifications/progress", "notifications/message"];
 
@@ -185,7 +187,7 @@ export const onlyRequested: Rule = {
   headline: "A subscription carries what was not asked for",
   party: "server",
   clause: clauses.onlyRequested,
-  covers: [clauses.acknowledgedSubset],
+  covers: [clauses.acknowledgedSubset, taskExtensionClauses.noProgress],
   fix: "Keep each subscription's filter, and test every notification against it.",
   watch: (tally) =>
     watchSubscriptions({

@@ -7,6 +7,7 @@ import { at, brief, stringAt, type JsonObject } from "../../wire/json.ts";
 import { taskClauses } from "./clauses.ts";
 import { taskLifetimes } from "./lifetime.ts";
 import { ByTask, createdIn, declaresTasks, taskIdFor, tasksIn } from "./messages.ts";
+import { taskExtensionClauses } from "./extension/clauses.ts";
 
 const SHAPE: Record<Side, string> = {
   server: "shape/server-messages",
@@ -58,9 +59,21 @@ export const created = (side: Side): Rule => ({
 /** Fewer characters cannot hold 64 bits. */
 const SHORTEST_SAFE_ID = 11;
 
+const stemOf = (id: string) => id.replace(/\d{1,6}$/, "");
+
 function isGuessable(id: string, previous: string | undefined): boolean {
-  const stem = (text: string) => text.replace(/\d{1,6}$/, "");
-  return id.length < SHORTEST_SAFE_ID || (previous !== undefined && stem(id) === stem(previous));
+  return (
+    id.length < SHORTEST_SAFE_ID || (previous !== undefined && stemOf(id) === stemOf(previous))
+  );
+}
+
+/** Length alone is a guess at how random an id is. One that counts on from the last is proof. */
+function guessableUnderExtension(id: string, previous: string | undefined, path: string): Breach {
+  const numberIn = (text = "") => Number(/\d{1,6}$/.exec(text)?.[0]);
+  const counts = stemOf(id) === stemOf(previous ?? "") && numberIn(id) === numberIn(previous) + 1;
+  return counts
+    ? { message: `The task id ${brief(id)} counts on from ${brief(previous)}.`, path }
+    : { message: `The task id ${brief(id)} is easy to guess.`, path, atMost: "warn" };
 }
 
 const isAnonymous = ({ exchange }: MessageEvent) =>
@@ -70,15 +83,16 @@ export const ids = (side: Side): Rule => ({
   ...taskIdFor(side, "tasks/ids", "client/task-ids"),
   title: "Task ids are unique and hard to guess",
   headline: "A task id is repeated or easy to guess",
-  clause: taskClauses.idUnique,
+  clause: [taskClauses.idUnique, taskExtensionClauses.idUnguessable],
   covers: [taskClauses.idIsString, taskClauses.idUnguessable],
-  explainedBy: [SHAPE[side]],
+  explainedBy: [SHAPE[side], "tasks/shape"],
   fix: "Give each task a random id, such as a UUID.",
   watch(tally) {
     const made = new ByTask<MessageEvent>();
     let previous: string | undefined;
     const flawOf = (event: MessageEvent, id: unknown): Breach | false => {
-      const path = ".result.task.taskId";
+      const modern = event.session.era === "modern";
+      const path = modern ? ".result.taskId" : ".result.task.taskId";
       if (typeof id !== "string") {
         return {
           message: `A task has the id ${brief(id)}, which is no string.`,
@@ -87,7 +101,12 @@ export const ids = (side: Side): Rule => ({
         };
       }
       const first = made.get(event, id);
-      if (first) return { message: `Two tasks have the id ${brief(id)}.`, path, after: [first] };
+      if (first) {
+        // Under the extension, a call that is repeated may be given the task that it already has.
+        const atMost = modern ? "warn" : undefined;
+        return { message: `Two tasks have the id ${brief(id)}.`, path, atMost, after: [first] };
+      }
+      if (modern) return isGuessable(id, previous) && guessableUnderExtension(id, previous, path);
       const exposed =
         side === "server" && isAnonymous(event) && !tally.capture.blind.includes("credentials");
       return (
@@ -116,7 +135,7 @@ export const ids = (side: Side): Rule => ({
 /** The calendar forms of ISO 8601, with or without separators. */
 const ISO_TIME = /^\d{4}-?\d\d-?\d\dT\d\d(:?\d\d){0,2}([.,]\d+)?(Z|[+-]\d\d(:?\d\d)?)?$/i;
 
-function fieldFlaw(task: JsonObject, method: string | undefined): Breach | undefined {
+function fieldFlaw(task: JsonObject, { answers, session }: MessageEvent): Breach | undefined {
   const name = ["createdAt", "lastUpdatedAt"].find(
     (each) => !ISO_TIME.test(stringAt(task, each) ?? ""),
   );
@@ -125,7 +144,8 @@ function fieldFlaw(task: JsonObject, method: string | undefined): Breach | undef
       message: `A task has ${brief(task[name])} as its ${name}, which is no ISO 8601 time.`,
       marks: [`"${name}"`],
     };
-  if (method !== "tasks/get" || task.ttl !== undefined) return undefined;
+  if (session.era === "modern" || answers?.method !== "tasks/get" || task.ttl !== undefined)
+    return undefined;
   return {
     message: "The answer to tasks/get has no ttl.",
     path: ".result.ttl",
@@ -137,14 +157,14 @@ export const fields = (side: Side): Rule => ({
   ...taskIdFor(side, "tasks/times", "client/task-times"),
   title: "A task has its times and its ttl",
   headline: "A task's times or ttl are missing or wrong",
-  clause: taskClauses.timestamps,
+  clause: [taskClauses.timestamps, taskExtensionClauses.timestamps],
   covers: [taskClauses.ttlStated],
-  explainedBy: [SHAPE[side]],
+  explainedBy: [SHAPE[side], "tasks/shape"],
   fix: "Give each task createdAt and lastUpdatedAt as in 2025-11-25T10:30:00Z, and a ttl, which may be null.",
   watch: (tally) => ({
     message(event) {
       if (event.from !== side) return;
-      for (const task of tasksIn(event)) tally.saw(event, fieldFlaw(task, event.answers?.method));
+      for (const task of tasksIn(event)) tally.saw(event, fieldFlaw(task, event));
     },
   }),
 });

@@ -7,6 +7,7 @@ import type { Layer } from "../../server/kit/layer.ts";
 import { ERROR, META } from "../../spec/names.ts";
 import { revisionsWith } from "../../spec/revisions.ts";
 import { at, objectAt, stringAt, type JsonObject } from "../../wire/json.ts";
+import { extensionFaults } from "./extension/faults.ts";
 
 function taskFault(name: string, summary: string, hooks: Partial<Fault>): Fault {
   return {
@@ -42,7 +43,7 @@ function renaming(nameOf: (count: number) => string): Layer {
     async method(call, next) {
       const taskId = [...names].findLast(([, name]) => name === call.params.taskId)?.[0];
       const result = await next(taskId ? { ...call, params: { ...call.params, taskId } } : call);
-      const made = stringAt(result, "task", "taskId");
+      const made = call.method === "tools/call" && stringAt(result.task ?? result, "taskId");
       if (made) names.set(made, nameOf(names.size));
       return result;
     },
@@ -57,6 +58,7 @@ const isTaskTool = ({ params }: Call) =>
   params.name === "count_orders" || params.name === "audit_orders";
 
 export const faults: Fault[] = [
+  ...extensionFaults,
   taskFault(
     "tasks/created",
     "Runs a request for a task at once, and answers with its result.",

@@ -5,10 +5,12 @@ import { invalidParams } from "../../server/kit/rpc.ts";
 import { revisionsWith } from "../../spec/revisions.ts";
 import { arrayAt, at, objectAt } from "../../wire/json.ts";
 import { taskClauses } from "./clauses.ts";
+import { extensionFreedoms } from "./extension/freedoms.ts";
 
 const withTasks = { modules: [tasks], revisions: revisionsWith("tasks") };
 
 export const freedoms: Freedom[] = [
+  ...extensionFreedoms,
   {
     ...withTasks,
     name: "tasks/offered",

@@ -1,7 +1,9 @@
 import type { MessageEvent, TranscriptEvent } from "../../capture/events.ts";
 import type { Rule, Tally } from "../../engine/rule.ts";
-import { stringAt } from "../../wire/json.ts";
+import { objectAt, stringAt } from "../../wire/json.ts";
 import { ByTask, createdIn, tasksIn } from "./messages.ts";
+
+const MODERN_METHODS = /^(tasks\/|subscriptions\/listen$|notifications\/(tasks|cancelled)$)/;
 
 function taskIdIn(event: MessageEvent): unknown {
   const asked = event.answers?.params ?? event.message.value.params;
@@ -40,7 +42,14 @@ export function withHistory(rule: Rule): Rule {
   };
 }
 
-function mayConcernTasks({ session, message, answers }: MessageEvent): boolean {
+function mayConcernTasks(event: MessageEvent): boolean {
+  const { session, message, answers } = event;
+  if (session.era === "modern") {
+    const method = answers?.method ?? stringAt(message.value, "method") ?? "";
+    if (message.kind !== "result") return MODERN_METHODS.test(method);
+    const { resultType, taskId, task } = objectAt(message.value, "result") ?? {};
+    return resultType === "task" || Boolean(taskId ?? task) || method.startsWith("tasks/");
+  }
   if (!session.sawStart || session.server.capabilities?.tasks || session.client.capabilities?.tasks)
     return true;
   const asked = answers ?? (message.kind === "request" ? message : undefined);

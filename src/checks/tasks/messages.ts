@@ -1,9 +1,11 @@
-/** What the rules about tasks share. Each is made once for each side. */
+/** What the rules about tasks share, in 2025-11-25 and under the extension. */
 import type { MessageEvent, Side } from "../../capture/events.ts";
 import { Recent } from "../../capture/recent.ts";
 import type { Rule } from "../../engine/rule.ts";
+import { declaresExtension } from "../../spec/extensions.ts";
 import { META } from "../../spec/names.ts";
-import { revisionsWith } from "../../spec/revisions.ts";
+import { MODERN, revisionsWith } from "../../spec/revisions.ts";
+import { hasEnded, TASKS } from "../../spec/tasks.ts";
 import { arrayAt, at, isObject, objectAt, stringAt, type JsonObject } from "../../wire/json.ts";
 import type { Request } from "../../wire/jsonrpc.ts";
 
@@ -18,8 +20,14 @@ export function taskIdFor(
   return { id, party: side, revisions: revisionsWith("tasks") };
 }
 
-export const hasEnded = (status: unknown): status is string =>
-  status === "completed" || status === "failed" || status === "cancelled";
+/** Makes a rule of 2025-11-25 judge the extension too. Its clauses must include one of the extension's. */
+export const withExtension = (rule: Rule): Rule => ({
+  ...rule,
+  revisions: [...revisionsWith("tasks"), ...MODERN],
+});
+
+export const declaresTaskExtension = ({ params }: Request) =>
+  declaresExtension(objectAt(params, "_meta", META.clientCapabilities), TASKS);
 
 export const relatedTask = (holder: unknown) =>
   stringAt(holder, "_meta", META.relatedTask, "taskId");
@@ -34,27 +42,29 @@ export function declaresTasks(
   return capabilities && at(capabilities, "tasks", "requests", ...method.split("/")) !== undefined;
 }
 
-/** The task in the answer to a request that asked for one. */
-export function createdIn({ message, answers }: MessageEvent): JsonObject | undefined {
-  return answers?.params?.task && message.kind === "result"
-    ? objectAt(message.result, "task")
-    : undefined;
+/** The new task in an answer. */
+export function createdIn({ message, answers, session }: MessageEvent): JsonObject | undefined {
+  if (message.kind !== "result" || !isObject(message.result)) return undefined;
+  const { result } = message;
+  if (session.era === "legacy") return answers?.params?.task ? objectAt(result, "task") : undefined;
+  return result.resultType === "task" && answers?.method === "tools/call" ? result : undefined;
 }
 
 const NONE: JsonObject[] = [];
 
 /** Every task that a message describes. */
 export function tasksIn(event: MessageEvent): JsonObject[] {
-  const { message, answers } = event;
+  const { message, answers, session } = event;
+  const legacy = session.era === "legacy";
   if (message.kind === "notification") {
-    return message.method === "notifications/tasks/status" && message.params
-      ? [message.params]
-      : NONE;
+    const announcement = legacy ? "notifications/tasks/status" : "notifications/tasks";
+    return message.method === announcement && message.params ? [message.params] : NONE;
   }
   if (message.kind !== "result" || !answers) return NONE;
-  if (answers.method === "tasks/list") return arrayAt(message.result, "tasks").filter(isObject);
+  if (legacy && answers.method === "tasks/list")
+    return arrayAt(message.result, "tasks").filter(isObject);
   const task =
-    answers.method === "tasks/get" || answers.method === "tasks/cancel"
+    answers.method === "tasks/get" || (legacy && answers.method === "tasks/cancel")
       ? message.result
       : createdIn(event);
   return isObject(task) ? [task] : NONE;

@@ -2,11 +2,13 @@
 import type { MessageEvent, Session, Side } from "../../capture/events.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
+import { hasEnded } from "../../spec/tasks.ts";
 import { at, brief, stringAt } from "../../wire/json.ts";
 import { idKey, type Request } from "../../wire/jsonrpc.ts";
 import { cancellationClauses } from "../cancellation/clauses.ts";
 import { taskClauses } from "./clauses.ts";
-import { ByTask, createdIn, declaresTasks, hasEnded, otherSide, taskIdFor } from "./messages.ts";
+import { taskExtensionClauses } from "./extension/clauses.ts";
+import { ByTask, createdIn, declaresTasks, otherSide, taskIdFor } from "./messages.ts";
 
 function toolFlaw(
   { session }: MessageEvent,
@@ -74,7 +76,7 @@ export const cancelledByRequest = (side: Side): Rule => ({
   ...taskIdFor(side, "tasks/cancelled-by-request", "client/task-cancelled-by-request"),
   title: "A task is cancelled with tasks/cancel",
   headline: "A task is cancelled without tasks/cancel",
-  clause: cancellationClauses.tasksByRequest,
+  clause: [cancellationClauses.tasksByRequest, taskExtensionClauses.cancelledByRequest],
   fix: "Once a task exists, cancel it with tasks/cancel, not with notifications/cancelled.",
   watch(tally) {
     const madeBy = new ByTask<MessageEvent>();
@@ -109,16 +111,19 @@ export const polling = (side: Side): Rule => ({
   ...taskIdFor(side, "tasks/polling", "client/task-polling"),
   title: "Polling keeps to pollInterval",
   headline: "Polling is faster than pollInterval",
-  clause: taskClauses.pollInterval,
-  fix: "Wait pollInterval milliseconds between one tasks/get and the next.",
+  clause: [taskClauses.pollInterval, taskExtensionClauses.pollInterval],
+  fix: "Between one tasks/get and the next, wait as long as the task's pollInterval or pollIntervalMs says.",
   watch(tally) {
     const polls = new ByTask<{ last: MessageEvent; interval: number; hasty: number }>();
     return {
       message(event) {
-        const { from, message, answers } = event;
+        const { from, message, answers, session } = event;
+        const name = session.era === "modern" ? "pollIntervalMs" : "pollInterval";
+        // It is natural to look at once what an answer has done.
+        if (answers?.method === "tasks/update") polls.forget(event, answers.params?.taskId);
         if (from !== side && answers?.method === "tasks/get" && message.kind === "result") {
           const { taskId } = answers.params ?? {};
-          const interval = at(message.result, "pollInterval");
+          const interval = at(message.result, name);
           if (typeof interval !== "number" || hasEnded(at(message.result, "status")))
             return polls.forget(event, taskId);
           polls.set(event, taskId, {
@@ -135,7 +140,7 @@ export const polling = (side: Side): Rule => ({
           tally.saw(
             event,
             poll.hasty > 0 && {
-              message: `The ${side} polls every ${waited} ms, though pollInterval is ${poll.interval}.`,
+              message: `The ${side} polls every ${waited} ms, though ${name} is ${poll.interval}.`,
               after: [poll.last],
             },
           );

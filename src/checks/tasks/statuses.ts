@@ -4,18 +4,19 @@ import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { ERROR } from "../../spec/names.ts";
 import { inspectResult } from "../../spec/shapes/messages.ts";
+import { hasEnded } from "../../spec/tasks.ts";
 import { at, brief, isObject, stringAt } from "../../wire/json.ts";
 import { idKey } from "../../wire/jsonrpc.ts";
 import { cancelledId, isCancellation } from "../cancellation/notifications.ts";
 import { progressClauses } from "../progress/clauses.ts";
 import { breachFor } from "../shape/inspection.ts";
 import { taskClauses } from "./clauses.ts";
+import { taskExtensionClauses } from "./extension/clauses.ts";
 import {
   askedAfter,
   ByTask,
   createdIn,
   Endings,
-  hasEnded,
   relatedTask,
   taskIdFor,
   tasksIn,
@@ -25,7 +26,7 @@ export const statuses = (side: Side): Rule => ({
   ...taskIdFor(side, "tasks/statuses", "client/task-statuses"),
   title: "A task starts working, and ends once",
   headline: "A task takes a status that it may not have",
-  clause: taskClauses.endIsFinal,
+  clause: [taskClauses.endIsFinal, taskExtensionClauses.endIsFinal],
   covers: [taskClauses.startsWorking],
   fix: "Create a task as working, and never change a status of completed, failed or cancelled.",
   watch(tally) {
@@ -33,18 +34,25 @@ export const statuses = (side: Side): Rule => ({
     return {
       message(event) {
         if (event.from !== side) return;
-        for (const { taskId, status } of tasksIn(event)) {
+        const modern = event.session.era === "modern";
+        for (const { taskId, status, createdAt, lastUpdatedAt, ttlMs } of tasksIn(event)) {
           const end = endings.get(event, taskId);
+          // The extension lets a task start in any status, and fail once its time is up.
+          const ageMs =
+            Date.parse(String(stringAt(lastUpdatedAt))) - Date.parse(String(stringAt(createdAt)));
+          if (modern && status === "failed" && typeof ttlMs === "number" && ageMs >= ttlMs)
+            continue;
           if (createdIn(event)) {
             tally.saw(
               event,
-              status !== "working" && {
-                message: `A new task has the status ${brief(status)}.`,
-                path: ".result.task.status",
-                clause: taskClauses.startsWorking,
-                // It may have moved on before the answer was written.
-                atMost: "warn",
-              },
+              !modern &&
+                status !== "working" && {
+                  message: `A new task has the status ${brief(status)}.`,
+                  path: ".result.task.status",
+                  clause: taskClauses.startsWorking,
+                  // It may have moved on before the answer was written.
+                  atMost: "warn",
+                },
             );
           } else if (end && (hasEnded(status) || askedAfter(event, end.event))) {
             tally.saw(

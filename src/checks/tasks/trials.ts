@@ -4,10 +4,13 @@ import type { Experiment } from "../../engine/experiment.ts";
 import { broken, held, inconclusive, skipped, working } from "../../engine/outcome.ts";
 import { compare, sendDetectingDrops, trial, usualControl } from "../../engine/trial.ts";
 import { ERROR } from "../../spec/names.ts";
+import { TASK_METHODS } from "../../spec/tasks.ts";
 import { arrayAt, at, brief } from "../../wire/json.ts";
 import { succeeded } from "../common/samples.ts";
 import { taskClauses } from "./clauses.ts";
 import { needs, newTask, NO_SUCH_TASK, runsToolTasks, TASK, toolWith } from "./lifetime.ts";
+import { taskExtensionClauses } from "./extension/clauses.ts";
+import { declaring, hasTaskExtension, paramsFor } from "./extension/lifetime.ts";
 
 const toolTasks = needs("requests", "tools", "call");
 
@@ -16,25 +19,32 @@ export const unknownId: Experiment = {
   title: "An unknown task id gets error -32602",
   headline: "An unknown task id does not get error -32602",
   party: "server",
-  clause: taskClauses.unknownIdRefused,
-  fix: "Answer tasks/get, tasks/result and tasks/cancel with error -32602 when no task has the id.",
-  unless: needs(),
+  clause: [taskClauses.unknownIdRefused, taskExtensionClauses.unknownIdRefused],
+  covers: [taskExtensionClauses.unknownIdRefusedElsewhere],
+  fix: "Answer each request about a task with error -32602 when no task has the id.",
+  unless: (context) => !hasTaskExtension(context) && needs()(context),
   async run(context) {
     const { session, capabilities } = context;
     const control = await working(usualControl(context));
-    const methods = [
+    const modern = context.era === "modern";
+    const legacyMethods = [
       "tasks/get",
       "tasks/result",
       ...(at(capabilities, "tasks", "cancel") ? ["tasks/cancel"] : []),
     ];
     let finding = inconclusive("It was not tried.");
-    for (const method of methods) {
+    for (const method of modern ? TASK_METHODS : legacyMethods) {
+      const params = paramsFor(method, NO_SUCH_TASK);
+      const clause =
+        modern && method !== "tasks/get"
+          ? taskExtensionClauses.unknownIdRefusedElsewhere
+          : undefined;
       const answer = await sendDetectingDrops(session, control, (step) =>
-        session.request(method, { taskId: NO_SUCH_TASK }, step),
+        session.request(method, modern ? declaring(params) : params, step),
       );
       const what = `${method} for an unknown id`;
       finding = compare(
-        { what, expect: [errorCode(ERROR.invalidParams)], mark: NO_SUCH_TASK },
+        { what, expect: [{ ...errorCode(ERROR.invalidParams), clause }], mark: NO_SUCH_TASK },
         answer,
         control,
       );

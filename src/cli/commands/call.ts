@@ -9,14 +9,17 @@ import { WitnessError } from "../../errors.ts";
 import { decodeText, readText } from "../../files.ts";
 import { jsonText, printable } from "../../printable.ts";
 import { arrayAt, isObject, parseJson, stringAt } from "../../wire/json.ts";
-import { outcomeText, progressText, sentText } from "../call-view.ts";
+import { outcomeText, progressText, sentText, taskText } from "../call-view.ts";
 import { interruption, type Definition } from "../command.ts";
+import { formFiller, givenAnswer } from "../forms.ts";
 import { addTargetOptions, requiredTarget, type TargetFlags } from "../target.ts";
 import { revision, wholeNumber } from "../values.ts";
 
 interface Flags extends TargetFlags, Pick<CallerOptions, "revision" | "retries"> {
   tool: string;
   args?: string;
+  answer?: string;
+  task?: string;
   format: "terminal" | "json";
   idempotencyKey?: string;
   verbose?: boolean;
@@ -30,6 +33,11 @@ export const define: Definition = (command, invocation) => {
     .argument("[url]", "the server")
     .requiredOption("--tool <name>", "the tool to call")
     .option("--args <json>", "its arguments: a JSON object, @FILE, or @- for the standard input")
+    .option(
+      "--answer <json>",
+      'for any form that the server asks for: its fields as a JSON object or @FILE, "decline" or "cancel"',
+    )
+    .option("--task <id>", "follow the task of an earlier call, and do not call again")
     .option("--idempotency-key <field>", "the argument that holds a key, if its name is unusual")
     .option(
       "--retries <n>",
@@ -54,12 +62,15 @@ export const define: Definition = (command, invocation) => {
     const parsed = parseJson(argsText);
     const args = parsed.ok && isObject(parsed.value) ? parsed.value : undefined;
     const say = (text: string) => console.error(printable(text));
+    const answer = flags.answer === undefined ? undefined : givenAnswer(await textOf(flags.answer));
+    const signal = interruption();
     const caller = new Caller(target, {
       revision: flags.revision,
       retries: args ? flags.retries : 0,
       timeoutMs: flags.timeout,
       startTimeoutMs: flags.startTimeout,
-      signal: interruption(),
+      signal,
+      onElicit: formFiller(answer, signal),
     });
     try {
       if (!args)
@@ -71,7 +82,9 @@ export const define: Definition = (command, invocation) => {
       const outcome = await caller.call(flags.tool, args, {
         argsText,
         idempotencyKey: flags.idempotencyKey,
+        taskId: flags.task,
         onNotice: say,
+        onTask: (task) => say(taskText(task)),
         onProgress: (progress) => say(progressText(progress)),
         onSent: flags.verbose ? (sent) => console.error(sentText(sent)) : undefined,
       });

@@ -1,7 +1,7 @@
 import { redactorFor, type Redactor } from "../../capture/redact.ts";
 import { EXIT, WitnessError } from "../../errors.ts";
 import { retryAfterMs } from "../../wire/headers.ts";
-import { stringAt, type JsonObject } from "../../wire/json.ts";
+import { at, objectAt, stringAt, type JsonObject } from "../../wire/json.ts";
 import type { Answer } from "../answer.ts";
 import { sleep } from "../link.ts";
 import { listAll } from "../lists.ts";
@@ -11,15 +11,19 @@ import { isBusy, reach, waitAfter } from "../reach.ts";
 import type { Pacing, Reached, ReachOptions, Unreached } from "../reach.ts";
 import type { Session } from "../session.ts";
 import type { Target } from "../target.ts";
-import { fateOf, showsSessionGone, troubleOf } from "./fate.ts";
-import { inputMessage, unansweredMessage, uncertainMessage } from "./outcome.ts";
+import { fateOf, showsSessionGone, troubleOf, troubleReaching } from "./fate.ts";
+import { Forms, type Elicit } from "./forms.ts";
+import { inputMessage, taskMessage, unansweredMessage, uncertainMessage } from "./outcome.ts";
 import type { CallAttempt, CallOutcome } from "./outcome.ts";
 import { declares, safetyOf, toolsToCheckWith, type Safety } from "./safety.ts";
 import { sendCall, type CallOptions, type Job } from "./send.ts";
+import { endingOf, TaskFollower, taskIn, type TaskEnding } from "./task.ts";
 
 export interface CallerOptions extends ReachOptions, Pacing {
   /** How often to try again, where that is safe. 4, unless given. */
   retries?: number;
+  /** Fills in the forms that a server asks for. Without it, we declare no elicitation. */
+  onElicit?: Elicit;
 }
 
 const LONGEST_RETRY_AFTER_MS = 120_000;
@@ -28,6 +32,7 @@ const MOST_ROUNDS = 10;
 /** Calls tools, and sends a call again only when that cannot repeat a side effect. */
 export class Caller {
   readonly #redactor: Redactor;
+  readonly #forms: Forms;
   #reaching: Promise<Reached | Unreached> | undefined;
   /** Counts on across sessions, so that a retry has a new id, and far above a session's own ids. */
   #lastId = 1_000_000;
@@ -37,6 +42,7 @@ export class Caller {
     private readonly options: CallerOptions = {},
   ) {
     this.#redactor = redactorFor(target);
+    this.#forms = new Forms(options.onElicit);
   }
 
   /** The server's tools as it lists them now. */
@@ -55,11 +61,12 @@ export class Caller {
   /** Throws only before the first attempt: for an unknown tool, or a server that is out of reach. */
   async call(name: string, args: JsonObject = {}, options: CallOptions = {}): Promise<CallOutcome> {
     const redactor = this.#redactor;
-    const { onNotice, onProgress, onSent } = options;
+    const { onNotice, onProgress, onSent, onTask } = options;
     const outcome = await this.#call(name, args, {
       ...options,
       onNotice: onNotice && ((text) => onNotice(redactor.text(text))),
       onProgress: onProgress && ((progress) => onProgress(redactor.value(progress))),
+      onTask: onTask && ((task) => onTask(redactor.value(task))),
       onSent: onSent && ((sent) => onSent(redactor.value(sent))),
     }).catch((error: unknown) => {
       throw redactor.error(error);
@@ -87,22 +94,45 @@ export class Caller {
     }
     const safety = safetyOf(listed, args, idempotencyKey);
     const attempts: CallAttempt[] = [];
-    const answer = await this.#persist(
-      { ...options, name, args, inputSchema: tool.inputSchema },
-      safety,
-      attempts,
-    );
-    const end = (outcome: CallOutcome["outcome"], rest: Partial<CallOutcome>): CallOutcome => {
-      return { format: 1, tool: name, outcome, ...rest, safety: safety.kind, attempts };
+    const needsTask = at(tool, "execution", "taskSupport") === "required";
+    const job = {
+      ...options,
+      name,
+      args,
+      inputSchema: tool.inputSchema,
+      needsTask,
+      forms: this.#forms,
     };
-    const { response, result } = answer ?? {};
-    if (result?.resultType === "input_required") {
-      return end("input-required", { result, message: inputMessage(name, result) });
+    const answer =
+      options.taskId === undefined ? await this.#persist(job, safety, attempts) : undefined;
+    const task = taskIn(answer);
+    const taskId = options.taskId ?? stringAt(task, "taskId");
+    const end = (outcome: CallOutcome["outcome"], rest: Partial<CallOutcome>): CallOutcome => {
+      return {
+        format: 1,
+        tool: name,
+        outcome,
+        ...rest,
+        ...(taskId !== undefined && { taskId }),
+        safety: safety.kind,
+        attempts,
+      };
+    };
+    const ending = taskId === undefined ? endingOf(answer) : await this.#follow(job, taskId, task);
+    if (ending?.kind === "input") {
+      const resume = taskId === undefined ? "" : ` The task waits: add --task ${taskId}.`;
+      const message = inputMessage(name, ending.result.inputRequests) + resume;
+      return end("input-required", { result: ending.result, message });
+    }
+    if (ending?.kind === "lost") {
+      const message = taskMessage(name, taskId ?? "", ending.why, ending.mayRun);
+      if (safety.kind === "read-only") return end("unanswered", { message });
+      return end("uncertain", { message, checkWith: toolsToCheckWith(tool, args, tools) });
     }
     const inDoubt = safety.kind !== "read-only" && attempts.some(({ fate }) => fate === "broken");
-    if (response?.kind === "result" && result?.isError !== true)
-      return end("result", { result: response.result });
-    const said = response?.kind === "error" ? { error: response.error } : result && { result };
+    const result = ending?.kind === "result" ? ending.result : undefined;
+    if (result !== undefined && at(result, "isError") !== true) return end("result", { result });
+    const said = ending && (ending.kind === "error" ? { error: ending.error } : { result });
     // An error in answer to a retry, such as "key in use", says nothing of the first attempt.
     if (inDoubt) {
       const checkWith = toolsToCheckWith(tool, args, tools);
@@ -129,10 +159,10 @@ export class Caller {
       attempts.push(attempt);
       if (attempt.fate === "answered") {
         const result = answer?.result;
-        const more =
-          result?.resultType === "input_required" &&
-          Object.keys(result.inputRequests ?? {}).length === 0;
-        if (!more || ++rounds === MOST_ROUNDS) return answer;
+        if (result?.resultType !== "input_required" || ++rounds === MOST_ROUNDS) return answer;
+        const responses = await this.#forms.fillAll(objectAt(result, "inputRequests") ?? {});
+        if (!responses || this.options.signal?.aborted) return answer;
+        job.inputResponses = Object.keys(responses).length > 0 ? responses : undefined;
         job.requestState = stringAt(result, "requestState");
         continue;
       }
@@ -150,6 +180,16 @@ export class Caller {
     }
   }
 
+  #follow(job: Job, taskId: string, first: JsonObject | undefined): Promise<TaskEnding> {
+    const follower = new TaskFollower(taskId, job, {
+      ...this.options,
+      session: () => this.#session(),
+      review: (session, answer) => this.#review(session, answer),
+      waitAfter: (failures, askedMs) => this.#waitAfter(failures, askedMs),
+    });
+    return follower.follow(first);
+  }
+
   /** Undefined when it is time to give up. */
   #waitAfter(failures: number, askedMs = 0): number | undefined {
     const { retries = 4, signal } = this.options;
@@ -158,7 +198,7 @@ export class Caller {
   }
 
   async #session(): Promise<Session | Unreached> {
-    const reaching = (this.#reaching ??= reach(this.target, this.options));
+    const reaching = (this.#reaching ??= reach(this.target, this.options, this.#forms.asClient));
     const reached = await reaching;
     if ("session" in reached) return reached.session;
     if (this.#reaching === reaching) this.#reaching = undefined;
@@ -198,9 +238,7 @@ export class Caller {
   async #attempt(job: Job): Promise<{ attempt: CallAttempt; answer?: Answer; askedMs?: number }> {
     const session = await this.#session();
     if ("error" in session) {
-      const detail = session.error.message
-        .replace(/\.$/, "")
-        .replace(/^[A-Z](?=[a-z])/, (c) => c.toLowerCase());
+      const detail = troubleReaching(session);
       return { attempt: { fate: "unsent", detail }, askedMs: session.retryAfterMs };
     }
     const id = ++this.#lastId;

@@ -2,7 +2,7 @@
 import { gist } from "../gist.ts";
 import { idKey } from "../../wire/jsonrpc.ts";
 import type { Answer } from "../answer.ts";
-import { isBusy } from "../reach.ts";
+import { isBusy, type Unreached } from "../reach.ts";
 import type { Session } from "../session.ts";
 
 export type Fate =
@@ -40,6 +40,11 @@ export function fateOf(answer: Answer, session: Session): Fate {
   // After a 302 or a 303 the work may well be done.
   const turnedAway = status === 307 || status === 308 || (status >= 400 && status < 500);
   return turnedAway ? "refused" : "broken";
+}
+
+/** Why there is no session, as a clause. */
+export function troubleReaching({ error }: Unreached): string {
+  return error.message.replace(/\.$/, "").replace(/^[A-Z](?=[a-z])/, (c) => c.toLowerCase());
 }
 
 /** Why there is no usable answer, as a clause. */

@@ -1,5 +1,5 @@
 import { EXIT, type ExitCode } from "../../errors.ts";
-import type { Json, JsonObject } from "../../wire/json.ts";
+import { objectAt, type Json } from "../../wire/json.ts";
 import type { Fate } from "./fate.ts";
 import type { Safety } from "./safety.ts";
 
@@ -29,6 +29,8 @@ export interface CallOutcome {
   message?: string;
   /** After an uncertain outcome, read-only tools that may show what happened, best first. */
   checkWith?: string[];
+  /** The task that the call became. */
+  taskId?: string;
   /** What makes a second sending harmless. */
   safety: Safety["kind"];
   attempts: CallAttempt[];
@@ -79,7 +81,23 @@ export function unansweredMessage(tool: string, attempts: CallAttempt[]): string
   return `The call to ${tool} got no result${tries}: ${last?.detail}. ${harm}, so nothing has changed. ${next}`;
 }
 
-export function inputMessage(tool: string, result: JsonObject): string {
-  const asked = Object.keys(result.inputRequests ?? {}).join(", ");
-  return `${tool} did not finish: the server asks for input${asked && ` (${asked})`}, which this client cannot give. Use an interactive client.`;
+export function inputMessage(tool: string, inputRequests: unknown): string {
+  const requests = Object.entries(objectAt(inputRequests) ?? {});
+  const asked = requests.map(([key]) => key).join(", ");
+  const fields = requests.flatMap(([, request]) =>
+    Object.keys(objectAt(request, "params", "requestedSchema", "properties") ?? {}),
+  );
+  const how =
+    fields.length > 0
+      ? `and got no answer that fits. Give one with --answer, as a JSON object with ${fields.join(", ")}.`
+      : "which this client cannot give. Use an interactive client.";
+  return `${tool} did not finish: the server asks for input${asked && ` (${asked})`}, ${how}`;
+}
+
+/** For a task that gave no result. `mayRun` says that it may still give one. */
+export function taskMessage(tool: string, taskId: string, why: string, mayRun: boolean): string {
+  const next = mayRun
+    ? `It may still be running, so do not call ${tool} again: follow it with --task ${taskId}.`
+    : `Before you call ${tool} again, check what it has done, unless it is read-only.`;
+  return `The call to ${tool} became the task ${taskId}, but ${why}. ${next}`;
 }

@@ -9,6 +9,7 @@ import type { Edit } from "../draft.ts";
 import { ABORTED, timedOut } from "../failure.ts";
 import type { LinkOptions } from "../link.ts";
 import type { Session } from "../session.ts";
+import type { Forms } from "./forms.ts";
 
 export interface SentCall {
   /** Over HTTP, as they went out, credentials included. */
@@ -18,11 +19,21 @@ export interface SentCall {
   mirrors: Mirror[];
 }
 
+export interface TaskState {
+  taskId: string;
+  status: string;
+  statusMessage?: string;
+}
+
 export interface CallOptions {
   /** The argument that holds an idempotency key, if its name is not a usual one. */
   idempotencyKey?: string;
   /** The arguments as JSON text, sent in place of their usual spelling: it keeps huge integers. */
   argsText?: string;
+  /** Follows this task of an earlier call of the tool, and does not call. */
+  taskId?: string;
+  /** Hears of the task that the call has become, and of each change in its status. */
+  onTask?: (task: TaskState) => void;
   onProgress?: (progress: { progress?: number; total?: number; message?: string }) => void;
   onSent?: (sent: SentCall) => void;
   /** Hears why there is a wait, and what else the user should know. */
@@ -35,10 +46,14 @@ export interface Job extends CallOptions {
   inputSchema: unknown;
   /** What the server gave us to bring back in the next round. */
   requestState?: string;
+  inputResponses?: JsonObject;
+  /** In 2025-11-25 the client is the one to ask for a task. */
+  needsTask: boolean;
+  forms: Forms;
 }
 
 /** Tools may be slow, so the wait is longer than for other answers. Progress starts it again. */
-const CALL_TIMEOUT_MS = 60_000;
+export const CALL_TIMEOUT_MS = 60_000;
 
 export async function sendCall(
   session: Session,
@@ -46,7 +61,7 @@ export async function sendCall(
   id: number,
   options: LinkOptions,
 ): Promise<Answer> {
-  const { name, args, inputSchema, requestState } = job;
+  const { name, args, inputSchema, requestState, inputResponses, forms } = job;
   const { timeoutMs = CALL_TIMEOUT_MS, signal } = options;
   let reports = 0;
   const onMessage = (message: Message) => {
@@ -54,7 +69,9 @@ export async function sendCall(
     reports++;
     job.onProgress?.(progressIn(message.params));
   };
-  const params = { name, arguments: args, requestState, _meta: { progressToken: id } };
+  const task = job.needsTask && has(session.revision, "tasks") ? {} : undefined;
+  const _meta = { progressToken: id, ...forms.metaFor(session) };
+  const params = { name, arguments: args, requestState, inputResponses, task, _meta };
   const edit = spelt(id, job.argsText);
   const answer = session.start("tools/call", params, {
     unpaced: true,
@@ -64,10 +81,7 @@ export async function sendCall(
     forget: true,
   });
   job.onSent?.(sentIn(session, answer, inputSchema));
-  for (let heard = -1; !answer.settled && heard < reports;) {
-    heard = reports;
-    await answer.until(() => answer.settled || reports > heard, timeoutMs);
-  }
+  await awaitWhileAlive(answer, forms, timeoutMs, () => reports);
   if (answer.settled) return answer;
   answer.failure = signal?.aborted ? ABORTED : (answer.call?.stalled ?? timedOut(timeoutMs));
   answer.close();
@@ -76,6 +90,20 @@ export async function sendCall(
     await session.notify("notifications/cancelled", { requestId: id }, { timeoutMs: 1000 });
   }
   return answer;
+}
+
+/** Progress starts the wait again, and so does a form, since a person may take long over it. */
+export async function awaitWhileAlive(
+  answer: Answer,
+  forms: Forms,
+  timeoutMs: number,
+  reports = () => 0,
+): Promise<void> {
+  const signs = () => reports() + forms.filled;
+  for (let heard = -1; !answer.settled && (heard < signs() || forms.open > 0);) {
+    heard = signs();
+    await answer.until(() => answer.settled || signs() > heard, timeoutMs);
+  }
 }
 
 function spelt(id: number, argsText: string | undefined): Edit {

@@ -14,6 +14,8 @@ export interface IncomingRequest {
   /** As they were on the wire. */
   headers: Header[];
   body: string;
+  /** Whose login it came with. The layer that checks tokens fills it in. */
+  user?: string;
   /** Numbers the TCP connection. */
   connection: number;
   /** Aborts when the answer is over or the client has gone. */

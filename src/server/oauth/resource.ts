@@ -45,7 +45,7 @@ export function protectedResource(settings: ResourceSettings): Required<Pick<Lay
       const { subject } = access.grant;
       const owner = owners.get(header(request.headers, HEADER.session) ?? "");
       if (owner !== undefined && owner !== subject) return emptyAnswer(404);
-      const answer = await next(request);
+      const answer = await next({ ...request, user: subject });
       const opened = header(answer.headers, HEADER.session);
       if (opened) owners.set(opened, subject);
       return answer;

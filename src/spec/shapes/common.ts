@@ -201,15 +201,17 @@ export const clientCapabilities = object({
 
 const unlimited = value("an integer or null", (found) => found === null);
 
-export const task: Members = {
+const anyTask: Members = {
   taskId: string,
   status: oneOf("working", "input_required", "completed", "failed", "cancelled"),
   "statusMessage?": string,
   createdAt: string,
   lastUpdatedAt: string,
-  ttl: choice((found) => (typeof found === "number" ? integer : unlimited)),
-  "pollInterval?": integer,
 };
+const ttl = choice((found) => (typeof found === "number" ? integer : unlimited));
+
+export const task: Members = { ...anyTask, ttl, "pollInterval?": integer };
+export const extensionTask: Members = { ...anyTask, ttlMs: ttl, "pollIntervalMs?": integer };
 
 /** On a request that may be run as a task. */
 export const taskRequest: Members = { "task?": legacy(object({ "ttl?": integer }), "2025-11-25") };

@@ -16,5 +16,6 @@ export const SERVERS = {
   memory: () => [node, official("server-memory")],
   sdk1: (transport) => [node, here("sdk1.js"), transport],
   sdk2: (transport) => [node, here("sdk2.js"), transport],
+  sdk2Tasks: (transport) => [node, here("sdk2-tasks.js"), transport],
   python: (transport, python) => [python, here("python.py"), transport],
 };

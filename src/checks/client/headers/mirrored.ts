@@ -11,12 +11,15 @@ import { agrees, encodeValue, mirrorsOf, type Mirror } from "../../../wire/mirro
 import { headerClauses } from "../../headers/clauses.ts";
 import { nameOf, requestIn, sawHeaders } from "../requests.ts";
 import { markedIn } from "./annotated-tools.ts";
+import { taskExtensionClauses } from "../../tasks/extension/clauses.ts";
 
 function mirrorFlaw(event: EventOf<"request">, mirror: Mirror): Breach | undefined {
   const { name, value, source } = mirror;
   const sent = header(event.exchange.request.headers, name);
   const path = formatPath(mirror.path);
-  if (sent === undefined) return { message: `${nameOf(event)} has no ${name} header.`, path };
+  const clause = path === ".params.taskId" ? taskExtensionClauses.routingHeader : undefined;
+  if (sent === undefined)
+    return { message: `${nameOf(event)} has no ${name} header.`, path, clause };
   // A secret in the body has been replaced, while its Base64 form in the header may not be.
   if (agrees(sent, mirror) || PLACEHOLDER.test(`${sent} ${source}`)) return undefined;
   const raw = [sent, Buffer.from(sent, "latin1").toString()].includes(String(source).trim());
@@ -27,7 +30,7 @@ function mirrorFlaw(event: EventOf<"request">, mirror: Mirror): Breach | undefin
       : `${name} is ${brief(sent)}, but the body has ${brief(source)}.`,
     marks: [`${name}: ${sent}`],
     path,
-    clause: unencoded ? headerClauses.encoded : undefined,
+    clause: unencoded ? headerClauses.encoded : clause,
   };
 }
 
@@ -38,10 +41,10 @@ export const mirroredHeaders: Rule = {
   observes: "Mcp-Method and Mcp-Name",
   party: "client",
   clause: headerClauses.standardSent,
-  covers: [headerClauses.encoded],
+  covers: [headerClauses.encoded, taskExtensionClauses.routingHeader],
   transports: ["http"],
   explainedBy: ["client/single-headers"],
-  fix: "Copy the method to Mcp-Method and the name or URI to Mcp-Name, as =?base64?…?= unless it is plain ASCII.",
+  fix: "Copy the method to Mcp-Method and the name, URI or task id to Mcp-Name, as =?base64?…?= unless it is plain ASCII.",
   watch: (tally) => ({
     request(event) {
       const request = requestIn(event);

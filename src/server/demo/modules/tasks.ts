@@ -1,25 +1,52 @@
-/** Tasks for tool calls, as 2025-11-25 has them. Each belongs to the session that made it. */
-import { randomUUID } from "node:crypto";
+/** Tasks for tool calls: as 2025-11-25 has them, and later as the extension does. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { ERROR, META } from "../../../spec/names.ts";
-import { has, revisionsWith } from "../../../spec/revisions.ts";
+import { eraOf, has, span } from "../../../spec/revisions.ts";
+import { hasEnded } from "../../../spec/tasks.ts";
 import { arrayAt, at, isObject, objectAt, stringAt, type JsonObject } from "../../../wire/json.ts";
 import type { Call } from "../../kit/call.ts";
 import { textResult, type Tool } from "../../kit/definition.ts";
+import { canAsk } from "../../kit/input.ts";
 import type { Layer } from "../../kit/layer.ts";
 import { page } from "../../kit/methods/pagination.ts";
 import { invalidParams, RpcError } from "../../kit/rpc.ts";
 import type { ServerSession } from "../../kit/session.ts";
+import { startTask, taskExtension, takesTasks } from "../../kit/task-extension.ts";
+import { LONGEST_TTL_MS, TaskStore, type TaskWork } from "../../kit/task.ts";
 import { ORDERS } from "../orders/book.ts";
 import { objectSchema } from "../orders/tools.ts";
 import type { Module } from "../switches.ts";
 
 const CAPABILITY = { list: {}, cancel: {}, requests: { tools: { call: {} } } };
 const WORK_MS = 300;
-const LONGEST_TTL_MS = 600_000;
-const MAX_TASKS = 1000;
 
-function slowTool(name: string, taskSupport: string): Tool {
+const AUDITOR = {
+  method: "elicitation/create",
+  params: {
+    message: "Who signs the audit?",
+    requestedSchema: {
+      type: "object",
+      properties: { auditor: { type: "string", title: "Auditor" } },
+      required: ["auditor"],
+    },
+  },
+};
+
+const counted = (more = "") => textResult(`There are ${ORDERS.length} orders.${more}`);
+
+async function count({ signal }: Call): Promise<JsonObject> {
+  await sleep(WORK_MS, undefined, { signal });
+  return counted();
+}
+
+const audit: TaskWork = async (call, task) => {
+  if (!canAsk(call, "elicitation/create")) return count(call);
+  const auditor = stringAt(await task.ask("auditor", AUDITOR), "content", "auditor");
+  await count(call);
+  return counted(auditor ? ` Signed by ${auditor}.` : " Nobody signed.");
+};
+
+function slowTool(name: string, taskSupport: string, work: TaskWork): Tool {
   const description = "Counts the orders, and takes its time.";
   return {
     listing: {
@@ -29,74 +56,17 @@ function slowTool(name: string, taskSupport: string): Tool {
       annotations: { readOnlyHint: true },
       execution: { taskSupport },
     },
-    async run(_, { signal, params }) {
-      if (params.task) await sleep(WORK_MS, undefined, { signal });
-      return textResult(`There are ${ORDERS.length} orders.`);
+    run(_, call) {
+      if (eraOf(call.revision) === "legacy") return call.params.task ? count(call) : counted();
+      return takesTasks(call) || taskSupport === "required" ? startTask(call, work) : counted();
     },
   };
-}
-
-class Task {
-  readonly id = randomUUID();
-  readonly #createdAt = new Date();
-  readonly #stop = new AbortController();
-  readonly #ttl: number;
-  #updatedAt = this.#createdAt;
-  #status = "working";
-  /** What the request itself would have got. */
-  readonly outcome: Promise<JsonObject>;
-
-  constructor(call: Call, run: (call: Call) => Promise<JsonObject>) {
-    const asked = at(call.params, "task", "ttl");
-    this.#ttl = Math.min(typeof asked === "number" ? Math.max(0, asked) : Infinity, LONGEST_TTL_MS);
-    const { signal } = this.#stop;
-    // The answer that made the task has closed its way back, so the work goes on in silence.
-    this.outcome = run({ ...call, signal, notify() {} }).catch((error: unknown) => {
-      throw signal.aborted ? invalidParams("The task was cancelled.") : error;
-    });
-    this.outcome.then(
-      (result) => this.#end(result.isError === true ? "failed" : "completed"),
-      () => this.#end("failed"),
-    );
-  }
-
-  get expired(): boolean {
-    return Date.now() > this.#createdAt.getTime() + this.#ttl;
-  }
-
-  get description(): JsonObject {
-    const [createdAt, lastUpdatedAt] = [
-      this.#createdAt.toISOString(),
-      this.#updatedAt.toISOString(),
-    ];
-    return {
-      taskId: this.id,
-      status: this.#status,
-      createdAt,
-      lastUpdatedAt,
-      ttl: this.#ttl,
-      pollInterval: 100,
-    };
-  }
-
-  cancel(): JsonObject {
-    if (this.#status !== "working") throw invalidParams(`The task is already ${this.#status}.`);
-    this.#end("cancelled");
-    this.#stop.abort();
-    return this.description;
-  }
-
-  #end(status: string): void {
-    if (this.#status !== "working") return;
-    this.#status = status;
-    this.#updatedAt = new Date();
-  }
 }
 
 function callTool(
   call: Call,
   next: (call: Call) => Promise<JsonObject>,
-  known: Map<string, Task>,
+  store: TaskStore,
 ): JsonObject | Promise<JsonObject> {
   const tool = call.server.definition.tools.find(
     ({ listing }) => listing.name === call.params.name,
@@ -106,34 +76,37 @@ function callTool(
     throw new RpcError(ERROR.methodNotFound, `For this tool, a task is ${support}.`);
   }
   if (!tool || !call.params.task) return next(call);
-  if (known.size >= MAX_TASKS) throw new RpcError(ERROR.internal, "There are too many tasks.");
-  const task = new Task(call, next);
-  known.set(task.id, task);
-  return { task: task.description };
+  const asked = at(call.params, "task", "ttl");
+  const ttl = Math.min(typeof asked === "number" ? Math.max(0, asked) : Infinity, LONGEST_TTL_MS);
+  return { task: store.start(call, (inner) => next(inner), ttl).description };
 }
 
+/** In 2025-11-25 each task belongs to the session that made it. */
 function taskMethods(): Layer {
-  const bySession = new WeakMap<ServerSession, Map<string, Task>>();
+  const bySession = new WeakMap<ServerSession, TaskStore>();
   return {
+    ...taskExtension,
     async method(call, next) {
-      const { method, params, session } = call;
-      if (!has(call.revision, "tasks") || !session) return next(call);
-      const known = bySession.get(session) ?? new Map<string, Task>();
-      bySession.set(session, known);
-      for (const [id, { expired }] of known) if (expired) known.delete(id);
+      const { method, session } = call;
+      if (!session) return taskExtension.method(call, next);
+      if (!has(call.revision, "tasks")) return next(call);
+      const store = bySession.get(session) ?? new TaskStore();
+      bySession.set(session, store);
 
-      if (method === "tools/call") return callTool(call, next, known);
+      if (method === "tools/call") return callTool(call, next, store);
       if (method === "tasks/list")
         return page(
           call,
           "tasks",
-          [...known.values()].map((task) => task.description),
+          store.all.map((task) => task.description),
         );
       if (!/^tasks\/(get|cancel|result)$/.test(method)) return next(call);
-      const task = known.get(stringAt(params, "taskId") ?? "");
-      if (!task) throw invalidParams("There is no such task.");
-      if (method !== "tasks/result")
-        return method === "tasks/get" ? task.description : task.cancel();
+      const task = store.named(call);
+      if (method === "tasks/cancel") {
+        if (hasEnded(task.status)) throw invalidParams(`The task is already ${task.status}.`);
+        task.cancel();
+      }
+      if (method !== "tasks/result") return task.description;
       const result = await task.outcome;
       return {
         ...result,
@@ -145,11 +118,14 @@ function taskMethods(): Layer {
 
 export const tasks: Module = {
   name: "tasks",
-  summary: "Runs count_orders as a task on request, and audit_orders only as one.",
-  revisions: revisionsWith("tasks"),
+  summary: "Runs count_orders as a task where it can, and audit_orders only as one.",
+  revisions: span("2025-11-25", "2026-07-28"),
   fresh: taskMethods,
   setup: ({ tools }) =>
-    void tools.push(slowTool("count_orders", "optional"), slowTool("audit_orders", "required")),
+    void tools.push(
+      slowTool("count_orders", "optional", count),
+      slowTool("audit_orders", "required", audit),
+    ),
   outgoing({ result }, { request, revision }) {
     if (!isObject(result)) return;
     const offered = revision !== undefined && has(revision, "tasks");
