@@ -63,7 +63,7 @@ export function formFiller(
 function choicesOf(field: Json | undefined): Json[] {
   const holder = at(field, "items") ?? field;
   const titled = [...arrayAt(holder, "oneOf"), ...arrayAt(holder, "anyOf")];
-  return [...arrayAt(holder, "enum"), ...titled.flatMap((one) => at(one, "const") ?? [])];
+  return [...arrayAt(holder, "enum"), ...titled.map((one) => at(one, "const") ?? null)];
 }
 
 function promptFor(name: string, field: Json | undefined, required: boolean): string {
