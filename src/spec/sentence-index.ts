@@ -12,19 +12,19 @@ export const MARKS = { MUST: "!", SHOULD: "+", MAY: "?" } as const;
 const LEVELS: Record<string, Level> = { "!": "MUST", "+": "SHOULD", "?": "MAY" };
 const HASH_LENGTH = 6;
 
-export interface Place {
+export interface SentenceLocation {
   page: string;
   anchor: string;
   level?: Level;
 }
 
-const opened = new Map<keyof IndexFile, Map<string, Place>>();
+const opened = new Map<keyof IndexFile, Map<string, SentenceLocation>>();
 
 /** Every sentence of one revision, or of all the other documents. */
-export function placesIn(name: keyof IndexFile): ReadonlyMap<string, Place> {
+export function placesIn(name: keyof IndexFile): ReadonlyMap<string, SentenceLocation> {
   let places = opened.get(name);
   if (places) return places;
-  opened.set(name, (places = new Map<string, Place>()));
+  opened.set(name, (places = new Map<string, SentenceLocation>()));
   for (const [page, anchors] of Object.entries((file as IndexFile)[name] ?? {})) {
     for (const [anchor, entries] of Object.entries(anchors)) {
       for (const entry of entries.split(" ")) {
@@ -37,7 +37,7 @@ export function placesIn(name: keyof IndexFile): ReadonlyMap<string, Place> {
 }
 
 /** Looks in the revision itself, and then in the documents that hold under it. */
-export function placeOf(hash: string, revision: Revision): Place | undefined {
+export function placeOf(hash: string, revision: Revision): SentenceLocation | undefined {
   const own = placesIn(revision).get(hash);
   if (own) return own;
   const other = placesIn("documents").get(hash);
