@@ -202,3 +202,14 @@ function first<T>(candidates: T[]): T {
   if (candidates.length === 0) throw new Unmakeable();
   return candidates[0] as T;
 }
+
+/** Values for the arguments that a listed prompt requires. */
+export function requiredArguments(prompt: JsonObject): Record<string, string> {
+  const required = arrayAt(prompt, "arguments").filter((each) => at(each, "required") === true);
+  return Object.fromEntries(
+    required.filter(isObject).map(({ name, description }) => {
+      const key = typeof name === "string" ? name : "";
+      return [key, valueFor({ type: "string", description }, key) as string];
+    }),
+  );
+}

@@ -3,6 +3,7 @@ import type { TranscriptEvent } from "../capture/events.ts";
 import type { Evidence, Party } from "../results/result.ts";
 import { cite } from "../spec/cite.ts";
 import type { Citation, Clause, Level } from "../spec/clause.ts";
+import type { Place } from "../spec/places.ts";
 import type { Revision, Transport } from "../spec/revisions.ts";
 
 export interface Breach extends Pick<Evidence, "marks" | "path" | "assertion"> {
@@ -34,6 +35,8 @@ export interface Check {
   clause: Clause | readonly Clause[];
   /** Further clauses that it tests. */
   covers?: readonly Clause[];
+  /** The places of its clauses in which `check` puts it to the test. */
+  places?: readonly Place[];
   fix: string;
   /** All of them, unless given. */
   transports?: readonly Transport[];

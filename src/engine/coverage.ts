@@ -4,6 +4,7 @@ import type { Citation, Clause, Level, BoundParty } from "../spec/clause.ts";
 import { type Revision, REVISIONS, type Transport } from "../spec/revisions.ts";
 import { appliesTo, type Ceiling, type Check, citationFor, severity } from "./check.ts";
 import type { Party } from "../results/result.ts";
+import { existsIn, type Place } from "../spec/places.ts";
 import type { Catalogue } from "./catalogue.ts";
 
 export interface CheckEntry {
@@ -29,6 +30,8 @@ export interface ClauseEntry extends Citation {
   revisions: Revision[];
   status: ClauseStatus;
   checks: string[];
+  /** Where it applies, if in several places, and the checks that try each. */
+  places?: { place: Place; checks: string[] }[];
   /** Why the wire cannot show it. */
   unseen?: string;
 }
@@ -88,7 +91,21 @@ function entryOf(clause: Clause, checks: Check[], among: readonly Revision[]): C
   const unchecked = unseen ? "unseen" : citation.level === "MAY" ? "permitted" : "open";
   const revisions = REVISIONS.filter((revision) => clause.sources[revision]);
   const status = ids.length > 0 ? "checked" : unchecked;
-  return [{ ...citation, binds, revisions, status, checks: ids.sort(), unseen }];
+  const places = clause.places
+    ?.filter((place) => stated.some((revision) => existsIn(place, revision)))
+    .map((place) => ({
+      place,
+      checks: checks
+        .filter(
+          ({ id, party, places }) =>
+            party === "server" && ids.includes(id) && places?.includes(place),
+        )
+        .map(({ id }) => id),
+    }));
+  // Places are about servers, so a list of the client's checks has none.
+  const shown =
+    checks.length > 0 && checks.every(({ party }) => party === "client") ? undefined : places;
+  return [{ ...citation, binds, revisions, status, checks: ids.sort(), places: shown, unseen }];
 }
 
 function countOf(revision: Revision, level: Level, entries: ClauseEntry[]): CoverageCount {

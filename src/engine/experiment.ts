@@ -38,8 +38,9 @@ export interface ExperimentContext {
   /**
    * A new session, greeted but perhaps not `ready`. It is closed when the attempt ends. Where the
    * context is not `parallelSessions`, only an `own` experiment gets one, and one at a time.
+   * One that is `kept` stays open until the run ends.
    */
-  open(options?: DialOptions & { revision?: Revision }): Promise<Session>;
+  open(options?: DialOptions & { revision?: Revision; kept?: boolean }): Promise<Session>;
   /** The same, with nothing said yet. */
   dial(options?: DialOptions): Promise<Session>;
   /** Every page of a list, read once. It is empty, and not asked for, if the server declares none. */

@@ -16,6 +16,7 @@ export interface OutcomeDetails
   /** The evidence as it is reported. For an experiment on a server, the runner makes it. */
   evidence?: Evidence;
   attempts?: Attempts;
+  places?: Result["places"];
   /** The experiment on a client is not over, so the report adds why the run is. */
   open?: boolean;
   /** A skip because the client lacks the feature, which is no fault. */
@@ -86,6 +87,7 @@ export function resultOf(check: Check, revision: Revision, outcome: Outcome): Re
     party: check.party,
     ...(first?.binds === "authorization server" && { component: first.binds }),
     revision,
+    ...(outcome.places?.length && { places: outcome.places }),
     message: outcome.message,
     clause,
     attempts: outcome.attempts ?? { made: 0, failed: 0 },

@@ -13,9 +13,10 @@ import { leftOutNote, type ReasonLeftOut } from "./tools-left-out.ts";
 export const MAX_TOOLS = 10;
 /**
  * The calls that one tool may get in each revision, by purpose. `--repeat` multiplies them. Only one
- * tool is used for the mirrored headers, mostly in calls to be refused, and one for `--streams`.
+ * tool is used as a place and one for the mirrored headers, mostly in calls to be refused, and one
+ * for `--streams`.
  */
-const ALLOWANCES = { usual: 5, names: 6, headers: 14, path: 2 };
+const ALLOWANCES = { usual: 5, places: 24, headers: 14, path: 2 };
 type Purpose = keyof typeof ALLOWANCES;
 const QUICK_WAIT_MS = 2000;
 

@@ -97,5 +97,8 @@ export function together(outcomes: readonly Outcome[], summary: string): Outcome
   }
   const doubt = outcomes.find(({ kind }) => kind === "inconclusive");
   const pass = outcomes.find(({ kind }) => kind === "held");
-  return doubt ?? (pass && { ...pass, message: summary }) ?? outcomes[0] ?? inconclusive(summary);
+  const places = [...new Set(outcomes.flatMap((outcome) => outcome.places ?? []))];
+  return (
+    doubt ?? (pass && { ...pass, message: summary, places }) ?? outcomes[0] ?? inconclusive(summary)
+  );
 }

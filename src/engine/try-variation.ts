@@ -4,17 +4,28 @@ import type { Answer } from "../client/answer.ts";
 import { edits, type Edit } from "../client/draft.ts";
 import { gist } from "../client/gist.ts";
 import type { Session } from "../client/session.ts";
+import { METHODS, OTHER_VERBS } from "../spec/places.ts";
 import { header, sameName } from "../wire/headers.ts";
 import { idKey } from "../wire/jsonrpc.ts";
-import { appliesTo } from "./check.ts";
+import { appliesTo, type Ceiling } from "./check.ts";
 import { aResult } from "./expectations.ts";
 import type { Experiment, ExperimentContext } from "./experiment.ts";
-import { broken, held, skipped, EndAttempt, working, type Outcome } from "./outcome.ts";
+import {
+  broken,
+  held,
+  inconclusive,
+  skipped,
+  EndAttempt,
+  working,
+  type Outcome,
+} from "./outcome.ts";
+import { placeOfStep } from "./places/of-step.ts";
+import { inOtherPlaces } from "./places/each-place.ts";
+import { endSession, openStream, STREAM_HEAD_MS, wasServed } from "./places/requests.ts";
+import { formsForAnyMethod, methodsVaried, servedAsAsked } from "./places/variations.ts";
 import { sendDetectingDrops, usualControl } from "./trial.ts";
 import type { Form, Variation } from "./variation.ts";
 
-/** Some servers hold a stream's headers back until its first event. */
-export const STREAM_HEAD_MS = 300;
 const STRAGGLERS_MS = 100;
 const PLAIN: Form = { name: "nothing changed", edit: () => {} };
 
@@ -28,18 +39,24 @@ async function tryVariation(
 ): Promise<Outcome> {
   const spare = context.parallelSessions && context.era === "legacy";
   const fresh = own || (spare && !(await handshakesVary(context)));
-  const isFresh = (form: Form) => fresh || (spare && (form.once || form.streamFirst));
-  const send = (form: Form) => (isFresh(form) ? inNewSession : inSharedSession)(context, form);
-  const forms = variation.forms.filter((form) => spare || !spent.get(context.session)?.has(form));
+  const { edgeForms = [] } = variation;
+  const isSpent = (form: Form) => spent.get(context.session)?.has(form);
+  const isFresh = (form: Form) =>
+    edgeForms.includes(form) ? isSpent(form) : fresh || (spare && (form.once || form.streamFirst));
+  const verbs = OTHER_VERBS.filter((verb) => variation.places?.includes(verb));
+  const send = (form: Form) =>
+    isFresh(form) ? inNewSession(context, form, verbs) : inSharedSession(context, form);
+  const forms = [...variation.forms, ...edgeForms].filter((form) => spare || !isSpent(form));
   let last: Answer | undefined;
   for (const form of forms) {
-    const answer = (last = await send(form));
+    const answer = await send(form);
+    if (!edgeForms.includes(form)) last = answer;
     if (worked(answer)) continue;
     // A message that was misread may draw several errors, none of which is for the control.
     if (context.transport !== "http" && answer.response) await context.wait(STRAGGLERS_MS);
     // The plain handshake of the shared session saves a launch.
     const control = await working(
-      own && !context.parallelSessions ? context.byHand : controlAfter(context, send),
+      own && !context.parallelSessions ? context.byHand : controlAfter(context, send, form),
     );
     const narrowed = variation.spellsHeaders && (await oneHeader(send, answer, form));
     return breach(context, narrowed || { form, answer }, control, variation);
@@ -48,7 +65,26 @@ async function tryVariation(
     return skipped("The server keeps no GET stream open.");
   }
   const names = forms.map(({ name }) => name).join("; ");
-  return held(`It works with ${names}.`, { answer: last, assertion: assertionFor(last) });
+  const pass = held(`It works with ${names}.`, { answer: last, assertion: assertionFor(last) });
+  return onOtherMethods(context, variation, pass);
+}
+
+async function onOtherMethods(
+  context: ExperimentContext,
+  variation: Variation,
+  pass: Outcome,
+): Promise<Outcome> {
+  const forms = formsForAnyMethod(context, variation);
+  if (forms.length === 0) return pass;
+  const { sound, doubtful } = await methodsVaried(context);
+  let outcome: Outcome = { ...pass, places: METHODS.filter((method) => sound.includes(method)) };
+  for (const form of forms) {
+    const judge = (answer: Answer, control = context.byHand) =>
+      servedAsAsked(answer) ? pass : breach(context, { form, answer }, control, variation);
+    const probe = { what: form.name, places: doubtful, edit: form.edit, judge };
+    outcome = await inOtherPlaces(context, probe, outcome);
+  }
+  return outcome;
 }
 
 /**
@@ -65,7 +101,10 @@ function handshakesVary(context: ExperimentContext): Promise<boolean> {
     for (let turn = 0; tried.some(({ forms }) => forms[turn]); turn++) {
       const forms = tried.flatMap(({ forms }) => forms[turn] ?? []);
       const edit = edits(...forms.map((form) => form.edit));
-      if (!worked(await inNewSession(context, { name: "several changes", edit }))) return false;
+      // The DELETE is sent in any case, while each GET costs a round trip.
+      const verbs = turn === 0 ? OTHER_VERBS : ["DELETE"];
+      if (!worked(await inNewSession(context, { name: "several changes", edit }, verbs)))
+        return false;
     }
     return true;
   });
@@ -93,9 +132,15 @@ export function assertionFor(answer: Answer | undefined): string {
 async function controlAfter(
   context: ExperimentContext,
   send: (form: Form) => Promise<Answer>,
+  { base }: Form,
 ): Promise<Answer> {
   // A process that the trial has killed cannot give a control, but it gave one just before.
-  return context.session.wire.dead ? context.byHand : send(PLAIN);
+  if (context.session.wire.dead) return context.byHand;
+  if (!base) return send(PLAIN);
+  const control = await send({ ...PLAIN, edit: base });
+  if (control.ok && !worked(control))
+    throw new EndAttempt(inconclusive("The control got another id."));
+  return control;
 }
 
 async function inSharedSession(context: ExperimentContext, form: Form): Promise<Answer> {
@@ -108,7 +153,11 @@ async function inSharedSession(context: ExperimentContext, form: Form): Promise<
 }
 
 /** Returns the first answer that is wrong, or else the last. */
-async function inNewSession(context: ExperimentContext, form: Form): Promise<Answer> {
+async function inNewSession(
+  context: ExperimentContext,
+  form: Form,
+  verbs: readonly string[],
+): Promise<Answer> {
   let varying = true;
   const session = await context.open({ edit: (draft) => varying && form.edit(draft) });
   try {
@@ -118,7 +167,17 @@ async function inNewSession(context: ExperimentContext, form: Form): Promise<Ans
     const answer = await ask(context, session, form);
     const usually = context.session.initialized;
     const refused = initialized && usually && worked(usually) && !worked(initialized);
-    return worked(answer) && refused ? initialized : answer;
+    if (!worked(answer)) return answer;
+    if (refused) return initialized;
+    for (const verb of session.id === undefined ? [] : verbs) {
+      const send = () => (verb === "GET" ? openStream(context, session) : endSession(session));
+      const varied = await send();
+      if (worked(varied) || varied.status === 405 || varied.status === 409) continue;
+      varying = false;
+      if (wasServed(await send())) return varied;
+      varying = true;
+    }
+    return answer;
   } finally {
     varying = false;
     await session.close();
@@ -169,13 +228,18 @@ async function oneHeader(
   return undefined;
 }
 
+function ceilingOf(form: Form, answer: Answer): Ceiling | undefined {
+  if (form.pastLimit?.(answer)) return "advisory";
+  return form.refusedWith && answer.status === form.refusedWith ? "warn" : form.atMost;
+}
+
 function breach(
   context: ExperimentContext,
   { form, answer, name }: Failed,
   control: Answer,
   variation: Variation,
 ): Outcome {
-  const asked = typeof answer.request?.method === "string" ? answer.request.method : "a request";
+  const asked = placeOfStep(answer.exchange) ?? "a request";
   const got = answer.ok ? `the id ${idKey(answer.response?.id) || "missing"}` : gist(answer);
   const line = (of: Answer) => {
     const headers = of.exchange.transport === "http" ? of.exchange.request.headers : [];
@@ -195,7 +259,7 @@ function breach(
     },
     marks: [mark, answer.ok ? undefined : aResult.mark?.(answer)].filter((m) => m !== undefined),
     assertion: assertionFor(answer),
-    atMost: form.refusedWith && answer.status === form.refusedWith ? "warn" : form.atMost,
+    atMost: ceilingOf(form, answer),
     final: form.once && !answer.status,
     ...(ended && { clause: ended, atMost: "advisory" }),
   });

@@ -1,4 +1,5 @@
 /** What a client may do differently from the by-hand exchange, and so what a server has to accept. */
+import type { Answer } from "../client/answer.ts";
 import type { Edit } from "../client/draft.ts";
 import type { Clause } from "../spec/clause.ts";
 import type { Ceiling, Check } from "./check.ts";
@@ -18,11 +19,19 @@ export interface Form {
   atMost?: Ceiling;
   /** The status that HTTP provides for turning it down, which is then no more than a warning. */
   refusedWith?: number;
+  /** Whether a refusal is one that a limit of the server's own explains, and so only an advisory. */
+  pastLimit?(answer: Answer): boolean;
+  /** What the control has too, so that the two differ in one thing. */
+  base?: Edit;
 }
 
 /** The forms of one variation exclude each other. Those of different variations combine. */
 export interface Variation extends Check {
   forms: readonly Form[];
+  /** Each of these is sent once, on the usual request, and is combined with nothing. */
+  edgeForms?: readonly Form[];
+  /** The first form of another variation would undo it, so the two do not share a request. */
+  apart?: boolean;
   /** In the legacy era it needs a handshake of its own. */
   handshake?: boolean;
   timed?: boolean;

@@ -56,6 +56,8 @@ export const resultSchema = z.object({
   revision: z.string(),
   /** Other revisions in which the same cause showed. */
   alsoIn: z.array(z.string()).optional(),
+  /** Where a pass was tried, or where a fault shows if it does not show everywhere. */
+  places: z.array(z.string()).optional(),
   /** What happened, in one sentence. */
   message: z.string(),
   clause: citationSchema,

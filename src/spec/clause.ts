@@ -1,4 +1,5 @@
 import type { Extension } from "./documents.ts";
+import type { Place } from "./places.ts";
 import type { Revision } from "./revisions.ts";
 
 /** MUST NOT, REQUIRED and SHALL count as MUST; SHOULD NOT and RECOMMENDED as SHOULD. */
@@ -28,6 +29,8 @@ export interface Clause {
   /** The hashes of every sentence that it accounts for. */
   sentences: readonly string[];
   readonly sources: Partial<Record<Revision, Source>>;
+  /** Where it applies, if that is in several places that a server could treat differently. */
+  places?: readonly Place[];
   /** Why the wire cannot show it. A clause has either this or a check. */
   unseen?: string;
 }

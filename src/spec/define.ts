@@ -1,5 +1,6 @@
 import type { Clause, Level, BoundParty } from "./clause.ts";
 import { type DeclaredBy, DOCUMENT_PAGES } from "./documents.ts";
+import type { Place } from "./places.ts";
 import { type Revision, REVISIONS } from "./revisions.ts";
 import { placeOf } from "./sentence-index.ts";
 
@@ -18,6 +19,7 @@ export interface ClauseDeclaration {
   revisions?: readonly Revision[];
   /** For a clause of an extension that applies although one side has not declared it. */
   declaredBy?: DeclaredBy;
+  places?: readonly Place[];
   unseen?: string;
 }
 
@@ -43,13 +45,14 @@ function sourcesOf(
 }
 
 function clauseOf(id: string, draft: ClauseDeclaration): Clause {
-  const { binds, summary, unseen } = draft;
+  const { binds, summary, places, unseen } = draft;
   const sentences = draft.at.split(" ");
   let sources: Clause["sources"] | undefined;
   return {
     id,
     summary,
     binds,
+    places,
     unseen,
     sentences,
     // Most runs cite few clauses, so the index is not opened at start-up.

@@ -40,3 +40,6 @@ export const MODERN_ERRORS: readonly number[] = [
 ];
 
 export const MEDIA = { json: "application/json", sse: "text/event-stream" } as const;
+
+/** The log level that servers commonly start at, so setting it changes little even if it is global. */
+export const USUAL_LEVEL = "info";

@@ -5,7 +5,9 @@ import { setHeader } from "../../client/draft.ts";
 import { gist } from "../../client/gist.ts";
 import { status, type Expectation } from "../../engine/expectations.ts";
 import { inconclusive, skipped, working, type Outcome } from "../../engine/outcome.ts";
+import { expecting, inOtherPlaces } from "../../engine/places/each-place.ts";
 import { compare } from "../../engine/trial.ts";
+import { OTHER_VERBS } from "../../spec/places.ts";
 import { discoveryClauses } from "./clauses.ts";
 import { anonymous, atTheGate, knock, type Discovery } from "./discovery.ts";
 import { oauthClauses } from "./oauth-clauses.ts";
@@ -66,6 +68,7 @@ export const junkToken = atTheGate({
 
 export const everyRequest = atTheGate({
   id: "auth/every-request",
+  places: ["tools/list", ...OTHER_VERBS],
   title: "A session does not stand in for a token",
   headline: "A session id is accepted in place of a token",
   clause: tokenClauses.validated,
@@ -90,6 +93,13 @@ export const everyRequest = atTheGate({
     const what = `${method} with a session id and no token`;
     // The right status is another check's matter.
     const refused: Expectation = { ...status(401), holds: () => !answer.ok };
-    return unlessTurnedBack(what, answer) ?? compare({ what, expect: [refused] }, answer, control);
+    const first =
+      unlessTurnedBack(what, answer) ?? compare({ what, expect: [refused] }, answer, control);
+    // A server that lets anyone open a session may let anyone listen to it and end it.
+    if (!opens) return first;
+    const unserved: Expectation = { ...status(401), holds: (reply) => (reply.status ?? 0) >= 300 };
+    const comparison = { what: "A request with a session id and no token", expect: [unserved] };
+    const probe = expecting(comparison, anonymous, OTHER_VERBS);
+    return inOtherPlaces(context, { ...probe, seesRefusals: true }, first);
   },
 });

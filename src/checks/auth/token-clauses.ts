@@ -1,5 +1,6 @@
 /** Access tokens, between a client and an MCP server. */
 import { defineClauses } from "../../spec/define.ts";
+import { OTHER_VERBS } from "../../spec/places.ts";
 import { BY_CLIENT_ALONE, INSIDE } from "./unseen-reasons.ts";
 
 export const tokenClauses = defineClauses("tokens", {
@@ -22,6 +23,7 @@ export const tokenClauses = defineClauses("tokens", {
   validated: {
     binds: "server",
     at: "a8zx9l 6akh8x ml99bf k3lmzh",
+    places: ["tools/list", ...OTHER_VERBS],
     summary: "A server checks the token before it acts on a request.",
   },
   insufficientScope: {

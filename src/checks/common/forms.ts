@@ -18,3 +18,9 @@ export const onPost =
   (edit: Edit): Edit =>
   (draft) =>
     draft.message && edit(draft);
+
+/** The id comes back in the response, which shows how the server decoded it. */
+export const idNotAscii = onLater((message) => (message.id = `€ü語😀-${Number(message.id)}`));
+
+/** The offset just after the first byte of the first character that has several. */
+export const insideCharacter = (bytes: Buffer) => bytes.findIndex((byte) => byte > 0x7f) + 1;

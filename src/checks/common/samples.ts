@@ -1,24 +1,21 @@
 /** A few uses of each feature that a server offers, made once and shared by all checks. */
 import type { Answer } from "../../client/answer.ts";
-import { valueFor } from "../../client/arguments.ts";
+import { requiredArguments } from "../../client/arguments.ts";
 import { sleep } from "../../client/link.ts";
 import type { Session } from "../../client/session.ts";
 import type { ExperimentContext } from "../../engine/experiment.ts";
 import { EndAttempt } from "../../engine/outcome.ts";
 import type { Callable } from "../../engine/safe-calls.ts";
 import { MIB } from "../../files.ts";
-import { ERROR, META } from "../../spec/names.ts";
+import { ERROR, META, USUAL_LEVEL } from "../../spec/names.ts";
 import { variablesIn } from "../../spec/shapes/formats.ts";
-import { arrayAt, at, isObject, stringAt, type JsonObject } from "../../wire/json.ts";
+import { at, stringAt, type JsonObject } from "../../wire/json.ts";
 import { declares } from "./features.ts";
 
 export const MAX_SAMPLES = 6;
 const MAX_READ_BYTES = 4 * MIB;
 const QUICK_WAIT_MS = 2000;
 const NEXT_CALL_MS = 200;
-
-/** The level that servers commonly start at, so setting it changes little even if it is global. */
-export const USUAL_LEVEL = "info";
 
 export interface Sample {
   /** As the server listed it. */
@@ -54,16 +51,6 @@ export function reads(context: ExperimentContext): Promise<Sample[]> {
       }),
     );
   });
-}
-
-export function requiredArguments(prompt: JsonObject): Record<string, string> {
-  const required = arrayAt(prompt, "arguments").filter((each) => at(each, "required") === true);
-  return Object.fromEntries(
-    required.filter(isObject).map(({ name, description }) => {
-      const key = typeof name === "string" ? name : "";
-      return [key, valueFor({ type: "string", description }, key) as string];
-    }),
-  );
 }
 
 export function prompts(context: ExperimentContext): Promise<Sample[]> {

@@ -4,8 +4,9 @@ import { edits, type Edit } from "../../client/draft.ts";
 import type { Session, StepOptions } from "../../client/session.ts";
 import type { ExperimentContext } from "../../engine/experiment.ts";
 import { skipped, EndAttempt } from "../../engine/outcome.ts";
+import { STREAM_HEAD_MS } from "../../engine/places/requests.ts";
 import { sendDetectingDrops } from "../../engine/trial.ts";
-import { STREAM_HEAD_MS, worked } from "../../engine/try-variation.ts";
+import { worked } from "../../engine/try-variation.ts";
 import { isTimed, type Choice } from "./plans.ts";
 
 const BRISK = { leastMs: 1000, factor: 20 };

@@ -1,5 +1,6 @@
 /** The headers that mirror a request's body, from 2026-07-28 on. */
 import { defineClauses } from "../../spec/define.ts";
+import { METHODS, NAMED_METHODS } from "../../spec/places.ts";
 
 export const headerClauses = defineClauses("headers", {
   // RFC 9110 binds every revision, and 2026-07-28 says the same itself.
@@ -23,6 +24,7 @@ export const headerClauses = defineClauses("headers", {
   versionMismatchRefused: {
     binds: "server",
     at: "mk5ekq teitn7",
+    places: METHODS,
     summary: "A version header that disagrees with `_meta` gets status 400 and error -32020.",
   },
   missingVersionRefused: {
@@ -34,11 +36,13 @@ export const headerClauses = defineClauses("headers", {
   mismatchRefused: {
     binds: "server",
     at: "zdek5o n0br4a 19axc6",
+    places: METHODS,
     summary: "A mirrored header that disagrees with the body gets status 400 and error -32020.",
   },
   missingRefused: {
     binds: "server",
     at: "n0br4a",
+    places: METHODS,
     summary: "A request that lacks a required mirrored header gets status 400 and error -32020.",
   },
   encoded: {
@@ -50,6 +54,7 @@ export const headerClauses = defineClauses("headers", {
   decoded: {
     binds: "server",
     at: "hhsd87 b1gxik lurx9a",
+    places: NAMED_METHODS,
     summary: "A server decodes a Base64 header before it compares it with the body.",
   },
   paramAnnotated: {

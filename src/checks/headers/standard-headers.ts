@@ -1,16 +1,18 @@
 /** The standard headers of 2026-07-28, each in turn missing, wrong, or in Base64. */
 import type { Answer } from "../../client/answer.ts";
-import { valueFor } from "../../client/arguments.ts";
-import { dropHeader, setHeader, type Edit } from "../../client/draft.ts";
+import { dropHeader, setHeader, type Draft, type Edit } from "../../client/draft.ts";
 import { gist } from "../../client/gist.ts";
 import { aResult } from "../../engine/expectations.ts";
 import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
 import { held, skipped, working, type Outcome } from "../../engine/outcome.ts";
 import { obligation } from "../../engine/obligation.ts";
-import { compare, together, usualControl } from "../../engine/trial.ts";
+import { expecting, inOtherPlaces, sendAt, type Probe } from "../../engine/places/each-place.ts";
+import { requestAt, type PlacedRequest } from "../../engine/places/requests.ts";
+import { together, usualControl } from "../../engine/trial.ts";
 import { ERROR, HEADER } from "../../spec/names.ts";
+import { METHODS, NAMED_METHODS } from "../../spec/places.ts";
 import { LATEST } from "../../spec/revisions.ts";
-import { arrayAt, at, stringAt } from "../../wire/json.ts";
+import { arrayAt, objectAt } from "../../wire/json.ts";
 import { toBase64Form } from "../../wire/mirrored.ts";
 import { servesHeaderless } from "../http/version-header.ts";
 import { headerClauses } from "./clauses.ts";
@@ -19,6 +21,7 @@ import { common, MISMATCH, onlyFlaw } from "./refusals.ts";
 export const mismatchOwed = obligation({
   ...common,
   id: "headers/mismatch-refused",
+  places: METHODS,
   title: "A header that contradicts the body is refused",
   headline: "A header that contradicts the body is not refused as it should be",
   clause: headerClauses.mismatchRefused,
@@ -30,6 +33,7 @@ export const mismatchOwed = obligation({
 export const missingOwed = obligation({
   ...common,
   id: "headers/missing-refused",
+  places: METHODS,
   title: "A request without a required header is refused",
   headline: "A request without a required header is not refused as it should be",
   clause: headerClauses.missingRefused,
@@ -42,80 +46,61 @@ export const missingOwed = obligation({
 /** A server that goes by the header must find nothing under this name. */
 const OTHER_NAME = "mcp-witness-other";
 
-/** A request that has an `Mcp-Name`, and works. */
-interface Named {
-  name: string;
-  control: Answer;
-  send(edit?: Edit): Promise<Answer>;
+/** The first request that has an `Mcp-Name`, and works. A prompt or a resource costs no call. */
+async function firstNamed(context: ExperimentContext): Promise<PlacedRequest | undefined> {
+  for (const place of ["prompts/get", "resources/read", "tools/call"] as const) {
+    const request = await requestAt(context, place);
+    if (request) return request;
+  }
+  return undefined;
 }
 
-function named(context: ExperimentContext): Promise<Named | undefined> {
-  return context.once("a named request", async () => {
-    for await (const { name, send } of candidates(context)) {
-      const control = await send();
-      if (control.ok) return { name, control, send };
-    }
-    return undefined;
-  });
+/** Tries the probe on the first request with a name, and then on the others. */
+async function onEachNamed(context: ExperimentContext, probe: Probe): Promise<Outcome | undefined> {
+  const request = await firstNamed(context);
+  const answer = request && (await sendAt(context, request, probe.edit));
+  return answer && inOtherPlaces(context, probe, probe.judge(answer, request.control));
 }
 
-/** A prompt or a resource serves as well as a tool, and costs no call. */
-async function* candidates(context: ExperimentContext): AsyncGenerator<Omit<Named, "control">> {
-  const [prompt] = (await context.list("prompts")).items;
-  if (typeof prompt?.name === "string") {
-    const names = arrayAt(prompt, "arguments")
-      .filter((argument) => at(argument, "required") === true)
-      .map((argument) => stringAt(argument, "name") ?? "");
-    const given = Object.fromEntries(names.map((name) => [name, valueFor({}, name)]));
-    const params = { name: prompt.name, arguments: given };
-    yield {
-      name: prompt.name,
-      send: (edit) => context.session.request("prompts/get", params, { edit }),
-    };
-  }
-  const uri = stringAt((await context.list("resources")).items[0], "uri");
-  if (uri !== undefined) {
-    yield {
-      name: uri,
-      send: (edit) => context.session.request("resources/read", { uri }, { edit }),
-    };
-  }
-  const [tool] = context.calls.callable((await context.list("tools")).items).reverse();
-  if (tool) {
-    const send = (edit?: Edit) =>
-      context.calls.call(context.session, tool, { edit, purpose: "names" });
-    yield { name: tool.name, send };
-  }
-}
-
-/** Spoils each standard header in turn. */
+/** Spoils each standard header in turn. `excused` accepts another answer about the version header. */
 async function spoilEach(
   context: ExperimentContext,
-  spoil: (name: string, other: string) => { what: string; edit: Edit; mark?: string },
+  spoil: (
+    name: string,
+    other: (draft: Draft) => string,
+  ) => { what: string; edit: Edit; mark?: string },
   excused: (answer: Answer) => Promise<boolean> | boolean,
 ): Promise<Outcome[]> {
   const { session } = context;
   const control = await working(usualControl(context));
-  const send = (edit: Edit) => session.request(session.usual, {}, { edit });
-  const otherMethod = session.usual === "server/discover" ? "tools/list" : "server/discover";
-  const withName = await named(context);
-  const trials = [
-    { name: HEADER.method, other: otherMethod, control, send },
-    { name: HEADER.version, other: LATEST.legacy, control, send },
-    ...(withName ? [{ ...withName, name: HEADER.name, other: OTHER_NAME }] : []),
+  const probeOf = (name: string, other: (draft: Draft) => string, places: Probe["places"]) => {
+    const { edit, ...named } = spoil(name, other);
+    return expecting({ ...named, expect: MISMATCH }, edit, places);
+  };
+  const onEach = async (probe: Probe, mayExcuse = false) => {
+    const answer = await session.request(session.usual, {}, { edit: probe.edit });
+    const first = probe.judge(answer, control);
+    if (first.kind === "broken" && mayExcuse && (await excused(answer))) {
+      return held(`${probe.what} got ${gist(answer)}.`);
+    }
+    return inOtherPlaces(context, probe, first);
+  };
+  const findings = [
+    await onEach(probeOf(HEADER.method, otherMethod, METHODS)),
+    await onEach(
+      probeOf(HEADER.version, () => LATEST.legacy, METHODS),
+      true,
+    ),
+    await onEachNamed(
+      context,
+      probeOf(HEADER.name, () => OTHER_NAME, NAMED_METHODS),
+    ),
   ];
-  const findings: Outcome[] = [];
-  for (const trial of trials) {
-    const { what, edit, mark } = spoil(trial.name, trial.other);
-    const answer = await trial.send(edit);
-    const finding = compare({ what, mark, expect: MISMATCH }, answer, trial.control);
-    const pardon = finding.kind === "broken" && trial.name === HEADER.version;
-    findings.push(
-      pardon && (await excused(answer)) ? held(`${what} got ${gist(answer)}.`) : finding,
-    );
-  }
-  return findings;
+  return findings.filter((finding) => finding !== undefined);
 }
+
+const otherMethod = ({ message }: Draft) =>
+  message?.method === "server/discover" ? "tools/list" : "server/discover";
 
 const triedWith = (findings: Outcome[]) =>
   [HEADER.method, HEADER.version, HEADER.name].slice(0, findings.length).join(", ");
@@ -128,8 +113,8 @@ export const mismatchRefused: Experiment = {
       context,
       (name, other) => ({
         what: `A request whose ${name} disagrees with its body`,
-        edit: setHeader(name, other),
-        mark: `${name}: ${other}`,
+        edit: (draft) => setHeader(name, other(draft))(draft),
+        mark: `${name}: `,
       }),
       // If the server lacks the version in the header, the request has two faults.
       ({ code, status }) =>
@@ -153,6 +138,7 @@ export const missingRefused: Experiment = {
 
 export const nameDecoded: Experiment = {
   id: "headers/name-base64",
+  places: NAMED_METHODS,
   title: "An Mcp-Name in Base64 is decoded",
   headline: "An Mcp-Name in Base64 is not decoded",
   party: "server",
@@ -160,11 +146,14 @@ export const nameDecoded: Experiment = {
   transports: ["http"],
   fix: "Decode a value of the form =?base64?…?= before you compare it with the body.",
   async run(context) {
-    const request = await named(context);
-    if (!request) return skipped("No prompt, resource or read-only tool answered us.");
-    const value = toBase64Form(request.name);
-    const answer = await request.send(setHeader(HEADER.name, value));
     const what = `A request with its ${HEADER.name} in Base64`;
-    return compare({ what, expect: [aResult], mark: value }, answer, request.control);
+    const edit: Edit = (draft) => {
+      const { name, uri } = objectAt(draft.message, "params") ?? {};
+      const value = uri ?? name;
+      if (typeof value === "string") setHeader(HEADER.name, toBase64Form(value))(draft);
+    };
+    const probe = expecting({ what, expect: [aResult], mark: "=?base64?" }, edit, NAMED_METHODS);
+    const outcome = await onEachNamed(context, probe);
+    return outcome ?? skipped("No prompt, resource or read-only tool answered us.");
   },
 };

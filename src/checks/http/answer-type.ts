@@ -3,6 +3,7 @@ import type { EventOf } from "../../capture/events.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { MEDIA } from "../../spec/names.ts";
+import { REQUESTS } from "../../spec/places.ts";
 import { header, mediaType } from "../../wire/headers.ts";
 import { brief } from "../../wire/json.ts";
 import type { Payload, Request } from "../../wire/jsonrpc.ts";
@@ -32,6 +33,7 @@ function typeBreach({ exchange }: EventOf<"response">, { method }: Request): Bre
 
 export const answerType: Rule = {
   id: "http/answer-type",
+  places: REQUESTS,
   title: "A request is answered as JSON or as an event stream",
   headline: "An answer is not sent as JSON or as an event stream",
   party: "server",

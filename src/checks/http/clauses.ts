@@ -1,5 +1,6 @@
 /** Streamable HTTP, and the HTTP+SSE transport before it. */
 import { defineClauses } from "../../spec/define.ts";
+import { AFTER_HANDSHAKE, HTTP_REQUESTS, REQUESTS } from "../../spec/places.ts";
 
 export const httpClauses = defineClauses("http", {
   endpoint: {
@@ -10,11 +11,13 @@ export const httpClauses = defineClauses("http", {
   originValidated: {
     binds: "server",
     at: "ic0qk6",
+    places: HTTP_REQUESTS,
     summary: "A server checks `Origin`, so that a foreign web page cannot reach it.",
   },
   originForbidden: {
     binds: "server",
     at: "p2pw4q",
+    places: HTTP_REQUESTS,
     summary: "A request from an origin that is not allowed gets status 403.",
   },
   errorWithoutId: {
@@ -64,6 +67,7 @@ export const httpClauses = defineClauses("http", {
   notificationAccepted: {
     binds: "server",
     at: "jsqkxi d8t83l",
+    places: ["a notification", "an unknown notification"],
     summary: "A notification or response that the server takes gets 202 and an empty body.",
   },
   notificationRefused: {
@@ -74,6 +78,7 @@ export const httpClauses = defineClauses("http", {
   answerType: {
     binds: "server",
     at: "vmi9e8 9bkktd sg8r03",
+    places: REQUESTS,
     summary:
       "A request is answered with one JSON value or with an event stream, and labelled as such.",
   },
@@ -112,6 +117,7 @@ export const httpClauses = defineClauses("http", {
   versionHeaderRefused: {
     binds: "server",
     at: "ls8d84",
+    places: AFTER_HANDSHAKE,
     summary:
       "A version header that is malformed or names a version the server lacks gets status 400.",
   },
@@ -120,6 +126,7 @@ export const httpClauses = defineClauses("http", {
   getStreamOr405: {
     binds: "server",
     at: "n1aqt4",
+    places: ["GET", "a second stream"],
     summary: "A GET is answered with an event stream or with status 405.",
   },
   getAndDeleteRefused: {

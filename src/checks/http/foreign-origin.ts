@@ -5,8 +5,9 @@ import { gist } from "../../client/gist.ts";
 import { headersOf, isHttp } from "../../client/target.ts";
 import { aRefusal, status } from "../../engine/expectations.ts";
 import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
-import { broken, held, inconclusive, skipped, working } from "../../engine/outcome.ts";
-import { compare } from "../../engine/trial.ts";
+import { broken, inconclusive, skipped, working } from "../../engine/outcome.ts";
+import { expecting, inOtherPlaces } from "../../engine/places/each-place.ts";
+import { HTTP_REQUESTS } from "../../spec/places.ts";
 import { has } from "../../spec/revisions.ts";
 import { isLoopback } from "../../wire/hosts.ts";
 import { httpClauses } from "./clauses.ts";
@@ -26,6 +27,7 @@ async function mustRefuse({ target, options, session }: ExperimentContext): Prom
 
 export const foreignOrigin: Experiment = {
   id: "http/foreign-origin",
+  places: HTTP_REQUESTS,
   title: "A foreign Origin is refused",
   headline: "A foreign Origin is not refused as it should be",
   party: "server",
@@ -38,7 +40,8 @@ export const foreignOrigin: Experiment = {
   async run(context) {
     const { session, revision } = context;
     const control = await working(session.request(session.usual));
-    const answer = await session.request(session.usual, {}, { edit: setHeader("Origin", FOREIGN) });
+    const edit = setHeader("Origin", FOREIGN);
+    const answer = await session.request(session.usual, {}, { edit });
     const what = `A request from the origin ${FOREIGN}`;
     const mark = `Origin: ${FOREIGN}`;
     // The status is prescribed for Streamable HTTP alone, whichever revision HTTP+SSE carries.
@@ -53,11 +56,12 @@ export const foreignOrigin: Experiment = {
         atMost: known ? undefined : "warn",
       });
     }
-    if (!strict) {
-      const found = aRefusal.holds(answer) ? held : inconclusive;
-      return found(`${what} got ${gist(answer)}.`, { answer, assertion });
+    if (!strict && !aRefusal.holds(answer)) {
+      return inconclusive(`${what} got ${gist(answer)}.`, { answer, assertion });
     }
-    const expect = [{ ...status(403), clause: httpClauses.originForbidden }];
-    return compare({ what, expect, mark }, answer, control);
+    // Having refused it here, the server has shown that the origin is not on its list.
+    const expect = strict ? [{ ...status(403), clause: httpClauses.originForbidden }] : [aRefusal];
+    const probe = expecting({ what, expect, mark }, edit, HTTP_REQUESTS);
+    return inOtherPlaces(context, probe, probe.judge(answer, control));
   },
 };

@@ -24,6 +24,7 @@ const noBody: Expectation = {
 
 export const notificationAccepted: Rule = {
   id: "http/notification-202",
+  places: ["a notification", "an unknown notification"],
   title: "A notification gets an empty 202",
   headline: "A notification does not get an empty 202",
   party: "server",

@@ -1,17 +1,20 @@
 /** What MCP over HTTP inherits from RFC 9110 and RFC 6585. */
 import { defineClauses } from "../../spec/define.ts";
+import { MESSAGES, OTHER_VERBS } from "../../spec/places.ts";
 
 export const rfcClauses = defineClauses("rfc", {
   headerNameCase: {
     binds: "both",
     at: "wrqokw",
     level: "MUST",
+    places: [...MESSAGES, ...OTHER_VERBS],
     summary: "Header names match whatever their case.",
   },
   headerOrder: {
     binds: "both",
     at: "rr568y",
     level: "MUST",
+    places: [...MESSAGES, ...OTHER_VERBS],
     summary: "The order of different headers means nothing.",
   },
   unknownHeadersIgnored: {
@@ -40,6 +43,7 @@ export const rfcClauses = defineClauses("rfc", {
     binds: "server",
     at: "obaa0o",
     level: "MUST",
+    places: MESSAGES,
     summary:
       "`Accept` is a list of media ranges, to be parsed: its order, spacing and weights are the client's choice.",
   },
@@ -47,6 +51,7 @@ export const rfcClauses = defineClauses("rfc", {
     binds: "both",
     at: "6o52h7",
     level: "MUST",
+    places: MESSAGES,
     summary: "A media type can have parameters such as `charset`, and stays the same type.",
   },
   mediaTypeCase: {
@@ -64,6 +69,7 @@ export const rfcClauses = defineClauses("rfc", {
     binds: "both",
     at: "rptpe8",
     level: "MUST",
+    places: [...MESSAGES, "a split character"],
     summary: "A body is the same whether it comes in chunks or with a length.",
   },
   allowOn405: {

@@ -1,11 +1,13 @@
-import { setHeader } from "../../client/draft.ts";
+import { edits, setHeader } from "../../client/draft.ts";
 import { SPELLINGS } from "../../client/spellings.ts";
 import { variation } from "../../engine/try-variation.ts";
 import type { Form } from "../../engine/variation.ts";
 import { MEDIA } from "../../spec/names.ts";
+import { MESSAGES, OTHER_VERBS } from "../../spec/places.ts";
 import { revisionsWith } from "../../spec/revisions.ts";
 import { withoutHeader } from "../../wire/headers.ts";
-import { onPost } from "../common/forms.ts";
+import type { JsonObject } from "../../wire/json.ts";
+import { idNotAscii, insideCharacter, onPost } from "../common/forms.ts";
 import { headerClauses } from "../headers/clauses.ts";
 import { jsonrpcClauses } from "../jsonrpc/clauses.ts";
 import { rfcClauses } from "./rfc-clauses.ts";
@@ -20,6 +22,7 @@ const headerForm = (name: string, field: string, value: string): Form => ({
 
 export const headerNameCase = variation({
   id: "http/header-name-case",
+  places: [...MESSAGES, ...OTHER_VERBS],
   title: "Header names must match in any case",
   headline: "A header name works in one spelling only",
   clause: [rfcClauses.headerNameCase],
@@ -48,6 +51,7 @@ export const getStreamFirst = variation({
 
 export const acceptList = variation({
   id: "http/accept-list",
+  places: MESSAGES,
   title: "Accept is read as a list",
   headline: "A valid Accept header is refused",
   clause: rfcClauses.acceptIsList,
@@ -72,6 +76,7 @@ export const acceptList = variation({
 
 export const contentTypeCharset = variation({
   id: "http/content-type-charset",
+  places: MESSAGES,
   title: "A charset on Content-Type is accepted",
   headline: "A charset on Content-Type is refused",
   clause: rfcClauses.mediaTypeParameters,
@@ -97,8 +102,17 @@ export const contentTypeCase = variation({
   forms: [headerForm("capitals in the media type", "Content-Type", "Application/JSON")],
 });
 
+/** A chunked body goes out in two halves, so this pads the JSON until they meet inside a character. */
+function cutInTheMiddle(message: JsonObject): string {
+  const text = JSON.stringify(message);
+  const bytes = Buffer.from(text);
+  const lacking = bytes.length - 2 * insideCharacter(bytes);
+  return `{${" ".repeat(Math.max(lacking, 0))}${text.slice(1)}${" ".repeat(Math.max(-lacking, 0))}`;
+}
+
 export const chunkedBody = variation({
   id: "http/chunked-body",
+  places: [...MESSAGES, "a split character"],
   title: "A chunked body is accepted",
   headline: "A chunked body is refused",
   clause: rfcClauses.chunkedContent,
@@ -106,10 +120,22 @@ export const chunkedBody = variation({
   fix: "Read the body to its end, and do not rely on `Content-Length`.",
   order: 14,
   forms: [{ ...headerForm("a chunked body", "Transfer-Encoding", "chunked"), refusedWith: 411 }],
+  edgeForms: [
+    {
+      name: "two chunks that meet inside a character of the id",
+      base: edits(setHeader("Transfer-Encoding", "chunked"), idNotAscii),
+      edit: edits(
+        setHeader("Transfer-Encoding", "chunked"),
+        idNotAscii,
+        (draft) => (draft.write = cutInTheMiddle),
+      ),
+    },
+  ],
 });
 
 export const headerOrder = variation({
   id: "http/header-order",
+  places: [...MESSAGES, ...OTHER_VERBS],
   title: "The order of headers means nothing",
   headline: "The order of headers breaks the request",
   clause: rfcClauses.headerOrder,

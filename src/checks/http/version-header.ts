@@ -2,8 +2,10 @@ import { dropHeader, setHeader } from "../../client/draft.ts";
 import { aResult, status } from "../../engine/expectations.ts";
 import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
 import { skipped, working } from "../../engine/outcome.ts";
-import { compare, trial, usualControl } from "../../engine/trial.ts";
+import { expecting, inEachPlace } from "../../engine/places/each-place.ts";
+import { compare, usualControl } from "../../engine/trial.ts";
 import { HEADER } from "../../spec/names.ts";
+import { AFTER_HANDSHAKE } from "../../spec/places.ts";
 import { LEGACY, type Revision } from "../../spec/revisions.ts";
 import { INVENTED_VERSION } from "../versioning/unknown-version.ts";
 import { httpClauses } from "./clauses.ts";
@@ -22,8 +24,9 @@ export function servesHeaderless(context: ExperimentContext): Promise<boolean> {
   });
 }
 
-export const versionHeaderRefused = trial({
+export const versionHeaderRefused: Experiment = {
   id: "http/version-header-refused",
+  places: AFTER_HANDSHAKE,
   title: "An unknown version header gets 400",
   headline: "An unknown version header does not get 400",
   party: "server",
@@ -31,16 +34,13 @@ export const versionHeaderRefused = trial({
   transports: ["http"],
   revisions: LEGACY,
   fix: "Answer 400 when MCP-Protocol-Version names a version that you do not speak.",
-  what: `The header ${HEADER.version}: ${INVENTED_VERSION}`,
-  mark: `${HEADER.version}: ${INVENTED_VERSION}`,
-  trial: (session, step) =>
-    session.request(
-      session.usual,
-      {},
-      { ...step, edit: setHeader(HEADER.version, INVENTED_VERSION) },
-    ),
-  expect: [status(400)],
-});
+  run(context) {
+    const mark = `${HEADER.version}: ${INVENTED_VERSION}`;
+    const comparison = { what: `The header ${mark}`, mark, expect: [status(400)] };
+    const edit = setHeader(HEADER.version, INVENTED_VERSION);
+    return inEachPlace(context, expecting(comparison, edit, AFTER_HANDSHAKE));
+  },
+};
 
 export const versionHeaderAssumed: Experiment = {
   id: "http/version-header-assumed",

@@ -1,11 +1,13 @@
 /** The base protocol's messages. */
 import { defineClauses } from "../../spec/define.ts";
+import { MESSAGES, METHODS, REQUESTS, UNUSUAL_IDS, VALUE_KINDS } from "../../spec/places.ts";
 import { LEGACY } from "../../spec/revisions.ts";
 
 export const jsonrpcClauses = defineClauses("jsonrpc", {
   followed: {
     binds: "both",
     at: "cv0avw 0idxql",
+    places: [...REQUESTS, "an error"],
     summary: "Every message is well-formed JSON-RPC 2.0.",
   },
   requestsAnswered: {
@@ -16,12 +18,14 @@ export const jsonrpcClauses = defineClauses("jsonrpc", {
   validAccepted: {
     binds: "both",
     at: "cv0avw 0idxql",
+    places: [...MESSAGES, "long input"],
     summary:
       "JSON-RPC 2.0 applies, so a valid message is taken whatever its member order, spacing or escapes.",
   },
   paramsOptional: {
     binds: "both",
     at: "cv0avw 0idxql",
+    places: METHODS,
     summary: "JSON-RPC 2.0 applies, so a request with nothing to pass may leave `params` out.",
     revisions: LEGACY,
   },
@@ -63,6 +67,7 @@ export const jsonrpcClauses = defineClauses("jsonrpc", {
   anyIdAccepted: {
     binds: "both",
     at: "busatb",
+    places: [...REQUESTS, ...VALUE_KINDS, ...UNUSUAL_IDS],
     summary: "Any string and any integer can be a request's id, so the receiver has to take both.",
   },
   idNotReused: {
@@ -78,11 +83,13 @@ export const jsonrpcClauses = defineClauses("jsonrpc", {
   idEchoed: {
     binds: "both",
     at: "ealahg pfafgr",
+    places: [...REQUESTS, ...VALUE_KINDS, ...UNUSUAL_IDS],
     summary: "A response repeats its request's id, in both value and type.",
   },
   errorIdEchoed: {
     binds: "both",
     at: "jfofb7 pfafgr",
+    places: ["an integer", "a string"],
     summary: "An error repeats its request's id, unless the request was too broken to show one.",
   },
   resultOrError: {
@@ -118,6 +125,7 @@ export const jsonrpcClauses = defineClauses("jsonrpc", {
     binds: "both",
     at: "snx9ak 0mw6ak",
     level: "MUST",
+    places: ["a notification", "an unknown notification"],
     summary: "Nothing is sent in reply to a notification.",
   },
   notificationWithoutId: {

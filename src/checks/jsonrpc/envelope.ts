@@ -1,6 +1,7 @@
 import type { MessageEvent, Side } from "../../capture/events.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
+import { REQUESTS } from "../../spec/places.ts";
 import { span } from "../../spec/revisions.ts";
 import { at, brief, isObject } from "../../wire/json.ts";
 import type { ErrorResponse, Message, Notification, Request } from "../../wire/jsonrpc.ts";
@@ -112,6 +113,7 @@ export const envelope = (side: Side): Rule => ({
     clauses.errorCodeInteger,
     clauses.notificationWithoutId,
   ],
+  places: [...REQUESTS, "an error"],
   fix: 'Give each message "jsonrpc": "2.0", and either a method or exactly one of result and error.',
   explainedBy: [side === "server" ? "stdio/stdout-only-messages" : "client/stdin-only-messages"],
   watch: (tally) => ({

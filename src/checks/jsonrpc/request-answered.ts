@@ -1,6 +1,7 @@
 import type { EventOf } from "../../capture/events.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
+import { REQUESTS } from "../../spec/places.ts";
 import { at, brief } from "../../wire/json.ts";
 import type { Request } from "../../wire/jsonrpc.ts";
 import { isStream, statusOf } from "../common/events.ts";
@@ -41,6 +42,7 @@ function exitBreach({
 
 export const requestAnswered: Rule = {
   id: "jsonrpc/request-answered",
+  places: REQUESTS,
   title: "A request that is accepted gets a response",
   headline: "A request is accepted but gets no response",
   party: "server",

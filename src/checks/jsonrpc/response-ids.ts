@@ -3,6 +3,7 @@ import type { Side } from "../../capture/events.ts";
 import { Recent } from "../../capture/recent.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
+import { REQUESTS, UNUSUAL_IDS, VALUE_KINDS } from "../../spec/places.ts";
 import { brief } from "../../wire/json.ts";
 import { idKey } from "../../wire/jsonrpc.ts";
 import { idFor, keyIn, member, noMessage, REMEMBERED, resumedAfter } from "../common/events.ts";
@@ -40,6 +41,7 @@ export const idEchoed = (side: Side): Rule => ({
   headline: "A response does not carry the id of its request",
   clause: clauses.idEchoed,
   covers: [clauses.errorIdEchoed],
+  places: [...REQUESTS, ...VALUE_KINDS, ...UNUSUAL_IDS],
   fix: "Copy the request's id into the response as it came, with its JSON type.",
   watch: (tally) =>
     watchPairings(side, tally, (pairing) => {
@@ -75,6 +77,7 @@ export const noStrayResponse = (side: Side): Rule => ({
   headline: "A response is sent where none is due",
   clause: clauses.requestsAnswered,
   covers: [clauses.notificationUnanswered],
+  places: ["a notification", "an unknown notification"],
   fix: "Send one response for each request: return from the handler once it has answered.",
   // Each half of a message that was misread may draw an error of its own.
   explainedBy: [

@@ -1,9 +1,14 @@
+import type { Edit } from "../../client/draft.ts";
+import type { StepOptions } from "../../client/session.ts";
 import { errorCode, status, type Expectation } from "../../engine/expectations.ts";
+import type { Experiment } from "../../engine/experiment.ts";
 import { obligation } from "../../engine/obligation.ts";
-import { trial } from "../../engine/trial.ts";
+import { working } from "../../engine/outcome.ts";
+import { compare, sendDetectingDrops, usualControl } from "../../engine/trial.ts";
 import { ERROR } from "../../spec/names.ts";
 import { eraOf } from "../../spec/revisions.ts";
 import { codeOf } from "../common/errors.ts";
+import { onRequest } from "../common/forms.ts";
 import { httpClauses } from "../http/clauses.ts";
 import { jsonrpcClauses } from "./clauses.ts";
 
@@ -36,8 +41,26 @@ export const unknownMethodOwed = obligation({
       : [anAnswer, { ...errorCode(ERROR.methodNotFound), atMost: "warn" }],
 });
 
-export const unknownMethod = trial({
+const stringId = onRequest((message) => (message.id = `unknown-${Number(message.id)}`));
+
+export const unknownMethod: Experiment = {
   ...unknownMethodOwed,
-  what: "An unknown method",
-  trial: (session, step) => session.request("mcp-witness/no-such-method", {}, step),
-});
+  async run(context) {
+    const { session, revision } = context;
+    const control = await working(usualControl(context));
+    const expect = unknownMethodOwed.expect(revision);
+    const ask = async (what: string, method: string, edit?: Edit) => {
+      const send = (step: StepOptions) => session.request(method, {}, { ...step, edit });
+      return compare({ what, expect }, await sendDetectingDrops(session, control, send), control);
+    };
+    const first = await ask("An unknown method", "mcp-witness/no-such-method");
+    if (first.kind !== "held") return first;
+    // A server may route by the first half of the name. The id shows the rules an error with a string.
+    const second = await ask(
+      "An unknown method under tools/",
+      "tools/mcp-witness-no-such-method",
+      stringId,
+    );
+    return second.kind === "broken" ? second : first;
+  },
+};

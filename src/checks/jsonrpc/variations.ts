@@ -1,9 +1,11 @@
 import { memberOf, type Edit } from "../../client/draft.ts";
 import { variation } from "../../engine/try-variation.ts";
 import type { Form } from "../../engine/variation.ts";
+import { ERROR } from "../../spec/names.ts";
+import { MESSAGES, METHODS, REQUESTS, UNUSUAL_IDS, VALUE_KINDS } from "../../spec/places.ts";
 import { LEGACY } from "../../spec/revisions.ts";
 import { isObject, type Json, type JsonObject } from "../../wire/json.ts";
-import { onLater, onPost, onRequest } from "../common/forms.ts";
+import { idNotAscii, onLater, onPost, onRequest } from "../common/forms.ts";
 import { jsonrpcClauses } from "./clauses.ts";
 
 const idForm = (name: string, id: (usual: number) => Json): Form => ({
@@ -26,6 +28,7 @@ const written = (write: (message: JsonObject) => string): Edit =>
 
 export const idTypes = variation({
   id: "jsonrpc/id-types",
+  places: [...REQUESTS, ...VALUE_KINDS, ...UNUSUAL_IDS],
   title: "Any string or integer works as an id",
   headline: "Some valid request ids do not work",
   clause: jsonrpcClauses.anyIdAccepted,
@@ -37,6 +40,11 @@ export const idTypes = variation({
     idForm("an id that is a string of digits", String),
     { name: "the id 0", edit: onLater((message) => (message.id = 0)), once: true },
     idForm("an id near 2^53", (n) => Number.MAX_SAFE_INTEGER + 1 - n),
+  ],
+  edgeForms: [
+    idForm("a negative id", (n) => -n),
+    { name: "an id that is not ASCII", edit: idNotAscii },
+    { name: "the empty string as id", edit: onLater((message) => (message.id = "")), once: true },
   ],
 });
 
@@ -58,12 +66,14 @@ export const unknownParam = variation({
 
 export const paramsOptional = variation({
   id: "jsonrpc/params-optional",
+  places: METHODS,
   title: "A request may leave params out",
   headline: "A request without params fails",
   clause: jsonrpcClauses.paramsOptional,
   revisions: LEGACY,
   fix: "Treat a missing `params` as an empty object.",
   order: 7,
+  apart: true,
   forms: [
     {
       name: "no `params`",
@@ -74,8 +84,12 @@ export const paramsOptional = variation({
   ],
 });
 
+/** More than one read of a pipe or a socket, and less than the usual limits on a body. */
+const LONG_KB = 70;
+
 export const anySpelling = variation({
   id: "jsonrpc/any-spelling",
+  places: [...MESSAGES, "long input"],
   title: "Key order, spacing and escapes mean nothing",
   headline: "Key order, spacing or escapes break the request",
   clause: jsonrpcClauses.validAccepted,
@@ -91,6 +105,15 @@ export const anySpelling = variation({
       name: "slashes escaped in the JSON",
       edit: written((m) => JSON.stringify(m).replaceAll("/", "\\/")),
       mark: "\\/",
+    },
+  ],
+  edgeForms: [
+    {
+      name: `${LONG_KB} kB of spaces in the JSON`,
+      edit: written((m) => `{${" ".repeat(LONG_KB * 1000)}${JSON.stringify(m).slice(1)}`),
+      // A server may have a limit, but it then has to say so.
+      pastLimit: ({ status = 0, response, code }) =>
+        status === 413 || (code !== ERROR.parse && (status >= 400 || response?.kind === "error")),
     },
   ],
 });

@@ -1,8 +1,9 @@
 import { trial, usualControl } from "../../engine/trial.ts";
+import { USUAL_LEVEL } from "../../spec/names.ts";
 import { META } from "../../spec/names.ts";
 import { unlessDeclared } from "../capabilities/implemented.ts";
 import { invalidParams } from "../common/refusal-trials.ts";
-import { levelSet, USUAL_LEVEL } from "../common/samples.ts";
+import { levelSet } from "../common/samples.ts";
 import { loggingClauses } from "./clauses.ts";
 
 const NO_SUCH_LEVEL = "mcp-witness-no-such-level";

@@ -1,5 +1,6 @@
 /** `_meta`, and the statelessness that rests on it. */
 import { defineClauses } from "../../spec/define.ts";
+import { MESSAGES, METHODS } from "../../spec/places.ts";
 
 export const metaClauses = defineClauses("meta", {
   keyFormat: {
@@ -22,6 +23,7 @@ export const metaClauses = defineClauses("meta", {
     binds: "both",
     at: "59ux7a 0ghkj6 r20k6w",
     level: "MUST",
+    places: MESSAGES,
     summary:
       "`_meta` is there for either side's own metadata, so a key that the receiver does not know is no ground for refusal.",
   },
@@ -44,6 +46,7 @@ export const metaClauses = defineClauses("meta", {
   missingFieldRefused: {
     binds: "server",
     at: "22ot4e lnd4h2",
+    places: METHODS,
     summary:
       "A request without its required `_meta` fields gets error -32602, over HTTP with status 400.",
   },
@@ -56,6 +59,7 @@ export const metaClauses = defineClauses("meta", {
     binds: "server",
     at: "2zf3rc",
     level: "MUST",
+    places: METHODS,
     summary: "Naming the client is not required, so a request that does not is still served.",
   },
   serverInfo: {

@@ -1,8 +1,11 @@
-import { memberOf } from "../../client/draft.ts";
+import { memberOf, type Edit } from "../../client/draft.ts";
 import { errorCode, status } from "../../engine/expectations.ts";
+import type { Experiment } from "../../engine/experiment.ts";
 import { obligation } from "../../engine/obligation.ts";
-import { trial } from "../../engine/trial.ts";
+import { expecting, inEachPlace } from "../../engine/places/each-place.ts";
+import { together } from "../../engine/trial.ts";
 import { ERROR, META } from "../../spec/names.ts";
+import { METHODS, type RequestPlace } from "../../spec/places.ts";
 import { at, objectAt } from "../../wire/json.ts";
 import { codeOf } from "../common/errors.ts";
 import { flawsIn } from "../headers/refusals.ts";
@@ -10,6 +13,7 @@ import { metaClauses } from "./clauses.ts";
 
 export const missingFieldOwed = obligation({
   id: "meta/missing-field",
+  places: METHODS,
   title: "A request without required _meta is refused",
   headline: "A request without required _meta is not refused as it should be",
   clause: metaClauses.missingFieldRefused,
@@ -27,17 +31,26 @@ export const missingFieldOwed = obligation({
   expect: () => [status(400), errorCode(ERROR.invalidParams)],
 });
 
-export const missingField = trial({
+const without =
+  (key: string): Edit =>
+  ({ message = {} }) =>
+    delete memberOf(message, "params", "_meta")[key];
+
+export const missingField: Experiment = {
   ...missingFieldOwed,
-  what: "A request without `clientCapabilities`",
-  trial: (session, step) =>
-    session.request(
-      session.usual,
-      {},
-      {
-        ...step,
-        edit: ({ message = {} }) =>
-          delete memberOf(message, "params", "_meta")[META.clientCapabilities],
-      },
-    ),
-});
+  async run(context) {
+    const expect = missingFieldOwed.expect(context.revision);
+    const lacking = (name: string, key: string, places: readonly RequestPlace[]) =>
+      inEachPlace(
+        context,
+        expecting({ what: `A request without \`${name}\``, expect }, without(key), places),
+      );
+    const outcomes = [await lacking("clientCapabilities", META.clientCapabilities, METHODS)];
+    // A server with a legacy side may take such a request for a legacy one. Over HTTP, the header
+    // would give it a second fault.
+    if (context.transport === "stdio" && context.initializeAnswer?.response?.kind === "error") {
+      outcomes.push(await lacking("protocolVersion", META.version, []));
+    }
+    return together(outcomes, outcomes.map(({ message }) => message).join(" "));
+  },
+};

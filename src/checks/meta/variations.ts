@@ -1,12 +1,14 @@
 import { memberOf } from "../../client/draft.ts";
 import { variation } from "../../engine/try-variation.ts";
 import { META } from "../../spec/names.ts";
+import { MESSAGES, METHODS } from "../../spec/places.ts";
 import { MODERN } from "../../spec/revisions.ts";
 import { onRequest, VENDOR } from "../common/forms.ts";
 import { metaClauses } from "./clauses.ts";
 
 export const vendorKey = variation({
   id: "meta/vendor-key",
+  places: MESSAGES,
   title: "A vendor's key in _meta is accepted",
   headline: "A vendor's key in _meta is refused",
   clause: metaClauses.vendorKeysAccepted,
@@ -15,7 +17,9 @@ export const vendorKey = variation({
   forms: [
     {
       name: "a vendor's key in `_meta`",
-      edit: onRequest((message) => (memberOf(message, "params", "_meta")[`${VENDOR}/x`] = "1")),
+      edit: ({ message }) => {
+        if (message?.method) memberOf(message, "params", "_meta")[`${VENDOR}/x`] = "1";
+      },
       mark: `"${VENDOR}/x"`,
     },
   ],
@@ -23,6 +27,7 @@ export const vendorKey = variation({
 
 export const clientInfoOptional = variation({
   id: "meta/client-info-optional",
+  places: METHODS,
   title: "A request need not name its client",
   headline: "A request that does not name its client is refused",
   clause: metaClauses.clientInfoOptional,

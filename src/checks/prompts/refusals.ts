@@ -1,3 +1,4 @@
+import { requiredArguments } from "../../client/arguments.ts";
 import type { Experiment } from "../../engine/experiment.ts";
 import { skipped, working } from "../../engine/outcome.ts";
 import { compare, sendDetectingDrops, trial } from "../../engine/trial.ts";
@@ -9,7 +10,7 @@ import {
   NO_SUCH_PROMPT,
   unlessAsked,
 } from "../common/refusal-trials.ts";
-import { prompts, requiredArguments } from "../common/samples.ts";
+import { prompts } from "../common/samples.ts";
 import { promptClauses } from "./clauses.ts";
 
 export const unknownPrompt = trial({

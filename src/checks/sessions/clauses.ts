@@ -42,6 +42,7 @@ export const sessionClauses = defineClauses("sessions", {
   endedGets404: {
     binds: "server",
     at: "birkuu",
+    places: ["ping", "tools/list", "a notification", "GET"],
     summary: "A request in a session that has ended gets status 404.",
   },
   restartedAfter404: {

@@ -1,11 +1,13 @@
 /** What the schema asks of every message, and of content wherever it stands. */
 import { defineClauses } from "../../spec/define.ts";
+import { REQUESTS } from "../../spec/places.ts";
 
 export const schemaClauses = defineClauses("schema", {
   followed: {
     binds: "both",
     at: "r20k6w h7eeii y8b7j8 kowu8i lybtmd mqm9pa",
     level: "MUST",
+    places: REQUESTS,
     summary: "A message has the members and types that the schema of its revision gives it.",
   },
   binaryEncoded: {

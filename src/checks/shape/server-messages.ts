@@ -1,6 +1,7 @@
 import type { RuleTraffic } from "../../engine/experiment.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { LISTS } from "../../spec/lists.ts";
+import { REQUESTS } from "../../spec/places.ts";
 import { calls, completions, prompts, reads } from "../common/samples.ts";
 import { schemaClauses } from "./clauses.ts";
 import { arguable, watchingStructure } from "./inspection.ts";
@@ -18,6 +19,7 @@ export const featureSamples: RuleTraffic = {
 
 export const serverShape: Rule = {
   id: "shape/server-messages",
+  places: REQUESTS,
   title: "Messages have the shape of their revision",
   headline: "A message of the server has the wrong shape for its revision",
   party: "server",

@@ -6,6 +6,7 @@ export const stdioClauses = defineClauses("stdio", {
   newlineFraming: {
     binds: "both",
     at: "g2ocvk",
+    places: ["a split character", "overlapping requests"],
     summary:
       "Only a newline ends a message, however its bytes are split over writes or joined in one.",
   },

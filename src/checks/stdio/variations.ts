@@ -1,6 +1,6 @@
-import type { Edit } from "../../client/draft.ts";
+import { edits, type Edit } from "../../client/draft.ts";
 import { variation } from "../../engine/try-variation.ts";
-import { onLater } from "../common/forms.ts";
+import { idNotAscii, insideCharacter, onLater } from "../common/forms.ts";
 import { stdioClauses } from "./clauses.ts";
 
 /** Puts a twin of the request, with another id, into the same write. */
@@ -12,8 +12,15 @@ const joined = (join: (line: string, twin: string) => string): Edit =>
     draft.writes = (line) => split(join(line, `${JSON.stringify({ ...message, id })}\n`));
   });
 
+function cutInsideCharacter(line: string): Buffer[] {
+  const bytes = Buffer.from(line);
+  const cut = insideCharacter(bytes);
+  return [bytes.subarray(0, cut), bytes.subarray(cut)];
+}
+
 export const splitMessage = variation({
   id: "stdio/split-message",
+  places: ["a split character"],
   title: "A message may arrive in several writes",
   headline: "A message that arrives in several writes is not read",
   clause: stdioClauses.newlineFraming,
@@ -26,10 +33,18 @@ export const splitMessage = variation({
       edit: onLater((_, draft) => (draft.writes = (line) => [line.slice(0, 20), line.slice(20)])),
     },
   ],
+  edgeForms: [
+    {
+      name: "two writes that meet inside a character of the id",
+      base: idNotAscii,
+      edit: edits(idNotAscii, (draft) => (draft.writes = cutInsideCharacter)),
+    },
+  ],
 });
 
 export const joinedMessages = variation({
   id: "stdio/joined-messages",
+  places: ["overlapping requests"],
   title: "One write may hold two messages",
   headline: "Two messages in one write are not both read",
   clause: stdioClauses.newlineFraming,

@@ -1,10 +1,12 @@
 /** Versions, extensions and eras, from 2026-07-28 on. */
 import { defineClauses } from "../../spec/define.ts";
+import { METHODS } from "../../spec/places.ts";
 
 export const versioningClauses = defineClauses("versioning", {
   unsupportedVersion: {
     binds: "server",
     at: "7qrqai syxaeb ifl18g",
+    places: METHODS,
     summary:
       "A request in a version that the server lacks gets error -32022 with the versions that it has, over HTTP with status 400.",
   },

@@ -1,10 +1,13 @@
+import { memberOf, setHeader, type Edit } from "../../client/draft.ts";
 import { gist } from "../../client/gist.ts";
 import { errorCode, status, type Expectation } from "../../engine/expectations.ts";
 import type { Experiment } from "../../engine/experiment.ts";
 import { broken, working } from "../../engine/outcome.ts";
 import { obligation } from "../../engine/obligation.ts";
+import { expecting, inOtherPlaces } from "../../engine/places/each-place.ts";
 import { compare, usualControl } from "../../engine/trial.ts";
-import { ERROR, META } from "../../spec/names.ts";
+import { ERROR, HEADER, META } from "../../spec/names.ts";
+import { METHODS } from "../../spec/places.ts";
 import { isRevision } from "../../spec/revisions.ts";
 import { arrayAt, at, brief } from "../../wire/json.ts";
 import { codeOf } from "../common/errors.ts";
@@ -30,6 +33,7 @@ const repeatsVersion: Expectation = {
 
 export const unknownVersionOwed = obligation({
   id: "versioning/unknown-version",
+  places: METHODS,
   title: "An unknown version gets error -32022",
   headline: "An unknown version does not get a proper error -32022",
   clause: versioningClauses.unsupportedVersion,
@@ -44,6 +48,11 @@ export const unknownVersionOwed = obligation({
 
 export const INVENTED_VERSION = "1900-01-01";
 const MOST_RETRIES = 3;
+
+const inventVersion: Edit = (draft) => {
+  memberOf(draft.message ?? {}, "params", "_meta")[META.version] = INVENTED_VERSION;
+  setHeader(HEADER.version, INVENTED_VERSION)(draft);
+};
 
 export const unknownVersion: Experiment = {
   ...unknownVersionOwed,
@@ -75,6 +84,8 @@ export const unknownVersion: Experiment = {
       const assertion = `.response.error.code != ${ERROR.unsupportedVersion}`;
       return broken(message, { answer: retry, marks: [version], assertion });
     }
-    return { ...finding, message: `${what} got error -32022, and a listed version then worked.` };
+    const message = `${what} got error -32022, and a listed version then worked.`;
+    const probe = expecting({ what, expect, mark: INVENTED_VERSION }, inventVersion, METHODS);
+    return inOtherPlaces(context, probe, { ...finding, message });
   },
 };

@@ -111,7 +111,8 @@ export async function inOtherPlaces(
   if (!worst) {
     const [suspect] = failed;
     if (suspect && heldIn.length === 0) return inconclusive(`We could not try ${suspect} again.`);
-    return { ...first, places: [...(first.places ?? []), ...heldIn] };
+    const earlier = first.places ?? (typeof start === "string" ? [start] : []);
+    return { ...first, places: [...new Set([...earlier, ...heldIn])] };
   }
   if (failed.length === 0) failed.push(...breaches.map(({ place }) => place));
   const elsewhere = typeof start === "string" ? `, and not on ${start}` : "";

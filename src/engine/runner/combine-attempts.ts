@@ -53,13 +53,14 @@ export function combineAttempts(outcomes: Outcome[]): Outcome {
       clause,
       fix,
       attempts,
+      places: worst.places,
       evidence: evidenceOf(worst),
     };
   }
   const [pass] = passes;
   if (pass) {
     const evidence = pass.assertion === undefined ? {} : evidenceOf(pass, KEPT_OF_A_PASS);
-    return { kind: "held", message: pass.message, attempts, evidence };
+    return { kind: "held", message: pass.message, places: pass.places, attempts, evidence };
   }
   const [first = inconclusive("It was not tried.")] = outcomes;
   if (first.kind === "skipped") return first;

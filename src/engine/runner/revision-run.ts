@@ -89,7 +89,7 @@ export class RevisionRun {
   ): Promise<T> {
     const opened: Session[] = [];
     if (!this.#session.recover) this.#keepRenewed(this.#session, {});
-    const mayOpen = async (open: () => Promise<Session>): Promise<Session> => {
+    const mayOpen = async (open: () => Promise<Session>, kept = false): Promise<Session> => {
       if (!this.parallelSessions && sessionFor(activity, this.#session.era) === "shared") {
         throw new EndAttempt(
           inconclusive("It needs a second session, and the server has room for one."),
@@ -98,7 +98,7 @@ export class RevisionRun {
       if (!this.parallelSessions) await opened.at(-1)?.close();
       const session = await open();
       session.usual = this.contact.session.usual;
-      opened.push(session);
+      if (!kept) opened.push(session);
       return session;
     };
     try {
@@ -108,7 +108,9 @@ export class RevisionRun {
     }
   }
 
-  #context(mayOpen: (open: () => Promise<Session>) => Promise<Session>): ExperimentContext {
+  #context(
+    mayOpen: (open: () => Promise<Session>, kept?: boolean) => Promise<Session>,
+  ): ExperimentContext {
     const { run, revision, contact, parallelSessions } = this;
     const { capabilities, era, transport } = contact.session;
     const { options, dialer, calls, variations, initializeAnswer } = run;
@@ -137,7 +139,8 @@ export class RevisionRun {
         if (contact.first) return contact.first;
         throw new EndAttempt(inconclusive("The server has not let us in."));
       },
-      open: async (more = {}) => this.#keepRenewed(await mayOpen(() => this.#open(more)), more),
+      open: async ({ kept, ...more } = {}) =>
+        this.#keepRenewed(await mayOpen(() => this.#open(more), kept), more),
       dial: (more) => mayOpen(() => run.launcher.dial(revision, { ...contact.options, ...more })),
       list: (name) =>
         capabilities[LISTS[name].capability]

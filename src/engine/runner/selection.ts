@@ -15,10 +15,20 @@ export function select(checks: readonly Check[], { only, skip = [] }: CheckOptio
   return { named: (id) => named?.(id) ?? true, skipped: matcher(skip, checks) };
 }
 
+/** Whether `--only` and `--skip` both let a check run. */
+export function isChosen(id: string, { only, skip = [] }: CheckOptions): boolean {
+  const matches = (pattern: string) => expressionOf(pattern).test(id);
+  return (only?.some(matches) ?? true) && !skip.some(matches);
+}
+
+function expressionOf(pattern: string): RegExp {
+  const source = pattern.replace(/[^\w*]/g, "\\$&").replace(/\*+/g, ".*");
+  return new RegExp(`^${source}${pattern.endsWith("/") ? "" : "(/|$)"}`);
+}
+
 function matcher(patterns: string[], checks: readonly Check[]): (id: string) => boolean {
   const tests = patterns.map((pattern) => {
-    const source = pattern.replace(/[^\w*]/g, "\\$&").replace(/\*+/g, ".*");
-    const test = new RegExp(`^${source}${pattern.endsWith("/") ? "" : "(/|$)"}`);
+    const test = expressionOf(pattern);
     if (checks.some(({ id }) => test.test(id))) return test;
     const word = pattern.split("/").findLast(Boolean) ?? pattern;
     const near = checks.filter(({ id }) => id.includes(word)).map(({ id }) => id);

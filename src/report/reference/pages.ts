@@ -2,7 +2,14 @@
 import type { CheckEntry, ClauseEntry, Coverage } from "../../engine/coverage.ts";
 import { areaOf } from "../../results/summary.ts";
 import { groupBy } from "../outline.ts";
-import { areaOfClause, countRows, spanText, transportsText, uncheckedText } from "./wording.ts";
+import {
+  areaOfClause,
+  countRows,
+  placesText,
+  spanText,
+  transportsText,
+  uncheckedText,
+} from "./wording.ts";
 
 const GENERATED = "<!-- Written by `npm run docs`. Edit the checks and clauses, not this page. -->";
 
@@ -60,12 +67,14 @@ export function checksPage(checks: readonly CheckEntry[]): string {
 
 function clauseRow(clause: ClauseEntry): string[] {
   const { id, url, level, binds, revisions, summary, checks } = clause;
+  const places = placesText(clause);
   return [
     `[${code(id)}](${url})<br>${cell(summary)}`,
     level,
     binds,
     spanText(revisions),
-    checks.map(code).join("<br>") || cell(uncheckedText(clause)),
+    [...checks.map(code), ...(places ? [cell(places)] : [])].join("<br>") ||
+      cell(uncheckedText(clause)),
   ];
 }
 

@@ -5,7 +5,14 @@ import { NAME } from "../../version.ts";
 import { groupBy, plural } from "../outline.ts";
 import { Page } from "../terminal/page.ts";
 import { writeClause } from "../terminal/result.ts";
-import { areaOfClause, countRows, spanText, transportsText, uncheckedText } from "./wording.ts";
+import {
+  areaOfClause,
+  countRows,
+  placesText,
+  spanText,
+  transportsText,
+  uncheckedText,
+} from "./wording.ts";
 
 const FACT = { width: 12 };
 
@@ -33,6 +40,8 @@ export function coverageTable({ clauses, counts }: Coverage, color: boolean): st
       page.raw(`  ${id.padEnd(48)} ${page.colors.dim(`${binds} · ${level}`)}`);
       page.text(summary, 6);
       page.text(checks.join(", ") || uncheckedText(clause), 6, page.colors.dim);
+      const places = placesText(clause);
+      if (places) page.text(places, 6, page.colors.dim);
     }
   }
   page.gap();
@@ -77,6 +86,8 @@ export function clauseExplained(clause: ClauseEntry, color: boolean): string {
   page.labelled("Binds", clause.binds === "both" ? "both sides" : `the ${clause.binds}`, FACT);
   page.labelled("Revisions", spanText(clause.revisions), FACT);
   page.labelled("Checks", clause.checks.join(", ") || uncheckedText(clause), FACT);
+  const places = placesText(clause);
+  if (places) page.labelled("Places", places, FACT);
   page.gap();
   writeClause(page, clause);
   return page.toString();

@@ -34,3 +34,12 @@ export function countRows(counts: readonly CoverageCount[]): string[][] {
 }
 
 export const areaOfClause = ({ id }: ClauseEntry) => id.slice(0, id.indexOf("."));
+
+/** The places of a clause in which `check` tries it, and those in which it does not. */
+export function placesText({ places = [] }: ClauseEntry): string | undefined {
+  const listed = (label: string, tried: boolean) => {
+    const some = places.filter(({ checks }) => checks.length > 0 === tried);
+    return some.length > 0 ? [`${label}: ${some.map(({ place }) => place).join(", ")}.`] : [];
+  };
+  return [...listed("Tried", true), ...listed("Not tried", false)].join(" ") || undefined;
+}
