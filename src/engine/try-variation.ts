@@ -96,10 +96,11 @@ function handshakesVary(context: ExperimentContext): Promise<boolean> {
     // What the user has left out must not be sent.
     if (context.options.only ?? context.options.skip) return false;
     const tried = context.variations.filter(
-      (one) => !one.handshake && appliesTo(one, context.revision, context.transport),
+      (one) => !one.handshake && !one.atMost && appliesTo(one, context.revision, context.transport),
     );
     for (let turn = 0; tried.some(({ forms }) => forms[turn]); turn++) {
-      const forms = tried.flatMap(({ forms }) => forms[turn] ?? []);
+      // A form that a server may well refuse would cost every other form a session.
+      const forms = tried.flatMap(({ forms }) => forms[turn] ?? []).filter(({ atMost }) => !atMost);
       const edit = edits(...forms.map((form) => form.edit));
       // The DELETE is sent in any case, while each GET costs a round trip.
       const verbs = turn === 0 ? OTHER_VERBS : ["DELETE"];

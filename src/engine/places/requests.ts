@@ -189,6 +189,7 @@ export async function endSession(session: Session, step?: StepOptions): Promise<
 /** Subscribes to nothing, and leaves after the first message. */
 async function listen(session: Session, step: StepOptions = {}): Promise<Answer> {
   const answer = session.start("subscriptions/listen", { notifications: {} }, step);
+  await answer.queued;
   const heard = () => answer.settled || answer.messages.length > 0;
   if (!(await answer.until(heard, LISTEN_MS))) answer.failure = timedOut(LISTEN_MS);
   if (session.transport === "stdio" && !answer.response) {
