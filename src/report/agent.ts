@@ -3,7 +3,7 @@ import { printable } from "../printable.ts";
 import type { Report } from "../results/report.ts";
 import type { Result } from "../results/result.ts";
 import { turnsRed } from "../results/summary.ts";
-import { errorsText, exchangesText, sdkText } from "./details.ts";
+import { ENTRY_LABEL, errorsText, exchangesText, sdkText } from "./details.ts";
 import { captionsOf } from "./excerpt.ts";
 import {
   entryName,
@@ -55,13 +55,19 @@ function whereText(result: Result): string {
 
 function faultItem(report: Report, result: Result): string {
   const { verdict, check, message, fix, sdk } = result;
-  return item(`${verdict} ${check}: ${titleOf(result)}`, {
+  const entry = result.evidence.entry
+    ?.trimEnd()
+    .split(/\r?\n/)
+    .map((line) => `    ${printable(line)}`);
+  const fields = item(`${verdict} ${check}: ${titleOf(result)}`, {
     Seen: message,
     Where: whereText(result),
+    Error: result.errorText && `“${result.errorText}”`,
     Fix: fix,
     SDK: sdk && sdkText(sdk),
     Recheck: recheckCommand(report, result),
   });
+  return [fields, ...(entry ? [`${ENTRY_LABEL}:`, ...entry] : [])].join("\n");
 }
 
 export function toAgent(report: Report): string {

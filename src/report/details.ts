@@ -138,7 +138,21 @@ export function findingFacts(finding: Finding): [label: string, text: string][] 
 
 type Sdk = NonNullable<Result["sdk"]>;
 
-export const sdkName = (sdk: Sdk) => `${sdk.package} ${sdk.version}`;
+const sdkName = (sdk: Sdk) => `${sdk.package} ${sdk.version}`;
+
+/** Faults by the heading of the SDK that they come with. The author's own are first, under "". */
+export function bySdk<T>(
+  faults: readonly T[],
+  sdkOf: (fault: T) => Sdk | undefined,
+): [heading: string, faults: T[]][] {
+  const groups = groupBy(faults, (fault) => {
+    const sdk = sdkOf(fault);
+    return sdk ? `From the SDK (a bare server on ${sdkName(sdk)} has them too)` : "";
+  });
+  return [...groups].sort(([a], [b]) => a.localeCompare(b));
+}
+
+export const ENTRY_LABEL = "Mended config entry";
 
 export function sdkText(sdk: Sdk): string {
   return `A bare server on ${sdkName(sdk)} does this too. ${sdk.setting ?? "We know of no setting that mends it."}`;

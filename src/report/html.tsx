@@ -6,6 +6,7 @@ import { COUNTED, countRows, skippedOf } from "./details.ts";
 import { Badge, Copyable, documentOf, Facts, Section, Table } from "./html/document.tsx";
 import { FleetGrid } from "./html/fleet.tsx";
 import { Findings, Observations, Ruling, Timelines } from "./html/parts.tsx";
+import { Prose } from "./html/prose.tsx";
 import { anchorOf, Results } from "./html/results.tsx";
 import {
   attemptsText,
@@ -14,6 +15,7 @@ import {
   entryName,
   factsOf,
   headlineOf,
+  partyText,
   problemsOf,
   scoreText,
   SIGNS,
@@ -50,8 +52,10 @@ function Failures({ listed }: { listed: readonly Result[] }) {
     <ul>
       {failures.slice(0, FAILURES_LINKED).map((result, index) => (
         <li>
-          <a href={`#${anchorOf(index)}`}>{printable(titleOf(result))}</a>{" "}
-          <span class="soft small">{`${result.party} · ${attemptsText(result)}`}</span>
+          <a href={`#${anchorOf(index)}`}>
+            <Prose text={titleOf(result)} />
+          </a>{" "}
+          <span class="soft small">{`${partyText(result)} · ${attemptsText(result)}`}</span>
         </li>
       ))}
       {failures.length > FAILURES_LINKED && <li>{failures.length - FAILURES_LINKED} more</li>}

@@ -3,9 +3,11 @@ import type { Report } from "../results/report.ts";
 import type { Result } from "../results/result.ts";
 import type { Settlement } from "../results/settlement.ts";
 import {
+  bySdk,
   COUNTED,
   countRows,
   declaredText,
+  ENTRY_LABEL,
   exchangesText,
   findingFacts,
   measuresText,
@@ -96,7 +98,7 @@ function remarksOn(result: Result): string[] {
   );
 }
 
-function failure(result: Result): string {
+function inFull(result: Result): string {
   const { check, clause, message, evidence, fix } = result;
   const bytes = evidenceText(evidence);
   return blocks(
@@ -112,6 +114,7 @@ function failure(result: Result): string {
     bytes && fenced(bytes),
     `**Clause** ${cited(clause)}`,
     fix && `**Fix** ${inline(fix)}`,
+    evidence.entry && blocks(`**${ENTRY_LABEL}**`, fenced(evidence.entry)),
     ...remarksOn(result),
     evidence.repro && folded("Repro", fenced(evidence.repro, "sh")),
   );
@@ -119,13 +122,15 @@ function failure(result: Result): string {
 
 function resultTable(title: string, results: readonly Result[]) {
   return section(title, ["", "Check", "What happened", "Attempts"], results, (result) => {
-    const { check, server, message, fix, accepted, clause } = result;
+    const { check, server, component, message, fix, accepted, clause } = result;
     const link = linkOf(clause)?.replace(/[()|]/g, "\\$&");
     const more =
       accepted === undefined ? fix && `**Fix** ${inline(fix)}` : `**Accepted** ${inline(accepted)}`;
     return [
       `${SIGNS[standingOf(result)]} ${result.verdict}`,
-      on(server) + (link ? `[${code(check)}](${link})` : code(check)),
+      on(server) +
+        (link ? `[${code(check)}](${link})` : code(check)) +
+        (component ? ` (${component})` : ""),
       [inline(message), more, ...remarksOn(result)].filter(Boolean).join(" "),
       attemptsText(result),
     ];
@@ -217,12 +222,11 @@ export function toMarkdown(report: Report): string {
   const { results, settlement, notes, summary, tool } = report;
   const { tone, text } = headlineOf(report);
   const sorted = worstFirst(results);
-  const failures = fitting(
-    sorted.filter((r) => standingOf(r) === "fail"),
-    ROOM.failures,
-    failure,
-  );
-  const milder = sorted.filter((result) => isFault(result) && standingOf(result) !== "fail");
+  // A mended entry does not fit in a table.
+  const needsRoom = (one: Result) =>
+    standingOf(one) === "fail" || (one.evidence.entry !== undefined && one.accepted === undefined);
+  const full = fitting(sorted.filter(needsRoom), ROOM.failures, inFull);
+  const milder = sorted.filter((result) => isFault(result) && !needsRoom(result));
   const noted = fitting(notes, ROOM.table, inline);
   const page = blocks(
     `## ${SIGNS[tone]} ${inline(subjectOf(report))}: ${text}`,
@@ -230,9 +234,11 @@ export function toMarkdown(report: Report): string {
     bullets(factsOf(report).map(([label, fact]) => `**${label}** ${inline(fact)}`)),
     settlement && ruling(settlement),
     problems(report),
-    ...failures.shown,
-    resultTable("More failures", failures.rest),
-    resultTable("Warnings, advisories and known faults", milder),
+    ...full.shown,
+    resultTable("More faults", full.rest),
+    ...bySdk(milder, ({ sdk }) => sdk).map(([heading, group]) =>
+      resultTable(inline(heading) || "Warnings, advisories and known faults", group),
+    ),
     resultTable(
       "Inconclusive",
       sorted.filter(({ verdict }) => verdict === "inconclusive"),

@@ -28,7 +28,7 @@ export function attemptsText(result: Pick<Result, "attempts" | "counted">): stri
   return `${result.counted ? "in" : "failed"} ${attempts.failed} of ${all}`;
 }
 
-export const partyText = ({ party }: Result): string => party;
+export const partyText = ({ party, component }: Result): string => component ?? party;
 
 /** What is wrong, or what holds. A fault in an older report has only the expectation to go by. */
 export function titleOf(result: Result): string {

@@ -4,6 +4,7 @@ import type { Report } from "../results/report.ts";
 import type { Result } from "../results/result.ts";
 import type { ReportTarget } from "../results/run.ts";
 import { areaOf, exitCodeOf } from "../results/summary.ts";
+import { ENTRY_LABEL, sdkText } from "./details.ts";
 import { inline } from "./markdown/text.ts";
 import {
   attemptsText,
@@ -12,6 +13,7 @@ import {
   groupBy,
   isFault,
   linkOf,
+  partyText,
   problemsOf,
   revisionsText,
   staleText,
@@ -58,11 +60,17 @@ function ruleOf({ check, title, headline, clause, fix, verdict }: Result) {
 
 function resultOf(result: Result, report: Report, target: ReportTarget | undefined) {
   const { check, server, party, verdict, attempts, clause, evidence } = result;
-  const about = `${party}, ${revisionsText(result)}, ${attemptsText(result)}`;
+  const about = `${partyText(result)}, ${revisionsText(result)}, ${attemptsText(result)}`;
+  const sentences = [
+    server !== undefined && `${server}:`,
+    `${result.message} (${about})`,
+    result.sdk && sdkText(result.sdk),
+    evidence.entry && `${ENTRY_LABEL}: ${evidence.entry.replace(/\s*\n\s*/g, " ")}`,
+  ];
   return {
     ruleId: check,
     level: LEVELS[verdict],
-    message: message(`${server === undefined ? "" : `${server}: `}${result.message} (${about})`),
+    message: message(sentences.filter(Boolean).join(" ")),
     locations: locations(
       server ?? targetText(target) ?? subjectOf(report),
       [...filesOf(report.target), ...filesOf(target)],
@@ -72,10 +80,13 @@ function resultOf(result: Result, report: Report, target: ReportTarget | undefin
     properties: {
       verdict,
       party,
+      component: result.component,
       revision: result.revision,
       attempts,
       clause,
       repro: evidence.repro,
+      entry: evidence.entry,
+      sdk: result.sdk,
     },
   };
 }

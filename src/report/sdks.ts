@@ -37,7 +37,7 @@ function measurementFor({ sdk, transport, revisions }: Peer): Measurement | unde
 export function withSdkFaults(report: Report): Report {
   const peers = new Map(report.fleet?.servers.map(({ name, server }) => [name, server]));
   const results = report.results.map((result) => {
-    if (!isFault(result) || result.party !== "server") return result;
+    if (!isFault(result) || result.party !== "server" || result.component) return result;
     const peer = result.server === undefined ? report.server : peers.get(result.server);
     const bare = peer && measurementFor(peer);
     const same = bare?.faults.find(

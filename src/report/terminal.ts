@@ -49,12 +49,14 @@ function writeProblems(page: Page, report: Report, verbose: boolean): void {
   }
 }
 
-/** In a fleet, a fault that many servers share is shown once. */
+/** In a fleet, a fault that many servers share is shown once, unless each has its own mended entry. */
 function writeFaults(page: Page, report: Report, verbose: boolean): void {
   const faults = worstFirst(report.results.filter(isFault));
   if (verbose) return faults.forEach((result) => writeInFull(page, result, true));
   const open = faults.filter(({ accepted }) => accepted === undefined);
-  const groups = groupBy(open, (r) => (report.fleet ? `${r.verdict} ${r.check}` : r));
+  const groups = groupBy(open, (r) =>
+    report.fleet && !r.evidence.entry ? `${r.verdict} ${r.check}` : r,
+  );
   const milder: SharedFault[] = [];
   for (const [first, ...others] of groups.values()) {
     if (!first) continue;

@@ -74,6 +74,8 @@ export type BrokenRule = Pick<Result, "check" | "verdict" | "message" | "fix" | 
   headline: string;
   party: string;
   link?: string;
+  /** What is known of it, if it comes with the server's SDK. */
+  sdk?: string;
 };
 
 export interface Overview {

@@ -1,7 +1,9 @@
 /** What the viewer says about a capture as a whole. */
 import type { Declared } from "../capture/events.ts";
 import type { CaptureHeader } from "../capture/frames.ts";
+import { sdkText } from "../report/details.ts";
 import { headlineOf, isFault, linkOf, partyText, titleOf, worstFirst } from "../report/outline.ts";
+import { withSdkFaults } from "../report/sdks.ts";
 import type { Report } from "../results/report.ts";
 import { word } from "../script/shell/words.ts";
 import { stringAt } from "../wire/json.ts";
@@ -28,7 +30,7 @@ export function overviewOf(
   collector: Collector,
   report: Report,
 ): Overview {
-  const { problem, notes, findings = [], results } = report;
+  const { problem, notes, findings = [], results } = withSdkFaults(report);
   return {
     file,
     fileWord: word(file.startsWith("-") && file !== "-" ? `./${file}` : file),
@@ -39,9 +41,9 @@ export function overviewOf(
     notes: [...(problem ? [`${problem.cause} ${problem.next}`] : []), ...notes],
     sessions: sessionsOf(collector),
     rules: worstFirst(results.filter(isFault)).map((result) => {
-      const { check, verdict, message, fix, clause } = result;
+      const { check, verdict, message, fix, clause, sdk } = result;
       const words = { headline: titleOf(result), party: partyText(result), link: linkOf(clause) };
-      return { check, verdict, message, fix, clause, ...words };
+      return { check, verdict, message, fix, clause, sdk: sdk && sdkText(sdk), ...words };
     }),
     findings,
   };

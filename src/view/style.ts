@@ -8,8 +8,8 @@ body { max-width: none; height: 100dvh; padding: 0; font-size: 14px; overflow: h
 .top p { flex: 1 1 14rem; min-width: 0; }
 .cut { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 button[aria-pressed="true"] { border-color: var(--link); background: color-mix(in srgb, var(--link) 13%, var(--card)); }
-.panes { display: grid; grid-template: minmax(0, 1fr) / 20.5rem minmax(0, 1fr); }
-.panes.chosen { grid-template-columns: 20.5rem minmax(0, 1fr) minmax(0, 31%); }
+.panes { display: grid; grid-template: minmax(0, 1fr) / 22rem minmax(0, 1fr); }
+.panes.chosen { grid-template-columns: 22rem minmax(0, 1fr) minmax(0, 31%); }
 .panes.comparing { grid-template-columns: minmax(0, 1fr) minmax(0, 2fr); }
 .panes.comparing aside, .for-narrow { display: none; }
 aside { padding: 0 .9rem 1rem; overflow: auto; border-right: 1px solid var(--line); }
@@ -20,11 +20,13 @@ aside h2 { margin: 1.1rem 0 .45rem; color: var(--soft); font-size: .75rem; lette
 .said { color: var(--fail); }
 aside table { font-size: .8rem; font-variant-numeric: tabular-nums; }
 aside :is(td, th) { padding: .25rem .3rem; text-align: right; white-space: nowrap; }
-aside tr > :first-child { min-width: 0; max-width: 7rem; padding-left: .55rem; text-align: left; }
+aside tr > :first-child { min-width: 0; max-width: 6.6rem; padding-left: .55rem; text-align: left; }
+aside tr > :last-child { padding-right: .55rem; }
 aside table button { max-width: 100%; padding: 0; border: 0; background: none; color: var(--tone, var(--link)); font-size: inherit; vertical-align: bottom; }
 .middle { display: flex; flex-direction: column; min-width: 0; background: var(--card); container-type: inline-size; }
 .middle .filters { margin: 0; padding: .6rem .75rem; font-size: .86rem; }
-.middle select { max-width: 9rem; padding-inline: .3rem; }
+.middle .filters input[type="search"] { flex: 3 1 5rem; min-width: 0; }
+.middle select { flex: 1 1 6.6rem; width: 6.6rem; max-width: 11rem; padding-inline: .15rem; font-size: .8rem; }
 .lanes { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: 2px .6rem; align-items: center;
   padding: 0 .75rem .3rem; color: var(--soft); font-size: .72rem; line-height: 1.2; }
 .lanes svg { width: 100%; height: 12px; background: var(--well); border-radius: 3px; cursor: pointer; }
@@ -66,6 +68,8 @@ summary { cursor: pointer; }
 @media (max-width: 78rem) { .panes.chosen:not(.comparing) { grid-template-columns: minmax(0, 1fr) minmax(0, 1fr); } .panes.chosen aside { display: none; } }
 @media (max-width: 50rem) {
   .for-narrow { display: block; }
+  .top h1 { font-size: .92rem; }
+  .top { gap: .3rem .4rem; padding: .5rem .75rem; } .top p { order: 1; } .top button { padding-inline: .4rem; font-size: .78rem; }
   #app .panes { grid-template-columns: minmax(0, 1fr); }
   .panes aside, .panes.chosen .middle, .panes.summary > * { display: none; }
   #app .panes.summary aside { display: block; }

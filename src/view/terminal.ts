@@ -39,7 +39,9 @@ export function listText(entries: readonly Entry[], overview: Overview, color: b
   }
   page.gap();
   const failed = entries.filter(hasFailed).length;
-  page.text(`${plural(entries.length, "exchange")}, ${failed} failed. --exchange N prints one.`);
+  page.text(
+    `${plural(entries.length, "exchange")}, ${failed} failed. --exchange N prints one, and --full all of these.`,
+  );
   return page.toString();
 }
 
@@ -54,7 +56,7 @@ export function exchangeText(entry: Entry, overview: Overview, color: boolean): 
   const took = entry.ms === undefined || overview.untimed ? "" : ` · ${durationText(entry.ms)}`;
   page.signed(
     standingOfEntry(entry),
-    `Exchange ${entry.number}: ${nameOf(entry)}`,
+    entry.number === undefined ? nameOf(entry) : `Exchange ${entry.number}: ${nameOf(entry)}`,
     "",
     `session ${entry.session} · ${entry.outcome}${took}`,
   );

@@ -128,6 +128,7 @@ export function reportHolding(text) {
     marks: [text.slice(0, 20)],
     path: text,
     stderr: text,
+    entry: text,
     fixture: text,
     seed: 1,
   });

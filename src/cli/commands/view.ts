@@ -17,14 +17,18 @@ const FILTERS = ["search", "method", "tool", "status", "verdict"] as const;
 interface Flags extends Pick<Filter, (typeof FILTERS)[number]> {
   output?: string;
   list?: boolean;
+  full?: boolean;
   exchange?: number;
   redact: boolean;
 }
 
 function terminalText({ entries, overview }: CaptureView, flags: Flags): string {
   const color = wantsColor(process.stdout);
-  if (flags.exchange === undefined)
-    return listText(entries.filter(matcher(flags)), overview, color);
+  if (flags.exchange === undefined) {
+    const chosen = entries.filter(matcher(flags));
+    if (!flags.full || chosen.length === 0) return listText(chosen, overview, color);
+    return chosen.map((one) => exchangeText(one, overview, color)).join("\n");
+  }
   const entry = entries.find(({ number }) => number === flags.exchange);
   if (entry) return exchangeText(entry, overview, color);
   throw new WitnessError(
@@ -38,11 +42,12 @@ export const define: Definition = (command) => {
   command
     .description("Look through a recorded session: in the browser, or in the terminal.")
     .argument("<file>", "a capture, a HAR file, raw HTTP text or curl -v output; - for stdin")
-    .addOption(output.conflicts(["list", "exchange", ...FILTERS]))
+    .addOption(output.conflicts(["list", "full", "exchange", ...FILTERS]))
     .option("--no-redact", "leave in the secrets that the file holds")
     .optionsGroup("In the terminal (a filter implies --list):")
     .option("--list", "list the exchanges")
     .option("--exchange <n>", "print this exchange in full", wholeNumber(1))
+    .option("--full", "print each listed exchange in full, such as the steps of a login")
     .option("--search <words>", "only exchanges that hold all of these words")
     .option("--method <name>", "only this method")
     .option("--tool <name>", "only calls of this tool")
@@ -61,7 +66,12 @@ export const define: Definition = (command) => {
         assertApart([flags.output], [file]);
       }
       const view = await readView(file, flags);
-      if (flags.list || flags.exchange || FILTERS.some((name) => flags[name] !== undefined))
+      if (
+        flags.list ||
+        flags.full ||
+        flags.exchange ||
+        FILTERS.some((name) => flags[name] !== undefined)
+      )
         await new Promise((written) => process.stdout.write(terminalText(view, flags), written));
       else if (flags.output !== undefined)
         await streamAtomically(flags.output, [viewHtml(view)], 0o600);

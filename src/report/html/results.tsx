@@ -3,7 +3,7 @@ import type { Report } from "../../results/report.ts";
 import type { Result } from "../../results/result.ts";
 import type { Run } from "../../results/run.ts";
 import { areaOf } from "../../results/summary.ts";
-import { exchangesText, sdkText } from "../details.ts";
+import { bySdk, ENTRY_LABEL, exchangesText, sdkText } from "../details.ts";
 import {
   attemptsText,
   clauseText,
@@ -96,6 +96,7 @@ function Entry({ result, run, index }: { result: Result; run: Run; index: number
             </div>
           )}
         </div>
+        <Copyable label={ENTRY_LABEL} text={evidence.entry} />
         <Exchanges evidence={evidence} faulty={isFault(result)} />
         <Copyable label="Standard error" text={evidence.stderr} />
         <Copyable label="Repro" text={evidence.repro} />
@@ -153,14 +154,27 @@ function Filters({ results }: { results: readonly Result[] }) {
 
 export function Results({ results, report }: { results: readonly Result[]; report: Report }) {
   const runs = new Map(report.fleet?.servers.map((server) => [server.name, server]));
+  const entries = results.map((result, index) => ({
+    result,
+    node: <Entry result={result} run={runs.get(result.server ?? "") ?? report} index={index} />,
+  }));
+  // A failure stays at the top, whoever wrote the code.
+  const groups = bySdk(
+    entries.filter(({ result }) => isFault(result)),
+    ({ result }) => (standingOf(result) === "fail" ? undefined : result.sdk),
+  );
   return (
     <section>
       <h2>Results</h2>
       <Filters results={results} />
       <div class="stack tight">
-        {results.map((result, index) => (
-          <Entry result={result} run={runs.get(result.server ?? "") ?? report} index={index} />
+        {groups.map(([heading, group]) => (
+          <div class="faults stack tight">
+            {heading && <h3>{printable(heading)}</h3>}
+            {group.map(({ node }) => node)}
+          </div>
         ))}
+        {entries.flatMap(({ result, node }) => (isFault(result) ? [] : node))}
       </div>
     </section>
   );

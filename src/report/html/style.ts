@@ -53,6 +53,8 @@ ul { margin: 0; padding-left: 1.2rem; }
 
 .filters { display: flex; flex-wrap: wrap; gap: .45rem; align-items: center; margin-bottom: .8rem; }
 .filters input[type="search"] { flex: 1 1 12rem; }
+.faults > h3 { margin-top: .8rem; }
+.faults:not(:has(.result:not([hidden]))) { display: none; }
 .chip { padding: .2rem .7rem .2rem .45rem; border: 1px solid var(--line); border-radius: 1rem;
   background: var(--card); cursor: pointer; white-space: nowrap; font-size: .9rem; }
 .chip input { accent-color: var(--tone); vertical-align: -2px; }

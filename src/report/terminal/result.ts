@@ -1,6 +1,6 @@
 /** One result in the terminal: what happened, the bytes, the clause, the fix and the repro. */
 import type { Evidence, Result } from "../../results/result.ts";
-import { exchangesText, sdkText } from "../details.ts";
+import { ENTRY_LABEL, exchangesText, sdkText } from "../details.ts";
 import { clipped, decidingLines, excerptOf, isMarked, type Line } from "../excerpt.ts";
 import {
   attemptsText,
@@ -90,10 +90,13 @@ export function writeClause(page: Page, clause: Result["clause"]): void {
   if (url) page.raw(" ".repeat(url.length > COLUMNS - 10 ? 2 : 10) + page.colors.dim(url));
 }
 
-function writeRepro(page: Page, repro: string): void {
-  page.raw(`  ${page.colors.dim("Repro")}`);
-  for (const line of repro.split("\n")) page.raw(`    ${printable(line)}`);
+/** Text to copy, so its lines are not wrapped. */
+function writeBlock(page: Page, label: string, text: string): void {
+  page.raw(`  ${page.colors.dim(label)}`);
+  for (const line of text.trimEnd().split(/\r?\n/)) page.raw(`    ${printable(line)}`);
 }
+
+export const writeEntry = (page: Page, entry: string) => writeBlock(page, ENTRY_LABEL, entry);
 
 function writeTitle(page: Page, result: Result): void {
   const { clause } = result;
@@ -121,16 +124,14 @@ export function writeInFull(
   if (errorText) page.labelled("Error", `“${errorText}”`);
   writeClause(page, result.clause);
   if (fix) page.labelled("Fix", fix);
+  if (evidence.entry) writeEntry(page, evidence.entry);
   if (sdk) page.labelled("SDK", sdkText(sdk));
   if (accepted !== undefined) page.labelled("Known", accepted);
   if (evidence.seed !== undefined) page.labelled("Seed", String(evidence.seed));
   if (evidence.repro && evidence.repro.split("\n").length <= reproLines)
-    writeRepro(page, evidence.repro);
-  if (evidence.fixture && (verbose || evidence.seed !== undefined)) {
-    page.raw(`  ${page.colors.dim("Fixture")}`);
-    for (const line of evidence.fixture.trimEnd().split(/\r?\n/))
-      page.raw(`    ${printable(line)}`);
-  }
+    writeBlock(page, "Repro", evidence.repro);
+  if (evidence.fixture && (verbose || evidence.seed !== undefined))
+    writeBlock(page, "Fixture", evidence.fixture);
 }
 
 /** The same as plain text, for formats that embed it. */

@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { printable } from "../../printable.ts";
 import { plural, SIGNS } from "../../report/words.ts";
 import { matcher, type Filter } from "../filter.ts";
@@ -47,6 +47,11 @@ export function App({ entries, overview, connection }: AppProps) {
   const [summary, setSummary] = useState(false);
   const shown = useMemo(() => entries.filter(matcher(filter)), [entries, filter]);
   const failed = useMemo(() => entries.filter(hasFailed).length, [entries]);
+  // These would mark every row alike, so rows show them only when the user asks for a rule.
+  const asksForRule = filter.check !== undefined || filter.verdict !== undefined;
+  const unmarked = overview.rules.flatMap(({ check, verdict, sdk }) =>
+    sdk && verdict !== "fail" && !asksForRule ? check : [],
+  );
   const span = useMemo(() => {
     const from = entries[0]?.at ?? 0;
     return {
@@ -69,7 +74,8 @@ export function App({ entries, overview, connection }: AppProps) {
     if (entry === chosen) choose(undefined);
   };
 
-  useEffect(() => {
+  // Without delay, so that each of several quick keys acts on what the one before it left.
+  useLayoutEffect(() => {
     const onKey = (event: KeyboardEvent) => {
       const { key } = event;
       const target = event.target as HTMLElement;
@@ -145,7 +151,7 @@ export function App({ entries, overview, connection }: AppProps) {
           </div>
           <Rows
             entries={shown}
-            {...{ chosen, filter }}
+            {...{ chosen, filter, unmarked }}
             span={overview.untimed ? undefined : span}
             follows={connection === "live"}
             onChoose={choose}

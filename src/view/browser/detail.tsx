@@ -68,6 +68,11 @@ function Findings({
                   <Prose text={rule.fix} />
                 </p>
               )}
+              {rule?.sdk && (
+                <p>
+                  <Prose text={rule.sdk} />
+                </p>
+              )}
               {rule && (
                 <a
                   href={rule.link}

@@ -14,13 +14,16 @@ interface RowProps {
   index: number;
   count: number;
   selected: boolean;
+  /** The checks that it does not show. */
+  unmarked: readonly string[];
   span: TimeSpan | undefined;
   onChoose: (key: number) => void;
 }
 
-function Row({ entry, index, count, selected, span, onChoose }: RowProps) {
-  const { key, number, preview, error, outcome, at, ms, kind, breaches = [] } = entry;
-  const standing = standingOfEntry(entry);
+function Row({ entry, index, count, selected, unmarked, span, onChoose }: RowProps) {
+  const { key, number, preview, error, outcome, at, ms, kind } = entry;
+  const breaches = entry.breaches?.filter(({ check }) => !unmarked.includes(check)) ?? [];
+  const standing = standingOfEntry({ ...entry, breaches });
   const share = (part: number) => `${(99 * part) / (span?.length ?? 1)}%`;
   return (
     <div
@@ -65,7 +68,7 @@ function Row({ entry, index, count, selected, span, onChoose }: RowProps) {
   );
 }
 
-interface RowsProps extends Pick<RowProps, "span" | "onChoose"> {
+interface RowsProps extends Pick<RowProps, "span" | "unmarked" | "onChoose"> {
   entries: readonly Entry[];
   chosen: Entry | undefined;
   filter: Filter;
@@ -73,7 +76,7 @@ interface RowsProps extends Pick<RowProps, "span" | "onChoose"> {
   follows: boolean;
 }
 
-export function Rows({ entries, chosen, filter, follows, span, onChoose }: RowsProps) {
+export function Rows({ entries, chosen, filter, follows, unmarked, span, onChoose }: RowsProps) {
   const box = useRef<HTMLDivElement>(null);
   const atEnd = useRef(true);
   const [top, setTop] = useState(0);
@@ -112,7 +115,7 @@ export function Rows({ entries, chosen, filter, follows, span, onChoose }: RowsP
         {entries.slice(first, first + rows).map((entry, offset) => (
           <Row
             key={entry.key}
-            {...{ entry, span, onChoose }}
+            {...{ entry, unmarked, span, onChoose }}
             index={first + offset}
             count={entries.length}
             selected={entry === chosen}

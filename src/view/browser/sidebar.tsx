@@ -91,7 +91,7 @@ export function Sidebar({ overview, ...props }: FilterProps & { overview: Overvi
   const ruleButtons = (grave: boolean) =>
     rules
       .filter(({ verdict }) => (verdict === "fail") === grave)
-      .map(({ check, verdict, headline, party }) =>
+      .map(({ check, verdict, headline, party, sdk }) =>
         pick(
           { check },
           verdict,
@@ -99,7 +99,7 @@ export function Sidebar({ overview, ...props }: FilterProps & { overview: Overvi
             <span>
               <span class="toned">{SIGNS[verdict]}</span> <Prose text={headline} />
             </span>
-            <span class="soft small">{`${party} · ${check}`}</span>
+            <span class="soft small">{`${sdk ? "from the SDK" : party} · ${check}`}</span>
           </>,
         ),
       );
