@@ -31,6 +31,15 @@ const { values, positionals } = parseArgs({
 if (namespaceProblem()) throw new Error(namespaceProblem());
 const scratch = resolve(values.scratch ?? join(root, ".interop/hosts"));
 const ids = values.host ?? Object.keys(HOSTS);
+const unknown = [
+  ...ids.filter((id) => !HOSTS[id]),
+  ...positionals.filter((name) => !SERVERS.includes(name)),
+];
+if (unknown.length > 0) {
+  const known = [...Object.keys(HOSTS), ...SERVERS].join(", ");
+  console.error(`There is no host or server ${unknown[0]}. Give some of ${known}.`);
+  process.exit(2);
+}
 install(scratch, ids);
 const folder = join(scratch, "servers");
 if (!existsSync(join(folder, "node_modules"))) {

@@ -13,6 +13,7 @@ import { waitsAfter429 } from "./http/throttling.ts";
 import { versionHeader } from "./http/version-header.ts";
 import { formAnswer, rootsAnnounced, toolChoice } from "./input/answers.ts";
 import { answersDeclared, improperRequestRefused, someMode } from "./input/capabilities.ts";
+import { fillsDefaults } from "./input/defaults.ts";
 import { rootUris } from "./input/root-uris.ts";
 import { rootClauses } from "./input/roots-clauses.ts";
 import { roundTripRetry } from "./input/round-trips.ts";
@@ -51,6 +52,7 @@ import { namesItself, requestMeta } from "./meta/request-meta.ts";
 import { deletesSession } from "./sessions/delete.ts";
 import { restartsAfter404, survivesSessionEnd } from "./sessions/session-end.ts";
 import { sessionIdSent } from "./sessions/session-id.ts";
+import { resumesClosedStream } from "./streams/closed-stream.ts";
 import {
   noBlindResend,
   reissuesWithNewId,
@@ -68,6 +70,8 @@ import {
 } from "./tolerance/answers.ts";
 import { readsEventForms, readsLargeEvents, readsUnnamedEvents } from "./tolerance/events.ts";
 import { asksForProgress, cancelsCalls } from "./tools/calls.ts";
+import { leavesRemoteRefs, refusesUnsafeIcons } from "./tools/links.ts";
+import { keepsSchemaKeywords } from "./tools/schema-keywords.ts";
 import {
   probesFirst,
   remembersEra,
@@ -75,6 +79,7 @@ import {
   staysModern,
 } from "./versions/eras.ts";
 import { downgrades, fallsBack } from "./versions/fallback.ts";
+import { refusesUnknownVersion } from "./versions/invented.ts";
 
 export const area: Area = {
   clauses: [rootClauses],
@@ -106,6 +111,12 @@ export const area: Area = {
     fallsBack,
     dropsInvalidTools,
     waitsAfter429,
+    resumesClosedStream,
+    fillsDefaults,
+    keepsSchemaKeywords,
+    leavesRemoteRefs,
+    refusesUnsafeIcons,
+    refusesUnknownVersion,
     clientShape,
     rootUris,
     answersDeclared,

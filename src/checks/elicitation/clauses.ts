@@ -131,11 +131,16 @@ export const elicitationClauses = defineClauses("elicitation", {
     summary: "The user sees who asks and where a URL leads, and can edit, decline or cancel.",
     unseen: "It concerns the client's user interface.",
   },
+  defaultsFilled: {
+    binds: "client",
+    at: "cgta6x",
+    summary: "A client that supports defaults shows them in the form's fields.",
+  },
   userInformed: {
     binds: "client",
-    at: "6ikt9x 7imx5m hkmazz d06r19 h62eav 8kfhge 2rwpbs cgta6x vcvofy tk1pkl p3hjd7",
+    at: "6ikt9x 7imx5m hkmazz d06r19 h62eav 8kfhge 2rwpbs vcvofy tk1pkl p3hjd7",
     summary:
-      "The client explains each request, fills in defaults, limits the rate, and lets the user approve, retry or refuse.",
+      "The client explains each request, limits the rate, and lets the user approve, retry or refuse.",
     unseen: "It concerns the client's user interface.",
   },
   urlOpenedSafely: {

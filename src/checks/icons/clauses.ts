@@ -18,7 +18,6 @@ export const iconClauses = defineClauses("icons", {
     binds: "client",
     at: "ucniyn 2dhlk3",
     summary: "A client takes only icons whose URI is https or `data:`.",
-    unseen: "Icons are fetched and decoded outside the MCP traffic.",
   },
   safeSchemeOffered: {
     binds: "server",
@@ -29,10 +28,15 @@ export const iconClauses = defineClauses("icons", {
   },
   fetchedWithCare: {
     binds: "client",
-    at: "s3x99d ckeg1a o1efrw b0io14 q962g4 8u9hie q5ozbi",
+    at: "s3x99d ckeg1a o1efrw q962g4 8u9hie q5ozbi",
     summary:
-      "A client fetches icons without credentials, from the server's origin, within limits, and checks what they hold.",
+      "A client fetches icons from the server's origin, within limits, and checks what they hold.",
     unseen: "Icons are fetched and decoded outside the MCP traffic.",
+  },
+  fetchedAnonymously: {
+    binds: "client",
+    at: "b0io14",
+    summary: "A client sends no credentials when it fetches an icon.",
   },
   restricted: {
     binds: "client",

@@ -46,7 +46,6 @@ export const lifecycleClauses = defineClauses("lifecycle", {
     binds: "client",
     at: "0i19vw",
     summary: "The client asks for the newest version that it speaks.",
-    unseen: "Only the client knows which versions it speaks.",
   },
   versionEchoed: {
     binds: "server",

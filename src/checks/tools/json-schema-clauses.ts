@@ -16,8 +16,6 @@ export const jsonSchemaClauses = defineClauses("json-schema", {
     binds: "both",
     at: "pbww4l 3nxedi ajrxd3",
     summary: "A peer understands 2020-12, and reads each schema in that schema's own dialect.",
-    unseen:
-      "Validation stays inside the program, and a refusal does not show which dialect led to it.",
   },
   defaultRecommended: {
     binds: "both",
@@ -34,7 +32,6 @@ export const jsonSchemaClauses = defineClauses("json-schema", {
     binds: "both",
     at: "8olvom 6m47k4",
     summary: "A peer fetches no `$ref` from the network unless its user turns that on.",
-    unseen: "The fetch would go to a third party, outside the traffic that we see.",
   },
   remoteRefsOptIn: {
     binds: "both",

@@ -21,6 +21,7 @@ export type { ClientCommand };
 
 const LIMIT_MS = 60_000;
 const CONCURRENCY = 4;
+const LONG_WAIT_WINDOWS = 3;
 const TICK_MS = 50;
 const SHOWN_STDERR = 2000;
 const UNCALLED =
@@ -84,6 +85,8 @@ export async function driveClient(
 
 class Driver {
   #lastExit = "";
+  /** The scenarios in which the client has stumbled once. */
+  readonly #doubted = new Set<Scenario>();
 
   constructor(
     private readonly client: ClientProgram,
@@ -127,6 +130,7 @@ class Driver {
       scenarioRun?.scenario.read?.(scenarioRun, others)?.kind === "broken";
     const first = others(scenario.name);
     if (!first || !scenario.confirmed || !failed(first)) return;
+    for (const one of [scenario, ...(scenario.parts ?? [])]) this.#doubted.add(one);
     const second = await this.run(scenario);
     if (!second || !failed(second)) return;
     unconfirmed.delete(first);
@@ -196,10 +200,12 @@ class Driver {
       return "done";
     }
     if (scenarioRun.loops.found) return "looped";
+    // A silence may be the machine's, so it has to come back under a longer wait.
+    const isLong = scenario.name === MAIN || awaitsCall || this.#doubted.has(scenario);
     const patience =
       waiting || working
         ? Math.max(settings.windowMs, (limitMs ?? LIMIT_MS) / 2)
-        : (scenario.name === MAIN || awaitsCall ? 3 : 1) * settings.windowMs;
+        : (isLong ? LONG_WAIT_WINDOWS : 1) * settings.windowMs;
     const stalled = silentMs > patience && (scenario.name !== MAIN || busy === 0);
     if (stalled && (outOfTime || !(waiting || working))) return "stalled";
     return outOfTime ? "limit" : undefined;

@@ -16,7 +16,7 @@ const onChanged = () => {};
 const client = new Client(
   { name: `typescript-sdk-${sdk}`, version: "1.0.0" },
   {
-    capabilities: { roots: {}, sampling: {}, elicitation: {} },
+    capabilities: { roots: {}, sampling: {}, elicitation: { form: { applyDefaults: true } } },
     ...(sdk === "2-auto" && { versionNegotiation: { mode: "auto" } }),
     ...(ears === "listens" && {
       listChanged: { tools: { onChanged }, prompts: { onChanged }, resources: { onChanged } },
@@ -26,7 +26,7 @@ const client = new Client(
 const handle = (method, schema, result) =>
   client.setRequestHandler(first ? types[schema] : method, () => result);
 handle("roots/list", "ListRootsRequestSchema", { roots: [{ uri: "file:///project" }] });
-handle("elicitation/create", "ElicitRequestSchema", { action: "accept", content: { word: "ok" } });
+handle("elicitation/create", "ElicitRequestSchema", { action: "accept", content: {} });
 handle("sampling/createMessage", "CreateMessageRequestSchema", {
   role: "assistant",
   content: { type: "text", text: "ok" },
@@ -53,6 +53,7 @@ await client.listResources();
 for (const { name, inputSchema } of tools) {
   const defaults = Object.entries(inputSchema.properties ?? {}).map(([key, p]) => [key, p.default]);
   const params = { name, arguments: Object.fromEntries(defaults) };
+  if (name === "probe_schema") params.arguments.schema_as_json = JSON.stringify(inputSchema);
   const options = { onprogress() {}, ...(name === "probe_cancel" && { timeout: 300 }) };
   const call = first
     ? client.callTool(params, undefined, options)

@@ -4,6 +4,7 @@ Usage: host.py <listens|deaf> <url | command...>
 """
 
 import asyncio
+import json
 import sys
 from datetime import timedelta
 
@@ -21,8 +22,12 @@ async def sample(_context, _params):
     return types.CreateMessageResult(role="assistant", content=content, model="none")
 
 
-async def elicit(_context, _params):
-    return types.ElicitResult(action="accept", content={"word": "ok"})
+def defaults_of(schema):
+    return {key: field.get("default") for key, field in schema.get("properties", {}).items()}
+
+
+async def elicit(_context, params):
+    return types.ElicitResult(action="accept", content=defaults_of(params.requestedSchema))
 
 
 async def ignore(*_):
@@ -63,8 +68,9 @@ async def main(ears, first, *rest):
         await session.list_prompts()
         await session.list_resources()
         for tool in tools:
-            properties = tool.inputSchema.get("properties", {})
-            arguments = {key: schema.get("default") for key, schema in properties.items()}
+            arguments = defaults_of(tool.inputSchema)
+            if tool.name == "probe_schema":
+                arguments["schema_as_json"] = json.dumps(tool.inputSchema)
             patience = timedelta(seconds=0.3) if tool.name == "probe_cancel" else None
             try:
                 await session.call_tool(tool.name, arguments, patience, progress_callback=ignore)

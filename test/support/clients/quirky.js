@@ -6,6 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 const META = "io.modelcontextprotocol/";
+const LEGACY = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"];
 const ANSWERS = {
   ping: {},
   "roots/list": { roots: [{ uri: "file:///project" }] },
@@ -14,7 +15,6 @@ const ANSWERS = {
     content: { type: "text", text: "ok" },
     model: "m",
   },
-  "elicitation/create": { action: "decline" },
 };
 const encoded = (value) =>
   /^[!-~]*$/.test(value) ? `${value}` : `=?base64?${Buffer.from(value).toString("base64")}?=`;
@@ -69,11 +69,28 @@ export class QuirkyClient {
     if (kind !== "tools") return;
     const valid = (tool) => mirrored(tool).every(([, name]) => !name.includes(" "));
     this.tools = items.filter((tool) => valid(tool) || this.has("keeps-invalid-tool"));
+    for (const { inputSchema, icons = [] } of this.tools) {
+      const ref = inputSchema.properties.word?.$ref;
+      if (ref && this.has("fetches-refs")) await fetch(ref);
+      const headers = this.has("sends-cookie") ? { cookie: "sid=4f9a7c21e0b85d36" } : {};
+      for (const { src } of this.has("fetches-icons") ? icons : []) await fetch(src, { headers });
+    }
+  }
+
+  #resultFor({ method, params }) {
+    if (method !== "elicitation/create") return ANSWERS[method];
+    const content = this.has("no-defaults") ? {} : defaultsOf(params.requestedSchema);
+    return { action: "accept", content };
   }
 
   async call(tool, signal) {
-    const properties = Object.entries(tool.inputSchema.properties);
-    const args = Object.fromEntries(properties.map(([key, schema]) => [key, schema.default]));
+    const args = defaultsOf(tool.inputSchema);
+    const dropped = this.has("draft-07") ? "prefixItems" : undefined;
+    if ("schema_as_json" in args) {
+      args.schema_as_json = JSON.stringify(tool.inputSchema, (key, value) =>
+        key === dropped ? undefined : value,
+      );
+    }
     const _meta = this.has("no-progress") ? {} : { progressToken: `p${this.#ids}` };
     const headers = { "mcp-name": tool.name };
     for (const [key, name] of mirrored(tool)) {
@@ -84,7 +101,7 @@ export class QuirkyClient {
       const result = await this.request("tools/call", params, { headers, signal });
       if (result.resultType !== "input_required") return result;
       const asked = Object.entries(result.inputRequests);
-      const answers = asked.map(([key, { method }]) => [key, ANSWERS[method]]);
+      const answers = asked.map(([key, request]) => [key, this.#resultFor(request)]);
       const inputResponses = Object.fromEntries(this.has("declares-only") ? [] : answers);
       more = { requestState: result.requestState, inputResponses };
     }
@@ -149,6 +166,8 @@ export class QuirkyClient {
     const { capabilities, info: clientInfo, version: protocolVersion } = this;
     const result = await this.request("initialize", { protocolVersion, capabilities, clientInfo });
     this.version = result.protocolVersion;
+    if (!LEGACY.includes(this.version) && !this.has("any-version"))
+      throw new Error("unknown version");
     const { status } = await this.#post({ method: "notifications/initialized" });
     if (status !== 202) throw new Error(`initialized got ${status}`);
     if (!this.has("no-stream")) this.#http("GET", {}).catch(() => {});
@@ -178,13 +197,21 @@ export class QuirkyClient {
     const asStream = this.has("sse-only") || (streamed && !(this.has("json-only") && body));
     let text = "";
     let response;
+    const seen = {};
     for await (const piece of answer.setEncoding("utf8")) {
       text += piece;
       if (!this.has("lf-only")) text = text.replaceAll("\r\n", "\n");
       if (this.has("small-buffer") && text.length > 65_536) throw new Error("line too long");
       const events = asStream ? text.split("\n\n") : [];
       text = events.pop() ?? text;
-      for (const event of events) response = this.#onEvent(event) ?? response;
+      for (const event of events) {
+        for (const [, field, value] of event.matchAll(/^(id|retry): ?(.*)$/gm)) seen[field] = value;
+        response = this.#onEvent(event) ?? response;
+      }
+    }
+    if (!response && seen.retry && !this.has("never-resumes")) {
+      await sleep(this.has("resumes-at-once") ? 0 : Number(seen.retry));
+      return this.#http("GET", { "last-event-id": seen.id });
     }
     if (!asStream && text) response = JSON.parse(text);
     return { status: answer.statusCode, response };
@@ -204,13 +231,17 @@ export class QuirkyClient {
     return undefined;
   }
 
-  #answer({ id, method }) {
+  #answer({ id, method, params }) {
     if (id === undefined || (method === "ping" && this.has("no-pong"))) return undefined;
     if (typeof id === "string" && this.has("number-ids")) return undefined;
     const known = method === "ping" ? !this.has("refuses-pings") : !this.has("declares-only");
     const error = { code: -32601, message: "Method not found" };
-    return this.#post(known ? { id, result: ANSWERS[method] } : { id, error });
+    return this.#post(known ? { id, result: this.#resultFor({ method, params }) } : { id, error });
   }
+}
+
+function defaultsOf({ properties }) {
+  return Object.fromEntries(Object.entries(properties).map(([key, one]) => [key, one.default]));
 }
 
 function mirrored({ inputSchema }) {

@@ -48,6 +48,7 @@ export const retryRespected: Rule = {
   headline: "The client does not wait as long as retry says",
   party: "client",
   clause: streamClauses.retryRespected,
+  observes: "SSE retry heeded",
   transports: ["http"],
   fix: "Wait the milliseconds in the stream's retry field before you reconnect.",
   watch(tally) {
