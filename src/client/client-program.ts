@@ -14,6 +14,8 @@ export interface RunningClient {
   readonly ended: Promise<{ ok: boolean; how: string }>;
   /** Whether it has steps left to take. We know that only where we play its model. */
   isWorking?(): boolean;
+  /** Whether it has asked its model, and offered it none of the server's tools. */
+  lostTools?(): boolean;
   /** Ends it and whatever it started. */
   stop(): Promise<void>;
 }

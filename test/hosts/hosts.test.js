@@ -127,6 +127,17 @@ test.each([
   expect([code, stderr]).toEqual([exit, expect.stringMatching(message)]);
 });
 
+test("settle --host finds the schema for which a host drops every tool and exits with 0", async () => {
+  const { url } = await fixedServer({ tools: [plain("one"), plain("other", { any: true })] });
+  const { env, leftovers } = withHost("works");
+  const flags = ["--against", url, "--repeat", "1", "--timeout", "60", "--format", "json"];
+  const { stdout } = await witness(["settle", "--host", "opencode", ...flags], { env });
+  const { settlement } = JSON.parse(stdout);
+  expect(settlement.ruling).toContain("none of the server's tools");
+  expect(JSON.stringify(settlement.differences)).toContain("any");
+  expect(leftovers()).toEqual([]);
+});
+
 test("probe --host calls the probe's tools on stdio, and none of the host's own", async () => {
   const { env, leftovers } = withHost("works");
   const flags = [

@@ -25,7 +25,7 @@ await client.connect(
     ? new StreamableHTTPClientTransport(new URL(url))
     : new StdioClientTransport({ command: command[0] }),
 );
-const listed = (await client.listTools()).tools;
+const { tools: listed } = await client.listTools().catch(() => ({ tools: [] }));
 const tools = listed
   .filter(({ name }) => name !== "unlucky")
   .map(({ name, description, inputSchema }) => ({

@@ -258,6 +258,11 @@ const COMMANDS = {
   async hosts(runs) {
     await runs.run([0], "hosts", url, HTTP, EVERY_FORMAT);
     await runs.run([0], "hosts", "-v", "-o", "stdio.json", STDIO);
+    const played = [process.execPath, join(import.meta.dirname, "../hosts/scripted-host.js")];
+    const line = `#!/bin/sh\nexec '${played.join("' '")}' works /dev/null "$@"\n`;
+    writeFileSync(join(home, "opencode"), line, { mode: 0o755 });
+    runs.options.env.PATH = home;
+    await runs.run([0], "hosts", "--run", "--host", "opencode", "--evidence", ".", "-v", url, HTTP);
   },
   login: logIn,
   async call(runs) {

@@ -46,8 +46,9 @@ const SERVER_NAME = "witness";
 /** A host as the client of a server of ours. */
 export function hostClient(host: InstalledHost, options: HostClientOptions = {}): ClientProgram {
   const prefix = prefixOf(profileNamed(host.id), SERVER_NAME);
+  const isOurs = (tool: SentTool) => fullName(tool).startsWith(prefix);
   const nextCall = ({ tools }: ModelRequest, made: readonly ModelCall[]) => {
-    const ours = tools.filter((tool) => fullName(tool).startsWith(prefix));
+    const ours = tools.filter(isOurs);
     const wanted = options.calls?.flatMap(({ name, args }) => {
       const tool = ours.find((one) => plainName(fullName(one)) === plainName(prefix + name));
       return tool ? [{ tool, args }] : [];
@@ -65,7 +66,11 @@ export function hostClient(host: InstalledHost, options: HostClientOptions = {})
         working = next !== undefined;
         return next ?? (options.stay ? new Promise<never>(() => {}) : undefined);
       });
-      return { ...running, isWorking: () => working };
+      return {
+        ...running,
+        isWorking: () => working,
+        lostTools: () => running.conversation.first?.request.tools.some(isOurs) === false,
+      };
     },
   };
 }

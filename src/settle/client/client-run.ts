@@ -10,6 +10,7 @@ import { isHttp, type Target } from "../../client/target.ts";
 import { EXIT, WitnessError } from "../../errors.ts";
 import { relayHttp } from "../../record/relay.ts";
 import { listen } from "../../server/listen.ts";
+import { isObject, objectAt } from "../../wire/json.ts";
 import { playback, serverSource, type PlaybackScript } from "./playback.ts";
 import { sessionIn } from "./recorded.ts";
 import { bridgeTo } from "./stdio-bridge.ts";
@@ -83,7 +84,7 @@ export async function runAgainst(
       }
       return now > startMs + 10 * hangMs + patienceMs ? "went on without end" : undefined;
     };
-    const failure = await outcomeOf(client, hangs, settings);
+    const failure = (await outcomeOf(client, hangs, settings)) ?? lossOfTools(client, frames);
     longestSilenceMs = Math.max(longestSilenceMs, tape.now() - (lastAt ?? 0));
     return { failure, output: outputOf(client), frames, notices, longestSilenceMs };
   } finally {
@@ -91,6 +92,20 @@ export async function runAgainst(
     await client?.stop();
     await server.close();
   }
+}
+
+/** A host that cannot use a server carries on without it, and exits with 0. */
+function lossOfTools(client: RunningClient, frames: Frame[]): ClientRun["failure"] {
+  if (!client.lostTools?.()) return undefined;
+  const offersNone = sessionIn(frames).answers.some(({ response }) => {
+    const { tools, capabilities } = objectAt(response?.message?.value, "result") ?? {};
+    return Array.isArray(tools)
+      ? tools.length === 0
+      : isObject(capabilities) && !capabilities.tools;
+  });
+  return offersNone
+    ? undefined
+    : { by: "output", how: "gave its model none of the server's tools" };
 }
 
 /** A request has no response yet, or its 401 has sent the user to log in. */
