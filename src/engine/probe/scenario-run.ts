@@ -67,6 +67,7 @@ export class ScenarioRun {
   readonly #judge: Judge;
   #final: Result[] | undefined;
   #endedAt: number | undefined;
+  #blockedMs = 0;
 
   constructor(
     readonly scenario: Scenario,
@@ -80,7 +81,10 @@ export class ScenarioRun {
 
   push(frame: Frame): void {
     if (this.ending) return;
-    if (frame.kind === "request" || frame.kind === "stdin") this.lastHeardAt = performance.now();
+    if (frame.kind === "request" || frame.kind === "stdin") {
+      this.lastHeardAt = performance.now();
+      this.#blockedMs = 0;
+    }
     this.#judge.push(frame);
     this.changed();
   }
@@ -108,7 +112,12 @@ export class ScenarioRun {
   /** How long the client has been silent, or had been when the run ended. */
   get silentMs(): number {
     const now = this.#endedAt ?? performance.now();
-    return now - (this.lastHeardAt ?? now);
+    return Math.max(0, now - (this.lastHeardAt ?? now) - this.#blockedMs);
+  }
+
+  /** We could neither answer nor listen for this long, so it is no silence of the client's. */
+  wasBlocked(ms: number): void {
+    this.#blockedMs += ms;
   }
 
   /** The client has exited or has had its time, so what it has not done it was not going to do. */

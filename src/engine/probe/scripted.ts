@@ -169,7 +169,9 @@ class Driver {
     const began = performance.now();
     let ending: ScenarioEnding | undefined;
     while (!ending) {
+      const due = performance.now() + TICK_MS;
       await new Promise((resolve) => setTimeout(resolve, TICK_MS));
+      scenarioRun.wasBlocked(performance.now() - due);
       scenarioRun.working = running.isWorking?.() ?? false;
       if (this.options.signal?.aborted) ending = "stopped";
       else

@@ -65,6 +65,8 @@ export const refusesUnknownVersion = clientExperiment({
   headline: "The client carries on in a version that does not exist",
   feature: "invented version refused",
   clause: lifecycleClauses.disconnectOnVersion,
+  // The schema has a MUST where the prose has a SHOULD, and the client decides what it supports.
+  atMost: "warn",
   fix: "Compare protocolVersion in the initialize result with your own list, and disconnect if it is not there.",
   scenarios: [inventedVersion],
 });
