@@ -21,6 +21,8 @@ export class Answer extends Changing {
   tookMs = 0;
   /** The server let it wait while it answered later requests. */
   overtaken = false;
+  /** Its connection was reset or cut, and we sent the request again. */
+  resent = false;
   /** Stops listening, and over HTTP hangs up. */
   close: () => void = () => this.finish();
 

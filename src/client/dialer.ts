@@ -1,6 +1,8 @@
 /** Opens sessions with one server, and remembers what it has learnt about reaching it. */
 import type { Problem } from "../results/run.ts";
 import type { Revision, Transport } from "../spec/revisions.ts";
+import type { Answer } from "./answer.ts";
+import type { HttpCall } from "./http-call.ts";
 import { nextStepFor, type Failure } from "./failure.ts";
 import { HttpLink } from "./http.ts";
 import { DEFAULT_START_TIMEOUT_MS, DEFAULT_TIMEOUT_MS, type LinkOptions } from "./link.ts";
@@ -21,6 +23,11 @@ export interface DialOptions extends SessionOptions {
   greetMs?: number;
 }
 
+export interface DialerOptions extends LinkOptions, Pick<SessionEnvironment, "resends"> {
+  /** Hears of each HTTP request, and of each step of a session, as it is sent. */
+  onSent?: (sent: HttpCall | Answer) => void;
+}
+
 export class Dialer {
   /** Becomes `sse` once a URL has turned out to speak only that. */
   transport: Transport;
@@ -33,12 +40,14 @@ export class Dialer {
   readonly startTimeoutMs: number;
   /** Hears every message from the server, in the sessions that are opened from now on. */
   onMessage: SessionEnvironment["onMessage"];
+  /** How many requests were sent again after a reset or a cut. */
+  resent = 0;
   readonly #sessions = new Set<Session>();
   #limit?: Failure;
 
   constructor(
     readonly target: Target,
-    readonly options: LinkOptions = {},
+    readonly options: DialerOptions = {},
   ) {
     this.transport = isHttp(target) ? "http" : "stdio";
     const outbox = (this.outbox = options.outbox ?? new Outbox({ signal: options.signal }));
@@ -49,6 +58,18 @@ export class Dialer {
 
   /** A greeted session. It may not be `ready`, and then its `greeting` says why. */
   async open(revision: Revision, options: DialOptions = {}): Promise<Session> {
+    for (let left = this.options.resends ?? 0; ; left--) {
+      const session = await this.#greeted(revision, options);
+      const { wire } = session;
+      // An HTTP+SSE session ends with its stream, so no request of it can be sent again.
+      const cut = wire instanceof TwoEndpointWire && wire.stream.failure?.kind === "reset";
+      if (!cut || left === 0) return session;
+      this.resent++;
+      await session.close();
+    }
+  }
+
+  async #greeted(revision: Revision, options: DialOptions): Promise<Session> {
     const session = await this.dial(revision, options);
     if (session.wire instanceof TwoEndpointWire && session.wire.dead) return session;
     const usual = this.transport === "stdio" ? this.startTimeoutMs : this.timeoutMs;
@@ -71,6 +92,9 @@ export class Dialer {
       spell,
       onLimit,
       onLeftOpen: () => this.leftOpen++,
+      resends: this.options.resends,
+      onSent: this.options.onSent,
+      onResent: () => this.resent++,
       onMessage: this.onMessage,
       signal,
       credentials: this.link?.credentials,

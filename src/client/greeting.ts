@@ -33,7 +33,11 @@ export async function makeContact(
   revision: Revision,
   insist = false,
 ): Promise<Contact> {
-  const usual = await attempt(open, revision, {});
+  let usual = await attempt(open, revision, {});
+  if (timedOutOverHttp(usual)) {
+    await usual.session.close();
+    usual = await attempt(open, revision, {});
+  }
   if (!mayBeSpelling(usual, insist)) return usual;
   for (const spell of OTHER_SPELLINGS) {
     const other = await attempt(open, revision, { spell });
@@ -68,6 +72,12 @@ export async function makeModernContact(open: Opener, insist = false): Promise<C
     await contact.session.close();
   }
   return newest;
+}
+
+/** One slow answer may be the network's, or that of a server that was asleep. */
+function timedOutOverHttp({ session, first }: Contact): boolean {
+  const { failure } = first ?? session.greeting ?? {};
+  return failure?.kind === "timeout" && session.transport !== "stdio" && !!session.around.resends;
 }
 
 function olderToTry(refusal: Answer | undefined): Revision[] {

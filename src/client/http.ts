@@ -49,6 +49,11 @@ export interface HttpRequest extends CallListeners, Urgency {
   lookup?: RequestOptions["lookup"];
 }
 
+export interface HttpLinkOptions extends LinkOptions {
+  /** Hears of each request as it is sent. */
+  onSent?: (call: HttpCall) => void;
+}
+
 export class HttpLink {
   readonly url: URL;
   readonly credentials: Credentials;
@@ -61,7 +66,7 @@ export class HttpLink {
 
   constructor(
     private readonly target: HttpTarget,
-    private readonly options: LinkOptions = {},
+    private readonly options: HttpLinkOptions = {},
   ) {
     this.url = new URL(target.url);
     this.url.username = this.url.password = this.url.hash = "";
@@ -91,6 +96,7 @@ export class HttpLink {
       this.#listeners(request, url),
     );
     this.#calls.set(call, request);
+    this.options.onSent?.(call);
     call.onChange(() => call.over && this.#calls.delete(call));
     const { signal, outbox } = this.options;
     const stopped = () => this.#closed || (signal?.aborted && request.session !== "ends");

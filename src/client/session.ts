@@ -14,6 +14,7 @@ import { setHeader, type Draft, type Edit } from "./draft.ts";
 import { isOurLimit, timedOut, type Failure } from "./failure.ts";
 import { Changing, sleep } from "./link.ts";
 import type { Outbox } from "./outbox.ts";
+import { hasSameId, isCutAndRepeatable } from "./resending.ts";
 import type { SendOptions, Wire } from "./wires/wire.ts";
 
 export interface SessionOptions {
@@ -37,6 +38,10 @@ export interface SessionEnvironment {
   spell: Draft["spell"];
   outbox: Outbox;
   credentials?: Credentials;
+  /** How often a request that changes nothing is sent again after a reset or a cut. */
+  resends?: number;
+  onResent?: () => void;
+  onSent?: (answer: Answer) => void;
   /** Hears of an answer that is past one of our limits. */
   onLimit?: (failure: Failure) => void;
   /** Hears of a session that the server was too busy to end. */
@@ -191,14 +196,30 @@ export class Session extends Changing {
   async send(make: () => Draft, options: StepOptions = {}): Promise<Answer> {
     const { outbox, signal, credentials } = this.around;
     const closures = new Set<number>();
-    for (let recoveries = 0, renewals = 0; ;) {
+    let cut: Answer | undefined;
+    for (let recoveries = 0, renewals = 0, resends = 0; ;) {
       const draft = make();
+      // A legacy session takes no id twice.
+      if (cut && this.era === "legacy" && hasSameId(draft, cut)) return cut;
       if (draft.pauseMs) await sleep(draft.pauseMs, signal);
       // A greeting is not held back, since it is how we tell whether a command has started.
       if (this.transport === "stdio" && this.greeting) await outbox.turn();
       await credentials?.ready();
       const answer = this.dispatch(draft, options);
       await this.await(answer, options.timeoutMs);
+      // The server has gone, and the first answer is the one that shows it.
+      if (cut && answer.failure?.unsent) return cut;
+      if (cut) {
+        cut.resent = true;
+        this.around.onResent?.();
+      }
+      const mayResend = options.resend && !this.wire.dead && resends < (this.around.resends ?? 0);
+      cut = mayResend && isCutAndRepeatable(answer) ? answer : undefined;
+      if (cut) {
+        resends++;
+        if (draft.message?.method === "initialize") await this.#abandon(cut);
+        continue;
+      }
       if (answer.status === 429 && !outbox.exhausted && !signal?.aborted) {
         if (closures.add(outbox.pace.closures).size < MAX_CLOSURES) continue;
       }
@@ -219,8 +240,12 @@ export class Session extends Changing {
       this.id ??= header(answer.headers, HEADER.session);
       return this.draft("GET", undefined, { edit: setHeader(HEADER.lastEventId, lastEventId) });
     };
-    const answer = this.wire.send(draft, { ...options, resume: resumable ? resume : undefined });
+    // Over HTTP+SSE both copies of a request could be answered, so `send` makes one with a new id.
+    const anew = this.transport === "sse" && resumable && this.around.resends;
+    const resend = options.resend && !anew;
+    const answer = this.wire.send(draft, { ...options, resend, resume: resumable ? resume : undefined });
     answer.before = [...this.opening];
+    this.around.onSent?.(answer);
     if (draft.pauseMs) answer.exchange.pauseMs = draft.pauseMs;
     if (!answer.failure) this.latest = answer;
     return answer;
@@ -257,6 +282,13 @@ export class Session extends Changing {
       await this.wire.close();
       this.changed(true);
     })());
+  }
+
+  /** Ends the session that an `initialize` opened, whose answer was then cut. */
+  async #abandon({ headers }: Answer): Promise<void> {
+    this.id = header(headers, HEADER.session);
+    if (this.id !== undefined) await this.await(this.dispatch(this.draft("DELETE", undefined)));
+    this.id = undefined;
   }
 
   #headers(verb: string, message: JsonObject | undefined, inputSchema: unknown): Header[] {

@@ -69,12 +69,15 @@ export interface Scheduling {
 }
 
 export interface Experiment extends Check, Scheduling {
-  /** One attempt is all that it gets, even after a failure or with `--repeat`. */
+  /** It is not repeated after a failure or with `--repeat`, only after a lost answer. */
   single?: boolean;
   /** It runs even on a server that has refused our first request. */
   evenIfRefused?: boolean;
-  /** It repeats the plainest request, so its failures show that any other may be a fluke. */
-  measuresFlakiness?: boolean;
+  /**
+   * Its failure puts others in doubt. `flakiness` repeats the plainest request, so any other failure
+   * may be a fluke. `overlap` sends requests at once, as experiments side by side do.
+   */
+  measures?: "flakiness" | "overlap";
   /** Ends it before it takes a session or a launch. */
   unless?(context: ExperimentContext): Outcome | false | undefined;
   /** One attempt. A failure is tried three times in all. */

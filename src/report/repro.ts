@@ -18,6 +18,7 @@ export function withRepros(report: Report): Report {
         control: evidence.control,
         marks: evidence.marks,
         burst: evidence.burst,
+        together: evidence.together,
       },
     );
     return repro ? { ...result, evidence: { ...evidence, repro } } : result;

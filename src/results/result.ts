@@ -32,6 +32,8 @@ export const evidenceSchema = z.object({
   assertion: z.string().optional(),
   /** The last request of `trial` was one of this many that were sent at once. */
   burst: z.number().optional(),
+  /** This many steps at the end of the trial were sent at once. */
+  together: z.number().optional(),
   /** Shell lines that send `trial` again. */
   repro: z.string().optional(),
   stderr: z.string().optional(),

@@ -15,6 +15,8 @@ const cases = FAULTS.flatMap((fault) =>
 
 /** Faults whose answers differ from run to run, with what shows each all the same. */
 const SHOWN_BY = {
+  "jsonrpc/overlapping-requests": (output) =>
+    [...output.matchAll(/answer to the id (\d+):[^]*?"id":(\d+)/g)].some(([, a, b]) => a !== b),
   "streams/replay-own-stream": (output) => {
     const [own, other] = output
       .split(/^(?=HTTP\/1)/m)

@@ -259,7 +259,9 @@ export class HttpStep implements Follower {
     const accepted = response !== undefined && response.status < 300;
     const elsewhere = accepted && session.transport === "sse";
     const resumable = accepted && body.isStream && session.era === "legacy";
-    if (!elsewhere && !resumable)
+    // A request whose POST was reset may have arrived, and its response then comes on another stream.
+    const reset = !response && how === "server-closed" && session.transport === "sse";
+    if (!elsewhere && !resumable && !reset)
       for (const request of this.#unanswered) conversation.clientAsked.remove(request);
     const unanswered = elsewhere || exchange.ending === "unknown" ? [] : this.#unanswered;
     conversation.fromServer(

@@ -13,7 +13,7 @@ export const byHand: Experiment = {
   party: "server",
   clause: jsonrpcClauses.requestsAnswered,
   fix: "Look in the server's log for the requests that failed. Behind a load balancer, check each instance.",
-  measuresFlakiness: true,
+  measures: "flakiness",
   async run(context) {
     const answer = await usualControl(context);
     const what = `A plain ${context.session.usual}`;

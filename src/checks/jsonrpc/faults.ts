@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Fault } from "../../server/demo/switches.ts";
 import {
   editAnswer,
@@ -10,7 +11,7 @@ import {
 import type { HttpAnswer } from "../../server/kit/layer.ts";
 import { ERROR } from "../../spec/names.ts";
 import { LEGACY, revisionsWith, span } from "../../spec/revisions.ts";
-import { at, parseJson } from "../../wire/json.ts";
+import { at, parseJson, type Json } from "../../wire/json.ts";
 import {
   asks,
   atResponse,
@@ -42,6 +43,21 @@ export const faults: Fault[] = [
       return intercept(
         ({ body }) => body.includes('"tools/list"') && ++count % 7 === 0 && CRASH_PAGE,
       );
+    },
+  }),
+  fault("jsonrpc/overlapping-requests", "Answers with the id of the request that came last.", {
+    ...ON_HTTP,
+    fresh() {
+      let latest: Json | undefined;
+      return {
+        async message(message, next) {
+          if (message.kind !== "request") return next(message);
+          latest = message.id;
+          await sleep(20);
+          const response = await next(message);
+          return response && { ...response, id: latest ?? null };
+        },
+      };
     },
   }),
   fault("jsonrpc/unknown-method", "Answers an unknown method with error -32603.", {

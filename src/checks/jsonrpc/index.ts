@@ -8,6 +8,7 @@ import { errorCodes } from "./error-codes.ts";
 import { generalClauses } from "./general-clauses.ts";
 import { malformedRefused, malformedSurvived } from "./malformed.ts";
 import { noServerRequests } from "./no-server-requests.ts";
+import { overlappingRequests } from "./overlapping-requests.ts";
 import { requestAnswered } from "./request-answered.ts";
 import { idEchoed, idNotReused, noStrayResponse } from "./response-ids.ts";
 import { resultType } from "./result-type.ts";
@@ -25,6 +26,7 @@ export const area: Area = {
     paramsOptional,
     anySpelling,
     unknownMethod,
+    overlappingRequests,
     malformedSurvived,
     malformedRefused,
     requestAnswered,

@@ -81,6 +81,7 @@ function evidenceOf(outcome: Exclude<Outcome, { kind: "skipped" }>, limit?: numb
     fixture,
     seed,
     burst: outcome.burst,
+    together: outcome.together,
   };
   return Object.fromEntries(Object.entries(evidence).filter(([, value]) => value !== undefined));
 }

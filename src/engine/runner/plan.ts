@@ -9,6 +9,7 @@ import { isExperiment, type Activity } from "../experiment.ts";
 import type { CheckOptions, Progress } from "./options.ts";
 import { sendTraffic, tryExperiment, type Tried } from "./attempts.ts";
 import type { RevisionRun } from "./revision-run.ts";
+import { withDoubts } from "./doubts.ts";
 import { withOverlaps } from "./overlaps.ts";
 import { pacingOf } from "./pacing.ts";
 import type { Outbox } from "../../client/outbox.ts";
@@ -62,21 +63,11 @@ export class CheckPlan {
   results(judged: Result[], answered: boolean): Result[] {
     const { named, skipped } = this.#selection;
     const seesRefusals = new Set(this.rules.filter((r) => r.seesRefusals).map(({ id }) => id));
-    const plainest = this.catalogue.activities
-      .filter(isExperiment)
-      .find(({ measuresFlakiness }) => measuresFlakiness);
-    const flaky = this.#tried.some(
-      ({ result }) => result.check === plainest?.id && result.attempts.failed,
-    );
-    const tried = this.#tried.map(({ result, transient }) =>
-      transient && result.check !== plainest?.id && (flaky || this.options.repeat === undefined)
-        ? unsure(result)
-        : result,
-    );
     const ruled = judged.filter(
       ({ check, verdict }) => answered || (seesRefusals.has(check) && verdict !== "skip"),
     );
-    const all = [...tried, ...ruled]
+    const experiments = this.catalogue.activities.filter(isExperiment);
+    const all = withDoubts(experiments, this.#tried, ruled, this.options.repeat !== undefined)
       .filter(({ check }) => named(check))
       .map((result) => (skipped(result.check) ? leftOut(result) : result))
       .sort((a, b) => a.check.localeCompare(b.check, "en") || (a.revision < b.revision ? 1 : -1));
@@ -120,9 +111,4 @@ function leftOut({ check, title, party, revision, clause }: Result): Result {
     attempts: { made: 0, failed: 0 },
     evidence: {},
   };
-}
-
-function unsure(result: Result): Result {
-  const message = `${result.message} It did so only now and then, so the cause may be another; --repeat N measures that.`;
-  return { ...result, verdict: "inconclusive", message, headline: undefined, fix: undefined };
 }

@@ -14,7 +14,9 @@ import { inconclusive, EndAttempt } from "../outcome.ts";
 import type { CheckOptions } from "./options.ts";
 import type { SafeCalls } from "../safe-calls.ts";
 import type { Launcher } from "./launcher.ts";
+import { SharedValues } from "./shared-values.ts";
 import { keepRenewed } from "./renewal.ts";
+import { Turns } from "./turns.ts";
 import type { Variation } from "../variation.ts";
 
 /** What all revisions of one run share. */
@@ -23,6 +25,8 @@ export interface CheckRun {
   dialer: Dialer;
   launcher: Launcher;
   calls: SafeCalls;
+  /** Over HTTP, where all revisions meet in one server. */
+  turns: Turns;
   variations: readonly Variation[];
   notes: Set<string>;
   timelines: Timeline[];
@@ -35,6 +39,7 @@ const NOTHING: Listing = { items: [], pages: [], ended: "complete" };
 
 export class RevisionRun {
   readonly revision: Revision;
+  readonly turns: Turns;
   parallelSessions: boolean;
   /** Why no experiment can work any more. */
   down?: string;
@@ -42,7 +47,7 @@ export class RevisionRun {
   ended = 0;
   #session: Session;
   #ensuring?: Promise<void>;
-  readonly #made = new Map<string, Promise<unknown>>();
+  readonly #made = new SharedValues();
 
   constructor(
     readonly run: CheckRun,
@@ -50,6 +55,7 @@ export class RevisionRun {
   ) {
     this.#session = contact.session;
     this.revision = contact.session.revision;
+    this.turns = contact.session.transport === "stdio" ? new Turns() : run.turns;
     this.parallelSessions = contact.session.transport !== "stdio";
     if (!contact.first?.ok) this.#giveUp(contact.session, contact.first);
   }
@@ -61,10 +67,14 @@ export class RevisionRun {
   /** Some servers hold one session: they refuse a second, or drop the first for it. */
   async testParallelSessions(): Promise<void> {
     if (!this.parallelSessions || this.down || this.#session.era === "modern") return;
-    const second = await this.#open({});
-    const first = second.ready ? await this.#probe(this.#session, 1500) : undefined;
-    await second.close();
-    if (first?.ok || this.run.dialer.outbox.exhausted || this.run.options.signal?.aborted) return;
+    // A first silence may be the network's.
+    for (const last of [false, true]) {
+      const second = await this.#open({});
+      const first = second.ready ? await this.#probe(this.#session, 1500) : undefined;
+      await second.close();
+      if (first?.ok || this.run.dialer.outbox.exhausted || this.run.options.signal?.aborted) return;
+      if (last || !(first ?? second.greeting)?.failure) break;
+    }
     this.parallelSessions = false;
     this.run.notes.add("The server holds one session at a time, so it serves only one client.");
     await this.ensureSession();
@@ -77,7 +87,7 @@ export class RevisionRun {
 
   /** A server that has gone away since the last control must not get a clean report. */
   async finish(): Promise<void> {
-    await Promise.allSettled(this.#made.values());
+    await this.#made.settled();
     if (!this.#session.wire.dead) await this.ensureSession();
     await this.#session.close();
   }
@@ -102,23 +112,23 @@ export class RevisionRun {
       return session;
     };
     try {
-      return await attempt(this.#context(mayOpen));
+      return await attempt(this.#context(activity, mayOpen));
     } finally {
       await Promise.all(opened.map((session) => session.close()));
     }
   }
 
   #context(
+    activity: Scheduling,
     mayOpen: (open: () => Promise<Session>, kept?: boolean) => Promise<Session>,
   ): ExperimentContext {
     const { run, revision, contact, parallelSessions } = this;
     const { capabilities, era, transport } = contact.session;
     const { options, dialer, calls, variations, initializeAnswer } = run;
     const shared = () => this.#session;
-    const once = <T>(key: string, make: () => Promise<T>): Promise<T> => {
-      if (!this.#made.has(key)) this.#made.set(key, make());
-      return this.#made.get(key) as Promise<T>;
-    };
+    // What an activity without a session makes, such as a login, is not made twice.
+    const once = <T>(key: string, make: () => Promise<T>) =>
+      this.#made.obtain(key, make, activity.session !== "none");
     return {
       options,
       calls,

@@ -13,6 +13,8 @@ import { RevisionRun, type CheckRun } from "./revision-run.ts";
 import { flagsOf } from "./flags.ts";
 import { Launcher } from "./launcher.ts";
 import { notesOnPace, outboxFor } from "./pacing.ts";
+import { noteSent, notesOnResent } from "./losses.ts";
+import { Turns } from "./turns.ts";
 import { CheckPlan } from "./plan.ts";
 import { CheckRecording } from "./recording.ts";
 import { Survey } from "./survey.ts";
@@ -25,6 +27,8 @@ import type { Catalogue } from "../catalogue.ts";
 const MAX_LAUNCHES = 12;
 /** What it may take to shrink a failure of `--explore`. */
 const SHRINK_LAUNCHES = 100;
+/** How often a request that changes nothing is sent again after a reset or a cut. */
+const RESENDS = 2;
 
 export async function runChecks(
   catalogue: Catalogue,
@@ -41,7 +45,13 @@ export async function runChecks(
   const outbox = options.outbox ?? outboxFor(options);
   const plan = new CheckPlan(catalogue, options, outbox);
   const recording = new CheckRecording(target, plan.rules, options);
-  const dialer = new Dialer(target, { ...options, tape: recording.tape, outbox });
+  const dialer = new Dialer(target, {
+    ...options,
+    tape: recording.tape,
+    outbox,
+    resends: RESENDS,
+    onSent: noteSent,
+  });
   const revisions = options.revision === "all" ? REVISIONS.length : 2;
   const walks = options.explore ? options.explore + SHRINK_LAUNCHES : 0;
   const launches = revisions * (MAX_LAUNCHES * (options.repeat ?? 1) + walks);
@@ -50,6 +60,7 @@ export async function runChecks(
     dialer,
     launcher: new Launcher(dialer, launches),
     calls: new SafeCalls(options),
+    turns: new Turns(),
     variations: catalogue.variations,
     notes: new Set(),
     timelines: [],
@@ -79,7 +90,7 @@ export async function runChecks(
     server: server && { ...server, ...recording.habits.of("server") },
     offers: recording.offered.offers,
     problem: signal.aborted ? interrupted : (run.problem ?? dialer.limitReached()),
-    notes: [...run.notes, ...run.calls.notes, ...plan.notes(), ...notesOnPace(dialer)],
+    notes: [...run.notes, ...run.calls.notes, ...plan.notes(), ...notesOnPace(dialer), ...notesOnResent(dialer.resent)],
     calls: run.calls.made,
     ...(run.timelines.length > 0 && { timelines: run.timelines }),
     results,

@@ -5,7 +5,7 @@ import { issuedKey, type RecordedRequest } from "../recorded.ts";
 import { hasSlot } from "../slots.ts";
 import { headerWords, type ExactHeaders } from "./curl-headers.ts";
 import { assigned, filterFor, ofResponse, pipedThrough, takeFrom } from "./filters.ts";
-import { atOnce, isHarmless, MOST_TRIES, untilStatus } from "./repeat.ts";
+import { atOnce, isHarmless, MOST_TRIES, sideBySide, untilStatus } from "./repeat.ts";
 import type { Variables } from "./variables.ts";
 import { commandLines, fitsOneWord, printf, sleep, word, type Part } from "./words.ts";
 
@@ -20,6 +20,8 @@ export interface CurlContext {
   saveIn?: string;
   /** How many of the last request to send at once. */
   burst?: number;
+  /** How many steps at the end to send side by side. */
+  together?: number;
 }
 
 function urlWord(step: RecordedRequest, { url, variables }: CurlContext): string {
@@ -88,6 +90,7 @@ export function curlLines(steps: readonly RecordedRequest[], context: CurlContex
   const atEnd: string[] = [];
   /** A value on an open stream may only come in answer to a later step, so it is read when needed. */
   const unread = new Map<string, string[]>();
+  const overlapping = context.together && !saveIn ? steps.slice(-context.together) : [];
   steps.forEach((step, index) => {
     const number = index + 1;
     for (const key of step.needs) {
@@ -95,6 +98,7 @@ export function curlLines(steps: readonly RecordedRequest[], context: CurlContex
       unread.delete(key);
     }
     lines.push(...sleep(step.pauseMs));
+    if (overlapping.includes(step)) return;
     const repeated = number === steps.length && repeatedLines(step, context);
     if (repeated) return void lines.push(...repeated);
 
@@ -134,6 +138,11 @@ export function curlLines(steps: readonly RecordedRequest[], context: CurlContex
     if (shown && !step.open) lines.push(`cat ${file}; echo`);
     atEnd.push(`${step.open ? `cat ${file}; ` : ""}rm ${file}`);
   });
+  if (overlapping.length > 0) {
+    const wordsOf = (step: RecordedRequest) =>
+      curlWords(step, context, variables.partsOf(step.body ?? ""));
+    lines.push(...sideBySide(overlapping.map((step) => [step.body ?? "", wordsOf(step)])));
+  }
   if (streams.length > 0) lines.push(`sleep 1; kill ${streams.join(" ")} 2>/dev/null || true`);
   return [...lines, ...atEnd];
 }

@@ -1,7 +1,7 @@
 /** Shell loops for a refusal that one request does not bring back. */
 import type { HttpExchange } from "../../capture/exchange.ts";
-import { messagesIn } from "../../wire/jsonrpc.ts";
-import { commandLines } from "./words.ts";
+import { idKey, messagesIn } from "../../wire/jsonrpc.ts";
+import { commandLines, word } from "./words.ts";
 
 export const MOST_TRIES = 100;
 /** Curl runs no more transfers than this side by side. */
@@ -46,4 +46,18 @@ export function atOnce(curl: string[], status: number, times: number, from: numb
     `grep -l '^HTTP/1.. ${status}' "$ANSWERS"/* | while read -r FILE; do cat "$FILE"; break; done`,
     `echo; grep -h '^HTTP/1' "$ANSWERS"/* | sort | uniq -c; rm -r "$ANSWERS"`,
   ];
+}
+
+/** Sends several short requests at once. Prints each one's id, and then its answer. */
+export function sideBySide(requests: [body: string, curl: string[]][]): string[] {
+  const transfers = requests.flatMap(([, [command = "", ...options]], at) => [
+    command.replace(/^curl/, at === 0 ? "curl --parallel --parallel-immediate" : "--next"),
+    ...options,
+    `--no-progress-meter -o "$ANSWERS/${at}"`,
+  ]);
+  const shown = requests.map(([body], at) => {
+    const title = `The answer to the id ${idKey(messagesIn(body)[0]?.value.id)}:`;
+    return `printf '\\n%s\\n' ${word(title)}; cat "$ANSWERS/${at}"`;
+  });
+  return ["ANSWERS=$(mktemp -d)", ...commandLines(transfers), ...shown, 'echo; rm -r "$ANSWERS"'];
 }

@@ -22,6 +22,8 @@ export interface ReproOptions {
   tries?: number;
   /** The last request was one of this many that were sent at once. */
   burst?: number;
+  /** This many requests at the end were sent at once. */
+  together?: number;
   /** The same exchange without the fault. A header in which it differs is sent as recorded. */
   control?: readonly Exchange[];
   /** Sends every header as recorded, also those that curl would manage by itself. */
@@ -72,6 +74,7 @@ function httpLines(
     shows: holdsEvidence(exchanges, options.marks),
     saveIn: options.saveIn,
     burst: options.burst,
+    together: options.together,
   });
   const uses = (name: string) => steps.some((line) => line.includes(`$${name}`));
   return [
