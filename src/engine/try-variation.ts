@@ -6,6 +6,7 @@ import { gist } from "../client/gist.ts";
 import type { Session } from "../client/session.ts";
 import { METHODS, OTHER_VERBS } from "../spec/places.ts";
 import { header, sameName } from "../wire/headers.ts";
+import { stringAt } from "../wire/json.ts";
 import { idKey } from "../wire/jsonrpc.ts";
 import { appliesTo, type Ceiling } from "./check.ts";
 import { aResult } from "./expectations.ts";
@@ -240,7 +241,7 @@ function breach(
   control: Answer,
   variation: Variation,
 ): Outcome {
-  const asked = placeOfStep(answer.exchange) ?? "a request";
+  const asked = stringAt(answer.request, "method") ?? placeOfStep(answer.exchange) ?? "a request";
   const got = answer.ok ? `the id ${idKey(answer.response?.id) || "missing"}` : gist(answer);
   const line = (of: Answer) => {
     const headers = of.exchange.transport === "http" ? of.exchange.request.headers : [];

@@ -112,6 +112,18 @@ export const responsesValidated: Experiment = {
   },
 };
 
+/** A state that is only encoded, and not sealed, may well survive this. */
+function altered(state: string): string {
+  const middle = state.length >> 1;
+  return `${state.slice(0, middle)}${state[middle] === "A" ? "B" : "A"}${state.slice(middle + 1)}`;
+}
+
+function kindOf({ result }: Answer): string {
+  if (!result) return "an error";
+  if (result.resultType === "input_required") return "a question";
+  return result.isError ? "a tool error" : "a result";
+}
+
 export const stateDistrusted: Experiment = {
   ...shared,
   id: "round-trips/state-distrusted",
@@ -124,14 +136,21 @@ export const stateDistrusted: Experiment = {
   async run(context) {
     const { proper, retry } = await workingTrip(context);
     if (proper.requestState === undefined) return skipped("The server sent no requestState.");
-    const requestState = "not-the-state-that-was-sent";
+    const requestState = altered(proper.requestState);
     const answer = await retry({ ...proper, requestState });
-    const message = `A retry with another requestState got ${gist(answer)}.`;
+    const message = `A retry with one character of its requestState changed got ${gist(answer)}.`;
     if (isCrash(answer))
       return broken(message, { answer, marks: [requestState], assertion: NO_CRASH });
-    const noticed = answer.result?.resultType !== "complete" || answer.result.isError;
+    const unaltered = await withExtra(context);
+    // We decline what was asked, so the proper retry may end in a tool error or a new question too.
+    const noticed =
+      kindOf(answer) !== "a result" &&
+      kindOf(answer) !== kindOf(unaltered.control ?? unaltered.answer);
     return noticed
       ? held(message)
-      : inconclusive(`${message} That conforms if the state decides nothing.`, { answer });
+      : inconclusive(
+          `${message} The unchanged state gets the same, which conforms if the state decides nothing.`,
+          { answer },
+        );
   },
 };

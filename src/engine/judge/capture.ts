@@ -78,7 +78,9 @@ export async function judgeCapture(
       server: participants.server.peer,
       client: participants.client.peer,
       offers: offered.offers,
-      problem: problemOf(participants, results, others > 0 ? otherTraffic : "no exchange at all"),
+      problem:
+        problemOf(participants, results, others > 0 ? otherTraffic : "no exchange at all") ??
+        engine.unread,
       notes: [
         ...(recording.warnings ?? []),
         ...(participants.sessions > 0 ? [...header.notes, ...participants.notes] : []),

@@ -1,5 +1,6 @@
 import type { Check } from "../check.ts";
 import type { Result, Verdict } from "../../results/result.ts";
+import { placeOfStep } from "../places/of-step.ts";
 
 const GRAVITY: Partial<Record<Verdict, number>> = { advisory: 1, warn: 2, fail: 3 };
 const gravity = ({ verdict }: Result) => GRAVITY[verdict] ?? 0;
@@ -28,10 +29,25 @@ export function oneResultPerCause(
     // A milder verdict never hides a graver one, and two checks never hide each other.
     const cause = (explainers.get(result.check) ?? [])
       .map((id) => broken.get(id))
-      .find((other) => other && gravity(other) >= gravity(result) && rootOf(other) !== result);
+      .find(
+        (other) =>
+          other &&
+          gravity(other) >= gravity(result) &&
+          couldCause(other, result) &&
+          rootOf(other) !== result,
+      );
     if (cause) causes.set(result, cause);
   }
   return merged.map((result) => (causes.has(result) ? explained(result, rootOf(result)) : result));
+}
+
+/** A fault cannot account for one in another revision, or in a place where it does not show. */
+function couldCause(cause: Result, effect: Result): boolean {
+  const revisionsOf = ({ revision, alsoIn = [] }: Result) => [revision, ...alsoIn];
+  if (!revisionsOf(effect).some((revision) => revisionsOf(cause).includes(revision))) return false;
+  const deciding = effect.evidence.trial?.at(-1);
+  const places = effect.places ?? [deciding && placeOfStep(deciding)];
+  return places.every((place) => !place || (cause.places?.includes(place) ?? true));
 }
 
 function mergeRevisions(group: Result[]): Result[] {
@@ -45,7 +61,10 @@ function mergeRevisions(group: Result[]): Result[] {
   );
   const elsewhere = rest.filter(({ revision }) => !revisions.has(revision));
   revisions.delete(worst.revision);
-  return [revisions.size > 0 ? { ...worst, alsoIn: [...revisions].sort() } : worst, ...elsewhere];
+  if (revisions.size === 0) return [worst, ...elsewhere];
+  const lists = [worst, ...others].map(({ places }) => places);
+  const places = lists.every((list) => list !== undefined) ? [...new Set(lists.flat())] : undefined;
+  return [{ ...worst, alsoIn: [...revisions].sort(), places }, ...elsewhere];
 }
 
 function explained({ check, title, party, revision, clause }: Result, cause: Result): Result {

@@ -8,8 +8,10 @@ import { resultOf } from "../outcome.ts";
 import { appliesTo } from "../check.ts";
 import type { Party, Result } from "../../results/result.ts";
 import { refusalIn } from "../../capture/refusals.ts";
+import type { Problem } from "../../results/run.ts";
 import type { Rule } from "../rule.ts";
 import { dispatcher, type ActiveRule } from "./dispatch.ts";
+import { UnreadTraffic } from "./unread.ts";
 
 export interface JudgeOptions {
   rules: readonly Rule[];
@@ -38,6 +40,7 @@ function partiesIn(source: CaptureHeader["source"]): Party[] {
 /** Applies rules to frames as they come. */
 export class Judge {
   readonly #transcript: Transcript;
+  readonly #unread: UnreadTraffic;
   readonly #activeRules: ActiveRule[];
   readonly #ruleSets: RuleSet[] = [];
 
@@ -50,7 +53,9 @@ export class Judge {
         return { tally, handlers: rule.watch(tally) };
       });
     const dispatchToAll = dispatcher(this.#activeRules, "any");
+    this.#unread = new UnreadTraffic(header.source);
     this.#transcript = new Transcript(header, (event) => {
+      this.#unread.saw(event);
       onEvent?.(event);
       dispatchToAll(event);
       this.#dispatch(event);
@@ -60,6 +65,12 @@ export class Judge {
   /** How many HTTP exchanges were not MCP, by what they held. */
   get others(): ReadonlyMap<string, number> {
     return this.#transcript.others;
+  }
+
+  /** Why the rules could not read all of the traffic, if they could not. */
+  get unread(): Problem | undefined {
+    const crashed = this.#activeRules.filter(({ crash }) => crash !== undefined);
+    return this.#unread.problem(crashed.map(({ tally }) => tally.rule.id));
   }
 
   push(frame: Frame): void {

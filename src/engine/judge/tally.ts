@@ -11,6 +11,7 @@ import { evidenceOf } from "./evidence.ts";
 import { errorTextIn, noteNumber } from "./findings/examples.ts";
 import { isResponse } from "../../wire/jsonrpc.ts";
 import type { Evidence, Result } from "../../results/result.ts";
+import { placeOfStep } from "../places/of-step.ts";
 import type { Rule, Tally } from "../rule.ts";
 
 interface Counts {
@@ -20,6 +21,8 @@ interface Counts {
   counted?: Result["counted"];
   /** The numbers of the first exchanges that break the rule. */
   exchanges: number[];
+  /** Where a rule that has places is broken. */
+  places?: Set<string>;
   /** That of the rule's own clause. */
   level?: Level;
   /** The first of the gravest breaches. */
@@ -64,6 +67,10 @@ export class RuleTally implements Tally {
     if (!breach) return;
     counts.failed++;
     noteNumber(counts.exchanges, event.exchange);
+    if (this.rule.places && this.rule.party === "server") {
+      const place = event.exchange && placeOfStep(event.exchange);
+      if (place) (counts.places ??= new Set()).add(place);
+    }
     if (event.assumed && !this.#alwaysMust(event.session.transport)) {
       breach = { ...breach, atMost: breach.atMost ?? "warn" };
     }
@@ -146,12 +153,13 @@ function requestOf(event: TranscriptEvent) {
     : undefined;
 }
 
-function outcomeOf({ made, failed, unsure, worst }: Counts): Outcome {
+function outcomeOf({ made, failed, unsure, worst, places: where }: Counts): Outcome {
   const attempts = { made, failed };
   if (worst) {
     const { message, headline, atMost, clause, fix } = worst.breach;
     const evidence = worst.evidence();
-    return { kind: "broken", message, headline, attempts, evidence, atMost, clause, fix };
+    const places = where && failed < made ? [...where].sort() : undefined;
+    return { kind: "broken", message, headline, attempts, places, evidence, atMost, clause, fix };
   }
   if (made === 0) return { kind: "inconclusive", message: unsure ?? "" };
   const message =

@@ -5,6 +5,7 @@ import { captureHeader, CaptureWriter } from "../../capture/writer.ts";
 import type { Target } from "../../client/target.ts";
 import { Judge } from "../judge/engine.ts";
 import type { Result } from "../../results/result.ts";
+import type { Problem } from "../../results/run.ts";
 import { Habits } from "../judge/habits.ts";
 import { OfferCollector } from "../judge/offers.ts";
 import type { Rule } from "../rule.ts";
@@ -42,7 +43,11 @@ export class CheckRecording {
         this.habits.saw(event);
         this.offered.saw(event);
         if (event.type === "message" && event.from === "server") {
-          this.answered ||= isResponse(event.message) && event.message.value.jsonrpc !== undefined;
+          const { message, answers } = event;
+          // Without `jsonrpc`, it takes a result under our id to tell a server from another program.
+          const meant =
+            message.value.jsonrpc !== undefined || (answers && message.kind === "result");
+          this.answered ||= isResponse(message) && meant === true;
         }
       },
     });
@@ -50,8 +55,9 @@ export class CheckRecording {
   }
 
   /** The rules' results, and what went wrong with the capture file if anything did. */
-  finish(): { results: Result[]; writeError?: Error } {
+  finish(): { results: Result[]; writeError?: Error; unread?: Problem } {
     this.#writer?.close();
-    return { results: this.#judge.finish(), writeError: this.#writeError };
+    const results = this.#judge.finish();
+    return { results, writeError: this.#writeError, unread: this.#judge.unread };
   }
 }

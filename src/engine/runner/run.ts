@@ -75,7 +75,7 @@ export async function runChecks(
     await dialer.close();
   }
 
-  const { results: judged, writeError } = recording.finish();
+  const { results: judged, writeError, unread } = recording.finish();
   if (writeError) run.notes.add(`The capture is incomplete. ${writeError.message}`);
   const results = plan.results(judged, recording.answered);
   const interrupted = { cause: "The run was interrupted.", next: nextStepFor(ABORTED) };
@@ -89,7 +89,7 @@ export async function runChecks(
     target: reportTargetOf(target),
     server: server && { ...server, ...recording.habits.of("server") },
     offers: recording.offered.offers,
-    problem: signal.aborted ? interrupted : (run.problem ?? dialer.limitReached()),
+    problem: signal.aborted ? interrupted : (run.problem ?? dialer.limitReached() ?? unread),
     notes: [...run.notes, ...run.calls.notes, ...plan.notes(), ...notesOnPace(dialer), ...notesOnResent(dialer.resent)],
     calls: run.calls.made,
     ...(run.timelines.length > 0 && { timelines: run.timelines }),
