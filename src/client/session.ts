@@ -15,6 +15,7 @@ import { isOurLimit, timedOut, type Failure } from "./failure.ts";
 import { Changing, sleep } from "./link.ts";
 import type { Outbox } from "./outbox.ts";
 import { hasSameId, isCutAndRepeatable } from "./resending.ts";
+import { SentSteps } from "./sent-steps.ts";
 import type { SendOptions, Wire } from "./wires/wire.ts";
 
 export interface SessionOptions {
@@ -76,6 +77,7 @@ export class Session extends Changing {
   usual: string;
   /** The server has answered something. */
   heard = false;
+  readonly sent = new SentSteps();
   /** The answer to the last step. */
   latest?: Answer;
   /** Says whether a step should be sent again, having mended what was in its way. */
@@ -246,6 +248,7 @@ export class Session extends Changing {
     const answer = this.wire.send(draft, { ...options, resend, resume: resumable ? resume : undefined });
     answer.before = [...this.opening];
     this.around.onSent?.(answer);
+    this.sent.add(draft, answer);
     if (draft.pauseMs) answer.exchange.pauseMs = draft.pauseMs;
     if (!answer.failure) this.latest = answer;
     return answer;

@@ -52,7 +52,9 @@ export function catalogueOf(areas: readonly Area[]): Catalogue {
     clauses: areas.flatMap(({ clauses = [] }) => clauses.flatMap((some) => Object.values(some))),
     checks,
     rules,
-    activities: [...new Set(areas.flatMap(activitiesOf))],
+    activities: [...new Set(areas.flatMap(activitiesOf))].sort(
+      (a, b) => Number(!!a.concludes) - Number(!!b.concludes),
+    ),
     variations: checks.filter(isVariation).sort((a, b) => a.order - b.order),
     clientExperiments,
     scenarios: clientExperiments.flatMap((check) =>

@@ -43,6 +43,10 @@ export interface ExperimentContext {
   open(options?: DialOptions & { revision?: Revision; kept?: boolean }): Promise<Session>;
   /** The same, with nothing said yet. */
   dial(options?: DialOptions): Promise<Session>;
+  /** The shared sessions that stayed open and stopped answering, while a new one worked. */
+  readonly silenced: readonly Session[];
+  /** Asks whether the shared session still works, and replaces it if it does not. */
+  ensureSession(): Promise<void>;
   /** Every page of a list, read once. It is empty, and not asked for, if the server declares none. */
   list(name: ListName): Promise<Listing>;
   /** Makes something once for all experiments of this revision. */
@@ -64,6 +68,8 @@ export interface Scheduling {
   timed?: boolean;
   /** It may upset the server, or needs it quiet, so it runs after the others and alone. */
   last?: boolean;
+  /** It looks at what the other `last` ones did to the server, so it comes after them. */
+  concludes?: boolean;
   /** It is about a 401, a 429, a redirect or a gateway's error, which leave others inconclusive. */
   seesRefusals?: boolean;
 }

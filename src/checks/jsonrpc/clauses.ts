@@ -13,6 +13,14 @@ export const jsonrpcClauses = defineClauses("jsonrpc", {
   requestsAnswered: {
     binds: "both",
     at: "cv0avw 0idxql",
+    places: [
+      ...REQUESTS,
+      "a second session",
+      "overlapping requests",
+      "after an earlier request",
+      "after malformed input",
+      "an unknown notification",
+    ],
     summary: "JSON-RPC 2.0 applies, so each request gets exactly one response.",
   },
   validAccepted: {

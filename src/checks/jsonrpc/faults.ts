@@ -83,6 +83,46 @@ export const faults: Fault[] = [
     line: (text, next) => parseJson(text).ok && next(text),
   }),
   fault(
+    "jsonrpc/keeps-answering",
+    "Reads nothing more after a notification that it does not know.",
+    {
+      ...ON_STDIO,
+      needs: { timeoutMs: 3000 },
+      fresh() {
+        let deaf = false;
+        return {
+          line(text, next) {
+            deaf ||= text.includes("notifications/mcp-witness/");
+            if (!deaf) next(text);
+          },
+        };
+      },
+    },
+  ),
+  fault(
+    "jsonrpc/ids-per-client",
+    "Keeps the ids of all its clients' running requests in one set.",
+    {
+      ...ON_HTTP,
+      needs: { only: ["jsonrpc/ids-per-client"] },
+      fresh() {
+        const running = new Set<unknown>();
+        return {
+          async message(message, next) {
+            if (message.kind !== "request" || message.method !== "tools/list") return next(message);
+            const { id } = message;
+            if (running.has(id))
+              return errorResponse(id, ERROR.invalidRequest, "The id is in use.");
+            running.add(id);
+            await sleep(200);
+            running.delete(id);
+            return next(message);
+          },
+        };
+      },
+    },
+  ),
+  fault(
     "jsonrpc/id-types",
     "Takes only numbers as ids.",
     refusing(({ id }) => typeof id === "string"),

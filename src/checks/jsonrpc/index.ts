@@ -6,6 +6,8 @@ import { jsonrpcClauses } from "./clauses.ts";
 import { envelope, noBatchesSent } from "./envelope.ts";
 import { errorCodes } from "./error-codes.ts";
 import { generalClauses } from "./general-clauses.ts";
+import { idsPerClient } from "./ids-per-client.ts";
+import { keepsAnswering } from "./keeps-answering.ts";
 import { malformedRefused, malformedSurvived } from "./malformed.ts";
 import { noServerRequests } from "./no-server-requests.ts";
 import { overlappingRequests } from "./overlapping-requests.ts";
@@ -29,6 +31,8 @@ export const area: Area = {
     overlappingRequests,
     malformedSurvived,
     malformedRefused,
+    keepsAnswering,
+    idsPerClient,
     requestAnswered,
     idNotReused,
     noBatchesSent,

@@ -34,6 +34,8 @@ interface Line {
   notification?: MessageEvent;
   /** The end of what the asker has sent that was no sound message. */
   unreadable: string;
+  /** The notification came after all of that. */
+  notifiedSince?: boolean;
   /** Responses without an id, and the requests that each may belong to. */
   nameless: { event: MessageEvent; response: Response; candidates: string[] }[];
 }
@@ -42,6 +44,7 @@ const KEPT_UNREADABLE = 65_536;
 const MAX_WAITING = 1000;
 
 const lacksId = ({ id }: Response) => id === undefined || id === null;
+const codeIn = (response: Response) => (response.kind === "error" ? response.code : undefined);
 const sameDigits = (a?: Json, b?: Json) =>
   idKey(a).replaceAll('"', "") === idKey(b).replaceAll('"', "");
 
@@ -69,6 +72,7 @@ class Pairer {
   unreadable(event: TranscriptEvent, text: string): void {
     const line = this.#lineOf(event);
     line.unreadable = `${line.unreadable}\n${text}`.slice(-KEPT_UNREADABLE);
+    line.notifiedSince = false;
   }
 
   asked(event: MessageEvent): void {
@@ -80,7 +84,10 @@ class Pairer {
     ) {
       this.unreadable(event, event.text);
     }
-    if (message.kind === "notification") line.notification = event;
+    if (message.kind === "notification") {
+      line.notification = event;
+      line.notifiedSince = !envelopeFlaw(message) && !event.batch;
+    }
     if (message.kind !== "request") return;
     this.#asked.add(event, message.id);
     // Over Streamable HTTP the POST pairs a request with the server's response.
@@ -152,7 +159,8 @@ class Pairer {
   #onLine(event: MessageEvent, response: Response): void {
     const line = this.#lineOf(event);
     if (lacksId(response)) {
-      if (line.unreadable !== "" || line.nameless.length >= MAX_WAITING) return;
+      const aboutMethod = line.notifiedSince && codeIn(response) === ERROR.methodNotFound;
+      if ((line.unreadable !== "" && !aboutMethod) || line.nameless.length >= MAX_WAITING) return;
       line.nameless.push({ event, response, candidates: [...line.waiting.keys()] });
       return this.#settle(line, "");
     }
@@ -176,7 +184,10 @@ class Pairer {
       held.candidates = held.candidates.filter((candidate) => candidate !== key);
       if (held.candidates.length > 0) return true;
       const { notification } = line;
-      if (notification) this.found({ kind: "to-notification", event, response, notification });
+      // A line that is cut off is known as unreadable only once the next line has come.
+      if (notification && codeIn(response) !== ERROR.parse) {
+        this.found({ kind: "to-notification", event, response, notification });
+      }
       return false;
     });
   }

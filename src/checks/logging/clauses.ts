@@ -33,6 +33,7 @@ export const loggingClauses = defineClauses("logging", {
   requestScoped: {
     binds: "server",
     at: "xd87fx ujue6h",
+    places: ["tools/call", "after an earlier request"],
     summary: "A log message goes only with the answer to a request that set a level.",
   },
   invalidLevelRefused: {

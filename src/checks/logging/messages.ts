@@ -71,6 +71,7 @@ export const loggingDeclared: Rule = {
 
 export const requestScoped: Rule = {
   id: "logging/request-scoped",
+  places: ["tools/call", "after an earlier request"],
   title: "Logs go only to requests that ask",
   headline: "Logs go to a request that did not ask for them",
   party: "server",

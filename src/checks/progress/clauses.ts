@@ -1,5 +1,6 @@
 /** Progress notifications. */
 import { defineClauses } from "../../spec/define.ts";
+import { VALUE_KINDS } from "../../spec/places.ts";
 
 export const progressClauses = defineClauses("progress", {
   tokenType: {
@@ -20,6 +21,7 @@ export const progressClauses = defineClauses("progress", {
   knownToken: {
     binds: "both",
     at: "omnx6a 12yurl 9hpjbx 9crpvq",
+    places: [...VALUE_KINDS, "after an earlier request"],
     summary: "Progress names only the token of a request that is under way.",
   },
   stops: { binds: "both", at: "q5yi24", summary: "No progress follows the response." },

@@ -3,6 +3,7 @@ import type { Exchange } from "../../capture/exchange.ts";
 import { Recent } from "../../capture/recent.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule, Tally, RuleHandlers } from "../../engine/rule.ts";
+import { VALUE_KINDS } from "../../spec/places.ts";
 import { at, brief, type Json } from "../../wire/json.ts";
 import { idKey, type Request } from "../../wire/jsonrpc.ts";
 import {
@@ -15,6 +16,7 @@ import {
   resumedAfter,
   seenWhole,
 } from "../common/events.ts";
+import { followUpCalls } from "../common/follow-up-calls.ts";
 import { progressClauses as clauses } from "./clauses.ts";
 
 /** A request that asked for progress. */
@@ -71,6 +73,22 @@ function tokenBreach(
       assertion: noMessage(`${IS_PROGRESS} and .params.progressToken == ${idKey(token ?? null)}`),
     };
   }
+  // On the stream of another request, the order of two streams does not come into it.
+  const { during } = event;
+  const carriedOver =
+    during &&
+    event.session.transport === "http" &&
+    tracked.answeredOn !== undefined &&
+    during.method !== "tasks/result" &&
+    tokenOf(during) === undefined;
+  if (carriedOver && event.from === "server") {
+    return {
+      message: `A request without a token got progress for the token ${brief(token)} of an earlier request.`,
+      marks: member("progressToken", token),
+      after: stepsBefore(tracked, event),
+      assertion: noMessage(IS_PROGRESS),
+    };
+  }
   return (
     tracked.answeredOn === event.channel && {
       message: `Progress for the token ${brief(token)} came after the response to its request.`,
@@ -89,6 +107,8 @@ export const knownToken = (side: Side): Rule => ({
   headline: "Progress is reported for a request that is over or did not ask for it",
   clause: clauses.knownToken,
   covers: [clauses.stops, clauses.taskToken],
+  places: [...VALUE_KINDS, "after an earlier request"],
+  traffic: followUpCalls,
   fix: "Report progress only when the request's _meta has a progressToken, and copy it with its JSON type.",
   watch: (tally) =>
     watchProgress(side, (event, token, tracked) => {
@@ -119,6 +139,7 @@ export const increases = (side: Side): Rule => ({
   title: "Progress rises with each notification",
   headline: "Progress does not rise",
   clause: clauses.increases,
+  explainedBy: [knownToken(side).id],
   fix: "Send a notification only when the value has risen. Count steps if you have no better measure.",
   watch: (tally) =>
     watchProgress(side, (event, _token, tracked) => {

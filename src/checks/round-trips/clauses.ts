@@ -29,6 +29,7 @@ export const roundTripClauses = defineClauses("round-trips", {
     binds: "server",
     at: "7nm9ne ybps4r y3ddlj",
     revisions: ["2026-07-28"],
+    places: ["tools/call", "after an earlier request"],
     summary: "A server asks only for input of a kind that the request's capabilities declare.",
   },
   stateDistrusted: {

@@ -121,6 +121,7 @@ export const inputRequiredForm: Rule = {
 
 export const onlyDeclared: Rule = {
   id: "round-trips/only-declared",
+  places: ["tools/call", "after an earlier request"],
   title: "The server asks only for input that the client can give",
   headline: "The server asks for input that the client cannot give",
   party: "server",

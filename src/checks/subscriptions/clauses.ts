@@ -21,6 +21,7 @@ export const subscriptionClauses = defineClauses("subscriptions", {
   idCarried: {
     binds: "server",
     at: "fqqvfl kt6332",
+    places: ["an integer", "a string"],
     summary:
       "Each notification of a subscription names, in `_meta`, the id of the request that opened it.",
   },

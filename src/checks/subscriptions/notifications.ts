@@ -114,6 +114,7 @@ export const acknowledgedFirst: Rule = {
 
 export const idCarried: Rule = {
   id: "subscriptions/id-carried",
+  places: ["an integer", "a string"],
   title: "Each notification names its subscription",
   headline: "A notification does not name its subscription",
   party: "server",

@@ -45,6 +45,7 @@ export class RevisionRun {
   down?: string;
   /** How many of our sessions the server has ended. */
   ended = 0;
+  readonly #silenced: Session[] = [];
   #session: Session;
   #ensuring?: Promise<void>;
   readonly #made = new SharedValues();
@@ -142,6 +143,8 @@ export class RevisionRun {
       once,
       target: dialer.target,
       link: dialer.link,
+      silenced: this.#silenced,
+      ensureSession: () => this.ensureSession(),
       get session() {
         return shared();
       },
@@ -199,6 +202,7 @@ export class RevisionRun {
       const greeted = session.ready || (session.era === "modern" && session.greeting?.response);
       const answer = greeted ? await this.#probe(session) : undefined;
       this.#session = session;
+      if (answer?.ok && before?.failure?.kind === "timeout") this.#silenced.push(old);
       if (!answer?.ok) this.#giveUp(before ? old : session, before ?? answer);
     } catch (error) {
       if (!(error instanceof EndAttempt)) throw error;

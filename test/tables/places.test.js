@@ -1,0 +1,55 @@
+// Faults that show in one place only, on a server that shares no code with ours.
+import { once } from "node:events";
+import { describe, test } from "vitest";
+import { check } from "../../src/api/check.ts";
+import { FAULTS } from "./places/faults.js";
+import { FILE, HEADERS, httpServer } from "./places/server.js";
+
+async function failuresOf(fault) {
+  const { name, era, transport, guarded } = fault;
+  // Each silence costs a few whole waits.
+  const options = { quick: true, timeoutMs: fault.check?.includes("keeps") ? 3000 : undefined };
+  const server = transport === "http" && httpServer(era, fault).listen(0, "127.0.0.1");
+  if (server) await once(server, "listening");
+  const target = server
+    ? { url: `http://127.0.0.1:${server.address().port}/mcp`, headers: guarded ? HEADERS : [] }
+    : { command: [process.execPath, FILE, era, name] };
+  try {
+    const { results, problem } = await check(target, options);
+    // The guarded server publishes no OAuth metadata.
+    const own = results.filter(({ check }) => check !== "auth/resource-metadata");
+    return { problem, failures: own.filter(({ verdict }) => verdict === "fail") };
+  } finally {
+    if (server) server.close().closeAllConnections();
+  }
+}
+
+const CLEAN = [
+  { era: "legacy", transport: "http", slow: true },
+  { era: "legacy", transport: "http", guarded: true },
+  { era: "modern", transport: "http", slow: true },
+  { era: "legacy", transport: "stdio" },
+  { era: "modern", transport: "stdio" },
+];
+
+describe.concurrent("local faults", () => {
+  test.for(CLEAN)(
+    "none is found on the clean $era server over $transport",
+    async (clean, { expect }) => {
+      expect(await failuresOf({ name: "clean", ...clean })).toEqual({ failures: [] });
+    },
+  );
+
+  test.for(FAULTS.map((fault) => [fault.name, fault]))(
+    "%s",
+    { timeout: 120_000 },
+    async ([, fault], { expect }) => {
+      const { failures } = await failuresOf(fault);
+      const told = failures.map(({ check, message }) => `${check}: ${message}`).join("\n");
+      expect(
+        failures.map(({ check }) => check),
+        told,
+      ).toEqual([fault.check, ...(fault.also ?? [])].sort());
+    },
+  );
+});
