@@ -9,7 +9,7 @@ import type { Credentials } from "../client/credentials.ts";
 import { forbiddenBody, foreignCaller, type Allowed } from "../server/listen.ts";
 import { MEDIA } from "../spec/names.ts";
 import { header, sameName, withoutHeader, type Header } from "../wire/headers.ts";
-import { framingOf, Http1Reader, type Framing, type Head } from "./http1.ts";
+import { framingOf, Http1Reader, type BodyLength, type Head } from "./http1.ts";
 import type { LoginRelay } from "./login/relay.ts";
 import { LoginRequest } from "./login/request.ts";
 import { Passage } from "./passage.ts";
@@ -203,7 +203,7 @@ export class Connection {
     return this.client.readableEnded ? "client-closed" : "server-closed";
   }
 
-  #request({ raw, startLine, headers: received }: Head): Framing {
+  #request({ raw, startLine, headers: received }: Head): BodyLength {
     const { url, upstream, credentials, allowed, tape, logins, loginOnly } = this.relay;
     const [, method = "", asked = "", httpVersion] = REQUEST_LINE.exec(startLine) ?? [];
     const path = asked === this.relay.shownPath ? url.pathname + url.search : asked;
@@ -252,7 +252,7 @@ export class Connection {
     return framingOf(received) ?? 0;
   }
 
-  #response({ raw, startLine, headers }: Head): Framing {
+  #response({ raw, startLine, headers }: Head): BodyLength {
     const [, code, statusText = ""] = STATUS_LINE.exec(startLine) ?? [];
     const status = Number(code);
     this.#interim = status < 200 && status !== 101;

@@ -12,10 +12,10 @@ export interface Head {
 }
 
 /** A body's length in bytes, or how else its end is found. */
-export type Framing = number | "chunked" | "until-close";
+export type BodyLength = number | "chunked" | "until-close";
 
 export interface Http1Listener {
-  head(head: Head): Framing;
+  head(head: Head): BodyLength;
   /** Every byte that is not part of a head. `content` is false for a chunk's framing. */
   body(bytes: Buffer, content: boolean): void;
   end(): void;
@@ -27,7 +27,7 @@ const MAX_HEAD_BYTES = 256 * 1024;
 const NEWLINE = 0x0a;
 
 /** How the headers frame a body, if they do. */
-export function framingOf(headers: Header[]): Framing | undefined {
+export function framingOf(headers: Header[]): BodyLength | undefined {
   if (isChunked(headers)) return "chunked";
   const length = header(headers, "content-length");
   return length !== undefined && /^\d+$/.test(length) ? Number(length) : undefined;

@@ -4,13 +4,13 @@ import type { AST } from "toml-eslint-parser";
 import type { ConfigSyntax } from "../../config/syntax.ts";
 import type { JsonPath } from "../../wire/json.ts";
 
-export type Span = readonly [start: number, end: number, ...unknown[]];
+export type TextRange = readonly [start: number, end: number, ...unknown[]];
 
 export interface ConfigText {
   text: string;
   syntax: ConfigSyntax;
   value: unknown;
-  spanOf: (path: JsonPath) => Span | undefined;
+  spanOf: (path: JsonPath) => TextRange | undefined;
 }
 
 export async function configText(text: string, syntax: ConfigSyntax): Promise<ConfigText> {
@@ -46,7 +46,7 @@ async function readYaml(text: string): Promise<Reading> {
 async function readToml(text: string): Promise<Reading> {
   const { getStaticTOMLValue, parseTOML } = await import("toml-eslint-parser");
   const program = parseTOML(text, { tomlVersion: "latest" });
-  const spans = new Map<string, Span>();
+  const spans = new Map<string, TextRange>();
   const visitValue = (node: AST.TOMLContentNode, path: JsonPath): void => {
     spans.set(JSON.stringify(path), node.range);
     if (node.type === "TOMLArray")
@@ -62,7 +62,7 @@ async function readToml(text: string): Promise<Reading> {
   return { value: getStaticTOMLValue(program), spanOf: (path) => spans.get(JSON.stringify(path)) };
 }
 
-export type TextEdit = [span: Span, text: string];
+export type TextEdit = [span: TextRange, text: string];
 
 export function edited(text: string, edits: TextEdit[]): string {
   return edits

@@ -48,10 +48,10 @@ function withOrigin(url: string, origins: Map<string, string>): string {
 }
 
 /** Changes the URL that stands under a name: in a header, a parameter or a JSON member. */
-export type Edit = (name: string, url: string) => string;
+export type UrlRewrite = (name: string, url: string) => string;
 
 /** The same edit, which also lists what it changes. */
-export function listing(edit: Edit, rewritten: Rewrite[]): Edit {
+export function listing(edit: UrlRewrite, rewritten: Rewrite[]): UrlRewrite {
   return (name, url) => {
     const edited = edit(name, url);
     const [from = "", to = ""] = [url, edited].map((each) => ORIGIN.exec(each)?.[0]);
@@ -62,7 +62,7 @@ export function listing(edit: Edit, rewritten: Rewrite[]): Edit {
 }
 
 /** For a URL's query, its fragment, or a form. Other parameters keep their bytes. */
-export function editParameters(text: string, edit: Edit): string {
+export function editParameters(text: string, edit: UrlRewrite): string {
   return text.replace(
     /(?<=^|[?&#])(resource|redirect_uri|iss)=[^&#]*/g,
     (parameter, name: string) => {

@@ -11,7 +11,7 @@ import { isLoopback } from "../../wire/hosts.ts";
 import { arrayAt, isObject, parseJson, stringAt } from "../../wire/json.ts";
 import { isResourceMetadata, isServerMetadata, webUrl } from "../../wire/well-known.ts";
 import type { RequestHead } from "../passage.ts";
-import { editParameters, listing, Mirrors, type Edit } from "./mirrors.ts";
+import { editParameters, listing, Mirrors, type UrlRewrite } from "./mirrors.ts";
 
 /** What a URL is for. `form` is any endpoint that takes a form, such as the token endpoint. */
 export type Endpoint = "metadata" | "registration" | "authorization" | "form";
@@ -82,11 +82,11 @@ export class LoginRelay {
     return this.#endpoints.get(place) ?? (isDocument ? "metadata" : undefined);
   }
 
-  readonly forCapture: Edit = (name, url) =>
+  readonly forCapture: UrlRewrite = (name, url) =>
     translated(name, url, this.#servers.toReal, this.#callbacks.toReal);
-  readonly forServer: Edit = (name, url) =>
+  readonly forServer: UrlRewrite = (name, url) =>
     translated(name, url, this.#servers.toReal, this.#callbacks.toOurs);
-  readonly forClient: Edit = (name, url) =>
+  readonly forClient: UrlRewrite = (name, url) =>
     translated(name, url, this.#servers.toOurs, this.#callbacks.toReal);
 
   /** The head of an MCP server's answer as the client is to get it, if that differs. */

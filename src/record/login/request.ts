@@ -9,14 +9,14 @@ import { header, isChunked, withHeader, withoutHeader, type Header } from "../..
 import { parseJson } from "../../wire/json.ts";
 import type { RequestHead } from "../passage.ts";
 import { unreached, type Upstream } from "../upstream.ts";
-import { editParameters, listing, type Edit } from "./mirrors.ts";
+import { editParameters, listing, type UrlRewrite } from "./mirrors.ts";
 import type { Endpoint, LoginRelay } from "./relay.ts";
 import { MAX_LOGIN_BYTES, reframed, responseBytes, sendWhole, type WholeResponse } from "./send.ts";
 
 const NOTHING = Buffer.alloc(0);
 const some = (rewritten: Rewrite[]) => (rewritten.length > 0 ? rewritten : undefined);
 
-function editBody(body: Buffer, edit: Edit): Buffer {
+function editBody(body: Buffer, edit: UrlRewrite): Buffer {
   if (!isUtf8(body)) return body;
   const [, mark = "", text = ""] = /^(\uFEFF?)(.*)$/s.exec(body.toString()) ?? [];
   const edited = parseJson(text).ok
@@ -25,7 +25,7 @@ function editBody(body: Buffer, edit: Edit): Buffer {
   return edited === text ? body : Buffer.from(mark + edited);
 }
 
-function editLocation(headers: Header[], edit: Edit): Header[] {
+function editLocation(headers: Header[], edit: UrlRewrite): Header[] {
   const location = header(headers, "location");
   if (location === undefined) return headers;
   return withHeader(headers, "location", editParameters(edit("Location", location), edit));
@@ -99,7 +99,10 @@ export class LoginRequest {
 
   #callbacksIn(body: Buffer): string[] {
     const found: string[] = [];
-    const note: Edit = (name, url) => (name.startsWith("redirect_uri") && found.push(url), url);
+    const note: UrlRewrite = (name, url) => (
+      name.startsWith("redirect_uri") && found.push(url),
+      url
+    );
     editParameters(this.head.url, note);
     editBody(body, note);
     return found.filter((url) => url !== "");

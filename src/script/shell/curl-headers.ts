@@ -3,7 +3,7 @@ import type { Exchange, HttpExchange } from "../../capture/exchange.ts";
 import { header, isChunked, isToken, sameName } from "../../wire/headers.ts";
 import type { RecordedRequest } from "../recorded.ts";
 import { hasSlot } from "../slots.ts";
-import type { Variables } from "./variables.ts";
+import type { ShellVariables } from "./variables.ts";
 import { word } from "./words.ts";
 
 /** The headers that curl manages, as it spells them. */
@@ -55,7 +55,7 @@ function mayExplainRefusal({ request, response }: HttpExchange, name: string): b
 
 interface HeaderContext {
   url: URL;
-  variables: Variables;
+  variables: ShellVariables;
   exact: ExactHeaders;
 }
 

@@ -6,13 +6,13 @@ import { hasSlot } from "../slots.ts";
 import { headerWords, type ExactHeaders } from "./curl-headers.ts";
 import { assigned, filterFor, ofResponse, pipedThrough, takeFrom } from "./filters.ts";
 import { atOnce, isHarmless, MOST_TRIES, sideBySide, untilStatus } from "./repeat.ts";
-import type { Variables } from "./variables.ts";
+import type { ShellVariables } from "./variables.ts";
 import { commandLines, fitsOneWord, printf, sleep, word, type Part } from "./words.ts";
 
 export interface CurlContext {
   /** The URL that `$URL` stands for. */
   url: URL;
-  variables: Variables;
+  variables: ShellVariables;
   exact: ExactHeaders;
   /** Whether a step's answer is printed. Those of the last step and of open streams always are. */
   shows: (step: RecordedRequest) => boolean;

@@ -7,13 +7,13 @@ import { messagesIn } from "../../wire/jsonrpc.ts";
 import { messagesReceived } from "../received.ts";
 import { recordedSteps, type RecordedLine } from "../recorded.ts";
 import { filterFor, takeFrom } from "./filters.ts";
-import type { Variables } from "./variables.ts";
+import type { ShellVariables } from "./variables.ts";
 import { commandLines, fitsOneWord, printf, sleep, word } from "./words.ts";
 
 export interface PipeContext {
   /** The shell words that start the server. */
   launch: string[];
-  variables: Variables;
+  variables: ShellVariables;
   /** A shell variable that names a folder for the server's output. */
   saveIn?: string;
 }
@@ -37,7 +37,7 @@ const awaitAnswers = (out: string) => [
   "}",
 ];
 
-function writeLines(text: string, variables: Variables): string[] {
+function writeLines(text: string, variables: ShellVariables): string[] {
   const line = variables.partsOf(text.slice(0, -1));
   if (text.endsWith("\n") && fitsOneWord(line)) return [`printf '%s\\n' ${word(line)}`];
   // Some shells flush after each line, and dd joins the lines into one write again.
@@ -67,7 +67,11 @@ function warmedUp(exchanges: readonly StdioExchange[]): readonly StdioExchange[]
   return [{ transport: "stdio", at: 0, writes, lines: ['"result"'] }, ...exchanges];
 }
 
-function stepLines(steps: readonly RecordedLine[], variables: Variables, out: string): string[] {
+function stepLines(
+  steps: readonly RecordedLine[],
+  variables: ShellVariables,
+  out: string,
+): string[] {
   let [due, awaited, asked] = [0, 0, 0];
   return steps.flatMap((step, index) => {
     const { exchange, writes, gives } = step;

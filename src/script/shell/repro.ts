@@ -7,7 +7,7 @@ import { ALL_EXACT, decidingHeaders } from "./curl-headers.ts";
 import { curlLines } from "./curl.ts";
 import { pipeLines } from "./pipe.ts";
 import { isHarmless, untilStatus } from "./repeat.ts";
-import { Variables } from "./variables.ts";
+import { ShellVariables } from "./variables.ts";
 import { word } from "./words.ts";
 
 export interface ReproOptions {
@@ -59,7 +59,7 @@ function holdsEvidence(exchanges: HttpExchange[], marks: readonly string[] = [])
 function httpLines(
   exchanges: HttpExchange[],
   target: ReportTarget | undefined,
-  variables: Variables,
+  variables: ShellVariables,
   options: ReproOptions,
 ): string[] {
   const posted = exchanges.find(({ request }, at) => request.method === "POST" || at === 0);
@@ -90,7 +90,7 @@ function httpLines(
 function stdioLines(
   exchanges: readonly Exchange[],
   target: ReportTarget | undefined,
-  variables: Variables,
+  variables: ShellVariables,
   options: ReproOptions,
 ): string[] {
   const known = target?.kind === "stdio" ? target : undefined;
@@ -120,7 +120,7 @@ export function reproOf(
   options: ReproOptions = {},
 ): string {
   if (exchanges.length === 0) return "";
-  const variables = new Variables();
+  const variables = new ShellVariables();
   const http = exchanges.filter((exchange) => exchange.transport === "http");
   const lines =
     http.length > 0

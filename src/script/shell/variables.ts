@@ -17,7 +17,7 @@ const STEMS: Record<Issued["kind"], string> = {
   id: "REQUEST_ID",
 };
 
-export class Variables {
+export class ShellVariables {
   readonly #carried = new Map<string, string>();
   readonly #secrets = new Map<string, string>();
   readonly #counts = new Map<string, number>();

@@ -5,11 +5,16 @@ import { METHODS } from "../../spec/shapes/methods.ts";
 import { header, isFieldValue, isToken, type Header } from "../../wire/headers.ts";
 import { brief, stringAt } from "../../wire/json.ts";
 import { messagesIn } from "../../wire/jsonrpc.ts";
-import { grouped, isKept, type Feature, type Reducible, type Selection } from "./feature.ts";
+import { grouped, isKept, type Feature, type Reducible, type FeatureAmounts } from "./feature.ts";
 import { frameFeatures, framing, messageFeatures, phraseFor } from "./piece-features.ts";
 import { plainResult } from "./plain.ts";
 import { BLANK, type PlaybackScript, type ServedAnswer, type ServedPart } from "./playback.ts";
-import { labelOf, type Piece, type RecordedAnswer, type RecordedSession } from "./recorded.ts";
+import {
+  labelOf,
+  type AnswerPiece,
+  type RecordedAnswer,
+  type RecordedSession,
+} from "./recorded.ts";
 
 /** A shorter wait is the network's, and is not played. */
 const NOTICED_MS = 300;
@@ -223,7 +228,7 @@ function recordedFeatures(answer: RecordedAnswer, setting: Setting): Reducible<S
       : undefined;
   const heading = headFeatures(answer);
 
-  const write = (selection: Selection): ServedAnswer => {
+  const write = (selection: FeatureAmounts): ServedAnswer => {
     const asJson = streamed !== undefined && !isKept(selection, streamed);
     const written = parts.flatMap((part) => part.write(selection, asJson) ?? []);
     const staysOpen =
@@ -261,7 +266,7 @@ function recordedFeatures(answer: RecordedAnswer, setting: Setting): Reducible<S
 
 /** `content` holds the features that do not depend on the answer being a stream. */
 function partFeatures(
-  piece: Piece,
+  piece: AnswerPiece,
   answer: RecordedAnswer,
   form: RecordedAnswer["form"],
   delay: Reducible<number | undefined>,
@@ -269,7 +274,7 @@ function partFeatures(
 ): {
   content: Feature[];
   framing: Feature[];
-  write(selection: Selection, asJson: boolean): ServedPart | undefined;
+  write(selection: FeatureAmounts, asJson: boolean): ServedPart | undefined;
 } {
   if (form === "events" && /^event: ?endpoint/m.test(piece.text)) {
     const text = piece.text.replace(ABSOLUTE, BLANK.origin);
@@ -279,7 +284,7 @@ function partFeatures(
   const frame = frameFeatures(piece, form);
   const split = piece.split ? framing("a message that arrives in more than one read") : undefined;
   const content = [...message.features, ...(split ? [split] : []), ...delay.features];
-  const write = (selection: Selection, asJson: boolean): ServedPart => {
+  const write = (selection: FeatureAmounts, asJson: boolean): ServedPart => {
     const data = message.write(selection);
     return {
       text: asJson ? data : piece.message ? frame.write(selection)(data) : piece.text,

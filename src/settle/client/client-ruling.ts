@@ -77,14 +77,14 @@ function dutyFor(causes: Cause[], smallest: string): Clause | undefined {
   return inSchema && !mayRefuse ? jsonSchemaClauses.defaultSupported : undefined;
 }
 
-export interface Recorded {
+export interface JudgedRecording {
   frames: Frame[];
   revision: Revision | undefined;
   /** What the rules find against the server in the recording. */
   breaches: Result[];
 }
 
-export function ruleOn(outcome: TrialOutcome, recorded: Recorded): Ruling | Referral {
+export function ruleOn(outcome: TrialOutcome, recorded: JudgedRecording): Ruling | Referral {
   const { smallest, causes, control, mended, attempts, controlAttempts } = outcome;
   const [first] = causes;
   if (!first || !control) {

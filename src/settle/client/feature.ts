@@ -24,12 +24,12 @@ export interface Feature {
 }
 
 /** How much is kept of some features, where 0 is none. All others are kept whole. */
-export type Selection = ReadonlyMap<Feature, number>;
+export type FeatureAmounts = ReadonlyMap<Feature, number>;
 
-export const isKept = (selection: Selection, feature: Feature | undefined): boolean =>
+export const isKept = (selection: FeatureAmounts, feature: Feature | undefined): boolean =>
   feature !== undefined && selection.get(feature) !== 0;
 
-export function without(selection: Selection, features: Iterable<Feature>): Selection {
+export function without(selection: FeatureAmounts, features: Iterable<Feature>): FeatureAmounts {
   const fewer = new Map(selection);
   for (const feature of features) fewer.set(feature, 0);
   return fewer;
@@ -42,7 +42,7 @@ export function descendantsOf(features: readonly Feature[]): Feature[] {
 /** Something that can be written with any selection of its features. */
 export interface Reducible<Written> {
   features: Feature[];
-  write(selection: Selection): Written;
+  write(selection: FeatureAmounts): Written;
 }
 
 /** The features under one group. Removing the group removes each of them. */

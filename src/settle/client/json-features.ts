@@ -7,7 +7,7 @@ import { getNodeValue, parseTree, type Node } from "jsonc-parser";
 import type { Revision } from "../../spec/revisions.ts";
 import type { Shape } from "../../spec/shapes/shape.ts";
 import { brief, formatPath, stringAt, type JsonPath } from "../../wire/json.ts";
-import { grouped, isKept, type Feature, type Reducible, type Selection } from "./feature.ts";
+import { grouped, isKept, type Feature, type Reducible, type FeatureAmounts } from "./feature.ts";
 import { demandsOn, meets, plainOf } from "./plain.ts";
 
 export interface MessageContext {
@@ -145,7 +145,7 @@ export function jsonFeatures(
           : undefined,
       amount: isLong ? { full: value.length, unit: "characters" } : undefined,
     };
-    const write = (selection: Selection) => {
+    const write = (selection: FeatureAmounts) => {
       const length = selection.get(feature);
       if (length === undefined) return inner.write(selection);
       // A multiple of four such letters is also valid Base64.

@@ -4,11 +4,11 @@ import { METHODS } from "../../spec/shapes/methods.ts";
 import { all, anything, object, oneOf, string, type Shape } from "../../spec/shapes/shape.ts";
 import { at, brief, type JsonPath } from "../../wire/json.ts";
 import { idKey } from "../../wire/jsonrpc.ts";
-import { isKept, type Feature, type Reducible, type Selection } from "./feature.ts";
+import { isKept, type Feature, type Reducible, type FeatureAmounts } from "./feature.ts";
 import { jsonFeatures } from "./json-features.ts";
 import { resultShapes } from "./plain.ts";
 import { BLANK } from "./playback.ts";
-import type { Piece, RecordedAnswer } from "./recorded.ts";
+import type { AnswerPiece, RecordedAnswer } from "./recorded.ts";
 
 export const framing = (phrase: string): Feature => ({
   phrase,
@@ -21,7 +21,7 @@ const flaw = (phrase: string): Feature => ({ ...framing(phrase), flawed: true })
 
 const kept = (features: (Feature | undefined)[]) => features.filter((it) => it !== undefined);
 
-function shapeOf({ message }: Piece, answer: RecordedAnswer, revision: Revision): Shape {
+function shapeOf({ message }: AnswerPiece, answer: RecordedAnswer, revision: Revision): Shape {
   const jsonrpc = oneOf("2.0");
   if (message?.kind === "result") {
     const result = all(...resultShapes(answer.method, revision, message.result));
@@ -40,7 +40,7 @@ function shapeOf({ message }: Piece, answer: RecordedAnswer, revision: Revision)
 
 /** The message alone. Text that is not one message has no features. */
 export function messageFeatures(
-  piece: Piece,
+  piece: AnswerPiece,
   answer: RecordedAnswer,
   revision: Revision,
   used: ReadonlySet<string>,
@@ -75,7 +75,7 @@ export function messageFeatures(
 
 /** How a piece is framed, as features of a function that frames any text in that way. */
 export function frameFeatures(
-  { text, data }: Pick<Piece, "text" | "data">,
+  { text, data }: Pick<AnswerPiece, "text" | "data">,
   form: RecordedAnswer["form"],
 ): Reducible<(data: string) => string> {
   if (form === "body") return { features: [], write: () => (data) => data };
@@ -83,7 +83,7 @@ export function frameFeatures(
   const oddEnding = ending
     ? framing(`lines that end in ${ending === "\r" ? "CR" : "CRLF"}`)
     : undefined;
-  const newline = (selection: Selection) => (isKept(selection, oddEnding) && ending) || "\n";
+  const newline = (selection: FeatureAmounts) => (isKept(selection, oddEnding) && ending) || "\n";
   if (form === "lines") {
     const unended = text.endsWith("\n") ? undefined : flaw("a last line without a newline");
     return {
@@ -137,7 +137,10 @@ export function frameFeatures(
 }
 
 /** Names a piece that is not the response. */
-export function phraseFor({ message, text, data }: Piece, form: RecordedAnswer["form"]): string {
+export function phraseFor(
+  { message, text, data }: AnswerPiece,
+  form: RecordedAnswer["form"],
+): string {
   if (message && "method" in message) return `the ${message.kind} ${brief(message.method, 60)}`;
   if (form === "events" && data.trim() === "") {
     if (/^data/m.test(text)) return "an SSE event with empty data (a priming event)";

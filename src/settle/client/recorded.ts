@@ -13,7 +13,7 @@ import { readSse } from "../../wire/sse.ts";
 import type { RequestKey } from "./playback.ts";
 
 /** A body, an event with its framing, or a line with its newline. */
-export interface Piece {
+export interface AnswerPiece {
   text: string;
   at: number;
   /** The message in it, as text and as read. */
@@ -33,9 +33,9 @@ export interface RecordedAnswer extends RequestKey {
   form: "body" | "events" | "lines";
   /** Its pieces came on the GET stream of HTTP+SSE. */
   onStream?: boolean;
-  pieces: Piece[];
+  pieces: AnswerPiece[];
   /** The piece that responds to the request. */
-  response?: Piece;
+  response?: AnswerPiece;
   end?: { at: number; how: Ending | { exit: number } };
 }
 
@@ -68,7 +68,7 @@ class Cutter {
 
   constructor(
     private readonly form: RecordedAnswer["form"],
-    private readonly emit: (piece: Piece) => void,
+    private readonly emit: (piece: AnswerPiece) => void,
   ) {}
 
   push(frame: Bytes & { at: number }): void {
@@ -149,7 +149,7 @@ export function sessionIn(frames: readonly Frame[]): RecordedSession {
     byChannel.set(channel, answer);
     if (transport !== "http" && request) pairingOf(channel).sent(answer, messages);
   };
-  const share = (channel: number, piece: Piece, fallback: RecordedAnswer | undefined) => {
+  const share = (channel: number, piece: AnswerPiece, fallback: RecordedAnswer | undefined) => {
     const pairing = pairingOf(channel);
     const response = piece.message && isResponse(piece.message) ? piece.message : undefined;
     const asked = response && (pairing.take(response) ?? pairing.guess(response))?.by;
@@ -161,12 +161,16 @@ export function sessionIn(frames: readonly Frame[]): RecordedSession {
     if (transport === "sse" && answer.method !== "GET") answer.onStream = true;
     return true;
   };
-  const cutter = (key: string, form: RecordedAnswer["form"], emit: (piece: Piece) => void) => {
+  const cutter = (
+    key: string,
+    form: RecordedAnswer["form"],
+    emit: (piece: AnswerPiece) => void,
+  ) => {
     if (!cutters.has(key)) cutters.set(key, new Cutter(form, emit));
     return cutters.get(key) as Cutter;
   };
   /** Lines that a process wrote before it was asked anything. They go with its first answer. */
-  let unasked: Piece[] = [];
+  let unasked: AnswerPiece[] = [];
 
   for (const frame of frames) {
     const { at, channel } = frame;

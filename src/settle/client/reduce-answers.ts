@@ -3,7 +3,7 @@
  * it, and so on down. Each level costs about one bisection.
  */
 import { reduce } from "../../client/reducer.ts";
-import { without, type Feature, type Selection } from "./feature.ts";
+import { without, type Feature, type FeatureAmounts } from "./feature.ts";
 
 /** What is left at the bottom of one branch. */
 export interface Suspect {
@@ -14,11 +14,11 @@ export interface Suspect {
 }
 
 export interface Smallest {
-  selection: Selection;
+  selection: FeatureAmounts;
   suspects: Suspect[];
 }
 
-export type Fails = (selection: Selection) => Promise<boolean>;
+export type Fails = (selection: FeatureAmounts) => Promise<boolean>;
 
 /** More than this many needed at once suggests that their number or size is what matters. */
 const FEW = 7;
@@ -28,7 +28,7 @@ const PRECISION = 0.1;
 /** The client has been seen to fail with the selection that this starts from. */
 export async function reduceAnswers(
   answers: Feature[],
-  start: Selection,
+  start: FeatureAmounts,
   fails: Fails,
 ): Promise<Smallest> {
   let selection = start;
@@ -77,7 +77,7 @@ async function needsMost(kept: Feature[], fails: (subset: Feature[]) => Promise<
 /** The least amount of a feature that was seen to fail, and the most that was not. Undefined if its amount is not what matters. */
 export async function threshold(
   feature: Feature,
-  selection: Selection,
+  selection: FeatureAmounts,
   fails: Fails,
 ): Promise<{ fails: number; works: number } | undefined> {
   if (!feature.amount) return undefined;

@@ -6,7 +6,7 @@ import { captureHeader } from "../../capture/writer.ts";
 import type { Attempts, Result } from "../../results/result.ts";
 import type { ReducibleSession } from "./answer-features.ts";
 import { runPlayback, type ClientRun, type RunSettings } from "./client-run.ts";
-import { descendantsOf, without, type Feature, type Selection } from "./feature.ts";
+import { descendantsOf, without, type Feature, type FeatureAmounts } from "./feature.ts";
 import type { PlaybackScript } from "./playback.ts";
 import type { RecordedAnswer } from "./recorded.ts";
 import { reduceAnswers, threshold, type Suspect } from "./reduce-answers.ts";
@@ -109,7 +109,7 @@ export class ClientTrial {
   }
 
   /** Where the client left before a response, it may fail just the same with one. Rules can then judge the rest. */
-  async #start(): Promise<Selection> {
+  async #start(): Promise<FeatureAmounts> {
     const lacks = descendantsOf(this.session.features).filter(({ cutShort }) => cutShort);
     const completed = without(new Map(), lacks);
     const run = await this.#play(completed);
@@ -119,7 +119,7 @@ export class ClientTrial {
   }
 
   /** A reduction must not bring in a fault that the server did not make. */
-  readonly #fails = async (selection: Selection): Promise<boolean> => {
+  readonly #fails = async (selection: FeatureAmounts): Promise<boolean> => {
     if (this.runs >= MOST_RUNS) return false;
     const { likeness, breaches } = await this.#play(selection);
     const known = this.#unreduced.map(({ check }) => check);
@@ -130,7 +130,10 @@ export class ClientTrial {
   };
 
   /** The innermost feature of a branch whose removal gets the client past the failure. */
-  async #causeAmong({ chain, crowd }: Suspect, selection: Selection): Promise<Cause | undefined> {
+  async #causeAmong(
+    { chain, crowd }: Suspect,
+    selection: FeatureAmounts,
+  ): Promise<Cause | undefined> {
     const answer = chain[0] && this.session.answerOf.get(chain[0]);
     const innermost = chain.at(-1);
     if (!answer || !innermost) return undefined;
@@ -152,7 +155,7 @@ export class ClientTrial {
   }
 
   /** All that was recorded, but for a cause and its like. */
-  #mending({ feature, count }: Cause, suspects: Suspect[]): Selection {
+  #mending({ feature, count }: Cause, suspects: Suspect[]): FeatureAmounts {
     if (count !== undefined) {
       const crowd = suspects.find(({ chain }) => chain.at(-1) === feature)?.crowd ?? [];
       const kept = new Set(crowd.slice(0, -1));
@@ -167,7 +170,7 @@ export class ClientTrial {
   }
 
   /** Selections that come to the same bytes share one run. */
-  async #play(selection: Selection): Promise<PlayedRun> {
+  async #play(selection: FeatureAmounts): Promise<PlayedRun> {
     const script = this.session.write(selection);
     const key = createHash("sha256").update(JSON.stringify(script)).digest("hex");
     const run = this.#played.get(key) ?? (await this.#run(script, this.#quickHangMs()));
