@@ -192,10 +192,16 @@ export class Redactor {
     this.#sawEndpointEvent ||= /^event: ?endpoint\r?$/m.test(text);
   }
 
+  /** The address in an endpoint event loses what the client's requests to it lose, so they still agree. */
+  #inEndpoint(text: string): string {
+    return text.replace(/(?<=^data: ?)[^\s"?[{]*\?\S+/gm, (url) => swapInAddress(url, this.#swap));
+  }
+
   /** `inGrant` says that `code` and its like are secrets, whatever stands beside them. */
-  #text(text: string, context: TextKind, inGrant = false): string {
-    this.#known.reserve(text);
-    this.#noteEndpoint(text);
+  #text(written: string, context: TextKind, inGrant = false): string {
+    this.#known.reserve(written);
+    this.#noteEndpoint(written);
+    const text = this.#sawEndpointEvent ? this.#inEndpoint(written) : written;
     const isWhole = /^\s*[[{"]/.test(text);
     const suspect = inGrant || mayHoldSecret(text) || this.#known.mayBeIn(text);
     if (suspect && isWhole && parseJson(text).ok) return this.#json(text, context, inGrant);

@@ -106,3 +106,16 @@ export function refusesSession(status: number | undefined, body: string): boolea
     (status === 400 && /session|initiali[sz]|transport/i.test(body.slice(0, 2000)))
   );
 }
+
+/** With two instances taken at random, this many requests miss the pattern about once in 300 times. */
+export const AFFINITY_PROBES = 12;
+
+/** A session that has ended stays refused, so one that comes back is on another instance. */
+export function comesBack<T>(
+  answers: T[],
+  refused: (answer: T) => boolean,
+  accepted: (answer: T) => boolean,
+): boolean {
+  const first = answers.findIndex(refused);
+  return first !== -1 && answers.slice(first).some(accepted);
+}

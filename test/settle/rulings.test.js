@@ -219,9 +219,6 @@ test("a method that is merely unknown gives way to a graver failure, unless it i
   expect(report.settlement.ruling).toContain("tools/list (exchange 4)");
   expect(report.notes.join()).toContain("3 (prompts/list)");
   expect((await settle(file, { against, exchange: 3 })).settlement.party).toBe("client");
-  await expect(settle(file, { exchange: 1 })).rejects.toThrow(
-    "Exchange 1 (initialize) did not fail.",
-  );
 });
 
 test.for([

@@ -1,5 +1,6 @@
 /** A server may end a session at any time. We then start another, as a client must, and blame nobody. */
 import type { Answer } from "../../client/answer.ts";
+import { refusesSession } from "../../client/deployment.ts";
 import type { Edit } from "../../client/draft.ts";
 import type { Session } from "../../client/session.ts";
 import { HEADER } from "../../spec/names.ts";
@@ -11,6 +12,8 @@ export interface Renewal {
   /** A greeted session like the one that has ended. */
   reopen(): Promise<Session>;
   onEnded(): void;
+  /** A request with our id was refused as if the session were unknown. */
+  onRefused(): void;
 }
 
 /** Makes `session` carry on under a new id when the server has ended it. */
@@ -32,10 +35,17 @@ export function keepRenewed(session: Session, renewal: Renewal): void {
 
   session.recover = (answer) => {
     if (session.id !== undefined) ours.add(session.id);
+    if (sentWith(answer, ours) && refusesSession(answer.status, answer.body)) renewal.onRefused();
     const id = refusedId(answer);
     if (id === undefined || !ours.has(id)) return false;
     return (queue = queue.then(() => renew(id)));
   };
+}
+
+function sentWith({ exchange, request }: Answer, ids: Set<string>): boolean {
+  if (exchange.transport !== "http" || request?.method === "initialize") return false;
+  const { method, headers } = exchange.request;
+  return method === "POST" && ids.has(header(headers, HEADER.session) ?? "");
 }
 
 function refusedId({ status, exchange }: Answer): string | undefined {

@@ -1,5 +1,6 @@
 /** One revision of one server: the session that experiments share, and the context that each gets. */
 import type { Answer } from "../../client/answer.ts";
+import { refusesSession } from "../../client/deployment.ts";
 import type { Dialer, DialOptions } from "../../client/dialer.ts";
 import type { Contact } from "../../client/greeting.ts";
 import { sleep } from "../../client/link.ts";
@@ -11,6 +12,7 @@ import type { Timeline } from "../../results/timeline.ts";
 import type { Revision } from "../../spec/revisions.ts";
 import { sessionFor, type ExperimentContext, type Scheduling } from "../experiment.ts";
 import { inconclusive, EndAttempt } from "../outcome.ts";
+import { SESSION_NOTES } from "./affinity.ts";
 import type { CheckOptions } from "./options.ts";
 import type { SafeCalls } from "../safe-calls.ts";
 import type { Launcher } from "./launcher.ts";
@@ -33,6 +35,8 @@ export interface CheckRun {
   initializeAnswer?: Answer;
   /** The first thing that kept us from a whole verdict. */
   problem?: Problem;
+  /** A session that we had not ended was refused as unknown. */
+  sessionRefused?: boolean;
 }
 
 const NOTHING: Listing = { items: [], pages: [], ended: "complete" };
@@ -77,7 +81,7 @@ export class RevisionRun {
       if (last || !(first ?? second.greeting)?.failure) break;
     }
     this.parallelSessions = false;
-    this.run.notes.add("The server holds one session at a time, so it serves only one client.");
+    this.run.notes.add(SESSION_NOTES.single);
     await this.ensureSession();
   }
 
@@ -177,9 +181,10 @@ export class RevisionRun {
     keepRenewed(session, {
       blank: () => dialer.dial(session.revision, this.contact.options),
       reopen: () => this.#open({ ...more, revision: session.revision }),
+      onRefused: () => (this.run.sessionRefused = true),
       onEnded: () => {
         this.ended++;
-        notes.add("The server ended sessions that were in use, as it may, and we started others.");
+        notes.add(SESSION_NOTES.ended);
       },
     });
     return session;
@@ -217,6 +222,7 @@ export class RevisionRun {
   #giveUp(session: Session, answer: Answer | undefined): void {
     const problem = problemOf(session, answer);
     this.down = problem.cause;
+    this.run.sessionRefused ||= refusesSession(answer?.status, answer?.body ?? "");
     this.run.problem ??= problem;
   }
 }

@@ -6,7 +6,9 @@ import type { Contact } from "../../client/greeting.ts";
 import type { Target } from "../../client/target.ts";
 import type { Report } from "../../results/report.ts";
 import { makeReport } from "../../results/summary.ts";
+import type { Problem } from "../../results/run.ts";
 import { REVISIONS } from "../../spec/revisions.ts";
+import { allowingForInstances, lackOfAffinity, SESSION_NOTES } from "./affinity.ts";
 import type { CheckOptions } from "./options.ts";
 import { peerOf, problemIn, notesOnClientsServed, reportTargetOf } from "./server-summary.ts";
 import { RevisionRun, type CheckRun } from "./revision-run.ts";
@@ -67,8 +69,11 @@ export async function runChecks(
   };
   dialer.onMessage = (session, message) => run.calls.hear(session, message);
   let contacts: Contact[];
+  let noAffinity: Problem | undefined;
   try {
     contacts = await work(run, plan);
+    const stateful = contacts.find(({ speaks, session }) => speaks && session.id !== undefined);
+    if (run.sessionRefused && stateful) noAffinity = await lackOfAffinity(dialer, stateful);
   } catch (error) {
     throw recording.redactor.error(error);
   } finally {
@@ -77,7 +82,12 @@ export async function runChecks(
 
   const { results: judged, writeError, unread } = recording.finish();
   if (writeError) run.notes.add(`The capture is incomplete. ${writeError.message}`);
-  const results = plan.results(judged, recording.answered);
+  let results = plan.results(judged, recording.answered);
+  if (noAffinity) {
+    run.problem = noAffinity;
+    results = results.map(allowingForInstances);
+    for (const note of Object.values(SESSION_NOTES)) run.notes.delete(note);
+  }
   const interrupted = { cause: "The run was interrupted.", next: nextStepFor(ABORTED) };
   const server = peerOf(contacts);
   const report = makeReport({

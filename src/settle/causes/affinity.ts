@@ -1,5 +1,5 @@
 import { deploymentChecks } from "../../checks/settle/deployment.ts";
-import { refusesSession, settingFor } from "../../client/deployment.ts";
+import { AFFINITY_PROBES, comesBack, refusesSession, settingFor } from "../../client/deployment.ts";
 import { methodOf, type Step } from "../../script/step.ts";
 import { sameName, type Header } from "../../wire/headers.ts";
 import { opens, sessionIdOf } from "../outcome/session.ts";
@@ -7,24 +7,17 @@ import type { LiveServer } from "../play/live-server.ts";
 import type { Turn } from "../read/turns.ts";
 import { proxyNamed, rulingFor, type KnownCause } from "./cause.ts";
 
-/** With two instances taken at random, this many miss the pattern about once in 300 times. */
-const PINGS = 12;
-
 const refused = ({ head, text }: Turn) => refusesSession(head?.status, text);
 const accepted = ({ head }: Turn) => head !== undefined && head.status < 300;
 
-/** A session that has ended stays refused, so one that comes back is on another instance. */
-function comesBack(turns: Turn[]): boolean {
-  const first = turns.findIndex(refused);
-  return first !== -1 && turns.slice(first).some(accepted);
-}
+const spread = (turns: Turn[]) => comesBack(turns, refused, accepted);
 
 /** The same request many times, each on a connection of its own, since some balance by those. */
 function pings(live: LiveServer): Step[] {
   const anew = (line: Header): Header =>
     sameName(line[0], "connection") ? [line[0], "close"] : line;
   return live
-    .byHand(Array<string>(PINGS).fill("ping"))
+    .byHand(Array<string>(AFFINITY_PROBES).fill("ping"))
     .filter((step) => !live.script.stream || step.verb === "GET" || methodOf(step) === "ping")
     .map((step) => ({ ...step, failed: true, headers: step.headers.map(anew) }));
 }
@@ -49,10 +42,10 @@ export const affinity: KnownCause = async (context) => {
             ({ message }) => message.kind === "result" || message.code !== -32601,
           ),
       );
-  if (!comesBack(seen)) return undefined;
+  if (!spread(seen)) return undefined;
   const direct = await live?.direct?.once(pings(live));
   const proxy = proxyNamed(context, front);
-  const byProxy = direct ? !comesBack(pingsIn(direct.turns)) : proxy !== undefined;
+  const byProxy = direct ? !spread(pingsIn(direct.turns)) : proxy !== undefined;
   const failed = seen.filter(refused).length;
   const upToRefusal = front?.turns.slice(0, front.turns.findLastIndex(refused) + 1);
   return rulingFor(context, {
@@ -67,6 +60,8 @@ export const affinity: KnownCause = async (context) => {
     fix: settingFor("affinity", byProxy ? proxy : undefined),
     attempts: { made: seen.length, failed },
     trial: upToRefusal,
-    repro: turn.stream ? {} : { tries: PINGS, assertion: "all(.answers[]; .status < 300)" },
+    repro: turn.stream
+      ? {}
+      : { tries: AFFINITY_PROBES, assertion: "all(.answers[]; .status < 300)" },
   });
 };

@@ -49,8 +49,10 @@ export const clientOnOldTransport: KnownCause = async (context) => {
 };
 
 export const serverOnOldTransport: KnownCause = async (context) => {
-  const { dispute, live } = context;
+  const { file, dispute, live } = context;
   const { turn, symptom } = dispute;
+  // A client that has been told an endpoint is on HTTP+SSE itself.
+  if (file.turns.some((other) => other.at < turn.at && endpointNamedBy(other))) return undefined;
   const turnedAway =
     [400, 404, 405].includes(symptom.status ?? 0) || /^event: ?endpoint/m.test(turn.text);
   if (!live || turn.step.verb !== "POST" || !atOpening(context) || !turnedAway) return undefined;

@@ -6,7 +6,7 @@ import type { SessionFile } from "../read/session-file.ts";
 import { asks, endpointNamedBy, paramsIn, pathOf, type Turn } from "../read/turns.ts";
 import { failureAt, waitedMs, type SessionFailure } from "./dispute.ts";
 import { isUse, succeeded } from "./job.ts";
-import { agentOf, eraOfTurn, opens, REACH, sessionIdOf } from "./session.ts";
+import { agentOf, eraOfTurn, issuedBy, opens, REACH, sessionIdOf } from "./session.ts";
 import { symptomOf, type Symptom } from "./symptom.ts";
 
 /** A shorter wait may be the end of the capture, or a user who changed their mind. */
@@ -37,12 +37,18 @@ function find(file: SessionFile): SessionFailure[] {
   const { turns } = file;
   const symptoms = new Map(turns.map((turn) => [turn, symptomOf(turn)]));
   const firstUse = turns.findIndex((turn) => isUse(turn) && succeeded(turn));
+  const openedAt = new Map(turns.filter(opens).map((turn) => [issuedBy(turn), turn.at]));
+  /** A session that was already open beside this turn's is no sequel to it. */
+  const isBeside = (other: Turn, turn: Turn) => {
+    const [id, own] = [sessionIdOf(other), sessionIdOf(turn)];
+    return id && own && id !== own && (openedAt.get(id) ?? Infinity) < turn.at;
+  };
   return turns.flatMap((turn, index) => {
     const symptom = symptoms.get(turn);
     if (!symptom) return [];
     const later = turns
       .slice(index + 1, index + 1 + REACH)
-      .filter((other) => agentOf(other) === agentOf(turn));
+      .filter((other) => agentOf(other) === agentOf(turn) && !isBeside(other, turn));
     const aftermath = {
       turn,
       symptom,

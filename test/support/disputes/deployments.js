@@ -69,13 +69,13 @@ export function sdkOne({ edit, before, transport: options } = {}) {
 export const sdkTwo = (options) =>
   listen(toNodeHandler(createMcpHandler(() => shop(ServerTwo), options)));
 
-export function sdkOnOldTransport({ before } = {}) {
+export function sdkOnOldTransport({ before, endpoint = "/messages" } = {}) {
   const transports = new Map();
   return listen(async (request, response) => {
     if (before?.(request, response)) return;
     const { pathname, searchParams } = new URL(request.url, "http://127.0.0.1");
     if (request.method === "GET" && pathname === "/sse") {
-      const transport = new SSEServerTransport("/messages", response);
+      const transport = new SSEServerTransport(endpoint, response);
       transports.set(transport.sessionId, transport);
       return shop(ServerOne).connect(transport);
     }
