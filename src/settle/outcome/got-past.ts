@@ -48,7 +48,10 @@ function find(file: SessionFile): SessionFailure[] {
     if (!symptom) return [];
     const later = turns
       .slice(index + 1, index + 1 + REACH)
-      .filter((other) => agentOf(other) === agentOf(turn) && !isBeside(other, turn));
+      .filter(
+        (other) =>
+          (isLoginProbe(turn) || agentOf(other) === agentOf(turn)) && !isBeside(other, turn),
+      );
     const aftermath = {
       turn,
       symptom,
@@ -63,6 +66,12 @@ function find(file: SessionFile): SessionFailure[] {
     if (WAYS_PAST.some((way) => way(aftermath))) return [];
     return [{ ...failureAt(turn, symptom), weak: isWeak(aftermath) }];
   });
+}
+
+/** A GET that only asks whether a login is needed. It often comes from another HTTP library. */
+function isLoginProbe(turn: Turn): boolean {
+  const { verb, headers } = turn.step;
+  return verb === "GET" && !sessionIdOf(turn) && /json/i.test(header(headers, "accept") ?? "");
 }
 
 const WAYS_PAST = [retried, redirected, fellBack, restarted, didWithout, changedItsMind];
