@@ -33,7 +33,7 @@ const ALL = {
   "SDK 2.x": works(at(sdkTwo)),
   "SDK 1.x behind nginx": works(nginx("")),
   "SDK 1.x on HTTP+SSE": works(at(sdkOnOldTransport)),
-  "the Python SDK": { ...works(at(pythonServer)), job: { calls: [] } },
+  "the Python SDK": { ...works(at(pythonServer)), job: { calls: [["find", { region: "north" }]] } },
   "nginx's limit on a body": {
     deploy: unnamed(nginx("client_max_body_size 2k;")),
     job: { calls: [["price", { item: "tea ".repeat(1000) }]] },

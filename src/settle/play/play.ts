@@ -57,7 +57,12 @@ export class PreparedReplay {
     return this.#player.failure !== undefined;
   }
 
-  async play(steps: Step[], patience: Patience): Promise<ReplayRun> {
+  /** The session is closed when it has been played, and `beforeClose` has resolved. */
+  async play(
+    steps: Step[],
+    patience: Patience,
+    beforeClose?: () => Promise<void>,
+  ): Promise<ReplayRun> {
     const from = steps.reduce((sum, { pauseMs }) => sum + pauseMs, this.#tape.now());
     try {
       const { turns, stopped } = await this.#send(steps, patience);
@@ -75,6 +80,7 @@ export class PreparedReplay {
           : outcome(turns, steps, failure)),
       };
     } finally {
+      await beforeClose?.();
       await this.close();
     }
   }

@@ -95,9 +95,16 @@ export class Replays {
   }
 
   async #twoAtOnce(steps: Step[]): Promise<boolean> {
+    // The first to finish stays alive for the other, or a slow start would keep them apart.
+    let releaseFirst: (() => void) | undefined;
+    const meet = () =>
+      new Promise<void>((resolve) => {
+        if (releaseFirst) resolve(releaseFirst());
+        else releaseFirst = resolve;
+      });
     const runs = await Promise.all([
-      this.#play(steps, this.patience),
-      this.#play(steps, this.patience),
+      this.#play(steps, this.patience, meet),
+      this.#play(steps, this.patience, meet),
     ]);
     const fine = runs.every(({ symptom }) => !symptom);
     if (fine) this.runsOf(steps).push(...runs);
@@ -105,13 +112,17 @@ export class Replays {
   }
 
   /** Starting a command takes most of a replay's time, so the next one starts during this one. */
-  async #play(steps: Step[], patience: Patience): Promise<ReplayRun> {
+  async #play(
+    steps: Step[],
+    patience: Patience,
+    beforeClose?: () => Promise<void>,
+  ): Promise<ReplayRun> {
     this.count++;
     this.onRun();
     if (this.#spare?.exited) [this.#spare, this.#parallel] = [undefined, false];
     const replay = this.#spare ?? new PreparedReplay(this.target, this.signal);
     this.#spare = this.#parallel ? new PreparedReplay(this.target, this.signal) : undefined;
-    const run = await replay.play(steps, patience);
+    const run = await replay.play(steps, patience, beforeClose);
     this.#countCalls(run);
     return run;
   }

@@ -12,6 +12,7 @@ const lock = process.argv[3];
 if (lock) {
   closeSync(openSync(lock, "wx"));
   process.on("exit", () => rmSync(lock));
+  process.on("SIGTERM", () => process.exit());
 }
 
 function take(line) {
