@@ -40,7 +40,7 @@ export async function lackOfAffinity(
   if (!comesBack(answers, refused, ({ ok }) => ok)) return undefined;
   const count = answers.filter(refused).length;
   return {
-    cause: `The deployment spreads one session over several instances, with no affinity. Of ${answers.length} equal requests in one session, ${count} were refused as if it were unknown, with accepted ones in between.`,
+    cause: `The deployment spreads one session over several instances, with no affinity. It refused ${count} of ${answers.length} equal requests in one session as if that were unknown, with accepted ones in between.`,
     next: settingFor("affinity", proxyIn(session.greeting?.headers ?? [])),
   };
 }
