@@ -150,6 +150,29 @@ export const featuresRules = rules([
   "client/cursor-followed",
 ]);
 
+export const taskExtensionRules = rules([
+  "tasks/only-if-declared",
+  "tasks/result-type",
+  "tasks/shape",
+  "tasks/tool-error-completes",
+  "tasks/acknowledged",
+  "tasks/durable",
+  "tasks/kept",
+  "tasks/input-keys",
+  "tasks/input-declared",
+  "tasks/declaration-required",
+  "tasks/ids",
+  "tasks/times",
+  "tasks/statuses",
+  "subscriptions/only-requested",
+  "client/mirrored-headers",
+  "client/elicitation-answer",
+  "client/task-extension-declared",
+  "client/task-input-once",
+  "client/task-polling",
+  "client/task-cancelled-by-request",
+]);
+
 export const tasksRules = rules([
   "tasks/created",
   "client/task-created",

@@ -63,6 +63,23 @@ async function forgetsCancelledTask(session) {
   return !(await session.request("tasks/get", { taskId })).ok;
 }
 
+/** The status of a task of the extension, just after one request about it. */
+async function statusAfter(session, method, params) {
+  const capabilities = { elicitation: {}, extensions: { "io.modelcontextprotocol/tasks": {} } };
+  const _meta = { "io.modelcontextprotocol/clientCapabilities": capabilities };
+  const { taskId } = (await session.request("tools/call", { name: "audit_orders", _meta })).result;
+  await session.request(method, { taskId, ...params, _meta });
+  return (await session.request("tasks/get", { taskId, _meta })).result.status;
+}
+
+const runsOnWhenCancelled = async (session) =>
+  (await statusAfter(session, "tasks/cancel")) === "input_required";
+
+const asksOnWhenAnswered = async (session) =>
+  (await statusAfter(session, "tasks/update", {
+    inputResponses: { auditor: { action: "decline" } },
+  })) === "input_required";
+
 async function endsGetStream(session) {
   const stream = await session.http("GET");
   return stream.until(() => stream.exchange.response.body?.includes("retry: 50"), 2000);
@@ -191,6 +208,10 @@ export const SIGNS = {
   "apps/unlisted-blob": shows(/profile=mcp-app".*"blob":"77u/),
   "apps/flat-link": shows(/"_meta":\{"ui\/resourceUri"/),
 
+  "tasks/extension-offered": shows(/"method":"notifications\/tasks"/),
+  "tasks/cancellation-ignored": byHand(runsOnWhenCancelled, { revision: "2026-07-28" }),
+  "tasks/update-delayed": byHand(asksOnWhenAnswered, { revision: "2026-07-28" }),
+  "tasks/times-change": shows(/"ttlMs":null/),
   "tasks/offered": shows(/"pollInterval"/),
   "tasks/status-notified": shows(/"notifications\/tasks\/status"/),
   "tasks/unlimited-ttl": shows(/"ttl":null/),

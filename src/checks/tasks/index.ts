@@ -9,6 +9,7 @@ import {
   declaredEachTime,
   requiredError,
 } from "./extension/declaration.ts";
+import { followsTask } from "./extension/following.ts";
 import { answeredOnce, inputDeclared, inputKeys } from "./extension/input.ts";
 import {
   acknowledged,
@@ -66,6 +67,7 @@ export const area: Area = {
     requiredError,
     strayResponseIgnored,
     routingHeader,
+    followsTask,
   ],
   faults: () => import("./faults.ts"),
   freedoms: () => import("./freedoms.ts"),

@@ -3,6 +3,7 @@ import { argumentsFor } from "../../client/arguments.ts";
 import { SPELLINGS as VARIED } from "../../client/spellings.ts";
 import { HEADER, MEDIA, META } from "../../spec/names.ts";
 import { eraOf, has, LATEST, type Revision } from "../../spec/revisions.ts";
+import { TASK_METHODS, WITH_TASKS } from "../../spec/tasks.ts";
 import { NAME, VERSION } from "../../version.ts";
 import type { Header } from "../../wire/headers.ts";
 import { arrayAt, at, objectAt, stringAt, type Json, type JsonObject } from "../../wire/json.ts";
@@ -30,6 +31,8 @@ export interface ByHandStyle {
   arguments?: "all" | "made";
   /** Headers of the client's that the server may need, such as one that names a tenant. */
   extra?: Header[];
+  /** The call is there to make the task that a later step is about. */
+  makesTask?: boolean;
   /** In the modern era, `server/discover` comes first. */
   greets?: boolean;
   /** A plain request takes the place of the failing one. */
@@ -48,6 +51,8 @@ const ESSENTIALS: Record<string, string[]> = {
   "subscriptions/listen": ["notifications"],
   "tasks/get": ["taskId"],
   "tasks/result": ["taskId"],
+  "tasks/update": ["taskId", "inputResponses"],
+  "tasks/cancel": ["taskId"],
   "notifications/cancelled": ["requestId"],
   "notifications/progress": ["progressToken", "progress"],
 };
@@ -92,14 +97,18 @@ export function handMessage(
       : picked(theirs, Object.hasOwn(ESSENTIALS, method) ? (ESSENTIALS[method] ?? []) : []);
   const message: JsonObject = { jsonrpc: "2.0", id, method, params };
   if (method === "tools/call")
-    message.params = { ...params, arguments: argumentsOf(theirs, style) };
+    message.params = {
+      ...params,
+      arguments: argumentsOf(theirs, style),
+      ...(style.makesTask && picked(theirs, ["task"])),
+    };
   if (id === undefined)
     return Object.keys(params).length > 0 ? message : { jsonrpc: "2.0", method };
   if (eraOf(revision) === "legacy") return message;
   const _meta = {
     [META.version]: revision,
     [META.clientInfo]: IDENTITY,
-    [META.clientCapabilities]: {},
+    [META.clientCapabilities]: style.makesTask || TASK_METHODS.includes(method) ? WITH_TASKS : {},
   };
   return { ...message, params: { ...objectAt(message, "params"), _meta } };
 }

@@ -131,7 +131,8 @@ function idChooser(steps: Step[]): (theirs?: unknown) => number {
 function placesOf({ steps, sawStart }: ReplayScript, style: ByHandStyle): Place[] {
   const idFor = idChooser(steps);
   const last = steps.length - 1;
-  const anchors = anchorsOf(steps, style);
+  const maker = taskMakerIn(steps);
+  const anchors = [...anchorsOf(steps, style), maker];
   const places = steps.map((client, index): Place => {
     const method =
       methodOf(client) ?? (index === last && client.verb === "POST" ? "tools/list" : undefined);
@@ -139,7 +140,8 @@ function placesOf({ steps, sawStart }: ReplayScript, style: ByHandStyle): Place[
     const notifies =
       method?.startsWith("notifications/") || (subject?.kind === "notification" && index !== last);
     const id = notifies || !method ? undefined : idFor(subject?.value.id);
-    const mine = index === last ? style : { ...style, arguments: undefined };
+    const mine =
+      index === last ? style : { ...style, arguments: undefined, makesTask: index === maker };
     const hand =
       method === undefined
         ? undefined
@@ -179,6 +181,17 @@ function placesOf({ steps, sawStart }: ReplayScript, style: ByHandStyle): Place[
     places.unshift({ hand, difference: sawStart ? missing(INITIALIZE, unconfirmed) : undefined });
   }
   return places;
+}
+
+/** The call that made the task which the last step is about, or -1. */
+function taskMakerIn(steps: Step[]): number {
+  const final = steps.at(-1);
+  const taskId = final && stringAt(subjectOf(final)?.value, "params", "taskId");
+  return steps.findIndex(
+    (step) =>
+      methodOf(step) === "tools/call" &&
+      step.issued?.some(({ kind, value }) => kind === "taskId" && value === taskId),
+  );
 }
 
 /** The client's steps that the by-hand exchange has too. */

@@ -34,6 +34,7 @@ import {
 import { DISCOVER, INITIALIZE, INITIALIZED, methodOf } from "../../script/step.ts";
 import type { Symptom } from "../outcome/symptom.ts";
 import { capabilitiesIn } from "../read/turns.ts";
+import { taskExtensionClauses } from "../../checks/tasks/extension/clauses.ts";
 
 /** Headers that ask something of a server, which it is free to turn down. */
 const DEMANDING =
@@ -176,6 +177,9 @@ function ofMember(
       : SILENT;
   }
   if (member === "arguments") return ofContent(symptom);
+  if (named === META.clientCapabilities && symptom.code === ERROR.missingCapability) {
+    if (kind !== "member-added") return owed(taskExtensionClauses.declaredEachTime, revision);
+  }
   if (kind === "member-missing") {
     if (path.length === 1) return permittedBy(jsonrpc.paramsOptional, revision);
     return named === META.clientInfo && path.length === 3

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { check } from "../../../src/api/check.ts";
+import { intercept } from "../../../src/server/demo/wrap.ts";
 import { root } from "../../support/command.js";
 import { checkDemo, resultOf, verdicts } from "../../support/demo.js";
 
@@ -14,14 +15,31 @@ const everything = {
 const unpassed = ({ results }) =>
   results.filter(({ verdict }) => verdict !== "pass").map(({ check }) => check);
 
-it.each(["http", "stdio"])("passes the demo's tasks over %s", async (transport) => {
-  const report = await checkDemo(transport, { modules: ["tasks"] }, { ...options, quick: true });
-  expect(unpassed(report)).toEqual([
-    "tasks/asked-as-declared",
-    "tasks/progress-stops",
-    "tasks/undeclared-ignored",
-  ]);
-  expect(verdicts(report)).toEqual([]);
+const UNTRIED = {
+  "2025-11-25": ["tasks/asked-as-declared", "tasks/progress-stops", "tasks/undeclared-ignored"],
+  "2026-07-28": ["tasks/tool-error-completes"],
+};
+
+it.for(Object.keys(UNTRIED).flatMap((revision) => ["http", "stdio"].map((on) => [revision, on])))(
+  "passes the demo's tasks in %s over %s",
+  async ([revision, transport]) => {
+    const report = await checkDemo(
+      transport,
+      { modules: ["tasks"] },
+      { ...options, revision, quick: true },
+    );
+    const results = report.results.filter((result) => result.revision === revision);
+    expect(unpassed({ results })).toEqual(UNTRIED[revision]);
+    expect(verdicts(report)).toEqual([]);
+  },
+);
+
+it("asks nothing about tasks of a modern server that does not declare them", async () => {
+  const bodies = [];
+  const modules = [intercept(({ body }) => void bodies.push(body))];
+  await checkDemo("http", { modules }, { ...options, revision: "2026-07-28", quick: true });
+  expect(bodies.length).toBeGreaterThan(0);
+  expect(bodies.filter((body) => body.includes("tasks"))).toEqual([]);
 });
 
 it("starts no task of a tool that may write, unless allowed", async () => {

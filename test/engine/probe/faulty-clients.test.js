@@ -56,6 +56,8 @@ const FAULTY = [
   ["fetches-icons,sends-cookie", "http-icon", { "refuses-unsafe-icons": "fail" }, /Cookie/],
   ["any-version", "invented-version", { "refuses-unknown-version": "warn" }],
   ["modern,keeps-invalid-tool", "invalid-tool", { "drops-invalid-tools": "warn" }],
+  ["modern,tasks,drops-tasks,leaves", "tasks", { "follows-task": "warn" }, /without polling it/],
+  ["modern,tasks,declares-only,leaves", "tasks", { "follows-task": "warn" }, /asked for input/],
   ["modern,modern-only", ERAS, { "falls-back": "advisory" }],
   ["modern,one-code", ERAS, { "falls-back": "warn" }],
   ["modern,no-downgrade", "legacy-server,downgrade", { downgrades: "warn" }],
@@ -79,7 +81,10 @@ describe.concurrent("a scripted client", () => {
   });
 
   test("that conforms passes every check, in one era or the other", async ({ expect }) => {
-    const reports = [await probeClient(quirky("legacy")), await probeClient(quirky("modern"))];
+    const reports = [
+      await probeClient(quirky("legacy")),
+      await probeClient(quirky("modern,tasks")),
+    ];
     reports.push(await probeClient(quirky("lazy,leaves,deletes"), { scenarios: ["main"] }));
     expect(reports.map(complaintsIn)).toEqual([{}, {}, {}]);
     const passed = reports.flatMap(({ results }) => results.filter((r) => r.verdict === "pass"));

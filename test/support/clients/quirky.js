@@ -32,6 +32,7 @@ export class QuirkyClient {
     this.version = this.modern ? "2026-07-28" : "2025-11-25";
     this.info = { name: "quirky", version: "1" };
     this.capabilities = this.has("bare") ? {} : { roots: {}, sampling: {}, elicitation: {} };
+    if (this.has("tasks")) this.capabilities.extensions = { [`${META}tasks`]: {} };
     /** Called with the kind of a list that has changed. */
     this.onChange = (kind) => this.list(kind);
     setMaxListeners(0, this.#stop.signal);
@@ -99,11 +100,25 @@ export class QuirkyClient {
     for (let more = {}; ;) {
       const params = { name: tool.name, arguments: args, _meta: { ..._meta }, ...more };
       const result = await this.request("tools/call", params, { headers, signal });
+      if (result.resultType === "task" && !this.has("drops-tasks")) return this.#follow(result);
       if (result.resultType !== "input_required") return result;
       const asked = Object.entries(result.inputRequests);
       const answers = asked.map(([key, request]) => [key, this.#resultFor(request)]);
       const inputResponses = Object.fromEntries(this.has("declares-only") ? [] : answers);
       more = { requestState: result.requestState, inputResponses };
+    }
+  }
+
+  async #follow({ taskId, pollIntervalMs }) {
+    const options = { headers: { "mcp-name": taskId } };
+    for (; ; await sleep(pollIntervalMs)) {
+      const { result, inputRequests } = await this.request("tasks/get", { taskId }, options);
+      if (result || (inputRequests && this.has("declares-only"))) return result;
+      const asked = Object.entries(inputRequests ?? {});
+      const inputResponses = Object.fromEntries(
+        asked.map(([key, { method }]) => [key, ANSWERS[method]]),
+      );
+      if (inputRequests) await this.request("tasks/update", { taskId, inputResponses }, options);
     }
   }
 

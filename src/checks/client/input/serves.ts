@@ -14,7 +14,7 @@ import type { Response } from "../../../wire/jsonrpc.ts";
 import { lifecycleClauses } from "../../lifecycle/clauses.ts";
 import { roundTripClauses } from "../../round-trips/clauses.ts";
 
-const QUESTIONS = {
+export const QUESTIONS = {
   roots: { method: "roots/list", params: {} },
   sampling: {
     method: "sampling/createMessage",

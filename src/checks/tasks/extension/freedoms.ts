@@ -4,7 +4,7 @@ import { onMethod } from "../../../server/demo/wrap.ts";
 import { MODERN } from "../../../spec/revisions.ts";
 import { taskExtensionClauses as clauses } from "./clauses.ts";
 
-const LAG_MS = 150;
+const LAG_MS = 1000;
 const withTasks = { modules: [tasks], revisions: MODERN };
 
 export const extensionFreedoms: Freedom[] = [
