@@ -77,8 +77,8 @@ export const faults: Fault[] = [
   taskFault(
     "tasks/statuses",
     "Reports a cancelled task as completed afterwards.",
-    editResult("tasks/get", (task) => {
-      if (task.status === "cancelled") task.status = "completed";
+    editResult("tasks/get", (task, { session }) => {
+      if (session?.revision && task.status === "cancelled") task.status = "completed";
     }),
   ),
   taskFault(

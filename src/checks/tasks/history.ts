@@ -10,6 +10,26 @@ function taskIdIn(event: MessageEvent): unknown {
   return stringAt(asked, "taskId") ?? tasksIn(event)[0]?.taskId;
 }
 
+const MAX_STEPS = 10;
+/** A repro waits somewhat longer than the client did, and leaves out the gaps that any client has. */
+const PAUSE = { margin: 1.5, leastMs: 100, mostMs: 30_000 };
+
+const movesTask = ({ session, answers, message }: MessageEvent) =>
+  session.era === "modern" &&
+  message.kind === "result" &&
+  (answers?.method === "tasks/update" || answers?.method === "tasks/cancel");
+
+/** No request of the extension waits for a task, so a repro has to pause where the client polled. */
+function pace(earlier: Pick<TranscriptEvent, "exchange">[], last: TranscriptEvent): void {
+  earlier.sort((a, b) => a.exchange.at - b.exchange.at);
+  const steps = [...earlier, last].map(({ exchange }) => exchange);
+  for (const [index, step] of steps.entries()) {
+    const gapMs = step.at - (steps[index - 1] ?? step).at;
+    if (gapMs >= PAUSE.leastMs)
+      step.pauseMs ??= Math.min(PAUSE.mostMs, Math.ceil(gapMs * PAUSE.margin));
+  }
+}
+
 /** Adds to each breach the steps that made its task and waited for it, which a repro needs. */
 export function withHistory(rule: Rule): Rule {
   return {
@@ -21,11 +41,12 @@ export function withHistory(rule: Rule): Rule {
       const telling: Tally = {
         capture: tally.capture,
         unsure: (event, why) => tally.unsure(event, why),
-        saw: (event, breach) =>
-          tally.saw(
-            event,
-            breach && { ...breach, after: [...historyOf(event), ...(breach.after ?? [])] },
-          ),
+        saw(event, breach) {
+          if (!breach) return tally.saw(event);
+          const after = [...historyOf(event), ...(breach.after ?? [])];
+          if (event.session.era === "modern") pace(after, event);
+          tally.saw(event, { ...breach, after });
+        },
       };
       const watcher = rule.watch(telling);
       return {
@@ -36,6 +57,8 @@ export function withHistory(rule: Rule): Rule {
           const made = createdIn(event);
           if (made) histories.set(event, made.taskId, [event]);
           else if (event.answers?.method === "tasks/result") historyOf(event)[1] ??= event;
+          else if (movesTask(event) && historyOf(event).length < MAX_STEPS)
+            historyOf(event).push(event);
         },
       };
     },

@@ -12,7 +12,8 @@ interface KnownTask {
   made: MessageEvent;
   /** As last stated; Infinity for no limit. */
   ttlMs: number;
-  found: boolean;
+  /** The first poll that found it. */
+  found?: MessageEvent;
 }
 
 /** The task's age on the server is not ours to know, so the end of its time is blurred. */
@@ -43,13 +44,13 @@ function watchPolls(
         known.forget(event, message.params?.taskId);
       if (event.from !== "server") return;
       const made = createdIn(event);
-      if (made) known.set(event, made.taskId, { made: event, ttlMs: 0, found: false });
+      if (made) known.set(event, made.taskId, { made: event, ttlMs: 0 });
       const task = known.get(event, answers?.params?.taskId);
       const ageMs = event.at - (task?.made.askedIn?.at ?? 0);
       const missed = message.kind === "error" && NOT_FOUND.includes(message.code);
       if (task && isFairPoll(event, task) && (missed || message.kind === "result")) {
         if (!missed || ageMs + SLACK_MS < task.ttlMs) onPoll(event, task, missed);
-        task.found ||= !missed;
+        if (!missed) task.found ??= event;
       }
       for (const { taskId, ttlMs } of tasksIn(event)) {
         const stated = known.get(event, taskId);
@@ -104,6 +105,7 @@ export const kept: Rule = {
         missed && {
           message: `A task with a ttlMs of ${limit} is gone after ${Math.round(event.at - made.at)} ms.`,
           assertion: FOUND,
+          after: [found],
         },
       );
     }),
