@@ -76,7 +76,7 @@ test.for([
 });
 
 test("a lost task of a tool that may write is uncertain", async () => {
-  const url = await demoUrl({ modules: [forgetful, "tasks", writing] });
+  const url = await demoUrl({ modules: [forgetful, writing, "tasks"] });
   expect(await callerOf(url).call("count_orders")).toMatchObject({ outcome: "uncertain" });
 });
 
