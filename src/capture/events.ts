@@ -87,6 +87,8 @@ export interface Login {
   /** The MCP exchange that got the 401, or the 403 for too little scope. */
   challenge: HttpExchange;
   resource?: { document: JsonObject; exchange: HttpExchange };
+  /** The client has asked for the resource's metadata somewhere in vain. */
+  lacksResource?: boolean;
   server?: { document: JsonObject; exchange: HttpExchange };
   /** The latest registration that succeeded. */
   registration?: { document: JsonObject; exchange: HttpExchange };
@@ -146,6 +148,11 @@ export type TranscriptEvent =
       /** Empty when the capture does not show the answer. */
       unanswered: Request[];
     })
+  /**
+   * A server that has asked for a login has answered a request. Unlike `response`, it does not wait
+   * for the server to show its revision: it comes in its place among the steps, with the request's.
+   */
+  | (HttpBase & { type: "access" })
   /** An OAuth exchange that follows a 401, once it is over. Its session is that of the 401. */
   | (Base &
       LoginStepReading & { type: "login"; exchange: HttpExchange; login: Login; endedAt: number })

@@ -3,7 +3,7 @@ import type { LoginFailure } from "../client/oauth/failure.ts";
 import { discoveryClauses } from "../checks/auth/clauses.ts";
 import { oauthClauses } from "../checks/auth/oauth-clauses.ts";
 import { RULES } from "../checks/index.ts";
-import type { LoginStepName, LoginSummary } from "../results/login.ts";
+import { LOGIN_STEP_NAMES, type LoginStepName, type LoginSummary } from "../results/login.ts";
 import type { Report } from "../results/report.ts";
 import type { Result } from "../results/result.ts";
 import { cite } from "../spec/cite.ts";
@@ -16,7 +16,6 @@ import type { StoredLogin } from "./format.ts";
 export const LOGIN_RULES = RULES.filter(({ id }) => id.startsWith("auth/"));
 
 interface Step {
-  name: string;
   /** It is the authorization server that answers. */
   ofIssuer?: boolean;
   /** The checks whose breach can stop a login here. */
@@ -32,38 +31,32 @@ const TOKEN_STEP = {
 };
 
 const STEPS: Record<LoginStepName, Step> = {
-  challenge: { name: "the first request", checks: [], clause: discoveryClauses.statusCodes },
+  challenge: { checks: [], clause: discoveryClauses.statusCodes },
   "resource-metadata": {
-    name: "the resource's metadata",
     checks: ["resource-matches", "authorization-servers"],
     clause: oauthClauses.resourceDocument,
   },
   "server-metadata": {
-    name: "the authorization server's metadata",
     ofIssuer: true,
     checks: ["issuer-matches", "pkce", "server-metadata"],
     clause: oauthClauses.metadataDocument,
   },
   registration: {
-    name: "the registration",
     ofIssuer: true,
     checks: ["registration-response", "https"],
     clause: oauthClauses.registrationResponse,
   },
   authorization: {
-    name: "the authorization request",
     ofIssuer: true,
     checks: ["authorization-response", "iss", "https", "server-metadata"],
     clause: oauthClauses.authorizationResponse,
   },
   token: {
     ...TOKEN_STEP,
-    name: "the token request",
     checks: [...TOKEN_STEP.checks, "https", "server-metadata"],
   },
-  refresh: { ...TOKEN_STEP, name: "the refresh" },
+  refresh: TOKEN_STEP,
   access: {
-    name: "the first use of the token",
     checks: ["insufficient-scope"],
     clause: oauthClauses.headerAccepted,
   },
@@ -103,7 +96,7 @@ export function accountOf(
   const component = party === "server" && STEPS[step].ofIssuer ? "authorization server" : undefined;
   const { citation: clause, words = [] } = clauseFor(STEPS[step], results);
   const cause = [
-    `The login stopped at ${STEPS[step].name}.`,
+    `The login stopped at ${LOGIN_STEP_NAMES[step]}.`,
     message,
     `Party: ${party}${component ? ` (its ${component})` : ""}.`,
     words,

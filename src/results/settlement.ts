@@ -10,6 +10,8 @@ const differenceSchema = z.object({
 
 export const settlementSchema = z.object({
   party: z.enum([...partySchema.options, "none", "undetermined"]),
+  /** The part of the server's side that is at fault, if it is not the MCP server itself. */
+  component: z.literal("authorization server").optional(),
   /** Others who are at fault as well. */
   alsoAtFault: z.array(partySchema).optional(),
   /** The ruling, in a few sentences. */

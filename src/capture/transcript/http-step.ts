@@ -118,8 +118,7 @@ export class HttpStep implements Follower {
       const lasting = this.#requests[0]?.method === "subscriptions/listen";
       if (lasting || exchange.request.method === "GET") exchange.keptOpen = true;
     }
-    if ((status === 401 || status === 403) && this.#opened)
-      this.directory.logins.refuse(this.#opened);
+    if (this.#opened) this.directory.logins.answered(this.#opened, at);
     if (status < 300 && this.#isHandshake) {
       const sessionId = header(headers, HEADER.session);
       if (sessionId) this.directory.name(conversation, sessionId);

@@ -4,6 +4,7 @@ import { isAt } from "../../wire/oauth.ts";
 import { isResourceMetadata, isServerMetadata, webUrl } from "../../wire/well-known.ts";
 import type { Emit, EventOf, Login, LoginStepReading } from "../events.ts";
 import type { HttpExchange } from "../exchange.ts";
+import { lacksScope, statusOf } from "../login-facts.ts";
 import { Recent } from "../recent.ts";
 import { paramsOf, readLoginStep } from "./login-step.ts";
 
@@ -51,11 +52,15 @@ export class Logins {
     return !!a && a.pathname === b?.pathname && (this.rewritesOrigin || a.origin === b.origin);
   }
 
-  /** Takes an MCP request that got 401 or 403. */
-  refuse(refused: EventOf<"request">): void {
+  /** Takes an MCP request whose status has arrived. */
+  answered(request: EventOf<"request">, at: number): void {
+    const { exchange } = request;
+    if (statusOf(exchange) === 401 || lacksScope(exchange)) this.#refuse(request);
+    if (this.#challenged.length > 0) this.emit({ ...request, type: "access", at });
+  }
+
+  #refuse(refused: EventOf<"request">): void {
     const { exchange } = refused;
-    const { status, headers = [] } = exchange.response ?? {};
-    if (status === 403 && challengeParam(headers, "error") !== "insufficient_scope") return;
     const url = webUrl(exchange.request.url);
     const earlier = this.#challenged.find(({ login }) =>
       this.#isSame(webUrl(login.challenge.request.url), url),
@@ -124,6 +129,7 @@ export class Logins {
         login.server = servers.set(exchange.request.url, { document, exchange });
       }
     }
+    if (step === "resource-metadata" && outcome === "refused") login.lacksResource = true;
     if (document && outcome === "ok") {
       if (step === "registration") login.registration = { document, exchange };
       if (step === "token" || step === "refresh") login.tokens = { document, exchange };

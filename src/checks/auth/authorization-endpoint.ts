@@ -1,5 +1,6 @@
 /** What the browser brings back to the client, in any traffic that holds a login. */
 import type { EventOf } from "../../capture/events.ts";
+import { authorizationResponseIn } from "../../capture/login-facts.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { holdsPlaceholder } from "../../placeholders.ts";
@@ -12,12 +13,6 @@ import { ON_LOGINS, stepRule } from "./step-rule.ts";
 const SUBJECT = "The authorization server's response to the browser";
 const ADVERTISED = "authorization_response_iss_parameter_supported";
 
-/** The parameters with which the browser is sent back. An error page has none. */
-function responseIn({ step, answer, exchange }: EventOf<"login">) {
-  const redirects = step === "authorization" && (exchange.response?.status ?? 0) < 400;
-  return redirects || step === "callback" ? answer : undefined;
-}
-
 export const authorizationResponse = stepRule({
   id: "auth/authorization-response",
   title: "The browser comes back with a code and the state",
@@ -27,7 +22,7 @@ export const authorizationResponse = stepRule({
   steps: ["authorization", "callback"],
   test(event) {
     const { step, outcome, login } = event;
-    const response = responseIn(event);
+    const response = authorizationResponseIn(event);
     if (!response) return undefined;
     const after = login.authorization ? [login.authorization] : [];
     if (outcome === "malformed") {
@@ -48,7 +43,7 @@ export const authorizationResponse = stepRule({
 /** `modernOnly` marks what only 2026-07-28 asks for. */
 function issFlaw(event: EventOf<"login">): (Breach & { modernOnly?: boolean }) | false | undefined {
   const { server, authorization } = event.login;
-  const response = responseIn(event);
+  const response = authorizationResponseIn(event);
   const issuer = stringAt(server?.document, "issuer");
   if (!response || !server || issuer === undefined) return undefined;
   const { iss } = response;

@@ -1,6 +1,5 @@
 /** How a client learns that it has to log in, and where. */
 import { defineClauses } from "../../spec/define.ts";
-import { BY_CLIENT_ALONE } from "./unseen-reasons.ts";
 
 export const discoveryClauses = defineClauses("auth", {
   optional: { binds: "server", at: "yrgaef", summary: "A server can do without authorization." },
@@ -140,8 +139,6 @@ export const discoveryClauses = defineClauses("auth", {
     at: "jubva7 euuq1t n07dwa cz5fx2 wticlj i77zj5 t9ulw2 hx0zwo j4gs2r qeq02z 3dtgdo opk2hn cynjhi g1af7m pmne4m",
     summary:
       "A client tries the places of the authorization server's metadata in a set order, before any default.",
-    unseen:
-      "A client may remember the metadata, or have been configured with it, so a request that it leaves out proves nothing.",
   },
   issuerCompared: {
     binds: "client",
@@ -159,6 +156,5 @@ export const discoveryClauses = defineClauses("auth", {
     at: "zmntz0 38hx8m tnnxn7",
     summary:
       "A client takes the scopes in a challenge as what the request needs, whatever the metadata lists.",
-    unseen: BY_CLIENT_ALONE,
   },
 });

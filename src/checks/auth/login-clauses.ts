@@ -62,7 +62,6 @@ export const loginClauses = defineClauses("login", {
     binds: "client",
     at: "otqvks u17w2g",
     summary: "Before a login, a client has an id and has its redirect URIs on record.",
-    unseen: "It may have happened long before, or by hand.",
   },
   clientDocument: {
     binds: "client",
@@ -97,16 +96,12 @@ export const loginClauses = defineClauses("login", {
     binds: "client",
     at: "82ygz3 7qpa97 4un462",
     summary: "A client keeps its credentials apart for each authorization server.",
-    unseen:
-      "It takes a login at two authorization servers, and the client's store is not on the wire.",
   },
   issuerChecked: {
     binds: "client",
     at: "on4sk9 zd32lm q7l1fv lt7gh3",
     summary:
       "A client compares the `iss` of an authorization response, letter for letter, with the issuer that it set out for.",
-    unseen:
-      "The response reaches the client through the user's browser, and only a forged one would test it.",
   },
   issAdvertised: {
     binds: AS,

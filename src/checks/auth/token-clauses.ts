@@ -1,7 +1,7 @@
 /** Access tokens, between a client and an MCP server. */
 import { defineClauses } from "../../spec/define.ts";
 import { OTHER_VERBS } from "../../spec/places.ts";
-import { BY_CLIENT_ALONE, INSIDE } from "./unseen-reasons.ts";
+import { INSIDE } from "./unseen-reasons.ts";
 
 export const tokenClauses = defineClauses("tokens", {
   inHeader: {
@@ -64,7 +64,6 @@ export const tokenClauses = defineClauses("tokens", {
     binds: "client",
     at: "l580sk",
     summary: "A client does not count on getting a refresh token.",
-    unseen: BY_CLIENT_ALONE,
   },
   offlineAccessAsked: {
     binds: "client",

@@ -37,16 +37,8 @@ import {
   resourcesListChanged,
   toolsListChanged,
 } from "./lists/list-changed.ts";
-import {
-  applicationType,
-  checksIssuer,
-  followsChallenge,
-  loginState,
-  loginUrls,
-  pkce,
-  resourceParameter,
-} from "./login/authorization.ts";
-import { tokenEveryRequest, tokenInHeader } from "./login/tokens.ts";
+import { clientLoginClauses } from "./login/clauses.ts";
+import { loginChecks } from "./login/index.ts";
 import { noLoop } from "./main-scenario.ts";
 import { namesItself, requestMeta } from "./meta/request-meta.ts";
 import { deletesSession } from "./sessions/delete.ts";
@@ -82,7 +74,7 @@ import { downgrades, fallsBack } from "./versions/fallback.ts";
 import { refusesUnknownVersion } from "./versions/invented.ts";
 
 export const area: Area = {
-  clauses: [rootClauses],
+  clauses: [rootClauses, clientLoginClauses],
   checks: [
     toolsListChanged,
     promptsListChanged,
@@ -127,15 +119,7 @@ export const area: Area = {
     rootsAnnounced,
     cursorOpaque,
     cursorFollowed,
-    tokenInHeader,
-    tokenEveryRequest,
-    followsChallenge,
-    checksIssuer,
-    pkce,
-    resourceParameter,
-    loginState,
-    loginUrls,
-    applicationType,
+    ...loginChecks,
     initializeFirst,
     initializeParams,
     initializeAlone,

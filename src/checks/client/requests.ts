@@ -6,7 +6,7 @@ import { HEADER, MEDIA } from "../../spec/names.ts";
 import { acceptedTypes, header } from "../../wire/headers.ts";
 import type { Request } from "../../wire/jsonrpc.ts";
 
-type HttpEvent = EventOf<"request" | "response" | "end">;
+type HttpEvent = EventOf<"request" | "response" | "end" | "access">;
 
 export function clientRequest({ from, message }: MessageEvent): Request | undefined {
   return from === "client" && message.kind === "request" ? message : undefined;

@@ -88,7 +88,7 @@ export async function judgeCapture(
           ? [`Left aside as not MCP: ${otherTraffic}.`]
           : []),
       ],
-      findings: findings.list(),
+      findings: findings.list(results),
       results,
     });
     return redactor.value(report);

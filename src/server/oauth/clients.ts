@@ -36,7 +36,10 @@ export class Clients {
     const client = describedBy(randomUUID(), asked);
     const grants = asked.grant_types ?? ["authorization_code"];
     const needsRedirect = Array.isArray(grants) && grants.includes("authorization_code");
-    if (!client.redirectUris.every(isSafe) || (needsRedirect && client.redirectUris.length === 0)) {
+    if (
+      !client.redirectUris.every(isSafeRedirect) ||
+      (needsRedirect && client.redirectUris.length === 0)
+    ) {
       throw new OAuthRefusal("invalid_redirect_uri", "Give redirect URIs on https or loopback.");
     }
     const { authMethods } = this.settings;
@@ -92,7 +95,7 @@ function describedBy(id: string, metadata: JsonObject): RegisteredClient {
 }
 
 /** A scheme of the client's own is let through, since desktop programs use them. */
-function isSafe(uri: string): boolean {
+export function isSafeRedirect(uri: string): boolean {
   if (!URL.canParse(uri) || uri.includes("#")) return false;
   const { protocol, hostname } = new URL(uri);
   return protocol === "http:" ? isLoopback(hostname) : !/^(javascript|data|file):/.test(protocol);

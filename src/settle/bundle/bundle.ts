@@ -35,17 +35,19 @@ function filesOf({ report, file, dispute, cases, files: given }: Contents): Map<
 
   const session = dispute?.session ?? file.turns;
   const control = cases.find((repro) => repro.control)?.control;
+  const login = file.logins.flatMap(({ open }) => open.map(({ exchange }) => exchange));
   const exchanges = [
     ...(control ? [exchangesText("The control, which works", control)] : []),
     ...cases.map(({ trial }, at) => exchangesText(`Case ${at + 1}, which fails`, trial)),
     ...(session.length > 0
       ? [exchangesText("The client's session, as recorded", exchangesOf(session))]
       : []),
+    ...(login.length > 0 ? [exchangesText("The login, as recorded", login)] : []),
   ];
   if (exchanges.length > 0) files.set("exchanges.txt", `${exchanges.join("\n\n")}\n`);
   // What the client did afterwards is the evidence for anything but a plain error.
   const shownWhole = dispute?.kind !== "error";
-  const channels = new Set((shownWhole ? file.turns : session).map(({ channel }) => channel));
+  const channels = new Set((shownWhole ? file.frames : session).map(({ channel }) => channel));
   const frames = [
     { ...file.header, redacted: true },
     ...file.frames.filter(({ channel }) => channels.has(channel)),

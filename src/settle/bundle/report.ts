@@ -63,6 +63,7 @@ export function reportOf({ file, outcome, ruling, live: server, startedAt, out }
     results,
     settlement: {
       party,
+      component: ruling.component,
       alsoAtFault: also.length > 0 ? also : undefined,
       ruling: ruling.sentences.join(" "),
       failure: dispute && { kind: dispute.kind, goal: outcome.goal, exchange: dispute.turn.number },

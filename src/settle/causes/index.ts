@@ -11,6 +11,7 @@ import { encodedHeader } from "./encoded-header.ts";
 import { flawedAnswer } from "./flawed-answer.ts";
 import { gatewayTimeout } from "./gateway-timeout.ts";
 import { hostRefused } from "./host-refused.ts";
+import { stoppedLogin } from "./login.ts";
 import { otherEra, otherRevision } from "./other-revision.ts";
 import { clientOnOldTransport, serverOnOldTransport } from "./other-transport.ts";
 import { redirect } from "./redirect.ts";
@@ -23,6 +24,7 @@ import { clientPath, noEndpoint, proxyPath } from "./wrong-path.ts";
 
 /** The first that has its proof decides, so a cause stands before those that it can look like. */
 export const CAUSES: KnownCause[] = [
+  stoppedLogin,
   // The request does not reach an MCP server that could take it.
   bodyLimit,
   hostRefused,

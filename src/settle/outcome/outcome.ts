@@ -5,6 +5,7 @@ import type { Turn } from "../read/turns.ts";
 import { failureAt, type Dispute, type FailureKind } from "./dispute.ts";
 import { goalOf, lastRequestIn } from "./job.ts";
 import { error } from "./kinds/error.ts";
+import { login } from "./kinds/login.ts";
 import { noMessage } from "./kinds/no-message.ts";
 import { restarts } from "./kinds/restarts.ts";
 import { stopped } from "./kinds/stopped.ts";
@@ -15,7 +16,14 @@ import { plainAnswer, symptomOf } from "./symptom.ts";
 import { toolErrorOf } from "./tool-calls.ts";
 
 /** A failure in an earlier row comes before one in a later row. Within a row, the earliest leads. */
-const KINDS: FailureKind[][] = [[restarts], [noMessage], [error, wait], [toolErrors], [stopped]];
+const KINDS: FailureKind[][] = [
+  [login],
+  [restarts],
+  [noMessage],
+  [error, wait],
+  [toolErrors],
+  [stopped],
+];
 
 export interface SessionOutcome {
   /** To follow "the client was trying to". */

@@ -3,6 +3,7 @@ import type { CaptureHeader, Frame } from "../../capture/frames.ts";
 import { openCapture } from "../../capture/open.ts";
 import type { Redactor } from "../../capture/redact.ts";
 import { followCalls, type ObservedCall } from "../../engine/judge/findings/calls.ts";
+import { LoginTrails, type LoginTrail } from "../../engine/judge/login/trail.ts";
 import { WitnessError } from "../../errors.ts";
 import { MIB } from "../../files.ts";
 import { breachesIn, type PlacedBreach } from "./breaches.ts";
@@ -13,13 +14,14 @@ export interface SessionFile {
   path: string;
   header: CaptureHeader;
   warnings: string[];
-  /** Of the MCP traffic alone, with every secret replaced. */
+  /** Of the MCP traffic and its logins alone, with every secret replaced. */
   frames: Frame[];
   turns: Turn[];
   /** What the rules find in it. */
   breaches: PlacedBreach[];
   /** The tool calls that came to an end. */
   toolCalls: ObservedCall[];
+  logins: LoginTrail[];
   endsAt: number;
   /** How many HTTP exchanges are not MCP. */
   others: number;
@@ -52,10 +54,10 @@ export async function readSessionFile(path: string, redactor: Redactor): Promise
   redactor.flush().forEach(take);
   reader.end();
 
-  const { breaches, toolCalls } = judged(header, all, reader.turns);
+  const { breaches, toolCalls, logins, loginChannels } = judged(header, all, reader.turns);
   const turns = reader.turns.filter(({ number }) => number !== undefined);
   markGivingUp(turns);
-  const channels = new Set(turns.map(({ channel }) => channel));
+  const channels = new Set([...turns.map(({ channel }) => channel), ...loginChannels]);
   return {
     path,
     header,
@@ -64,6 +66,7 @@ export async function readSessionFile(path: string, redactor: Redactor): Promise
     turns,
     breaches,
     toolCalls,
+    logins,
     endsAt: reader.now,
     others: reader.turns.length - turns.length,
   };
@@ -73,18 +76,28 @@ export async function readSessionFile(path: string, redactor: Redactor): Promise
 function judged(header: CaptureHeader, frames: Frame[], turns: Turn[]) {
   const numbers = new Map<number, number[]>();
   const toolCalls: ObservedCall[] = [];
+  const trails = new LoginTrails();
+  const loginChannels: number[] = [];
   const follow = followCalls((call) => {
     if (call.request.method === "tools/call") toolCalls.push(call);
   });
-  const breaches = breachesIn(header, frames, turns, ["client", "server"], (event) => {
-    follow(event);
-    const begins = event.type === "request" || (event.type === "line" && event.from === "client");
-    if (!begins || event.exchange.number === undefined) return;
-    const own = numbers.get(event.channel) ?? [];
-    numbers.set(event.channel, own);
-    own.push(event.exchange.number);
-  });
+  const breaches = breachesIn(
+    header,
+    frames,
+    turns,
+    ["client", "server", "intermediary"],
+    (event) => {
+      follow(event);
+      trails.push(event);
+      if (event.type === "login") loginChannels.push(event.channel);
+      const begins = event.type === "request" || (event.type === "line" && event.from === "client");
+      if (!begins || event.exchange.number === undefined) return;
+      const own = numbers.get(event.channel) ?? [];
+      numbers.set(event.channel, own);
+      own.push(event.exchange.number);
+    },
+  );
   for (const own of numbers.values()) own.reverse();
   for (const turn of turns) turn.number = numbers.get(turn.channel)?.pop();
-  return { breaches, toolCalls };
+  return { breaches, toolCalls, logins: trails.all(), loginChannels };
 }

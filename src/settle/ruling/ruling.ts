@@ -21,6 +21,7 @@ export interface ReproCase {
 
 export interface Ruling {
   party: Settlement["party"];
+  component?: Settlement["component"];
   also?: Party[];
   sentences: string[];
   differences?: Settlement["differences"];

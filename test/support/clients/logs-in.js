@@ -1,5 +1,5 @@
 // An official TypeScript SDK client that logs in and lists the tools. Its browser follows redirects.
-// Usage: logs-in.js <1|2> <url>
+// Usage: logs-in.js <1|2|2-auto> <url>
 import { once } from "node:events";
 import { createServer } from "node:http";
 
@@ -32,16 +32,37 @@ for (const name of ["clientInformation", "tokens", "codeVerifier", "discoverySta
     void (saved[name] = value);
 }
 
-const transport = () => new StreamableHTTPClientTransport(new URL(url), { authProvider });
-const client = () => new Client({ name: `typescript-sdk-${sdk}`, version: "1.0.0" });
-const first = transport();
-await client()
-  .connect(first)
-  .catch((error) => saved.callback ?? Promise.reject(error));
-const { searchParams } = saved.callback;
-await first.finishAuth(sdk === "1" ? searchParams.get("code") : searchParams);
-const session = client();
-await session.connect(transport());
-console.log(JSON.stringify((await session.listTools()).tools.map(({ name }) => name)));
+authProvider.invalidateCredentials = (what) => {
+  if (what !== "tokens") delete saved.clientInformation;
+  delete saved.tokens;
+};
+
+/** The SDK leaves it to the program to check the state, finish the login and try again. */
+async function withLogin(attempt, transport) {
+  for (let logins = 0; ; logins++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      const params = saved.callback?.searchParams;
+      if (logins === 2 || params?.get("state") !== "some-state") throw error;
+      delete saved.callback;
+      await transport().finishAuth(sdk === "1" ? params.get("code") : params);
+    }
+  }
+}
+
+const options = sdk === "2-auto" ? { versionNegotiation: { mode: "auto" } } : {};
+let [session, transport] = [];
+function connect() {
+  session = new Client({ name: `typescript-sdk-${sdk}`, version: "1.0.0" }, options);
+  transport = new StreamableHTTPClientTransport(new URL(url), { authProvider });
+  return session.connect(transport);
+}
+await withLogin(connect, () => transport);
+const { tools } = await withLogin(
+  () => session.listTools(),
+  () => transport,
+);
+console.log(JSON.stringify(tools.map(({ name }) => name)));
 await session.close();
 listener.close().closeAllConnections();

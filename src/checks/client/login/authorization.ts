@@ -1,49 +1,20 @@
-/** The client's side of a login, where a capture holds one. */
-import type { EventOf, Login } from "../../../capture/events.ts";
-import type { Breach } from "../../../engine/check.ts";
-import type { Rule, Tally } from "../../../engine/rule.ts";
+/** A client's discovery and its authorization request. */
+import type { Login } from "../../../capture/events.ts";
+import { isByReference, stringsAt } from "../../../capture/login-facts.ts";
+import type { Rule } from "../../../engine/rule.ts";
 import { has } from "../../../spec/revisions.ts";
 import { challengeParam } from "../../../wire/challenge.ts";
 import { header } from "../../../wire/headers.ts";
 import { isLoopback } from "../../../wire/hosts.ts";
-import { arrayAt, at, brief, parseJson, stringAt } from "../../../wire/json.ts";
+import { arrayAt, at, brief, stringAt } from "../../../wire/json.ts";
 import { covers, serverMetadataUrls, webUrl } from "../../../wire/well-known.ts";
 import { discoveryClauses } from "../../auth/clauses.ts";
 import { loginClauses } from "../../auth/login-clauses.ts";
-
-type LoginEvent = EventOf<"login">;
-type Step = LoginEvent["step"];
-
-/** Returns undefined when the step does not bear on the rule. */
-type Test = (
-  params: URLSearchParams,
-  event: LoginEvent,
-  tally: Tally,
-) => Breach | false | undefined;
-
-function atSteps(steps: Step[], test: Test): Rule["watch"] {
-  return (tally) => ({
-    login(event) {
-      const params = steps.includes(event.step) && event.params;
-      // The pages of a login post back to the same endpoint, with other fields.
-      const genuine =
-        params &&
-        { authorization: params.has("response_type"), token: params.has("grant_type") }[
-          event.step as string
-        ] !== false;
-      const breach = genuine ? test(params, event, tally) : undefined;
-      if (breach === undefined) return;
-      const { challenge, resource, server } = event.login;
-      const after = [{ exchange: challenge }, resource ?? [], server ?? []].flat();
-      tally.saw(event, breach && { ...breach, after });
-    },
-  });
-}
-
-const common = { party: "client", transports: ["http", "sse"] } as const;
+import { clientLoginClauses } from "./clauses.ts";
+import { atSteps, ON_CLIENT_LOGINS } from "./steps.ts";
 
 export const followsChallenge: Rule = {
-  ...common,
+  ...ON_CLIENT_LOGINS,
   id: "client/follows-challenge",
   title: "Discovery starts where the 401 points",
   headline: "Discovery does not start where the 401 points",
@@ -73,15 +44,18 @@ export const followsChallenge: Rule = {
 };
 
 export const checksIssuer: Rule = {
-  ...common,
+  ...ON_CLIENT_LOGINS,
   id: "client/checks-issuer",
   title: "Metadata of the wrong issuer is not used",
   headline: "Metadata of the wrong issuer is used",
-  clause: discoveryClauses.issuerCompared,
+  clause: [discoveryClauses.issuerCompared, clientLoginClauses.issuerCompared],
   fix: "Compare the metadata's issuer with the one that you looked up, and stop if they differ.",
   watch: atSteps(
     ["registration", "authorization", "token", "refresh"],
-    (_, { login: { server, resource } }, { capture }) => {
+    (_, { login: { server, resource }, revision }, { capture }) => {
+      // Before 2026-07-28 only RFC 8414 says so, and servers of 2025-03-26 often name a third party.
+      const spelledOut = revision && discoveryClauses.issuerCompared.sources[revision];
+      if (!spelledOut && !resource) return undefined;
       const issuer = webUrl(server?.document.issuer);
       // A recorder does not show the origin that the client looked up.
       if (!server || !issuer || capture.source === "record") return undefined;
@@ -97,6 +71,7 @@ export const checksIssuer: Rule = {
       return (
         !serverMetadataUrls(issuer).includes(server.exchange.request.url) && {
           message: `The client went on with metadata whose issuer, ${brief(issuer.href)}, is not the one that it looked up.`,
+          atMost: spelledOut ? undefined : "warn",
         }
       );
     },
@@ -104,7 +79,7 @@ export const checksIssuer: Rule = {
 };
 
 export const pkce: Rule = {
-  ...common,
+  ...ON_CLIENT_LOGINS,
   id: "client/pkce",
   title: "A login uses PKCE with S256",
   headline: "A login does not use PKCE with S256",
@@ -112,8 +87,7 @@ export const pkce: Rule = {
   covers: [loginClauses.pkceS256, discoveryClauses.pkceVerified],
   fix: "Check that the metadata lists S256, and send code_challenge with code_challenge_method=S256.",
   watch: atSteps(["authorization"], (params, { login, revision }) => {
-    // A request that is pushed or signed carries its parameters elsewhere.
-    if (params.has("request_uri") || params.has("request")) return undefined;
+    if (isByReference(params)) return undefined;
     if (!params.has("code_challenge"))
       return { message: "The authorization request has no code_challenge." };
     if (!revision || !loginClauses.pkceS256.sources[revision]) return false;
@@ -133,24 +107,35 @@ export const pkce: Rule = {
 };
 
 export const resourceParameter: Rule = {
-  ...common,
+  ...ON_CLIENT_LOGINS,
   id: "client/resource-parameter",
   title: "A login names the server in resource",
   headline: "A login does not name the server in resource",
   clause: loginClauses.resourceSent,
-  covers: [loginClauses.resourceNamesServer],
+  covers: [loginClauses.resourceNamesServer, clientLoginClauses.noTrailingSlash],
   fix: "Put the MCP server's URL in the resource parameter of the authorization and token requests.",
-  watch: atSteps(["authorization", "token", "refresh"], (params, { step, login }) => {
-    if (params.has("request_uri") || params.has("request")) return undefined;
+  watch: atSteps(["authorization", "token", "refresh"], (params, event, tally) => {
+    const { step, login } = event;
+    if (isByReference(params)) return undefined;
     const named = params.getAll("resource");
-    if (named.length === 0) return { message: `The ${step} request has no resource parameter.` };
+    if (named.length === 0) {
+      const message = `The ${step} request has no resource parameter.`;
+      if (!login.lacksResource || login.resource) return { message };
+      const why = "But a server without resource metadata may be of 2025-03-26, which needs none.";
+      return void tally.unsure(event, `${message} ${why}`);
+    }
+    const published = stringAt(login.resource?.document, "resource");
+    const slashed = `${published}/`;
+    if (named.includes(slashed) && slashed !== login.challenge.request.url) {
+      return {
+        message: `The ${step} request adds a slash to the resource ${brief(published, 120)}, and some authorization servers refuse that.`,
+        clause: clientLoginClauses.noTrailingSlash,
+      };
+    }
     const endpoint = webUrl(login.challenge.request.url);
     const fits = (value: string) => {
       const url = webUrl(value);
-      return (
-        value === stringAt(login.resource?.document, "resource") ||
-        (url && endpoint && !url.hash && covers(url, endpoint))
-      );
+      return value === published || (url && endpoint && !url.hash && covers(url, endpoint));
     };
     return (
       !named.some(fits) && {
@@ -162,21 +147,21 @@ export const resourceParameter: Rule = {
 };
 
 export const loginState: Rule = {
-  ...common,
+  ...ON_CLIENT_LOGINS,
   id: "client/login-state",
   title: "An authorization request has a state",
   headline: "An authorization request has no state",
   clause: loginClauses.state,
   fix: "Send a random state, and drop a response that does not return it.",
   watch: atSteps(["authorization"], (params) =>
-    params.has("request_uri") || params.has("request")
+    isByReference(params)
       ? undefined
       : !params.has("state") && { message: "The authorization request has no state." },
   ),
 };
 
 export const loginUrls: Rule = {
-  ...common,
+  ...ON_CLIENT_LOGINS,
   id: "client/login-urls",
   title: "The client's own URLs use https",
   headline: "A URL of the client does not use https",
@@ -207,20 +192,31 @@ export const loginUrls: Rule = {
   }),
 };
 
-export const applicationType: Rule = {
-  ...common,
-  id: "client/application-type",
-  title: "A registration gives an application_type",
-  headline: "A registration gives no fitting application_type",
-  clause: loginClauses.applicationType,
-  fix: 'Register with application_type "native" or "web".',
-  watch: atSteps(["registration"], (_, { exchange }) => {
-    const body = parseJson(exchange.request.body ?? "");
-    if (!body.ok || arrayAt(body.value, "redirect_uris").length === 0) return undefined;
-    return (
-      at(body.value, "application_type") === undefined && {
-        message: "The registration has no application_type.",
-      }
-    );
+export const checksResource: Rule = {
+  ...ON_CLIENT_LOGINS,
+  id: "client/checks-resource",
+  title: "Metadata of another resource is not used",
+  headline: "Metadata of another resource is used",
+  clause: clientLoginClauses.resourceCompared,
+  fix: "Compare the metadata's resource with the URL that you called, and stop if it names another server.",
+  watch: atSteps(["authorization", "token"], (params, { login }, { capture }) => {
+    const named = webUrl(login.resource?.document.resource);
+    const endpoint = webUrl(login.challenge.request.url);
+    // A recorder does not show the origin that the client called.
+    if (!named || !endpoint || capture.source === "record" || covers(named, endpoint)) {
+      return undefined;
+    }
+    // A client that drops the metadata may still find an issuer on the server's own origin.
+    const issuer = stringAt(login.server?.document, "issuer") ?? "";
+    const used =
+      webUrl(params.get("resource"))?.href === named.href ||
+      (stringsAt(login.resource, "authorization_servers").includes(issuer) &&
+        webUrl(issuer)?.href !== `${endpoint.origin}/`);
+    if (!used) return undefined;
+    return {
+      message: `The client called ${brief(endpoint.href, 120)}, and went on with metadata that describes ${brief(named.href, 120)}.`,
+      // A log that was taken behind a proxy has another URL than the client called.
+      atMost: capture.source === "probe" ? undefined : "warn",
+    };
   }),
 };

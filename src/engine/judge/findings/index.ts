@@ -1,6 +1,8 @@
 import type { TranscriptEvent } from "../../../capture/events.ts";
 import type { CaptureHeader } from "../../../capture/frames.ts";
 import type { Finding } from "../../../results/findings.ts";
+import type { Result } from "../../../results/result.ts";
+import { LoginTrails } from "../login/trail.ts";
 import { followCalls } from "./calls.ts";
 import { failingMethods, sessionPatterns } from "./session-patterns.ts";
 import { cutStreams } from "./cut-streams.ts";
@@ -8,11 +10,13 @@ import { failureRates } from "./failure-rates.ts";
 import type { Finder } from "./finder.ts";
 import { loops } from "./loops.ts";
 import { failedOpenings } from "./openings.ts";
+import { stoppedLogins } from "./stopped-logins.ts";
 
 /** Looks for patterns that explain more than any one message does. They are leads, not verdicts. */
 export class Findings {
   readonly #finders: Finder[];
   readonly #watching: Finder[];
+  readonly #logins = new LoginTrails();
   readonly #follow = followCalls((call) => {
     for (const finder of this.#finders) finder.call?.(call);
   });
@@ -34,10 +38,14 @@ export class Findings {
 
   push(event: TranscriptEvent): void {
     this.#follow(event);
+    if (this.#finders.length > 0) this.#logins.push(event);
     for (const finder of this.#watching) finder.event?.(event);
   }
 
-  list(): Finding[] {
-    return this.#finders.flatMap((finder) => finder.findings());
+  /** `results` are those of the rules, which say whose fault a login is. */
+  list(results: readonly Result[] = []): Finding[] {
+    const logins = stoppedLogins(this.#logins, results);
+    const others = this.#finders.flatMap((finder) => finder.findings());
+    return [...logins, ...others.filter(({ id }) => !logins.length || id !== "never-authorized")];
   }
 }
