@@ -51,6 +51,11 @@ const KEYWORDS = {
 };
 const SIZES = [2000, 4000, 4001, 5000, 5001, 6000, 8000, 14_000];
 const PUNCTUATION = [".", ":", "-"];
+/** Names of the hosts' own tools. */
+const BUILT_IN = [
+  ...["read_file", "write_file", "replace", "run_shell_command", "web_fetch"],
+  ...["activate_skill", "ask_user", "shell", "apply_patch", "bash", "edit", "write"],
+];
 const long = (middle) => `${"a".repeat(59)}${middle}${"b".repeat(60)}`;
 
 function schemaOfSize(bytes) {
@@ -69,6 +74,7 @@ const RESULTS = {
 const tools = [
   ...PUNCTUATION.map((mark) => tool(`t${mark}name`)),
   ...["t_name", long("X"), long("Y")].map((name) => tool(name)),
+  ...BUILT_IN.map((name) => tool(name)),
   tool(
     "keywords",
     object(
@@ -139,6 +145,7 @@ export function factsIn(runs) {
     readsLaterPages: sent.has("second_page"),
     renaming:
       cutAt || marks.length < PUNCTUATION.length ? { keeps: `\\w${marks.join("")}`, cutAt } : null,
+    reservedNames: BUILT_IN.filter((name) => !sent.has(name)),
     arrayWithoutItems: treatment(
       "no_items",
       property("no_items")?.items?.type === "string" && "becomes strings",

@@ -17,6 +17,8 @@ const ROWS = {
     !renaming || renaming.keeps.includes(".") ? "both kept" : "one is lost",
   "Two names of 120 characters that differ in the middle": ({ renaming }) =>
     renaming?.cutAt ? `cut to ${renaming.cutAt}, and one is lost` : "both kept",
+  "A tool named like one of the host's own": ({ reservedNames: names }) =>
+    names.length > 0 ? `hides ${code(names)}` : "kept",
   "An array without `items`": (facts) => facts.arrayWithoutItems,
   "A list in `items`": (facts) => facts.tupleItems,
   "A list in `type`": (facts) => facts.typeList,

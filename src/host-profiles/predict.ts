@@ -73,6 +73,10 @@ const PREDICTORS: Predictors = {
       .filter(({ name }) => !fits.test(prefix + name))
       .map((tool) => ({ ...dropped(tool, detail), path: ["name"] }));
   },
+  reservedNames: ({ tools }, names) =>
+    tools
+      .filter(({ name }) => names.includes(name))
+      .map((tool) => dropped(tool, "hides a tool of this name when it runs with no person")),
   toolCount: ({ tools }, most) =>
     tools.slice(most).map((tool) => dropped(tool, `takes ${most} tools from all servers together`)),
   descriptionBytes({ tools, instructions = "" }, most) {

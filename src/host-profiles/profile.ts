@@ -17,6 +17,8 @@ export interface HostLimitValues {
   renaming: { keeps: string; cutAt?: number } | null;
   /** A pattern that each name must match, with the host's prefix. */
   namePattern: { pattern: string; inWords: string };
+  /** Names of its own tools, for which it hides a server's tool when no person is there to ask. */
+  reservedNames: string[];
   toolCount: number;
   arrayWithoutItems: SchemaTreatment;
   tupleItems: SchemaTreatment;

@@ -38,6 +38,7 @@ const CASES = [
   ["renaming", "gemini-cli", named(long("x"), long("y")), "tool dropped"],
   ["namePattern", "openai-api", named("a.b"), "tool dropped"],
   ["namePattern", "cursor", named("a".repeat(55)), "tool dropped"],
+  ["reservedNames", "gemini-cli", named("write_file"), "tool dropped"],
   ["toolCount", "cursor", named(...Array.from({ length: 41 }, (_, n) => `t${n}`)), "tool dropped"],
   [
     "descriptionBytes",

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { hosts } from "../../src/hosts/on-demand.ts";
+import { measuredLosses } from "../../src/hosts/run/compare.ts";
 import { renderReport } from "../../src/report/formats.ts";
 import { reportSchema } from "../../src/results/report.ts";
 import { bin, scratch, start, witness } from "../support/command.js";
@@ -98,12 +99,28 @@ test("--run reports what the model was not sent, and the host reaches only the s
   expect(leftovers()).toEqual([]);
 });
 
+test("instructions that a host indents are not lost, and ones that it cuts are", () => {
+  const offer = { tools: [], instructions: "First this.\nThen that." };
+  const lost = (text) => measuredLosses(offer, { tools: new Map(), results: new Map(), text });
+  expect(lost("<server>\n  First this.\n  Then that.\n</server>")).toEqual([]);
+  expect(lost("First this.")).toMatchObject([{ effect: "description lost" }]);
+});
+
 test("a host that hangs is stopped at the limit", async () => {
   const { url } = await fixedServer();
   const { env, leftovers } = withHost("hangs");
   const { code, stdout } = await witness(["hosts", "--run", "--limit", "1", url], { env });
   expect(code).toBe(3);
   expect(stdout).toMatch(/opencode was stopped after 1 s.*--limit/s);
+  expect(leftovers()).toEqual([]);
+});
+
+test("probe --host starts a host that hangs only once", async () => {
+  const { env, leftovers } = withHost("hangs");
+  const { code, stdout } = await witness(["probe", "--host", "opencode", "--limit", "1"], { env });
+  expect(code).toBe(3);
+  expect(stdout).toMatch(/limit of 1 s ran out before the client had connected/);
+  expect(stdout).toContain("time limit ended main; that");
   expect(leftovers()).toEqual([]);
 });
 

@@ -76,6 +76,14 @@ export const LIMIT_CHECKS: Record<LimitName, LimitCheck> = {
     fix: "Start each name with a letter, use only letters, digits and _, and keep it to 40 characters.",
     explainedBy: ["tools/name-syntax"],
   },
+  reservedNames: {
+    ...ofUse,
+    id: "hosts/reserved-name",
+    label: "Reserved names",
+    title: "No tool has the name of a host's own tool",
+    headline: "Some hosts hide a tool that has the name of one of their own",
+    fix: "Put a word of your own in the name, such as notes_write_file.",
+  },
   booleanProperty: { ...booleanProperty, label: "true as a schema" },
   rootCombinator: { ...rootCombinator, label: "Root combinator" },
   arrayWithoutItems: {

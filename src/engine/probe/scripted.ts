@@ -98,6 +98,15 @@ class Driver {
     return this.options.transports?.includes("http") === false ? "stdio" : "http";
   }
 
+  /** The client used up a whole limit without a word, and further runs would only do the same. */
+  get #hangs(): boolean {
+    const { scenarioRuns } = this.recording.state;
+    return (
+      scenarioRuns.some(({ ending }) => ending === "limit") &&
+      scenarioRuns.every(({ lastHeardAt }) => lastHeardAt === undefined)
+    );
+  }
+
   async run(scenario: Scenario, transport = this.#transport): Promise<ScenarioRun | undefined> {
     const { state } = this.recording;
     const why =
@@ -105,7 +114,7 @@ class Driver {
         ? "It takes HTTP."
         : scenario.needless?.(state.others, this.options.scenarios !== undefined);
     if (why) state.needless.set(scenario.name, why);
-    if (why || this.options.signal?.aborted) return undefined;
+    if (why || this.options.signal?.aborted || this.#hangs) return undefined;
     const { scenarioRun, tape } = this.recording.scenarioRun(scenario);
     if (scenario.confirmed) state.unconfirmed.add(scenarioRun);
     const { server } = scenarioRun;
@@ -150,7 +159,10 @@ class Driver {
         : scenarioRun?.ending === "left"
           ? `The client ${this.#lastExit} before it had connected.`
           : "The client did not connect.";
-    const next = "Try the command by itself, with the URL that `mcp-witness demo serve` prints.";
+    const next =
+      scenarioRun?.ending === "limit"
+        ? "See whether the client runs by itself. If it is only slow, raise --limit SECONDS."
+        : "Try the client by itself, with the URL that `mcp-witness demo serve` prints.";
     return {
       cause,
       next,

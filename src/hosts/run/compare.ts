@@ -25,6 +25,12 @@ import type { ModelView } from "./observe.ts";
 
 const STRUCTURE = ["type", "properties", "items", "$ref", "anyOf", "oneOf", "allOf"];
 
+/** A host may indent or wrap a text, as opencode does with instructions, and lose nothing. */
+function holdsWords(sent = "", offered = ""): boolean {
+  const flat = (text: string) => text.replace(/\s+/g, " ").trim();
+  return flat(sent).includes(flat(offered));
+}
+
 /** Whether a host may leave it out at no loss: it is no keyword, or it says nothing here. */
 function isIdle(schema: JsonObject, name: string): boolean {
   const known = keywordsOf("2020-12").has(name) || ["const", "default"].includes(name);
@@ -64,7 +70,7 @@ function lostFromTool(tool: ListedTool, sent: SentTool): Loss[] {
   const lose = (effect: Loss["effect"], path: JsonPath, detail: string) =>
     losses.push({ effect, tool: tool.name, path, detail });
   const description = stringAt(tool, "description")?.trim() ?? "";
-  if (!(sent.description ?? "").includes(description)) {
+  if (!holdsWords(sent.description, description)) {
     lose(
       "description lost",
       ["description"],
@@ -84,7 +90,7 @@ function lostFromTool(tool: ListedTool, sent: SentTool): Loss[] {
     if (change) lose("schema changed", place, change);
     if (
       schema.description &&
-      !stringAt(now, "description")?.includes(stringAt(schema, "description") ?? "")
+      !holdsWords(stringAt(now, "description"), stringAt(schema, "description"))
     ) {
       lose("description lost", place, "strips the description");
     }
@@ -106,7 +112,7 @@ export function measuredLosses(offer: ServerOffer, view: ModelView): Loss[] {
     if (sent) return lostFromTool(tool, sent);
     return [{ effect: "tool dropped", tool: tool.name, detail: "does not send it to the model" }];
   });
-  if (!view.text.includes(offer.instructions?.trim() ?? "")) {
+  if (!holdsWords(view.text, offer.instructions)) {
     losses.push({ effect: "description lost", detail: "does not send the instructions in full" });
   }
   return [

@@ -134,7 +134,8 @@ async function experiment(reads: ListReads): Promise<Outcome | undefined> {
     if (silent) longestControlMs = Math.max(longestControlMs, controlMs);
     return silent;
   };
-  while (misses < MISSES_NEEDED && delays.length < MOST_HITS) {
+  // A hit straight after a long control window proves little, so one more may be needed.
+  while (misses < MISSES_NEEDED && delays.length <= MOST_HITS) {
     const hit = await reads.trial();
     if (!hit) {
       misses++;
@@ -144,9 +145,10 @@ async function experiment(reads: ListReads): Promise<Outcome | undefined> {
     delays.push(hit.delayMs);
     // A poller, even one that slows down, is never silent for much longer than its latest gap.
     if (longestControlMs >= outlasting(hit.gapMs) && consistent(delays)) {
-      const twice = settleMs > SETTLE_MS ? " twice" : "";
+      const rest =
+        settleMs > SETTLE_MS ? "at times twice, and then stopped" : "and never in between";
       return held(
-        `The client re-read ${reads.kind}${twice} after each of ${delays.length} notifications, and never in between.`,
+        `The client re-read ${reads.kind} after each of ${delays.length} notifications, ${rest}.`,
         { ...reads.details(), attempts: { made: delays.length, failed: 0 } },
       );
     }
