@@ -1,31 +1,16 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { hosts } from "../../src/hosts/on-demand.ts";
 import { measuredLosses } from "../../src/hosts/run/compare.ts";
 import { renderReport } from "../../src/report/formats.ts";
 import { reportSchema } from "../../src/results/report.ts";
-import { bin, scratch, start, witness } from "../support/command.js";
+import { bin, start, witness } from "../support/command.js";
 import { demoUrl, resultOf } from "../support/demo.js";
 import { fixedServer, toolsOf } from "../support/fixed-server.js";
+import { withHost } from "./with-host.js";
 
 const plain = (name, properties = {}) => ({ name, inputSchema: { type: "object", properties } });
-
-/** The scripted host as the only command on the PATH, and an empty folder for temporary files. */
-function withHost(behaviour) {
-  const folder = scratch();
-  const [log, TMPDIR] = [join(folder, "log.json"), join(folder, "tmp")];
-  mkdirSync(TMPDIR);
-  const words = [process.execPath, join(import.meta.dirname, "scripted-host.js"), behaviour, log];
-  const line = `#!/bin/sh\nexec ${words.map((word) => `'${word}'`).join(" ")} "$@"\n`;
-  writeFileSync(join(folder, "opencode"), line, { mode: 0o755 });
-  return {
-    folder,
-    env: { PATH: folder, TMPDIR, OPENAI_API_KEY: "the-user's-key" },
-    logged: () => JSON.parse(readFileSync(log, "utf8")),
-    leftovers: () => readdirSync(TMPDIR),
-  };
-}
 
 /** A process that has ended may wait a while for its parent. */
 const isRunning = (pid) =>
@@ -142,17 +127,6 @@ test.each([
 ])("%j is refused before the server is started", async (args, exit, message) => {
   const { code, stderr } = await witness([...args, "--", "absent"], { env: withHost("works").env });
   expect([code, stderr]).toEqual([exit, expect.stringMatching(message)]);
-});
-
-test("settle --host finds the schema for which a host drops every tool and exits with 0", async () => {
-  const { url } = await fixedServer({ tools: [plain("one"), plain("other", { any: true })] });
-  const { env, leftovers } = withHost("works");
-  const flags = ["--against", url, "--repeat", "1", "--timeout", "60", "--format", "json"];
-  const { stdout } = await witness(["settle", "--host", "opencode", ...flags], { env });
-  const { settlement } = JSON.parse(stdout);
-  expect(settlement.ruling).toContain("none of the server's tools");
-  expect(JSON.stringify(settlement.differences)).toContain("any");
-  expect(leftovers()).toEqual([]);
 });
 
 test("probe --host calls the probe's tools on stdio, and none of the host's own", async () => {

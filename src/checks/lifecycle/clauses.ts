@@ -46,6 +46,7 @@ export const lifecycleClauses = defineClauses("lifecycle", {
     binds: "client",
     at: "0i19vw",
     summary: "The client asks for the newest version that it speaks.",
+    unseen: "Only the client knows which versions it speaks.",
   },
   versionEchoed: {
     binds: "server",
@@ -66,7 +67,6 @@ export const lifecycleClauses = defineClauses("lifecycle", {
     binds: "client",
     at: "9dj1kl zd90cg",
     summary: "A client that cannot speak the offered version ends the connection.",
-    unseen: "Only the client knows which versions it speaks.",
   },
   versionRespected: {
     binds: "both",

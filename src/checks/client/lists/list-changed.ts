@@ -43,18 +43,23 @@ export async function measureLists(connection: ClientConnection): Promise<void> 
   const { scenarioRun } = connection;
   const patience = scenarioRun.settings.scripted ? 2 * scenarioRun.settings.windowMs : undefined;
   const listed = (reads: ListReads) => reads.times.length > 0;
-  for (const reads of ofOthers) {
+  for (const reads of [ofTools, ...ofOthers]) {
     void scenarioRun.watch
       .until(() => connection.over || listed(reads))
       .then(() => listed(reads) && reads.noteUnfinished());
   }
 
+  // A host that is starting, or making its model's calls, reacts late and reads lists by itself.
+  const hostIsIdle = async () => {
+    while (scenarioRun.working) await connection.until(() => false, SETTLE_MS);
+  };
+
   const tools = scenarioRun.inBackground(async () => {
-    // A host may start its servers long before it lists their tools.
-    while (scenarioRun.working && !listed(ofTools)) await ofTools.next(SETTLE_MS);
+    await hostIsIdle();
     if (await connection.until(() => listed(ofTools), patience)) await measure(ofTools, inTurn);
   });
   const others = scenarioRun.inBackground(async () => {
+    await hostIsIdle();
     const waiting = new Set(ofOthers);
     const ready = () => [...waiting].filter(listed);
     await Promise.race([tools, connection.until(() => ready().length > 0, patience)]);
