@@ -12,6 +12,8 @@ export type Side = "client" | "server";
 export interface Declared {
   info?: JsonObject;
   capabilities?: JsonObject;
+  /** The versions that a modern server has listed. */
+  versions?: unknown[];
 }
 
 /**

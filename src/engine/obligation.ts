@@ -4,14 +4,14 @@
  */
 import type { EventOf, Session } from "../capture/events.ts";
 import { MODERN_ERRORS } from "../spec/names.ts";
-import { eraOf, type Revision } from "../spec/revisions.ts";
+import { LATEST, type Revision } from "../spec/revisions.ts";
 import type { Header } from "../wire/headers.ts";
 import { at } from "../wire/json.ts";
-import { isResponse, type Request, type Response } from "../wire/jsonrpc.ts";
+import { isResponse, type Message, type Request } from "../wire/jsonrpc.ts";
 import type { Check } from "./check.ts";
 import type { ReceivedAnswer as Reply } from "../client/gist.ts";
 import { breachOf, type Expectation } from "./expectations.ts";
-import { isAboutHttp } from "../capture/refusals.ts";
+import { isAboutHttp, refusalIn } from "../capture/refusals.ts";
 import type { Rule, Tally, RuleHandlers } from "./rule.ts";
 
 export interface AnsweredRequest {
@@ -22,11 +22,16 @@ export interface AnsweredRequest {
   reply: Reply;
 }
 
-export interface ObligationDeclaration extends Check {
+/** How to judge a request and its answer in recorded traffic. */
+export interface Owed {
   /** Names the request, if the obligation arises from it. */
   arises(asked: AnsweredRequest): string | false | undefined;
   expect(revision: Revision): readonly Expectation[];
+  /** It is about versions, so it also judges a modern server's answer to one that we do not know. */
+  inAnyVersion?: boolean;
 }
+
+export interface ObligationDeclaration extends Check, Owed {}
 
 export type Obligation = ObligationDeclaration & Rule;
 
@@ -34,13 +39,15 @@ export function obligation(declared: Omit<ObligationDeclaration, "party">): Obli
   return { ...declared, party: "server", watch: (tally) => watch(declared, tally) };
 }
 
-function watch(declared: Omit<ObligationDeclaration, "party">, tally: Tally): RuleHandlers {
-  /** A legacy server owes nothing to a modern request, so we wait for a sign of the era. */
-  const modern = new WeakSet<Session>();
+/** Gives an experiment the rule by which `judge` concludes the same from a recorded exchange. */
+export function alsoRecorded<One extends Check>(experiment: One, owed: Owed): One & Rule {
+  return { ...experiment, watch: (tally) => watch(owed, tally) };
+}
 
+function watch(declared: Owed, tally: Tally): RuleHandlers {
   const judge = (event: EventOf<"end" | "message">, asked: Omit<AnsweredRequest, "session">) => {
     const { revision, session } = event;
-    if (!revision || (eraOf(revision) === "modern" && !modern.has(session))) return;
+    if (!revision) return;
     const what = declared.arises({
       request: asked.request,
       headers: asked.headers,
@@ -50,17 +57,16 @@ function watch(declared: Omit<ObligationDeclaration, "party">, tally: Tally): Ru
     if (what) tally.saw(event, breachOf(what, declared.expect(revision), asked.reply));
   };
 
-  return {
-    message(event) {
+  const handlers = {
+    message(event: EventOf<"message">) {
       const { message, answers, session } = event;
       if (event.from !== "server" || !isResponse(message)) return;
-      if (isModern(message)) modern.add(session);
       if (session.transport === "http" || !answers) return;
       const bare = { status: undefined, headers: [], body: event.text };
       const reply = { ...bare, request: answers.value, response: message };
       judge(event, { request: answers, headers: undefined, reply });
     },
-    end(event) {
+    end(event: EventOf<"end">) {
       const { exchange, sent, session, response } = event;
       if (session.transport !== "http" || sent?.kind !== "messages" || sent.batch) return;
       const [request] = sent.messages;
@@ -75,10 +81,25 @@ function watch(declared: Omit<ObligationDeclaration, "party">, tally: Tally): Ru
       });
     },
   };
+  if (!declared.inAnyVersion) return handlers;
+
+  // A legacy server owes nothing to a modern request, so we wait for a sign of the era.
+  const modern = new WeakSet<Session>();
+  return {
+    ...handlers,
+    any(event) {
+      const { session, revision } = event;
+      if (session.era !== "modern" || (event.type !== "message" && event.type !== "end")) return;
+      if (event.type === "message" && isModern(event.message)) modern.add(session);
+      if (revision || !modern.has(session) || refusalIn(event.exchange)) return;
+      if (event.type === "end") handlers.end({ ...event, revision: LATEST.modern });
+      else handlers.message({ ...event, revision: LATEST.modern });
+    },
+  };
 }
 
-function isModern(response: Response): boolean {
-  return response.kind === "result"
-    ? at(response.result, "resultType") !== undefined
-    : MODERN_ERRORS.includes(response.code ?? 0);
+function isModern(message: Message): boolean {
+  return message.kind === "error"
+    ? MODERN_ERRORS.includes(message.code ?? 0)
+    : at(message.value, "result", "resultType") !== undefined;
 }

@@ -66,3 +66,8 @@ export function has(revision: Revision, trait: Trait): boolean {
 export function revisionsWith(trait: Trait): readonly Revision[] {
   return TRAITS[trait];
 }
+
+/** No revision or draft has had this name, and none to come can: each holds a year from 2024 on. */
+export function isImpossibleVersion(version: unknown): version is string {
+  return typeof version === "string" && !/20(2[4-9]|[3-9]\d)|draft/i.test(version);
+}

@@ -1,10 +1,15 @@
 // For every check, a fault that trips it and no other. freedoms.test.js shows the silence.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { afterAll, describe, test } from "vitest";
 import { check } from "../../src/api/check.ts";
+import { judge } from "../../src/api/judge.ts";
 import { CHECKS } from "../../src/checks/index.ts";
 import { FAULTS } from "../../src/checks/faults.ts";
 import { complaints, withDemo } from "../support/demo.js";
 import { missingFrom, runRepro } from "../support/repro.js";
+import { isLiveOnly, MILDER_OFFLINE, OFFLINE_NAME } from "./live-only.js";
 
 const NEWEST = ["2025-11-25", "2026-07-28"];
 const timed = new Set(CHECKS.filter((check) => check.timed).map(({ id }) => id));
@@ -42,6 +47,7 @@ async function flawsOfRepro({ check, evidence }, token) {
 }
 
 const runs = new Map();
+const captures = mkdtempSync(join(tmpdir(), "mcp-witness-"));
 
 /**
  * Checks the faulty demo, once, and then runs the repros against it. A repro mostly waits, so it
@@ -54,10 +60,11 @@ function runOf([name, transport, { revisions = NEWEST, trips, needs = {} }]) {
   const quick = !trips.some((id) => timed.has(id));
   const { target, ...options } = needs;
   const token = new Headers(target?.headers).get("authorization")?.replace(/^Bearer /, "");
+  const capture = join(captures, `${runs.size}.jsonl`);
   let repros;
   const report = new Promise((resolve, reject) => {
     repros = withDemo(transport, { faults: [name] }, async (demo) => {
-      const report = await check({ ...demo, ...target }, { revision, quick, ...options });
+      const report = await check({ ...demo, ...target }, { revision, quick, capture, ...options });
       resolve(report);
       const own = complaints(report).filter(({ check }) => trips.includes(check));
       const flaws = [];
@@ -66,10 +73,13 @@ function runOf([name, transport, { revisions = NEWEST, trips, needs = {} }]) {
     });
     repros.catch(reject);
   });
-  return runs.set(key, { report, repros }).get(key);
+  return runs.set(key, { report, repros, capture }).get(key);
 }
 
-afterAll(() => Promise.allSettled([...runs.values()].map(({ repros }) => repros)));
+afterAll(async () => {
+  await Promise.allSettled([...runs.values()].map(({ repros }) => repros));
+  rmSync(captures, { recursive: true });
+});
 
 describe.concurrent("faults", () => {
   test.for(cases)("%s over %s", async ([name, transport, fault], { expect }) => {
@@ -104,5 +114,22 @@ describe.concurrent("the repro shows the fault again", () => {
     const { tried, flaws } = await runOf(one).repros;
     expect(flaws).toEqual([]);
     expect(tried).toBeGreaterThan(0);
+  });
+});
+
+describe.concurrent("judge finds the same in the capture", () => {
+  test.for(cases)("%s over %s", async (one, { expect }) => {
+    const [name, , { trips }] = one;
+    const { report, capture } = runOf(one);
+    const live = complaints(await report);
+    const offline = complaints(await judge(capture));
+    const line = ({ verdict, check }) =>
+      `${MILDER_OFFLINE.test(check) ? "warn" : verdict} ${OFFLINE_NAME[check] ?? check}`;
+    const due = live.filter(({ check }) => trips.includes(check) && !isLiveOnly(check, name));
+    expect(offline.map(line)).toEqual(expect.arrayContaining(due.map(line)));
+    // Offline a fault may go by the name of a rule that it also breaks, but it is never made graver.
+    if (live.every(({ verdict }) => verdict !== "fail")) {
+      expect(offline.filter(({ verdict }) => verdict === "fail").map(line)).toEqual([]);
+    }
   });
 });

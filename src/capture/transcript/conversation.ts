@@ -158,8 +158,9 @@ export class Conversation {
       }
     } else if (session.era === "modern") {
       session.server.info ??= objectAt(result, "_meta", META.serverInfo);
-      if (method === "server/discover")
-        session.server.capabilities = objectAt(result, "capabilities");
+      if (method !== "server/discover") return;
+      session.server.capabilities = objectAt(result, "capabilities");
+      session.server.versions = arrayAt(result, "supportedVersions");
     } else if (method === "initialize") {
       const version = stringAt(result, "protocolVersion");
       session.negotiatedAt ??= now;

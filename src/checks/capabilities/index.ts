@@ -10,16 +10,22 @@ import {
   templatesImplemented,
   toolsImplemented,
 } from "./implemented.ts";
+import { serving } from "./recorded.ts";
 
 export const area: Area = {
   checks: [
-    toolsImplemented,
-    promptsImplemented,
-    resourcesImplemented,
-    templatesImplemented,
-    subscribeImplemented,
-    loggingImplemented,
-    completionsImplemented,
+    serving(toolsImplemented, "tools", "tools/list"),
+    serving(promptsImplemented, "prompts", "prompts/list"),
+    serving(resourcesImplemented, "resources", "resources/list"),
+    serving(templatesImplemented, "resources", "resources/templates/list"),
+    serving(
+      subscribeImplemented,
+      "resources.subscribe",
+      "resources/subscribe",
+      "resources/unsubscribe",
+    ),
+    serving(loggingImplemented, "logging", "logging/setLevel"),
+    serving(completionsImplemented, "completions", "completion/complete"),
     featuresDeclared,
     notificationsDeclared,
     requestsDeclared,

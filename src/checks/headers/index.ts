@@ -11,21 +11,22 @@ import {
   paramMissingRefused,
 } from "./param-headers.ts";
 import { mismatchRefused, missingRefused, nameDecoded } from "./standard-headers.ts";
+import { acceptedIn } from "./recorded.ts";
 
 export const area: Area = {
   clauses: [headerClauses],
   checks: [
     mismatchRefused,
     missingRefused,
-    nameDecoded,
-    paramAccepted,
-    paramAbsent,
+    acceptedIn("nameBase64", nameDecoded),
+    acceptedIn("plain", paramAccepted),
+    acceptedIn("absent", paramAbsent),
     paramMismatchRefused,
     paramMissingRefused,
-    paramDecoded,
+    acceptedIn("paramBase64", paramDecoded),
     paramCharacters,
-    asNumbers,
-    leadingZeros,
+    acceptedIn("fraction", asNumbers),
+    acceptedIn("leadingZeros", leadingZeros),
   ],
   faults: () => import("./faults.ts"),
 };

@@ -4,7 +4,7 @@ import { NOWHERE, valueFor } from "../../client/arguments.ts";
 import { dropHeader, memberOf, setHeader, type Edit } from "../../client/draft.ts";
 import { gist } from "../../client/gist.ts";
 import type { Check } from "../../engine/check.ts";
-import { aResult, type Expectation } from "../../engine/expectations.ts";
+import { aResult } from "../../engine/expectations.ts";
 import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
 import { inconclusive, skipped, EndAttempt, type Outcome } from "../../engine/outcome.ts";
 import { obligation } from "../../engine/obligation.ts";
@@ -14,6 +14,7 @@ import { ERROR, HEADER } from "../../spec/names.ts";
 import { annotationsIn } from "../../wire/annotations.ts";
 import { at, type Json, type JsonObject } from "../../wire/json.ts";
 import { headerClauses } from "./clauses.ts";
+import { NO_MISMATCH } from "./recorded.ts";
 import { common, MISMATCH, MISMATCH_OR_BARE, onlyFlaw } from "./refusals.ts";
 import { mismatchOwed, missingOwed } from "./standard-headers.ts";
 
@@ -125,13 +126,6 @@ const ofType = ({ tool, params }: Subject, type: string) =>
   (isFixed(tool) ? [] : params).find(
     ({ value, free }) => typeof value === type && (free || type !== "string"),
   );
-
-const NO_MISMATCH: Expectation = {
-  wants: "an answer that has no quarrel with the headers",
-  holds: ({ response }) => response?.kind !== "error" || response.code !== ERROR.headerMismatch,
-  jq: `(.response != null and .response.error.code != ${ERROR.headerMismatch})`,
-  mark: ({ status }) => status?.toString(),
-};
 
 type Naming = Omit<Comparison, "expect">;
 

@@ -5,6 +5,7 @@ import { ERROR, HEADER, META } from "../../spec/names.ts";
 import { headerValues } from "../../wire/headers.ts";
 import { at, objectAt, stringAt } from "../../wire/json.ts";
 import { agrees, mirrorsOf } from "../../wire/mirrored.ts";
+import { codeOf } from "../common/errors.ts";
 
 /** How a gateway, or the HTTP stack, turns a request away. */
 const BARE_REFUSAL: Expectation = {
@@ -68,6 +69,14 @@ export function onlyFlaw(how: Flaw["how"], param: boolean) {
     // A server that also serves 2025-03-26 may take it as that.
     return flaw.name !== HEADER.version && `A request without ${flaw.name}`;
   };
+}
+
+/** Whatever the server found wrong with the headers, -32020 goes with one status. */
+export function refusedForUnknownFlaw(asked: AnsweredRequest): string | false {
+  if (codeOf(asked) !== ERROR.headerMismatch || asked.reply.status === 400) return false;
+  const [flaw] = flawsIn(asked);
+  const known = flaw && onlyFlaw(flaw.how, flaw.param)(asked);
+  return !known && "A request whose headers the server refuses";
 }
 
 export const common = { transports: ["http"], expect: () => MISMATCH } as const;

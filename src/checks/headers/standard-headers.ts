@@ -16,7 +16,7 @@ import { arrayAt, objectAt } from "../../wire/json.ts";
 import { toBase64Form } from "../../wire/mirrored.ts";
 import { servesHeaderless } from "../http/version-header.ts";
 import { headerClauses } from "./clauses.ts";
-import { common, MISMATCH, onlyFlaw } from "./refusals.ts";
+import { common, MISMATCH, onlyFlaw, refusedForUnknownFlaw } from "./refusals.ts";
 
 export const mismatchOwed = obligation({
   ...common,
@@ -27,7 +27,7 @@ export const mismatchOwed = obligation({
   clause: headerClauses.mismatchRefused,
   covers: [headerClauses.versionMismatchRefused],
   fix: "Compare MCP-Protocol-Version, Mcp-Method and Mcp-Name with the body, and answer 400 with error -32020 when one differs.",
-  arises: onlyFlaw("different", false),
+  arises: (asked) => onlyFlaw("different", false)(asked) || refusedForUnknownFlaw(asked),
 });
 
 export const missingOwed = obligation({

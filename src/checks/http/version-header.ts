@@ -1,12 +1,15 @@
 import { dropHeader, setHeader } from "../../client/draft.ts";
 import { aResult, status } from "../../engine/expectations.ts";
 import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
+import { alsoRecorded } from "../../engine/obligation.ts";
 import { skipped, working } from "../../engine/outcome.ts";
 import { expecting, inEachPlace } from "../../engine/places/each-place.ts";
 import { compare, usualControl } from "../../engine/trial.ts";
 import { HEADER } from "../../spec/names.ts";
 import { AFTER_HANDSHAKE } from "../../spec/places.ts";
-import { LEGACY, type Revision } from "../../spec/revisions.ts";
+import { isImpossibleVersion, LEGACY, type Revision } from "../../spec/revisions.ts";
+import { header } from "../../wire/headers.ts";
+import { brief } from "../../wire/json.ts";
 import { INVENTED_VERSION } from "../versioning/unknown-version.ts";
 import { httpClauses } from "./clauses.ts";
 
@@ -24,7 +27,7 @@ export function servesHeaderless(context: ExperimentContext): Promise<boolean> {
   });
 }
 
-export const versionHeaderRefused: Experiment = {
+const refusedLive: Experiment = {
   id: "http/version-header-refused",
   places: AFTER_HANDSHAKE,
   title: "An unknown version header gets 400",
@@ -41,6 +44,17 @@ export const versionHeaderRefused: Experiment = {
     return inEachPlace(context, expecting(comparison, edit, AFTER_HANDSHAKE));
   },
 };
+
+export const versionHeaderRefused = alsoRecorded(refusedLive, {
+  arises({ request, headers = [], reply }) {
+    const version = header(headers, HEADER.version);
+    // Any other refusal may be about the session.
+    const decided = reply.response?.kind === "result" || reply.status === 400;
+    const invalid = request.method !== "initialize" && isImpossibleVersion(version);
+    return decided && invalid && `The header ${HEADER.version}: ${brief(version)}`;
+  },
+  expect: () => [status(400)],
+});
 
 export const versionHeaderAssumed: Experiment = {
   id: "http/version-header-assumed",

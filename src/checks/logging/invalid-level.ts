@@ -1,6 +1,10 @@
 import { trial, usualControl } from "../../engine/trial.ts";
-import { USUAL_LEVEL } from "../../spec/names.ts";
-import { META } from "../../spec/names.ts";
+import { ERROR, META, USUAL_LEVEL } from "../../spec/names.ts";
+import { alsoRecorded } from "../../engine/obligation.ts";
+import { LOG_LEVELS } from "../../spec/shapes/common.ts";
+import { stringAt } from "../../wire/json.ts";
+import { codeOf } from "../common/errors.ts";
+import { declares } from "../common/features.ts";
 import { unlessDeclared } from "../capabilities/implemented.ts";
 import { invalidParams } from "../common/refusal-trials.ts";
 import { levelSet } from "../common/samples.ts";
@@ -8,7 +12,7 @@ import { loggingClauses } from "./clauses.ts";
 
 const NO_SUCH_LEVEL = "mcp-witness-no-such-level";
 
-export const invalidLevel = trial({
+const experiment = trial({
   id: "logging/invalid-level",
   title: "An unknown log level gets -32602",
   headline: "An unknown log level does not get -32602",
@@ -30,4 +34,22 @@ export const invalidLevel = trial({
     return answer;
   },
   expect: [invalidParams],
+});
+
+export const invalidLevel = alsoRecorded(experiment, {
+  arises(asked) {
+    const { request, session, reply } = asked;
+    const level =
+      session.era === "modern"
+        ? stringAt(request.params, "_meta", META.logLevel)
+        : request.method === "logging/setLevel" && stringAt(request.params, "level");
+    if (typeof level !== "string" || LOG_LEVELS.includes(level)) return false;
+    // Any other error may be about something else in the request.
+    const aboutLevel =
+      reply.response?.kind === "result" ||
+      [ERROR.invalidParams, ERROR.internal].some((code) => code === codeOf(asked));
+    const declared = declares(session.server.capabilities ?? {}, "logging");
+    return declared && aboutLevel && "A log level that does not exist";
+  },
+  expect: () => [invalidParams],
 });

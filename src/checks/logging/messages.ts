@@ -6,6 +6,7 @@ import { LOG_LEVELS } from "../../spec/shapes/common.ts";
 import { at, brief, type Json } from "../../wire/json.ts";
 import { idKey, type Request } from "../../wire/jsonrpc.ts";
 import { eachUse } from "../common/capability-uses.ts";
+import { metaAt } from "../common/events.ts";
 import { announced, authorizationIn } from "../common/features.ts";
 import { pointAt } from "../common/json-evidence.ts";
 import { metaClauses } from "../meta/clauses.ts";
@@ -37,6 +38,7 @@ function followLevels(): (event: MessageEvent) => Json[] | undefined {
       sessions.set(session, open.set(idKey(message.id), level));
     }
     if (answers) sessions.get(session)?.delete(idKey(answers.id));
+    if (isLog(event) && metaAt(event, META.subscriptionId) !== undefined) return [];
     return isLog(event) ? [...(sessions.get(session)?.values() ?? [])] : undefined;
   };
 }
@@ -81,14 +83,16 @@ export const requestScoped: Rule = {
   watch(tally) {
     const levelsFor = followLevels();
     const asked = new WeakSet<Session>();
+    const started = new WeakSet<Session>();
     return {
       message(event) {
         const { session, message } = event;
         if (message.kind === "request" && levelAskedIn(message) !== undefined) asked.add(session);
         const levels = levelsFor(event);
         const piped = session.transport === "stdio";
-        // Until it has described itself, a process may be a legacy server that logs as it starts.
-        if (!levels || (piped && !session.server.capabilities)) return;
+        if (event.answers || metaAt(event, META.subscriptionId) !== undefined) started.add(session);
+        // Until it has answered, a process may be a legacy server that logs as it starts.
+        if (!levels || (piped && !started.has(session))) return;
         tally.saw(
           event,
           levels.length === 0 && {

@@ -4,7 +4,9 @@ import type { Experiment } from "../../engine/experiment.ts";
 import { obligation } from "../../engine/obligation.ts";
 import { expecting, inEachPlace } from "../../engine/places/each-place.ts";
 import { together } from "../../engine/trial.ts";
-import { ERROR, META } from "../../spec/names.ts";
+import { ERROR, HEADER, META } from "../../spec/names.ts";
+import { MODERN } from "../../spec/revisions.ts";
+import { header } from "../../wire/headers.ts";
 import { METHODS, type RequestPlace } from "../../spec/places.ts";
 import { at, objectAt } from "../../wire/json.ts";
 import { codeOf } from "../common/errors.ts";
@@ -21,6 +23,11 @@ export const missingFieldOwed = obligation({
   fix: "Answer error -32602, over HTTP with status 400, when `_meta` lacks the version or the client's capabilities.",
   arises(asked) {
     const meta = objectAt(asked.request.params, "_meta");
+    // Only the header shows that such a request is modern. A refusal may be about either of them.
+    const dated = MODERN.some((one) => one === header(asked.headers ?? [], HEADER.version));
+    if (dated && at(meta, META.version) === undefined) {
+      return asked.reply.response?.kind === "result" && "A request without `protocolVersion`";
+    }
     const lacks = at(meta, META.version) && at(meta, META.clientCapabilities) === undefined;
     const otherFault = [ERROR.methodNotFound, ERROR.unsupportedVersion].some(
       (code) => code === codeOf(asked),

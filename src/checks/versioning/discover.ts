@@ -1,12 +1,14 @@
 import { gist } from "../../client/gist.ts";
 import { aResult } from "../../engine/expectations.ts";
 import type { Experiment } from "../../engine/experiment.ts";
+import { alsoRecorded } from "../../engine/obligation.ts";
 import { inconclusive } from "../../engine/outcome.ts";
 import { compare } from "../../engine/trial.ts";
 import { ERROR } from "../../spec/names.ts";
+import { servedOrMissing } from "../common/errors.ts";
 import { versioningClauses } from "./clauses.ts";
 
-export const discover: Experiment = {
+const experiment: Experiment = {
   id: "versioning/discover",
   title: "The server answers server/discover",
   headline: "server/discover gets no usable answer",
@@ -22,3 +24,9 @@ export const discover: Experiment = {
     return compare({ what: "server/discover", expect: [aResult] }, answer, control);
   },
 };
+
+export const discover = alsoRecorded(experiment, {
+  arises: (asked) =>
+    asked.request.method === "server/discover" && servedOrMissing(asked) && "server/discover",
+  expect: () => [aResult],
+});

@@ -8,7 +8,7 @@ import { expecting, inOtherPlaces } from "../../engine/places/each-place.ts";
 import { compare, usualControl } from "../../engine/trial.ts";
 import { ERROR, HEADER, META } from "../../spec/names.ts";
 import { METHODS } from "../../spec/places.ts";
-import { isRevision } from "../../spec/revisions.ts";
+import { isImpossibleVersion, isRevision } from "../../spec/revisions.ts";
 import { arrayAt, at, brief } from "../../wire/json.ts";
 import { codeOf } from "../common/errors.ts";
 import { flawsIn } from "../headers/refusals.ts";
@@ -38,11 +38,17 @@ export const unknownVersionOwed = obligation({
   headline: "An unknown version does not get a proper error -32022",
   clause: versioningClauses.unsupportedVersion,
   fix: "Answer 400 with error -32022, your versions in `data.supported` and the client's in `data.requested`.",
-  arises: (asked) =>
-    codeOf(asked) === ERROR.unsupportedVersion &&
-    at(asked.request.params, "_meta", META.version) !== undefined &&
-    flawsIn(asked).length === 0 &&
-    "A version that the server lacks",
+  inAnyVersion: true,
+  arises(asked) {
+    const { request, session, reply } = asked;
+    const version = at(request.params, "_meta", META.version);
+    if (version === undefined || flawsIn(asked).length > 0) return false;
+    const { versions = [] } = session.server;
+    const unlisted = versions.length > 0 && !versions.includes(version);
+    const served = reply.response?.kind === "result" && (unlisted || isImpossibleVersion(version));
+    if (served) return `The version ${brief(version)}, which the server lacks,`;
+    return codeOf(asked) === ERROR.unsupportedVersion && "A version that the server lacks";
+  },
   expect: () => [status(400), errorCode(ERROR.unsupportedVersion), listsVersions, repeatsVersion],
 });
 

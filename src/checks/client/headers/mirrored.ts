@@ -6,7 +6,7 @@ import type { Rule } from "../../../engine/rule.ts";
 import { ERROR, HEADER } from "../../../spec/names.ts";
 import type { Annotation } from "../../../wire/annotations.ts";
 import { header, type Header } from "../../../wire/headers.ts";
-import { at, brief, formatPath, type JsonObject } from "../../../wire/json.ts";
+import { at, brief, formatPath, isObject, type JsonObject } from "../../../wire/json.ts";
 import { agrees, encodeValue, mirrorsOf, type Mirror } from "../../../wire/mirrored.ts";
 import { headerClauses } from "../../headers/clauses.ts";
 import { nameOf, requestIn, sawHeaders } from "../requests.ts";
@@ -82,6 +82,21 @@ function paramFlaw(
   return mirrorFlaw(event, { name, value: encodeValue(source), path, source });
 }
 
+/** Without the tool's schema, a header shows that it mirrors an integer by holding the same one. */
+function unsafeIntegerIn(event: EventOf<"request">, call: JsonObject): Breach | undefined {
+  const holds = (value: unknown, number: number): boolean =>
+    value === number || (isObject(value) && Object.values(value).some((one) => holds(one, number)));
+  const found = event.exchange.request.headers.find(
+    ([name, value]) =>
+      name.toLowerCase().startsWith(HEADER.paramPrefix.toLowerCase()) &&
+      Math.abs(Number(value)) > Number.MAX_SAFE_INTEGER &&
+      holds(at(call, "params", "arguments"), Number(value)),
+  );
+  if (!found) return undefined;
+  const message = `The argument that ${found[0]} mirrors is an integer beyond 2^53 - 1.`;
+  return { message, marks: [found.join(": ")], clause: headerClauses.safeInteger };
+}
+
 export const paramHeaders: Rule = {
   id: "client/param-headers",
   title: "Marked arguments go in Mcp-Param headers",
@@ -96,6 +111,8 @@ export const paramHeaders: Rule = {
     request(event) {
       const marked = markedIn(event);
       const call = requestIn(event)?.value;
+      const unsafe = call && marked.length === 0 && unsafeIntegerIn(event, call);
+      if (unsafe) return tally.saw(event, unsafe);
       if (!call || marked.length === 0 || marked.some(({ flaw }) => flaw)) return;
       sawHeaders(tally, event, marked.map((each) => paramFlaw(event, call, each)).find(Boolean));
     },
