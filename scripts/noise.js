@@ -27,9 +27,10 @@ const subjects = ofFaults
   : [...CONFORMING, await sdkServer("sdk1"), await sdkServer("sdk2")];
 
 const totals = { runs: 0, requests: 0, disturbed: 0, wrong: 0, noVerdict: 0 };
+// A run that is interrupted still says how far it came.
+process.on("exit", () => console.log(JSON.stringify(totals)));
 const seeds = Array.from({ length: count }, (_, at) => first + at).values();
 await Promise.all(Array.from({ length: atOnce }, work));
-console.log(JSON.stringify({ servers: Math.min(subjects.length, count), ...totals }));
 process.exit(totals.wrong > 0 ? 1 : 0);
 
 async function work() {
