@@ -47,7 +47,8 @@ aside table button { max-width: 100%; padding: 0; border: 0; background: none; c
 .span i { position: absolute; height: 100%; min-width: 4px; border-radius: 4px; background: var(--link); opacity: .75; }
 .row.fail .span i { background: var(--fail); opacity: 1; } .span.stream i { opacity: .3; }
 .empty { padding: 2rem 1rem; text-align: center; }
-@container (max-width: 32rem) { .row { grid-template-columns: 2.6rem 1rem minmax(0, 1fr) 3.6rem; } .span { display: none; } }
+@container (max-width: 32rem) { .row { grid-template-columns: 2.6rem 1rem minmax(0, 1fr) 3.6rem; } .span { display: none; }
+  .middle .filters input[type="search"] { flex-basis: 100%; } .middle select { flex-basis: 6rem; } }
 .details { display: grid; grid-auto-flow: column; grid-auto-columns: minmax(0, 1fr);
   overflow: auto; border-left: 1px solid var(--line); }
 .details article { padding: .8rem 1rem 2rem; gap: .8rem; }

@@ -33,7 +33,7 @@ test("with --verbose, a failure comes first, with its bytes marked, its clause, 
   expect(text).toContain(`mcp-session-id: 019a\n${" ".repeat(12)}${"^".repeat(20)}\n`);
   expect(text).toContain("HTTP 404\n                 ^^^\n");
   expect(text).toContain("In summary: Our own words.");
-  expect(text).toContain(`-H 'mcp-session-id: '"$SESSION"`);
+  expect(text).toContain(`-H "mcp-session-id: $SESSION"`);
   expect(text).toContain("To run 1 more check, add --burst N.");
   expect(text).toContain("1 of 3 checks that rest on a MUST or SHOULD");
 });
@@ -91,7 +91,9 @@ test("no text reaches the terminal as a control, or runs past 80 columns", () =>
   fc.assert(
     fc.property(texts, fc.boolean(), (hostile, verbose) => {
       const holding = reportHolding(hostile);
-      for (const { clause, evidence } of holding.results) [clause.url, evidence.fixture] = ["", ""];
+      // Text to copy is never wrapped.
+      for (const { clause, evidence } of holding.results)
+        clause.url = evidence.fixture = evidence.entry = "";
       const text = toTerminal(holding, { verbose });
       expect(text).not.toMatch(CONTROLS);
       expect(text.split("\n").filter((line) => widthOf(line) > 80)).toEqual([]);

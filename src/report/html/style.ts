@@ -53,7 +53,8 @@ ul { margin: 0; padding-left: 1.2rem; }
 
 .filters { display: flex; flex-wrap: wrap; gap: .45rem; align-items: center; margin-bottom: .8rem; }
 .filters input[type="search"] { flex: 1 1 12rem; }
-.faults > h3 { margin-top: .8rem; }
+.faults:has(> h3) { margin-block: .5rem; padding: .7rem; border: 1px dashed var(--soft); border-radius: 8px; }
+.faults > h3 { text-transform: none; letter-spacing: 0; }
 .faults:not(:has(.result:not([hidden]))) { display: none; }
 .chip { padding: .2rem .7rem .2rem .45rem; border: 1px solid var(--line); border-radius: 1rem;
   background: var(--card); cursor: pointer; white-space: nowrap; font-size: .9rem; }
