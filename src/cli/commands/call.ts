@@ -8,7 +8,7 @@ import { listOf } from "../../client/offers.ts";
 import { WitnessError } from "../../errors.ts";
 import { decodeText, readText } from "../../files.ts";
 import { jsonText, printable } from "../../printable.ts";
-import { arrayAt, isObject, parseJson, stringAt } from "../../wire/json.ts";
+import { arrayAt, at, isObject, parseJson, stringAt } from "../../wire/json.ts";
 import { outcomeText, progressText, sentText, taskText } from "../call-view.ts";
 import { interruption, type Definition } from "../command.ts";
 import { formFiller, givenAnswer } from "../forms.ts";
@@ -90,6 +90,8 @@ export const define: Definition = (command, invocation) => {
       });
       const shown = flags.redact ? withoutOwnSecrets(outcome, target) : outcome;
       process.stdout.write(flags.format === "json" ? jsonText(shown) : `${outcomeText(shown)}\n`);
+      if (at(outcome.error, "data", "requiredCapabilities", "elicitation") && !answer)
+        say("The tool needs a form filled in. Run it at a terminal, or give --answer.");
       invocation.exit(exitCodeOfCall(outcome));
     } finally {
       await caller.close();

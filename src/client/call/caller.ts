@@ -13,7 +13,13 @@ import type { Session } from "../session.ts";
 import type { Target } from "../target.ts";
 import { fateOf, showsSessionGone, troubleOf, troubleReaching } from "./fate.ts";
 import { Forms, type Elicit } from "./forms.ts";
-import { inputMessage, taskMessage, unansweredMessage, uncertainMessage } from "./outcome.ts";
+import {
+  inputMessage,
+  taskFlag,
+  taskMessage,
+  unansweredMessage,
+  uncertainMessage,
+} from "./outcome.ts";
 import type { CallAttempt, CallOutcome } from "./outcome.ts";
 import { declares, safetyOf, toolsToCheckWith, type Safety } from "./safety.ts";
 import { sendCall, type CallOptions, type Job } from "./send.ts";
@@ -120,7 +126,7 @@ export class Caller {
     };
     const ending = taskId === undefined ? endingOf(answer) : await this.#follow(job, taskId, task);
     if (ending?.kind === "input") {
-      const resume = taskId === undefined ? "" : ` The task waits: add --task ${taskId}.`;
+      const resume = taskId === undefined ? "" : ` The task waits: add ${taskFlag(taskId)}.`;
       const message = inputMessage(name, ending.result.inputRequests) + resume;
       return end("input-required", { result: ending.result, message });
     }

@@ -94,10 +94,15 @@ export function inputMessage(tool: string, inputRequests: unknown): string {
   return `${tool} did not finish: the server asks for input${asked && ` (${asked})`}, ${how}`;
 }
 
+/** The id is the server's text, so only a plain one is offered for pasting into a shell. */
+export function taskFlag(taskId: string): string {
+  return /^\w[\w.:-]*$/.test(taskId) ? `--task ${taskId}` : "--task and its id";
+}
+
 /** For a task that gave no result. `mayRun` says that it may still give one. */
 export function taskMessage(tool: string, taskId: string, why: string, mayRun: boolean): string {
   const next = mayRun
-    ? `It may still be running, so do not call ${tool} again: follow it with --task ${taskId}.`
+    ? `It may still be running, so do not call ${tool} again: follow it with ${taskFlag(taskId)}.`
     : `Before you call ${tool} again, check what it has done, unless it is read-only.`;
   return `The call to ${tool} became the task ${taskId}, but ${why}. ${next}`;
 }

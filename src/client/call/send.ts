@@ -69,7 +69,10 @@ export async function sendCall(
     reports++;
     job.onProgress?.(progressIn(message.params));
   };
-  const task = job.needsTask && has(session.revision, "tasks") ? {} : undefined;
+  const runsTasks =
+    has(session.revision, "tasks") &&
+    at(session.capabilities, "tasks", "requests", "tools", "call");
+  const task = job.needsTask && runsTasks ? {} : undefined;
   const _meta = { progressToken: id, ...forms.metaFor(session) };
   const params = { name, arguments: args, requestState, inputResponses, task, _meta };
   const edit = spelt(id, job.argsText);

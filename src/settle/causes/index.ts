@@ -12,6 +12,7 @@ import { flawedAnswer } from "./flawed-answer.ts";
 import { gatewayTimeout } from "./gateway-timeout.ts";
 import { hostRefused } from "./host-refused.ts";
 import { stoppedLogin } from "./login.ts";
+import { lostTask } from "./lost-task.ts";
 import { otherEra, otherRevision } from "./other-revision.ts";
 import { clientOnOldTransport, serverOnOldTransport } from "./other-transport.ts";
 import { redirect } from "./redirect.ts";
@@ -43,6 +44,7 @@ export const CAUSES: KnownCause[] = [
   clientTimeout,
   // The request is refused.
   affinity,
+  lostTask,
   deadEndpoint,
   encodedHeader,
   toolArguments,
