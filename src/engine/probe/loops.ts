@@ -19,7 +19,8 @@ export class Loops {
   }
 
   saw({ method, params = {} }: Request, at: number): void {
-    if (method === "completion/complete") return;
+    // One follows each key that is typed, and the other repeats for as long as a task runs.
+    if (method === "completion/complete" || method === "tasks/get") return;
     if (!POLLED.test(method)) this.#workedAt = performance.now();
     const essence = JSON.stringify([
       method,
@@ -27,6 +28,7 @@ export class Loops {
       params.uri,
       params.arguments,
       params.cursor,
+      params.taskId,
     ]);
     const key = createHash("sha1").update(essence).digest("base64");
     if (!this.#times.has(key) && this.#times.size >= KEPT_KINDS) this.#times.clear();

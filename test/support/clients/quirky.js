@@ -116,7 +116,7 @@ export class QuirkyClient {
       if (result || (inputRequests && this.has("declares-only"))) return result;
       const asked = Object.entries(inputRequests ?? {});
       const inputResponses = Object.fromEntries(
-        asked.map(([key, { method }]) => [key, ANSWERS[method]]),
+        asked.map(([key, request]) => [key, this.#resultFor(request)]),
       );
       if (inputRequests) await this.request("tasks/update", { taskId, inputResponses }, options);
     }
