@@ -1,5 +1,7 @@
 /** The reverse proxy of a recording: one listener for the server, and one for each origin of its login. */
 import { createServer, type Server } from "node:net";
+import { setImmediate as afterReading, setTimeout as sleep } from "node:timers/promises";
+import { RECORDER_STOPPED } from "../capture/frames.ts";
 import type { Tape } from "../capture/tape.ts";
 import { HttpLink } from "../client/http.ts";
 import { AddressGuard } from "../client/oauth/addresses.ts";
@@ -26,6 +28,7 @@ export interface RelayOutput {
 
 /** A server's documents cannot make us open listeners without end. */
 const MOST_LISTENERS = 16;
+const LAST_READ_MS = 20;
 
 /** What goes with requests that lack it. A refresh is not the client's, so it is not recorded. */
 export const credentialsOf = (target: HttpTarget) => new HttpLink(target).credentials;
@@ -104,7 +107,9 @@ export async function relayHttp(
     url: origin + shownPath,
     async close() {
       for (const server of servers) server.close();
-      for (const open of [...connections]) await open.close("unknown", "the recorder was stopped");
+      // A client that has just hung up is recorded as having done so.
+      await sleep(LAST_READ_MS).then(() => afterReading());
+      for (const open of [...connections]) await open.close("unknown", RECORDER_STOPPED);
       await logins.close();
     },
   };

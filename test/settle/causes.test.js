@@ -4,7 +4,7 @@ import { createGzip } from "node:zlib";
 import { expect, test } from "vitest";
 import { exitCodeOf, replay, settle } from "../../src/index.ts";
 import { PRICE, settled } from "../support/disputes/cases.js";
-import { recordedTalk } from "../support/disputes/client.js";
+import { recorded, recordedTalk, talk } from "../support/disputes/client.js";
 import { listen, sdkOnOldTransport } from "../support/disputes/deployments.js";
 import { settlePair } from "../support/disputes/pairs.js";
 import { startShop } from "../support/disputes/shop-http.js";
@@ -86,6 +86,21 @@ test("a client that leaves the server's request unanswered is at fault for its o
   const { settlement } = await settle(await recordedTalk(url, { ask: PRICE }));
   expect(settlement).toMatchObject({ party: "client", failure: { kind: "wait" } });
   expect(settlement.ruling).toMatch(/waits for the client's response to "roots\/list"/);
+});
+
+test("a call that is still waiting when the recorder is stopped is no finished job", async () => {
+  let onCall;
+  const called = new Promise((resolve) => (onCall = resolve));
+  const url = await streaming((_, __, response) => {
+    response.writeHead(200, STREAM).write(": working\n\n");
+    setTimeout(onCall, 300);
+  });
+  const steps = (all) => [...all, { message: { jsonrpc: "2.0", id: 3, ...PRICE } }];
+  const file = await recorded(url, (through) => (talk(through, { steps }), called));
+  expect((await settle(file)).settlement).toMatchObject({
+    party: "undetermined",
+    failure: { kind: "wait", exchange: 4 },
+  });
 });
 
 test("compression that holds a stream is proven by a replay without it", async () => {

@@ -4,7 +4,7 @@ import { LATEST } from "../../spec/revisions.ts";
 import { header } from "../../wire/headers.ts";
 import type { LiveServer } from "../play/live-server.ts";
 import type { Replays } from "../play/replays.ts";
-import { endpointNamedBy, type Turn } from "../read/turns.ts";
+import { endpointNamedBy, pathOf, type Turn } from "../read/turns.ts";
 import { atOpening, rulingFor, type KnownCause } from "./cause.ts";
 
 async function oldStream(live: LiveServer, side: Replays | undefined): Promise<Turn[] | undefined> {
@@ -51,8 +51,9 @@ export const clientOnOldTransport: KnownCause = async (context) => {
 export const serverOnOldTransport: KnownCause = async (context) => {
   const { file, dispute, live } = context;
   const { turn, symptom } = dispute;
-  // A client that has been told an endpoint is on HTTP+SSE itself.
-  if (file.turns.some((other) => other.at < turn.at && endpointNamedBy(other))) return undefined;
+  // A client that posts elsewhere after an endpoint event is on HTTP+SSE itself.
+  const stream = file.turns.find(endpointNamedBy);
+  if (stream && pathOf(stream.url) !== pathOf(turn.url)) return undefined;
   const turnedAway =
     [400, 404, 405].includes(symptom.status ?? 0) || /^event: ?endpoint/m.test(turn.text);
   if (!live || turn.step.verb !== "POST" || !atOpening(context) || !turnedAway) return undefined;

@@ -57,7 +57,7 @@ export function finishedJob({ turns, frames }: SessionFile): boolean {
   const [first] = done;
   if (!first) return false;
   if (done.some(isUse)) return true;
-  if (resultIn(last)?.nextCursor) return false;
+  if (last.responses.length === 0 || resultIn(last)?.nextCursor) return false;
   const closed =
     frames.some(({ kind, channel }) => kind === "eof" && channel === last.channel) ||
     turns.some(

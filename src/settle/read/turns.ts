@@ -2,7 +2,7 @@
 import { toBuffer } from "../../capture/bytes.ts";
 import type { Exchange } from "../../capture/exchange.ts";
 import { Pairing } from "../../capture/pairing.ts";
-import type { Ending, Frame, FrameOf } from "../../capture/frames.ts";
+import { RECORDER_STOPPED, type Ending, type Frame, type FrameOf } from "../../capture/frames.ts";
 import { HEADER, MEDIA } from "../../spec/names.ts";
 import { header, mediaType, type Header } from "../../wire/headers.ts";
 import { objectAt, type JsonObject } from "../../wire/json.ts";
@@ -134,7 +134,9 @@ export class TurnReader {
       } else if ((frame.kind === "end" || frame.kind === "eof") && !over) {
         over = true;
         if (!feed) receive(turn.text);
-        if (frame.kind === "end") Object.assign(turn, { ending: frame.how, endedAt: this.now });
+        // Nothing is missing from an answer that was still open when the recorder stopped.
+        if (frame.kind === "end" && frame.error !== RECORDER_STOPPED)
+          Object.assign(turn, { ending: frame.how, endedAt: this.now });
       }
     };
   }
