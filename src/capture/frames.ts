@@ -31,9 +31,6 @@ export const endingSchema = z.enum([
   "unknown",
 ]);
 
-/** The `error` of an `unknown` ending whose answer was whole so far, and still open. */
-export const RECORDER_STOPPED = "the recorder was stopped";
-
 export const frameSchema = z.discriminatedUnion("kind", [
   z.object({
     ...frame,

@@ -23,3 +23,6 @@ export class Tape {
     return (frame) => this.sink({ at: this.now(), channel, ...frame });
   }
 }
+
+/** The `error` of an `unknown` ending whose answer was whole so far, and still open. */
+export const RECORDER_STOPPED = "the recorder was stopped";

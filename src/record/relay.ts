@@ -1,8 +1,7 @@
 /** The reverse proxy of a recording: one listener for the server, and one for each origin of its login. */
 import { createServer, type Server } from "node:net";
 import { setImmediate as afterReading, setTimeout as sleep } from "node:timers/promises";
-import { RECORDER_STOPPED } from "../capture/frames.ts";
-import type { Tape } from "../capture/tape.ts";
+import { RECORDER_STOPPED, type Tape } from "../capture/tape.ts";
 import { HttpLink } from "../client/http.ts";
 import { AddressGuard } from "../client/oauth/addresses.ts";
 import type { HttpTarget } from "../client/target.ts";

@@ -2,7 +2,8 @@
 import { toBuffer } from "../../capture/bytes.ts";
 import type { Exchange } from "../../capture/exchange.ts";
 import { Pairing } from "../../capture/pairing.ts";
-import { RECORDER_STOPPED, type Ending, type Frame, type FrameOf } from "../../capture/frames.ts";
+import type { Ending, Frame, FrameOf } from "../../capture/frames.ts";
+import { RECORDER_STOPPED } from "../../capture/tape.ts";
 import { HEADER, MEDIA } from "../../spec/names.ts";
 import { header, mediaType, type Header } from "../../wire/headers.ts";
 import { objectAt, type JsonObject } from "../../wire/json.ts";
