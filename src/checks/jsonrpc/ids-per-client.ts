@@ -26,7 +26,7 @@ async function tryWith(context: ExperimentContext, other: Session): Promise<Outc
   if (!answer) return held("Two clients used one id at once, and each got its answer.");
   const [control] = await Promise.all((await both(++lastId, ++lastId)).map(working));
   const rival = answers.filter((one) => one !== answer);
-  const message = `When two clients used the id ${id} at once, one got ${gist(answer)}; with two ids, both work.`;
+  const message = `When two clients used the id ${id} at once, one got ${answer.ok ? "a result with another id" : gist(answer)}; with two ids, both work.`;
   const trial = [
     ...answers.flatMap(({ before }) => before),
     ...[...rival, answer].map(({ exchange }) => exchange),

@@ -131,6 +131,8 @@ export const keepsAnswering: Experiment = {
   fix: "Catch errors for each message, inside the loop that reads them, so that one message cannot end the loop.",
   last: true,
   concludes: true,
+  // It repeats a silence by itself.
+  single: true,
   async run(context) {
     const first = await tryOnce(context, UNKNOWN_NOTIFICATION);
     if (first.after.failure?.kind === "exited") {

@@ -98,4 +98,27 @@ export const FAULTS = [
     ["a cancellation silences it", "jsonrpc/keeps-answering", "hear", (r) => r.params?.requestId === "never-made"],
     ["a long line is dropped", "jsonrpc/any-spelling", "length", always],
   ]),
+  ...faultsOf("legacy", "http", [
+    ["Origin unchecked once a stream was opened", "http/foreign-origin", "origin", (r) => r.session?.streams > 0],
+    ["version header unchecked on logging/setLevel", "http/version-header-refused", "version", on("logging/setLevel")],
+    ["an ended session still reads resources", "sessions/ended-gets-404", "ended", on("resources/read")],
+    ["a made-up token will do on GET", "auth/every-request", "token-valid", verb("GET"), GUARDED],
+    ["no token needed on notifications", "auth/every-request", "token-present", notification, GUARDED],
+    ["a chunked body is refused on resources/read", "http/chunked-body", "accept", both(on("resources/read"), (r) => r.headers["transfer-encoding"])],
+    ["a long tools/call gets a parse error", "jsonrpc/any-spelling", "parse", both(on("tools/call"), (r) => r.body.length > 65_536)],
+    ["the token 0 comes back as a string", "progress/known-token", "token", (r) => r.token === 0],
+  ]),
+  ...faultsOf("modern", "http", [
+    ["Mcp-Method not compared on subscriptions/listen", "headers/mismatch-refused", "mcp-method wrong", on("subscriptions/listen")],
+    ["an unknown capability is refused on tools/call", "lifecycle/unknown-capability", "serve", both(on("tools/call"), (r) => r.body.includes("experimental"))],
+    ["completion/complete answers with two lines of JSON", "jsonrpc/request-answered", "one-value", on("completion/complete")],
+  ]),
+  ...faultsOf("legacy", "stdio", [
+    ["an error loses a large id", "jsonrpc/id-echoed", "id", both(failed, (r) => r.id > 2 ** 31)],
+    ["initialize loses a string id", "jsonrpc/id-echoed", "id", both(on("initialize"), stringId)],
+    ["an unknown resource silences it", "jsonrpc/keeps-answering", "hear", both(on("resources/read"), (r) => r.params.uri !== "note://one")],
+  ]),
+  ...faultsOf("modern", "stdio", [
+    ["overlapping requests get the latest id", "jsonrpc/id-echoed", "own-id", always, SLOW],
+  ]),
 ];

@@ -225,7 +225,7 @@ export function httpServer(era, fault) {
       response.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders();
     if (verb === "GET")
       return drops("stream-type", { ...r, nth: ++session.streams }) ? end(200, {}) : stream();
-    if (r.malformed) return end(400, failure(-32700));
+    if (r.malformed || drops("parse", r)) return end(400, failure(-32700));
     if (r.notification) return drops("silence", r) ? end(200, failure(-32601)) : end(202);
     if (r.method === "initialize" && era === "legacy") {
       const id = randomUUID();
