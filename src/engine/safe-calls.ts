@@ -16,7 +16,7 @@ export const MAX_TOOLS = 10;
  * tool is used as a place and one for the mirrored headers, mostly in calls to be refused, and one
  * for `--streams`.
  */
-const ALLOWANCES = { usual: 5, places: 24, "follow-up": 3, headers: 14, path: 2 };
+const ALLOWANCES = { usual: 5, places: 24, "follow-up": 4, headers: 14, path: 2 };
 type Purpose = keyof typeof ALLOWANCES;
 const QUICK_WAIT_MS = 2000;
 

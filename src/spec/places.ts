@@ -24,14 +24,10 @@ export const REQUESTS = ["initialize", ...METHODS] as const;
 export const MESSAGES = [...REQUESTS, "a notification"] as const;
 export const OTHER_VERBS = ["GET", "DELETE"] as const;
 
-/** Every kind of HTTP request that follows the handshake. */
-export const AFTER_HANDSHAKE = [
-  ...METHODS,
-  "a notification",
-  "a response",
-  ...OTHER_VERBS,
-  "a second session",
-] as const;
+/** Every kind of HTTP request that makes use of a session. */
+export const IN_A_SESSION = [...METHODS, "a notification", "a response", "GET"] as const;
+
+export const AFTER_HANDSHAKE = [...IN_A_SESSION, "DELETE", "a second session"] as const;
 
 export const HTTP_REQUESTS = ["initialize", ...AFTER_HANDSHAKE] as const;
 
@@ -53,7 +49,6 @@ export type Place =
   | (typeof VALUE_KINDS)[number]
   | (typeof UNUSUAL_IDS)[number]
   | "an error"
-  | "an unknown method"
   | "an unknown notification"
   | "a second stream"
   | "overlapping requests"

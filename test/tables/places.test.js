@@ -40,16 +40,28 @@ describe.concurrent("local faults", () => {
     },
   );
 
-  test.for(FAULTS.map((fault) => [fault.name, fault]))(
+  const named = (faults) => faults.map((fault) => [fault.name, fault]);
+  const limit = { timeout: 120_000 };
+
+  test.for(named(FAULTS.filter(({ missed }) => !missed)))(
     "%s",
-    { timeout: 120_000 },
+    limit,
     async ([, fault], { expect }) => {
       const { failures } = await failuresOf(fault);
       const told = failures.map(({ check, message }) => `${check}: ${message}`).join("\n");
-      expect(
-        failures.map(({ check }) => check),
-        told,
-      ).toEqual([fault.check, ...(fault.also ?? [])].sort());
+      const ids = failures
+        .map(({ check }) => check)
+        .filter((id) => !fault.spreads || id === fault.check);
+      expect(ids, told).toEqual([fault.check]);
+    },
+  );
+
+  // The manual counts these as misses, so catching one calls for a new figure there.
+  test.for(named(FAULTS.filter(({ missed }) => missed)))(
+    "still missed: %s",
+    limit,
+    async ([, fault], { expect }) => {
+      expect((await failuresOf(fault)).failures).toEqual([]);
     },
   );
 });

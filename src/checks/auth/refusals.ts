@@ -1,7 +1,7 @@
 /** Whether the server turns away those whom it should, and in the right way. */
 import { refusalIn } from "../../capture/refusals.ts";
 import type { Answer } from "../../client/answer.ts";
-import { setHeader } from "../../client/draft.ts";
+import { edits, setHeader, type Edit } from "../../client/draft.ts";
 import { gist } from "../../client/gist.ts";
 import { status, type Expectation } from "../../engine/expectations.ts";
 import { inconclusive, skipped, working, type Outcome } from "../../engine/outcome.ts";
@@ -68,11 +68,12 @@ export const junkToken = atTheGate({
 
 export const everyRequest = atTheGate({
   id: "auth/every-request",
-  places: ["tools/list", ...OTHER_VERBS],
+  places: ["tools/list", "a notification", ...OTHER_VERBS],
   title: "A session does not stand in for a token",
   headline: "A session id is accepted in place of a token",
   clause: tokenClauses.validated,
   single: false,
+  explainedBy: [junkToken.id],
   fix: "Check the token on every request, and not only on initialize.",
   async run({ dated, gate }, context) {
     const { session } = context;
@@ -98,8 +99,12 @@ export const everyRequest = atTheGate({
     // A server that lets anyone open a session may let anyone listen to it and end it.
     if (!opens) return first;
     const unserved: Expectation = { ...status(401), holds: (reply) => (reply.status ?? 0) >= 300 };
-    const comparison = { what: "A request with a session id and no token", expect: [unserved] };
-    const probe = expecting(comparison, anonymous, OTHER_VERBS);
-    return inOtherPlaces(context, { ...probe, seesRefusals: true }, first);
+    const also = (token: string, edit: Edit, before: Outcome) => {
+      const comparison = { what: `A request with a session id and ${token}`, expect: [unserved] };
+      const probe = expecting(comparison, edit, ["a notification", ...OTHER_VERBS]);
+      return inOtherPlaces(context, { ...probe, seesRefusals: true }, before);
+    };
+    const madeUp = edits(anonymous, setHeader("Authorization", JUNK));
+    return also("a made-up token", madeUp, await also("no token", anonymous, first));
   },
 });

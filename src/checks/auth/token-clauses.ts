@@ -23,7 +23,7 @@ export const tokenClauses = defineClauses("tokens", {
   validated: {
     binds: "server",
     at: "a8zx9l 6akh8x ml99bf k3lmzh",
-    places: ["tools/list", ...OTHER_VERBS],
+    places: ["tools/list", "a notification", ...OTHER_VERBS],
     summary: "A server checks the token before it acts on a request.",
   },
   insufficientScope: {

@@ -8,7 +8,7 @@ import { calls, inputCalls } from "./samples.ts";
 
 const BRISK_MS = 2000;
 /** The first call of each tool has a token that is a word. */
-const TOKENS = [7001, "7002"];
+const TOKENS = [0, 7001, "7002"];
 
 const sent = ({ messages }: Answer, method: string) =>
   messages.some(({ value }) => value.method === method);

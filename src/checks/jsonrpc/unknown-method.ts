@@ -56,11 +56,10 @@ export const unknownMethod: Experiment = {
     const first = await ask("An unknown method", "mcp-witness/no-such-method");
     if (first.kind !== "held") return first;
     // A server may route by the first half of the name. The id shows the rules an error with a string.
-    const second = await ask(
-      "An unknown method under tools/",
-      "tools/mcp-witness-no-such-method",
-      stringId,
-    );
+    const inFamily = (edit?: Edit) =>
+      ask("An unknown method under tools/", "tools/mcp-witness-no-such-method", edit);
+    if ((await inFamily(stringId)).kind !== "broken") return first;
+    const second = await inFamily();
     return second.kind === "broken" ? second : first;
   },
 };

@@ -1,5 +1,6 @@
 /** The handshake of the legacy era, ping, and timeouts. */
 import { defineClauses } from "../../spec/define.ts";
+import { REQUESTS } from "../../spec/places.ts";
 
 export const lifecycleClauses = defineClauses("lifecycle", {
   initializeFirst: {
@@ -82,6 +83,7 @@ export const lifecycleClauses = defineClauses("lifecycle", {
     binds: "server",
     at: "yxic99",
     level: "MUST",
+    places: REQUESTS,
     summary:
       "A client can declare capabilities of its own, so one that the server does not know is no ground for refusal.",
   },

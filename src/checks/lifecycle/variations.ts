@@ -1,6 +1,7 @@
 import { memberOf } from "../../client/draft.ts";
 import { variation } from "../../engine/try-variation.ts";
 import { META } from "../../spec/names.ts";
+import { REQUESTS } from "../../spec/places.ts";
 import { LEGACY } from "../../spec/revisions.ts";
 import { objectAt } from "../../wire/json.ts";
 import { onLater, onRequest, VENDOR } from "../common/forms.ts";
@@ -12,6 +13,7 @@ export const PAUSE_MS = 3000;
 
 export const unknownCapability = variation({
   id: "lifecycle/unknown-capability",
+  places: REQUESTS,
   title: "An unknown capability is accepted",
   headline: "An unknown capability is refused",
   clause: lifecycleClauses.unknownCapabilitiesAccepted,

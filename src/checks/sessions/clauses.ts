@@ -1,5 +1,6 @@
 /** Sessions over Streamable HTTP, from 2025-03-26 to 2025-11-25. */
 import { defineClauses } from "../../spec/define.ts";
+import { IN_A_SESSION } from "../../spec/places.ts";
 
 export const sessionClauses = defineClauses("sessions", {
   assigned: {
@@ -42,7 +43,7 @@ export const sessionClauses = defineClauses("sessions", {
   endedGets404: {
     binds: "server",
     at: "birkuu",
-    places: ["ping", "tools/list", "a notification", "GET"],
+    places: IN_A_SESSION,
     summary: "A request in a session that has ended gets status 404.",
   },
   restartedAfter404: {

@@ -1,16 +1,17 @@
 import type { Session, TranscriptEvent } from "../../capture/events.ts";
 import { isAboutHttp } from "../../capture/refusals.ts";
 import type { Answer } from "../../client/answer.ts";
+import { setHeader } from "../../client/draft.ts";
 import { gist } from "../../client/gist.ts";
-import type { Session as OurSession } from "../../client/session.ts";
 import { breachOf, status, type Expectation } from "../../engine/expectations.ts";
 import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
 import { inconclusive, skipped, working } from "../../engine/outcome.ts";
-import { placeOfStep } from "../../engine/places/of-step.ts";
-import { openStream, wasServed } from "../../engine/places/requests.ts";
+import { inOtherPlaces } from "../../engine/places/each-place.ts";
+import { wasServed } from "../../engine/places/requests.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { compare } from "../../engine/trial.ts";
 import { HEADER } from "../../spec/names.ts";
+import { IN_A_SESSION } from "../../spec/places.ts";
 import { header } from "../../wire/headers.ts";
 import { replyOf } from "../common/http-answers.ts";
 import { sessionClauses } from "./clauses.ts";
@@ -30,7 +31,7 @@ export const AFTER_DELETE: readonly Expectation[] = [
 
 export const endedSessionRule: Rule = {
   id: "sessions/ended-gets-404",
-  places: ["ping", "tools/list", "a notification", "GET"],
+  places: IN_A_SESSION,
   title: "A session that has ended gets 404",
   headline: "A session that has ended does not get 404",
   party: "server",
@@ -65,14 +66,6 @@ export const endedSessionRule: Rule = {
   },
 };
 
-function otherRequests(context: ExperimentContext, session: OurSession): Promise<Answer[]> {
-  return Promise.all([
-    session.request("ping"),
-    session.notify("notifications/cancelled", { requestId: "mcp-witness-none" }),
-    openStream(context, session),
-  ]);
-}
-
 export const endedGets404: Experiment = {
   ...endedSessionRule,
   session: "own",
@@ -88,19 +81,21 @@ export const endedGets404: Experiment = {
     }
     const answer = await session.request(session.usual);
     const mark = `${HEADER.session}: ${session.id}`;
-    // Only the first 404 shows that the session has ended.
-    const others = answer.status === 404 ? await otherRequests(context, session) : [];
+    const id = session.id ?? "";
     session.id = undefined;
-    const served = others.find(wasServed);
-    (served ?? answer).before.push(deleted.exchange);
-    if (!served)
-      return compare(
-        { what: "A request after DELETE", expect: AFTER_DELETE, mark },
-        answer,
-        control,
-      );
-    const what = `After DELETE, ${session.usual} got 404, but ${placeOfStep(served.exchange)}`;
-    const outcome = compare({ what, expect: [status(404)], mark }, served, answer);
-    return { ...outcome, places: [placeOfStep(served.exchange) ?? ""] };
+    answer.before.push(deleted.exchange);
+    const what = "A request after DELETE";
+    const first = compare({ what, expect: AFTER_DELETE, mark }, answer, control);
+    if (!context.parallelSessions) return first;
+    // That 404 has shown that the session has ended, so nothing may be served in it any more.
+    const judge = (other: Answer) => {
+      other.before = answer.steps;
+      const says = other.status === 404 || wasServed(other);
+      return says
+        ? compare({ what, expect: [status(404)], mark }, other)
+        : inconclusive(gist(other));
+    };
+    const edit = setHeader(HEADER.session, id);
+    return inOtherPlaces(context, { what, places: IN_A_SESSION, edit, judge }, first);
   },
 };

@@ -1,4 +1,5 @@
 /** Hands a run's traffic to the rules, and to the capture file if there is one. */
+import type { TranscriptEvent } from "../../capture/events.ts";
 import { redactorFor, type Redactor } from "../../capture/redact.ts";
 import { Tape } from "../../capture/tape.ts";
 import { captureHeader, CaptureWriter } from "../../capture/writer.ts";
@@ -9,8 +10,24 @@ import type { Problem } from "../../results/run.ts";
 import { Habits } from "../judge/habits.ts";
 import { OfferCollector } from "../judge/offers.ts";
 import type { Rule } from "../rule.ts";
-import { isResponse } from "../../wire/jsonrpc.ts";
+import { isResponse, messagesIn } from "../../wire/jsonrpc.ts";
 import type { CheckOptions } from "./options.ts";
+
+const MOST_LINES = 100;
+
+/** Whether it is meant as a JSON-RPC response, however flawed. */
+function showsAServer(event: TranscriptEvent): boolean {
+  if (event.type === "end" && event.received?.kind === "syntax") {
+    const lines = event.exchange.response?.body?.split("\n", MOST_LINES) ?? [];
+    return lines.flatMap(messagesIn).some((one) => isResponse(one) && one.value.jsonrpc === "2.0");
+  }
+  if (event.type !== "message" || event.from !== "server") return false;
+  const { message, answers } = event;
+  // Without `jsonrpc`, it takes a result under our id to tell a server from another program.
+  if (message.value.jsonrpc === undefined)
+    return message.kind === "result" && answers !== undefined;
+  return isResponse(message);
+}
 
 export class CheckRecording {
   readonly tape: Tape;
@@ -42,13 +59,7 @@ export class CheckRecording {
       onEvent: (event) => {
         this.habits.saw(event);
         this.offered.saw(event);
-        if (event.type === "message" && event.from === "server") {
-          const { message, answers } = event;
-          // Without `jsonrpc`, it takes a result under our id to tell a server from another program.
-          const meant =
-            message.value.jsonrpc !== undefined || (answers && message.kind === "result");
-          this.answered ||= isResponse(message) && meant === true;
-        }
+        this.answered ||= showsAServer(event);
       },
     });
     if (capture !== undefined) this.#writer = new CaptureWriter(capture, header, this.redactor);

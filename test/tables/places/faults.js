@@ -1,5 +1,5 @@
 // Faults that each break one MUST in one place only. `duty` names a duty of server.js, `when` picks
-// the place, and `check` must report it.
+// the place, and `check` must report it. No other check may fail, unless the fault `spreads`.
 const on = (method) => (r) => r.method === method;
 const verb = (name) => (r) => r.verb === name;
 const both = (a, b) => (r) => a(r) && b(r);
@@ -18,6 +18,8 @@ const faultsOf = (era, transport, rows) =>
     ...more,
   }));
 const SLOW = { slow: true };
+/** `check` does not try this pair of places. */
+const MISSED = { missed: true };
 const GUARDED = { guarded: true };
 
 // prettier-ignore
@@ -77,7 +79,7 @@ export const FAULTS = [
     ["a subscription loses its string id", "subscriptions/id-carried", "subscription-id", stringId],
     ["a log level outlasts its request", "logging/request-scoped", "own-level", always],
     ["capabilities outlast their request", "round-trips/only-declared", "own-capabilities", always],
-    ["overlapping requests get the latest id", "jsonrpc/id-echoed", "own-id", always, SLOW],
+    ["overlapping requests get the latest id", "jsonrpc/overlapping-requests", "own-id", always, SLOW],
   ]),
   ...faultsOf("legacy", "stdio", [
     ["the empty id gets no answer", "jsonrpc/id-types", "answer", (r) => r.id === ""],
@@ -99,13 +101,13 @@ export const FAULTS = [
     ["a long line is dropped", "jsonrpc/any-spelling", "length", always],
   ]),
   ...faultsOf("legacy", "http", [
-    ["Origin unchecked once a stream was opened", "http/foreign-origin", "origin", (r) => r.session?.streams > 0],
+    ["Origin unchecked once a stream was opened", "http/foreign-origin", "origin", (r) => r.session?.streams > 0, MISSED],
     ["version header unchecked on logging/setLevel", "http/version-header-refused", "version", on("logging/setLevel")],
     ["an ended session still reads resources", "sessions/ended-gets-404", "ended", on("resources/read")],
     ["a made-up token will do on GET", "auth/every-request", "token-valid", verb("GET"), GUARDED],
     ["no token needed on notifications", "auth/every-request", "token-present", notification, GUARDED],
     ["a chunked body is refused on resources/read", "http/chunked-body", "accept", both(on("resources/read"), (r) => r.headers["transfer-encoding"])],
-    ["a long tools/call gets a parse error", "jsonrpc/any-spelling", "parse", both(on("tools/call"), (r) => r.body.length > 65_536)],
+    ["a long tools/call gets a parse error", "jsonrpc/any-spelling", "parse", both(on("tools/call"), (r) => r.body.length > 65_536), MISSED],
     ["the token 0 comes back as a string", "progress/known-token", "token", (r) => r.token === 0],
   ]),
   ...faultsOf("modern", "http", [
@@ -114,11 +116,11 @@ export const FAULTS = [
     ["completion/complete answers with two lines of JSON", "jsonrpc/request-answered", "one-value", on("completion/complete")],
   ]),
   ...faultsOf("legacy", "stdio", [
-    ["an error loses a large id", "jsonrpc/id-echoed", "id", both(failed, (r) => r.id > 2 ** 31)],
-    ["initialize loses a string id", "jsonrpc/id-echoed", "id", both(on("initialize"), stringId)],
+    ["an error loses a large id", "jsonrpc/id-echoed", "id", both(failed, (r) => r.id > 2 ** 31), MISSED],
+    ["initialize loses a string id", "jsonrpc/id-echoed", "id", both(on("initialize"), stringId), MISSED],
     ["an unknown resource silences it", "jsonrpc/keeps-answering", "hear", both(on("resources/read"), (r) => r.params.uri !== "note://one")],
   ]),
   ...faultsOf("modern", "stdio", [
-    ["overlapping requests get the latest id", "jsonrpc/id-echoed", "own-id", always, SLOW],
+    ["overlapping requests get the latest id", "stdio/joined-messages", "own-id", always, { ...SLOW, spreads: true }],
   ]),
 ];
