@@ -1,4 +1,4 @@
-import { CLAUSE_OF_STEP, loginRulings } from "../../checks/settle/login.ts";
+import { clauseAt, loginRulings } from "../../checks/settle/login.ts";
 import { appliesTo } from "../../engine/check.ts";
 import { trimmed } from "../../engine/judge/evidence.ts";
 import { blameFor } from "../../engine/judge/login/blame.ts";
@@ -18,7 +18,8 @@ const SHOWN_CHARS = 4000;
 
 function resultFor(stop: LoginStop, blame: Blame, revision: Revision): Result | undefined {
   const { party, component, reason, fix, result } = blame;
-  if (result ?? !isParty(party)) return result;
+  if (result) return result;
+  if (!isParty(party)) return undefined;
   const { open } = stop.trail;
   const upTo = open.slice(0, open.indexOf(stop.event) + 1).slice(-SHOWN_EXCHANGES);
   const trial = upTo.map(({ exchange }) => trimmed(exchange, [], SHOWN_CHARS));
@@ -26,12 +27,14 @@ function resultFor(stop: LoginStop, blame: Blame, revision: Revision): Result | 
   const outcome = {
     kind: "broken" as const,
     message: `${stop.summary} ${reason}`,
-    clause: party === "client" ? undefined : CLAUSE_OF_STEP[stop.step],
+    clause: clauseAt(stop, party),
     fix,
     evidence: { trial },
     attempts: { made: 1, failed: 1 },
   };
-  return { ...resultOf(check, revision, outcome), party: party as Result["party"], component };
+  // 2024-11-05 has no OAuth, so a client that logs in there follows a later revision.
+  const governing = appliesTo(check, revision) ? revision : LATEST.legacy;
+  return { ...resultOf(check, governing, outcome), party, component };
 }
 
 /** Discovery and registration need no user and no secret, so anyone can send them again. */
@@ -60,11 +63,7 @@ export const stoppedLogin: KnownCause = ({ file, dispute, revision }): Ruling | 
       ? { party, sentences: [reason, fix] }
       : { party, sentences: [reason], problem };
   }
-  const result = resultFor(
-    stop,
-    blame,
-    appliesTo(loginRulings.served, revision) ? revision : LATEST.legacy,
-  );
+  const result = resultFor(stop, blame, revision);
   const cases = casesFor(stop, result);
   const unsent =
     "A login needs its user and its secrets, so the bundle holds the exchanges and no script that sends them. `mcp-witness login URL` tries the server's side again.";
