@@ -18,6 +18,9 @@ const cases = FAULTS.flatMap((fault) =>
   (fault.transports ?? ["http", "stdio"]).map((transport) => [fault.name, transport, fault]),
 );
 
+/** In a repro a task is younger, and so may have another status. */
+const showsTask = (output) => /"result":\{("resultType":"complete",)?"taskId"/.test(output);
+
 /** Faults whose answers differ from run to run, with what shows each all the same. */
 const SHOWN_BY = {
   "jsonrpc/overlapping-requests": (output) =>
@@ -30,6 +33,9 @@ const SHOWN_BY = {
     return own.some((id) => other.includes(id));
   },
   "sessions/id-unguessable": (output) => /^mcp-session-id: \S{1,12}\r$/im.test(output),
+  "auth/task-of-other": showsTask,
+  "tasks/declaration-required": showsTask,
+  "tasks/routing-header": showsTask,
   "tasks/asked-as-declared": (output) => output.includes('"method":"ping","params":{"task"'),
   "tools/stable-order": (output) => {
     const lists = output.match(/"tools":\[.*/g).map((list) => String(list.match(/"name":"\w+"/g)));

@@ -28,6 +28,7 @@ export const statuses = (side: Side): Rule => ({
   headline: "A task takes a status that it may not have",
   clause: [taskClauses.endIsFinal, taskExtensionClauses.endIsFinal],
   covers: [taskClauses.startsWorking],
+  explainedBy: [side === "server" ? "tasks/ids" : "client/task-ids"],
   fix: "Create a task as working, and never change a status of completed, failed or cancelled.",
   watch(tally) {
     const endings = new Endings();
