@@ -21,7 +21,33 @@ export function printableLines(text: string): string {
   return text.split(/\r?\n/).map(printable).join("\n");
 }
 
+const UNSAFE_IN_JSON = new RegExp(`(?!\\n)${CONTROLS.source}|${CI_COMMANDS.source}`, "giu");
+const ITEMS_A_PIECE = 100;
+
+const indented = (value: unknown) =>
+  JSON.stringify(value, null, 2).replace(UNSAFE_IN_JSON, escaped);
+
 /** Indented JSON that is safe to print. Our escapes are JSON's own, so the value stays the same. */
 export function jsonText(value: unknown): string {
-  return `${JSON.stringify(value, null, 2).replace(UNSAFE, (char) => (char === "\n" ? char : escaped(char)))}\n`;
+  return `${indented(value)}\n`;
+}
+
+/** The same text in pieces, for an object whose arrays are too long to hold as one string. */
+export function* jsonPieces(whole: object): Iterable<string> {
+  let before = "{";
+  for (const [key, value] of Object.entries(whole)) {
+    if (value === undefined) continue;
+    if (Array.isArray(value) && value.length > 0) {
+      // Each part is written as the whole member would be, and then loses its brackets.
+      const opening = indented({ [key]: [] }).slice(0, -"]\n}".length);
+      for (let at = 0; at < value.length; at += ITEMS_A_PIECE) {
+        const part = indented({ [key]: value.slice(at, at + ITEMS_A_PIECE) });
+        const items = part.slice(opening.length, -"\n  ]\n}".length);
+        yield at === 0 ? before + opening.slice(1) + items : `,${items}`;
+      }
+      yield "\n  ]";
+    } else yield before + indented({ [key]: value }).slice(1, -"\n}".length);
+    before = ",";
+  }
+  yield before === "{" ? "{}\n" : "\n}\n";
 }

@@ -1,5 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 
@@ -28,3 +31,30 @@ export async function measured(args) {
     megabytes: (maxRSS * 1024) / 1e6,
   };
 }
+
+export async function inFolder(work) {
+  const folder = mkdtempSync(join(tmpdir(), "mcp-witness-"));
+  try {
+    return await work(folder);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** The median of what each of the runs returns, when they take turns. */
+export async function inTurns(turns, ...runs) {
+  const figures = runs.map(() => []);
+  for (let turn = 0; turn < turns; turn++) {
+    for (const [index, run] of runs.entries()) figures[index].push(await run());
+  }
+  return figures.map(median);
+}
+
+export const underMegabytes = (what, { megabytes }, limit) => ({
+  what,
+  measured: `${Math.round(megabytes)} MB`,
+  target: `under ${limit} MB`,
+  met: megabytes < limit,
+});

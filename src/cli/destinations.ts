@@ -3,7 +3,7 @@ import { accessSync, constants, statSync } from "node:fs";
 import { dirname, extname, resolve } from "node:path";
 import { InvalidArgumentError, type Command } from "commander";
 import { fileError, WitnessError } from "../errors.ts";
-import { writeAtomically } from "../files.ts";
+import { streamAtomically } from "../files.ts";
 import { collect, collectList } from "./values.ts";
 
 export interface DestinationFlags<Format extends string = string> {
@@ -111,17 +111,22 @@ export function wantsColor(stream: { isTTY?: boolean }, env = process.env): bool
   return stream.isTTY === true && env.TERM !== "dumb";
 }
 
+async function print(pieces: Iterable<string>): Promise<void> {
+  for (const piece of pieces) await new Promise((written) => process.stdout.write(piece, written));
+}
+
 /** One file that cannot be written costs none of the others. */
 export async function writeAll<Format>(
   destinations: readonly Destination<Format>[],
-  render: (format: Format, color: boolean) => Promise<string>,
+  render: (format: Format, color: boolean) => Promise<string | Iterable<string>>,
 ): Promise<void> {
   const errors: unknown[] = [];
   for (const { format, path } of destinations) {
     const text = await render(format, path === undefined && wantsColor(process.stdout));
+    const pieces = typeof text === "string" ? [text] : text;
     try {
-      if (path) writeAtomically(path, text);
-      else await new Promise((written) => process.stdout.write(text, written));
+      if (path) await streamAtomically(path, pieces);
+      else await print(pieces);
     } catch (error) {
       errors.push(error);
     }

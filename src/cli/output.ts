@@ -1,6 +1,7 @@
 /** The options of every command that ends in a report, and the writing of it. */
 import { Option, type Command } from "commander";
 import { WitnessError, type ExitCode } from "../errors.ts";
+import { jsonPieces } from "../printable.ts";
 import type { Report } from "../results/report.ts";
 import { exitCodeOf } from "../results/summary.ts";
 import { FAIL_ON, withBaseline, type GateOptions } from "../report/baseline.ts";
@@ -62,8 +63,10 @@ export async function deliver(bare: Report, flags: ReportFlags): Promise<ExitCod
     withRepros(withQuotes(withSdkFaults(bare), flags.specDir)),
     flags,
   );
-  await writeAll(destinationsOf(flags, FORMATS), (format, color) =>
-    renderReport(report, format, { color, verbose: flags.verbose }),
+  await writeAll(destinationsOf(flags, FORMATS), async (format, color) =>
+    format === "json"
+      ? jsonPieces(report)
+      : renderReport(report, format, { color, verbose: flags.verbose }),
   );
   return exitCodeOf(report);
 }

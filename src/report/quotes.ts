@@ -18,10 +18,15 @@ export function withQuotes(report: Report, specDir?: string): Report {
     const quote = clause && isRevision(revision) && quoteOf(clause, revision);
     return quote ? { ...citation, quote } : citation;
   };
-  const results = report.results.map((result) => ({
-    ...result,
-    clause: quoted(result.clause, result.revision),
-  }));
+  // The results of a fleet share their citations, and go on doing so.
+  const made = new Map<Citation, Record<string, Citation>>();
+  const results = report.results.map((result) => {
+    const { clause, revision } = result;
+    if (!isRevision(revision)) return result;
+    const byRevision = made.get(clause) ?? {};
+    made.set(clause, byRevision);
+    return { ...result, clause: (byRevision[revision] ??= quoted(clause, revision)) };
+  });
   if (!report.settlement) return { ...report, results };
   const differences = report.settlement.differences.map(({ clause, ...difference }) =>
     clause ? { ...difference, clause: quoted(clause, revisionOf(clause)) } : difference,

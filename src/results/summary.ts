@@ -17,7 +17,7 @@ export function summarize(results: readonly Result[]): Summary {
   const byLevel = new Map<string, Counts>();
   const byArea = new Map<string, Counts>();
   // A check counts once however many revisions it ran in, or passes would outnumber a failure.
-  const scored = new Map<string, boolean>();
+  const scored = new Map<string, Map<string | undefined, boolean>>();
   const under = (map: Map<string, Counts>, key: string): Counts => {
     const counts = map.get(key) ?? none();
     map.set(key, counts);
@@ -28,15 +28,16 @@ export function summarize(results: readonly Result[]): Summary {
     under(byLevel, clause.level)[verdict]++;
     under(byArea, areaOf(check))[verdict]++;
     if (clause.level !== "MAY" && ["pass", "fail", "warn"].includes(verdict)) {
-      const key = `${check} ${server ?? ""}`;
-      scored.set(key, verdict === "pass" && scored.get(key) !== false);
+      const servers = scored.get(check) ?? new Map<string | undefined, boolean>();
+      scored.set(check, servers.set(server, verdict === "pass" && servers.get(server) !== false));
     }
   }
+  const passes = [...scored.values()].flatMap((servers) => [...servers.values()]);
   return {
     verdicts,
     byLevel: Object.fromEntries(byLevel),
     byArea: Object.fromEntries([...byArea].sort(([a], [b]) => a.localeCompare(b))),
-    score: { passed: [...scored.values()].filter(Boolean).length, of: scored.size },
+    score: { passed: passes.filter(Boolean).length, of: passes.length },
   };
 }
 
