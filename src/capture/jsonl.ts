@@ -20,7 +20,9 @@ const oneOf =
   (value) =>
     values.includes(value);
 const strings = listOf(string);
-const headers = listOf((pair) => strings(pair) && (pair as string[]).length === 2);
+const headers: Test = (value) => Array.isArray(value) && value.every(isHeader);
+const isHeader = (pair: unknown) =>
+  Array.isArray(pair) && pair.length === 2 && string(pair[0]) && string(pair[1]);
 const bytes = { text: optional, base64: optional };
 const rewrites = listOf((one) => isObject(one) && strings([one.name, one.from, one.to]));
 const rewritten: Test = (value) => value === undefined || rewrites(value);

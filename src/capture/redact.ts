@@ -1,4 +1,5 @@
 import { unescape } from "node:querystring";
+import { memo } from "../memo.ts";
 import { PLACEHOLDER } from "../placeholders.ts";
 import { mediaType, sameName, type Header } from "../wire/headers.ts";
 import { parseJson } from "../wire/json.ts";
@@ -10,6 +11,7 @@ import { KnownSecrets, type TextKind } from "./secrets/known.ts";
 import {
   holdsGrant,
   isSecretMember,
+  isWorthALook,
   mayHoldSecret,
   swapInAddress,
   swapInCommand,
@@ -63,6 +65,16 @@ export function withoutOwnSecrets<T>(data: T, access: Access): T {
     return kind === "number" && !isNumber(result) ? text : result;
   });
   return JSON.parse(hidden) as T;
+}
+
+const isPlainUrl = memo(
+  (url) => inUrl(url).length === 0 && !/[?#@]/.test(url) && !PLACEHOLDER.test(url),
+);
+
+/** Most requests are messages in which only the headers could show a new secret. */
+function isPlainCall({ url, text }: FrameOf<"request">): boolean {
+  if (!text?.includes('"jsonrpc"') || mayHoldSecret(text) || PLACEHOLDER.test(text)) return false;
+  return isPlainUrl(url);
 }
 
 const contextOf = (member: string): TextKind => (isProtocolMember(member) ? "protocol" : "data");
@@ -128,7 +140,9 @@ export class Redactor {
 
   /** Notes the secrets in a frame that is not written, so that a report on it is free of them. */
   learn(frame: Frame): void {
-    if (frame.kind === "request" || frame.kind === "response" || frame.kind === "spawn") {
+    if (frame.kind === "response") this.#learnHeaders(frame.headers);
+    else if (frame.kind === "request" && isPlainCall(frame)) this.#learnHeaders(frame.headers);
+    else if (frame.kind === "request" || frame.kind === "spawn") {
       this.#head(frame);
     } else if ("text" in frame && frame.text !== undefined) {
       this.#noteEndpoint(frame.text);
@@ -168,6 +182,10 @@ export class Redactor {
     for (const secret of this.renewed()) this.#known.add(secret, "given");
   }
 
+  #learnHeaders(headers: readonly Header[]): void {
+    if (headers.some(isWorthALook)) this.headers(headers.filter(isWorthALook));
+  }
+
   #head(frame: FrameOf<"request" | "response" | "spawn">): Frame {
     if (frame.kind === "response") return { ...frame, headers: this.headers(frame.headers) };
     if (frame.kind === "spawn") return { ...frame, command: this.#command(frame.command) };
@@ -189,7 +207,7 @@ export class Redactor {
   }
 
   #noteEndpoint(text: string): void {
-    this.#sawEndpointEvent ||= /^event: ?endpoint\r?$/m.test(text);
+    this.#sawEndpointEvent ||= text.includes("endpoint") && /^event: ?endpoint\r?$/m.test(text);
   }
 
   /** The address in an endpoint event loses what the client's requests to it lose, so they still agree. */

@@ -2,6 +2,7 @@ import type { EventOf, MessageEvent, Side, TranscriptEvent } from "../capture/ev
 import type { CaptureHeader } from "../capture/frames.ts";
 import type { Breach, Check } from "./check.ts";
 import type { RuleTraffic } from "./experiment.ts";
+import type { Interest } from "./interests.ts";
 
 /** Where a rule says what it saw. A rule that says nothing has passed nothing. */
 export interface Tally {
@@ -19,6 +20,8 @@ export type MessageFilter = (event: MessageEvent) => boolean;
 export type RuleHandlers = {
   [Type in TranscriptEvent["type"]]?: (event: EventOf<Type>) => void;
 } & {
+  /** `message` gets only messages of these sorts. It costs nothing for the others. */
+  only?: Interest;
   /** `message` gets only what passes. A gate that several rules share is asked once a message. */
   when?: MessageFilter;
   /** Gets every event of any revision, before the handlers: for what spans the eras. */

@@ -1,3 +1,5 @@
+import { memo } from "../memo.ts";
+
 /** A header as it was on the wire. Lists of them keep case, order and duplicates. */
 export type Header = [name: string, value: string];
 
@@ -31,10 +33,10 @@ export function fromRaw(raw: readonly string[]): Header[] {
   return headers;
 }
 
-function withoutParameters(value: string): string {
+const withoutParameters = memo((value) => {
   const end = value.indexOf(";");
   return (end === -1 ? value : value.slice(0, end)).trim().toLowerCase();
-}
+});
 
 /** The `Content-Type` in lower case, without parameters. */
 export function mediaType(headers: readonly Header[]): string | undefined {
@@ -45,7 +47,7 @@ export function mediaType(headers: readonly Header[]): string | undefined {
 /** The media ranges of every `Accept` header, in lower case, without parameters. */
 export function acceptedTypes(headers: readonly Header[]): string[] {
   return headerValues(headers, "accept").flatMap((value) =>
-    value.split(",").map(withoutParameters),
+    value.split(",").map((range) => withoutParameters(range)),
   );
 }
 

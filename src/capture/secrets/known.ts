@@ -56,6 +56,7 @@ export class KnownSecrets {
 
   /** Keeps the placeholders in this text from being given to other secrets. */
   reserve(text: string): void {
+    if (!PLACEHOLDER.test(text)) return;
     for (const [found] of text.matchAll(PLACEHOLDERS)) this.#taken.add(found);
   }
 
@@ -65,9 +66,9 @@ export class KnownSecrets {
 
   hide(text: string, context: TextKind): string {
     const shortest = context === "log" ? SHORTEST.log : SHORTEST.data;
-    if (text.length < shortest) return text;
-    const usable = this.#sought
-      .candidatesIn(text)
+    const candidates = text.length < shortest ? [] : this.#sought.candidatesIn(text);
+    if (candidates.length === 0) return text;
+    const usable = candidates
       .filter(({ secret }) => secret.length >= shortest)
       .filter((sought) => context !== "protocol" || !mayBeProtocol(sought));
     let result = text;

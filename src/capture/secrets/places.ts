@@ -1,4 +1,6 @@
 /** Where secrets stand in traffic: in which headers, parameters, OAuth members and arguments. */
+import { memo } from "../../memo.ts";
+import { PLACEHOLDER } from "../../placeholders.ts";
 import type { Header } from "../../wire/headers.ts";
 import { isSecretName } from "./words.ts";
 
@@ -75,6 +77,16 @@ export function swapInHeader([name, value]: Header, swap: Swap): string {
   if (/^(bearer|basic|dpop)?\s*$/i.test(value)) return value;
   return swapping(value, /^(\s*(?:[A-Za-z]{3,16} +)?)(.+)/gs, swap);
 }
+
+const isSuspectHeader = memo((name) => isSecretName(name) || /^(location|referer)$/i.test(name));
+const SUSPECT_VALUE = new RegExp(
+  `[_=@]|Token|^(bearer|basic|dpop|token) |${PLACEHOLDER.source}`,
+  "i",
+);
+
+/** False for most headers, which hold neither a secret nor a placeholder. */
+export const isWorthALook = ([name, value]: Header) =>
+  isSuspectHeader(name) || SUSPECT_VALUE.test(value);
 
 export function swapInCommand(command: readonly string[], swap: Swap): string[] {
   return command.map((word, index) => {

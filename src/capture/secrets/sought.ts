@@ -61,6 +61,7 @@ export class SoughtSpellings {
 
   /** Those that the text may hold, whole or cut short. Longest first. */
   candidatesIn(text: string): Sought[] {
+    if (this.#bySecret.size === 0) return [];
     const from = text.startsWith("…") ? 1 : 0;
     const start = text.slice(from, from + SHORTEST_PART.bare);
     const mayBeTail =

@@ -1,4 +1,5 @@
 /** What a name or a value says about itself. */
+import { memo } from "../../memo.ts";
 
 const SECRET_NAME =
   /(^|[-_.])(auth(orization|entication)?|(api|access|auth|private|app)?key|pass|pwd?|credentials?|signature|jwt|assertion|dpop|pat|dsn|bearer|cookie)([-_.]|$)|(token|secret|pass(word|wd|phrase)|apikey)([-_.\d]|$)/i;
@@ -6,10 +7,10 @@ const SECRET_NAME =
 const SETTING_NAME =
   /^(access-control-|sec-|(x-)?idempotency-|(old)?pwd$|-*no-)|(progress|page)[-_]?token$|[-_](url|uri|endpoint|file|path|dir|sock|type|mode|method|stdin|nonce|limit|count|budget|size|length|ttl|timeout|expiry|enabled|required|name|env)$/i;
 
-export function isSecretName(name: string): boolean {
+export const isSecretName = memo((name) => {
   const words = name.replace(/([a-z])([A-Z])/g, "$1-$2");
   return SECRET_NAME.test(words) && !SETTING_NAME.test(words);
-}
+});
 
 export function isNumber(text: string): boolean {
   return /^-?\d+(\.\d+)?([eE][+-]?\d+)?$/.test(text);

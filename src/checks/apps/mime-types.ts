@@ -1,4 +1,5 @@
 /** A host's own declaration of the extension. */
+import { sentFrom } from "../../engine/interests.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { META } from "../../spec/names.ts";
 import { at, brief, formatPath } from "../../wire/json.ts";
@@ -13,6 +14,7 @@ export const mimeTypesDeclared: Rule = {
   clause: appClauses.mimeTypesDeclared,
   fix: `Declare the extension as { "mimeTypes": ["${APP_TYPE}"] }.`,
   watch: (tally) => ({
+    only: sentFrom("client", "request"),
     message(event) {
       const { from, message } = event;
       if (from !== "client" || message.kind !== "request") return;

@@ -1,5 +1,6 @@
 /** The resource that a tool links to: that it is there, its type, and its content. */
 import type { MessageEvent } from "../../capture/events.ts";
+import { answersTo } from "../../engine/interests.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { ERROR } from "../../spec/names.ts";
@@ -23,6 +24,7 @@ export const resourceExists: Rule = {
   watch(tally) {
     const apps = new LinkedApps();
     return {
+      only: answersTo("tools/list", "resources/read"),
       message(event) {
         apps.hear(event);
         const app = apps.readBy(event);
@@ -57,6 +59,7 @@ export function eachApp(
   return (tally) => {
     const apps = new LinkedApps();
     return {
+      only: answersTo("tools/list", "resources/read"),
       message(event) {
         apps.hear(event);
         const app = apps.readBy(event);

@@ -1,4 +1,5 @@
 /** What a tool says about its app. */
+import { answersTo } from "../../engine/interests.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { at, brief, isObject, type JsonObject, type JsonPath } from "../../wire/json.ts";
@@ -12,6 +13,7 @@ type Flawed = (Breach & { at: JsonPath }) | false;
 /** `look` gives undefined for a tool that says nothing on the matter. */
 function eachTool(look: (tool: JsonObject) => Flawed | undefined): Rule["watch"] {
   return (tally) => ({
+    only: answersTo("tools/list"),
     message(event) {
       for (const [index, tool] of appToolsIn(event)) {
         const found = look(tool);

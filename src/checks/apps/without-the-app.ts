@@ -1,5 +1,6 @@
 /** What is left of a tool for the model, and for a client that shows no apps. */
 import type { MessageEvent } from "../../capture/events.ts";
+import { answersTo } from "../../engine/interests.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { arrayAt, at, brief, stringAt, type JsonObject } from "../../wire/json.ts";
 import { resultFor } from "../common/features.ts";
@@ -42,6 +43,7 @@ export const contentKept: Rule = {
   watch(tally) {
     const withApps = new Set<unknown>();
     return {
+      only: answersTo("tools/list", "tools/call"),
       message(event) {
         remember(withApps, event);
         const name = calledBy(event);
@@ -76,6 +78,7 @@ export const textFallback: Rule = {
     const failed = (event: MessageEvent) =>
       event.message.kind === "error" || resultFor(event, "tools/call")?.isError === true;
     return {
+      only: answersTo("tools/list", "tools/call"),
       message(event) {
         remember(withApps, event);
         const name = event.from === "server" ? calledBy(event) : undefined;
@@ -119,6 +122,7 @@ export const capabilityChecked: Rule = {
   fix: "List this tool only when the client's capabilities have the extension io.modelcontextprotocol/ui.",
   traffic: asAHost,
   watch: (tally) => ({
+    only: answersTo("tools/list"),
     message(event) {
       const appOnly = appToolsIn(event).find(([, tool]) => isAppOnly(tool));
       const capable = appOnly && askedWithApps(event);

@@ -75,6 +75,7 @@ export function eachPage(test: PageTest): Rule["watch"] {
   return (tally) => {
     const pagesIn = followPages();
     return {
+      only: ({ kind, method }) => kind === "result" && listFor(method) !== undefined,
       message(event) {
         const pages = pagesIn(event);
         const outcome = pages && test(event, ...pages);

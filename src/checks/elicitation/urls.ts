@@ -1,6 +1,7 @@
 /** Elicitation, as the server uses it. */
 import type { Session } from "../../capture/events.ts";
 import { Recent } from "../../capture/recent.ts";
+import { sentFrom } from "../../engine/interests.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { isLoopback } from "../../wire/hosts.ts";
 import { at, brief, stringAt, type JsonObject } from "../../wire/json.ts";
@@ -67,6 +68,7 @@ export const requiredError: Rule = {
   clause: elicitationClauses.requiredErrorLists,
   fix: "Put the URL elicitations, each with mode, elicitationId, url and message, in data.elicitations; use another code for anything else.",
   watch: (tally) => ({
+    only: sentFrom("server", "error"),
     message(event) {
       const inspection =
         event.from === "server" && event.message.kind === "error" && inspectionOf(event);

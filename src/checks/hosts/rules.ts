@@ -1,7 +1,9 @@
 /** The limits that `check` and `judge` report: those that an ordinary server stays within. */
+import { answersTo } from "../../engine/interests.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { isListedTool, offerOf, type ListedTool } from "../../host-profiles/offer.ts";
 import type { LimitName } from "../../host-profiles/predict.ts";
+import { PROFILES } from "../../host-profiles/profiles.ts";
 import { whatHostsDo } from "../../host-profiles/wording.ts";
 import { arrayAt, brief, formatPath, stringAt } from "../../wire/json.ts";
 import { resultFor } from "../common/features.ts";
@@ -32,7 +34,7 @@ const ofWholeList = (
     const pagesIn = followPages();
     const listed = new WeakMap<PageWalk, ListedTool[]>();
     return {
-      when: ({ answers }) => answers?.method === "tools/list",
+      only: answersTo("tools/list"),
       message(event) {
         const [page] = pagesIn(event) ?? [];
         if (!page?.walk.fromStart) return;
@@ -54,13 +56,22 @@ const ofWholeList = (
   },
 });
 
+/** No host cuts a result whose message is shorter. Half leaves room for JSON that is written anew. */
+const NEVER_CUT =
+  Math.min(
+    ...PROFILES.flatMap(({ facts }) => facts.resultSize?.value ?? []).flatMap(
+      ({ characters, lines }) => [characters, lines ?? Infinity],
+    ),
+  ) / 2;
+
 const resultSize: Rule = {
   ...LIMIT_CHECKS.resultSize,
   watch: (tally) => ({
-    when: ({ answers }) => answers?.method === "tools/call",
+    only: answersTo("tools/call"),
     message(event) {
       const result = resultFor(event, "tools/call");
       if (!result?.content) return;
+      if (event.text.length < NEVER_CUT) return tally.saw(event);
       const tool = stringAt(event.answers?.params, "name") ?? "";
       const samples = [{ tool, args: {}, result }];
       const found = whatHostsDo({ ...offerOf([]), samples }, "resultSize");

@@ -1,3 +1,4 @@
+import { sentFrom } from "../../engine/interests.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { META } from "../../spec/names.ts";
 import { arrayAt, at, brief, stringAt } from "../../wire/json.ts";
@@ -14,6 +15,7 @@ export const usableIcons: Rule = {
   clause: iconClauses.safeSchemeOffered,
   fix: "Serve the icon over https from your own origin, or embed it as a data: URI.",
   watch: (tally) => ({
+    only: sentFrom("server", "result"),
     message(event) {
       const { from, message } = event;
       if (from !== "server" || message.kind !== "result" || !event.text.includes("icons")) return;

@@ -1,4 +1,5 @@
 import type { MessageEvent, Side } from "../../capture/events.ts";
+import { sentFrom } from "../../engine/interests.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { REQUESTS } from "../../spec/places.ts";
@@ -117,6 +118,7 @@ export const envelope = (side: Side): Rule => ({
   fix: 'Give each message "jsonrpc": "2.0", and either a method or exactly one of result and error.',
   explainedBy: [side === "server" ? "stdio/stdout-only-messages" : "client/stdin-only-messages"],
   watch: (tally) => ({
+    only: sentFrom(side),
     message(event) {
       if (sentBy(side, event)) tally.saw(event, envelopeFlaw(event.message));
     },

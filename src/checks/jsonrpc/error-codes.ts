@@ -1,4 +1,5 @@
 import type { MessageEvent } from "../../capture/events.ts";
+import { sentFrom } from "../../engine/interests.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { ERROR, META, MODERN_ERRORS } from "../../spec/names.ts";
@@ -49,6 +50,7 @@ export const errorCodes: Rule = {
   covers: [clauses.retiredCodes, clauses.legacyCodesAvoided, clauses.ownCodesOutsideRange],
   fix: "Use a standard code where one fits, and pick your own outside -32768 to -32000.",
   watch: (tally) => ({
+    only: sentFrom("server", "error"),
     message(event) {
       const { message, answers } = event;
       if (!sentBy("server", event) || message.kind !== "error" || message.code === undefined)

@@ -1,3 +1,4 @@
+import { sentFrom } from "../../engine/interests.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { brief } from "../../wire/json.ts";
 import { IS_REQUEST, member, noMessage } from "../common/events.ts";
@@ -19,6 +20,7 @@ export const noServerRequests: Rule = {
         if (session.transport === "stdio" && session.negotiatedAt !== undefined)
           ofBothEras.add(channel);
       },
+      only: sentFrom("server"),
       message(event) {
         const { from, message, channel } = event;
         if (from !== "server" || (message.kind === "request" && ofBothEras.has(channel))) return;

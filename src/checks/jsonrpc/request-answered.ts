@@ -1,4 +1,5 @@
 import type { EventOf } from "../../capture/events.ts";
+import { sentFrom } from "../../engine/interests.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { REQUESTS } from "../../spec/places.ts";
@@ -50,6 +51,7 @@ export const requestAnswered: Rule = {
   fix: "Put the JSON-RPC response in the body of the POST's answer, and nothing else.",
   explainedBy: ["http/answer-type", "jsonrpc/envelope"],
   watch: (tally) => ({
+    only: sentFrom("server"),
     message(event) {
       if (event.from === "server" && event.answers) tally.saw(event);
     },

@@ -1,6 +1,7 @@
 /** Each request gets one response, under its own id. */
 import type { Side } from "../../capture/events.ts";
 import { Recent } from "../../capture/recent.ts";
+import { sentFrom } from "../../engine/interests.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { REQUESTS, UNUSUAL_IDS, VALUE_KINDS } from "../../spec/places.ts";
@@ -102,6 +103,7 @@ export const idNotReused: Rule = {
   watch(tally) {
     const used = new Recent<string, Breach["after"]>(REMEMBERED);
     return {
+      only: sentFrom("server", "request"),
       message(event) {
         const { from, message, session, exchange } = event;
         if (from !== "server" || message.kind !== "request" || session.ambiguous) return;

@@ -1,4 +1,5 @@
 import type { MessageEvent } from "../../capture/events.ts";
+import { sentFrom } from "../../engine/interests.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { resultTypesAddedFor } from "../../spec/extensions.ts";
@@ -40,6 +41,7 @@ export const resultType: Rule = {
   explainedBy: ["tasks/only-if-declared"],
   fix: 'Put "resultType": "complete" in every finished result, empty ones too.',
   watch: (tally) => ({
+    only: sentFrom("server", "result"),
     message(event) {
       const { from, message, answers } = event;
       if (from !== "server" || message.kind !== "result" || !isObject(message.result)) return;

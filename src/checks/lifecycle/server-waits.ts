@@ -1,3 +1,4 @@
+import { sentFrom } from "../../engine/interests.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { brief } from "../../wire/json.ts";
 import { IS_REQUEST, member, noMessage, seenWhole } from "../common/events.ts";
@@ -11,6 +12,7 @@ export const serverWaits: Rule = {
   clause: lifecycleClauses.serverWaits,
   fix: "Send requests such as roots/list from the handler of notifications/initialized.",
   watch: (tally) => ({
+    only: sentFrom("server"),
     message(event) {
       const { from, message, session } = event;
       if (from !== "server" || !seenWhole(event, tally)) return;

@@ -1,5 +1,6 @@
 /** Log messages: declared, wanted, and free of the client's credentials. */
 import type { MessageEvent, Session } from "../../capture/events.ts";
+import { callsOf } from "../../engine/interests.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { META } from "../../spec/names.ts";
 import { LOG_LEVELS } from "../../spec/shapes/common.ts";
@@ -169,6 +170,7 @@ export const noCredentials: Rule = {
   transports: ["http", "sse"],
   fix: "Remove the Authorization header from whatever is logged.",
   watch: (tally) => ({
+    only: callsOf("notifications/message"),
     message(event) {
       if (!isLog(event)) return;
       const token = authorizationIn(event.exchange)?.split(" ").at(-1) ?? "";

@@ -1,5 +1,6 @@
 /** The names of `_meta` keys and of extensions, and the values that `_meta` must hold. */
 import type { MessageEvent, Side } from "../../capture/events.ts";
+import { sentFrom } from "../../engine/interests.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule, Tally } from "../../engine/rule.ts";
 import { at, brief, formatPath, objectAt, type JsonPath } from "../../wire/json.ts";
@@ -97,6 +98,7 @@ export const keyFormat = (side: Side): Rule => ({
   covers: [clauses.reverseDns],
   fix: 'Name the key like "com.example/my-key": a letter or digit at each end, and at most one slash.',
   watch: (tally) => ({
+    only: sentFrom(side),
     message(event) {
       if (!sentBy(side, event)) return;
       const ranked = event.revision !== undefined && clauses.reverseDns.sources[event.revision];

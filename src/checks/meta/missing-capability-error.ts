@@ -1,4 +1,5 @@
 import type { MessageEvent } from "../../capture/events.ts";
+import { sentFrom } from "../../engine/interests.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { ERROR } from "../../spec/names.ts";
@@ -36,6 +37,7 @@ export const missingCapabilityError: Rule = {
   clause: metaClauses.missingCapabilityError,
   fix: 'Answer with data such as {"requiredCapabilities": {"elicitation": {}}}, and over HTTP with status 400.',
   watch: (tally) => ({
+    only: sentFrom("server", "error"),
     message(event) {
       const { from, message } = event;
       if (from !== "server" || message.kind !== "error" || message.code !== ERROR.missingCapability)

@@ -1,3 +1,4 @@
+import { sentFrom } from "../../engine/interests.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { META } from "../../spec/names.ts";
 import { brief, formatPath } from "../../wire/json.ts";
@@ -13,6 +14,7 @@ export const serverInfo: Rule = {
   fix: `Put your name and version under "${META.serverInfo}" in each result's _meta.`,
   explainedBy: ["jsonrpc/result-type", "jsonrpc/envelope"],
   watch: (tally) => ({
+    only: sentFrom("server", "result"),
     message(event) {
       const { from, message, answers } = event;
       if (from !== "server" || message.kind !== "result" || !answers) return;

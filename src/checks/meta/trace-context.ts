@@ -1,4 +1,5 @@
 import type { Side } from "../../capture/events.ts";
+import { sentFrom } from "../../engine/interests.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { brief } from "../../wire/json.ts";
 import { idFor, metaAt } from "../common/events.ts";
@@ -22,6 +23,7 @@ export const traceContext = (side: Side): Rule => ({
   clause: clauses.traceContext,
   fix: "Let an OpenTelemetry propagator write these values, or use keys of your own.",
   watch: (tally) => ({
+    only: sentFrom(side),
     message(event) {
       if (event.from !== side) return;
       for (const [key, fits] of Object.entries(TRACE_FORMATS)) {

@@ -1,5 +1,6 @@
 /** Results that ask the client for input. */
 import type { MessageEvent } from "../../capture/events.ts";
+import { sentFrom } from "../../engine/interests.ts";
 import type { RuleTraffic } from "../../engine/experiment.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule, Tally, RuleHandlers } from "../../engine/rule.ts";
@@ -37,6 +38,7 @@ interface Asking {
 const whenAsking =
   (test: (asking: Asking) => Breach | false | undefined) =>
   (tally: Tally): RuleHandlers => ({
+    only: sentFrom("server", "result"),
     message(event) {
       const { from, message, answers: request } = event;
       const result = objectAt(message.value, "result");

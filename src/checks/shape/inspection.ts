@@ -1,5 +1,6 @@
 /** Compares each message with its shape once, for all the rules that need the result. */
 import type { MessageEvent, Side } from "../../capture/events.ts";
+import { sentFrom } from "../../engine/interests.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { MessageFilter, Rule } from "../../engine/rule.ts";
 import { LEGACY, type Revision } from "../../spec/revisions.ts";
@@ -65,6 +66,7 @@ export function watching(
 ): Rule["watch"] {
   return (tally) => ({
     when: hasTopics,
+    only: sentFrom(side),
     message(event) {
       if (event.from !== side) return;
       const inspection = inspectionOf(event);
@@ -80,6 +82,7 @@ export const arguable = { atMost: "warn" } as const;
 /** The structure, and with it the topics that no other rule reports for this message. */
 export function watchingStructure(side: Side, refine?: Refine): Rule["watch"] {
   return (tally) => ({
+    only: sentFrom(side),
     message(event) {
       const inspection =
         event.from === side && event.message.kind !== "error" && inspectionOf(event);

@@ -2,6 +2,7 @@
 import type { EventOf } from "../../capture/events.ts";
 import type { Exchange } from "../../capture/exchange.ts";
 import { Recent } from "../../capture/recent.ts";
+import { callsOf } from "../../engine/interests.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { HEADER } from "../../spec/names.ts";
@@ -227,6 +228,7 @@ export const streamAnswered: Rule = {
         if (item.kind === "retry")
           streams.set(exchange, { ...streams.get(exchange), hasRetry: true });
       },
+      only: callsOf("notifications/cancelled"),
       message(event) {
         if (event.from !== "client" || !isCancellation(event)) return;
         cancelled.set(keyIn(event, cancelledId(event)), true);

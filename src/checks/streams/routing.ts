@@ -2,6 +2,7 @@
 import type { MessageEvent } from "../../capture/events.ts";
 import type { Exchange } from "../../capture/exchange.ts";
 import { Recent } from "../../capture/recent.ts";
+import { sentFrom } from "../../engine/interests.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { META } from "../../spec/names.ts";
@@ -37,6 +38,7 @@ export const noResponseOnGet: Rule = {
   transports: ["http"],
   fix: "Send each response in the answer to its own POST.",
   watch: (tally) => ({
+    only: sentFrom("server"),
     message(event) {
       // Without headers, a resumed stream looks like a fresh one.
       if (!onFreshGet(event) || tally.capture.blind.includes("headers")) return;
@@ -170,6 +172,7 @@ export const noBroadcast: Rule = {
   watch(tally) {
     const latest = new Recent<string, MessageEvent>(REMEMBERED / 10);
     return {
+      only: sentFrom("server"),
       message(event) {
         const { from, session, exchange } = event;
         if (from !== "server" || session.ambiguous || !isStream(exchange)) return;

@@ -1,7 +1,8 @@
 /** The frame for a rule that judges each tool in a list. */
 import type { MessageEvent } from "../../capture/events.ts";
+import { answersTo } from "../../engine/interests.ts";
 import type { Breach } from "../../engine/check.ts";
-import type { MessageFilter, Rule } from "../../engine/rule.ts";
+import type { Rule } from "../../engine/rule.ts";
 import type { Revision } from "../../spec/revisions.ts";
 import { arrayAt, brief, isObject, type JsonObject, type JsonPath } from "../../wire/json.ts";
 import { resultFor } from "../common/features.ts";
@@ -25,13 +26,11 @@ function spellingOf({ text, batch }: MessageEvent): string | undefined {
   return batch || start < 0 ? undefined : text.slice(start, text.lastIndexOf("]"));
 }
 
-const listsTools: MessageFilter = ({ answers }) => answers?.method === "tools/list";
-
 export function eachTool(test: ToolTest): Rule["watch"] {
   return (tally) => {
     const latest = new Map<Revision, { spelling?: string; outcomes: ReturnType<ToolTest>[] }>();
     return {
-      when: listsTools,
+      only: answersTo("tools/list"),
       message(event) {
         const result = resultFor(event, "tools/list");
         const { revision } = event;

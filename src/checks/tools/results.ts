@@ -1,6 +1,7 @@
 /** What a tool returns. */
 import { isDeepStrictEqual } from "node:util";
 import type { MessageEvent, Session } from "../../capture/events.ts";
+import { answersTo } from "../../engine/interests.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { conformance } from "../../json-schema/conformance.ts";
@@ -87,6 +88,7 @@ export const structuredPortable: Rule = {
   fix: "Return a value that satisfies the keyword, or take the keyword out of the outputSchema. Validators disagree on format, on multipleOf with a fraction, on dependencies, and on the siblings of $ref.",
   explainedBy: [structuredContent.id],
   watch: (tally) => ({
+    only: answersTo("tools/call"),
     message(event) {
       const result = resultFor(event, "tools/call");
       const value = result?.isError ? undefined : result?.structuredContent;
@@ -121,6 +123,7 @@ export const structuredAsText: Rule = {
   fix: "Add a text block that holds structuredContent as JSON, for clients that read only content.",
   explainedBy: ["tools/structured-content", "shape/server-messages"],
   watch: (tally) => ({
+    only: answersTo("tools/call"),
     message(event) {
       const result = resultFor(event, "tools/call");
       const value = result?.structuredContent;

@@ -1,6 +1,9 @@
 /** Hands events to rules. A long capture does so millions of times, so all is looked up once. */
-import type { Emit, MessageEvent, TranscriptEvent } from "../../capture/events.ts";
+import type { Emit, MessageEvent, Side, TranscriptEvent } from "../../capture/events.ts";
 import { messageOf } from "../../errors.ts";
+import { memo } from "../../memo.ts";
+import type { Message } from "../../wire/jsonrpc.ts";
+import type { MessageSort } from "../interests.ts";
 import type { RuleTally } from "./tally.ts";
 import type { MessageFilter, RuleHandlers } from "../rule.ts";
 
@@ -11,16 +14,36 @@ export interface ActiveRule {
   crash?: string;
 }
 
+type HandlerName = TranscriptEvent["type"] | "any";
+
 interface Group {
   filter: MessageFilter | undefined;
   listeners: { active: ActiveRule; handle: Emit }[];
 }
 
 /** Returns the function that calls this handler of each of the rules. */
-export function dispatcher(
-  activeRules: readonly ActiveRule[],
-  handler: TranscriptEvent["type"] | "any",
-): Emit {
+export function dispatcher(activeRules: readonly ActiveRule[], handler: HandlerName): Emit {
+  return handler === "message" ? bySort(activeRules) : toEach(activeRules, handler);
+}
+
+/** Hands a message only to the rules that look at its sort. */
+function bySort(activeRules: readonly ActiveRule[]): Emit {
+  const sortsWith = memo((): Record<Side, Partial<Record<Message["kind"], Emit>>> => ({
+    client: {},
+    server: {},
+  }));
+  const interestedIn = (sort: MessageSort) =>
+    activeRules.filter(({ handlers }) => handlers.only?.(sort) ?? true);
+  return (event) => {
+    const { from, message, answers } = event as MessageEvent;
+    const { kind } = message;
+    const method = kind === "request" || kind === "notification" ? message.method : answers?.method;
+    const known = sortsWith(method ?? "")[from];
+    (known[kind] ??= toEach(interestedIn({ from, kind, method }), "message"))(event);
+  };
+}
+
+function toEach(activeRules: readonly ActiveRule[], handler: HandlerName): Emit {
   const groups: Group[] = [];
   for (const active of activeRules) {
     const handle = active.handlers[handler] as Emit | undefined;

@@ -45,6 +45,8 @@ export function candidates(transport: Transport): Revision[] {
 /** What one rule has seen, by revision. */
 export class RuleTally implements Tally {
   readonly #byRevision = new Map<Revision, Counts>();
+  /** Where the last event was counted, if another that holds needs no closer look. */
+  #usual?: { revision: Revision; counts: Counts };
 
   constructor(
     readonly rule: Rule,
@@ -53,6 +55,12 @@ export class RuleTally implements Tally {
   ) {}
 
   saw(event: TranscriptEvent, breach?: Breach | false): void {
+    const usual = this.#usual;
+    if (!breach && usual && usual.revision === event.revision) usual.counts.made++;
+    else this.#note(event, breach);
+  }
+
+  #note(event: TranscriptEvent, breach?: Breach | false): void {
     const { revision } = event;
     if (!this.#negotiated(event, breach ? breach.clause : undefined)) return;
     const [unknown] = breach && breach.extensible ? unknownExtensions(receiverOf(event)) : [];
@@ -64,6 +72,8 @@ export class RuleTally implements Tally {
     if (!revision || !counts) return;
     counts.made++;
     counts.counted ??= COUNTED[event.type] ?? "exchange";
+    if (!clauseIn(this.rule, revision)?.sources[revision]?.extension)
+      this.#usual = { revision, counts };
     if (!breach) return;
     counts.failed++;
     noteNumber(counts.exchanges, event.exchange);

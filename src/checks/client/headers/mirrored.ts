@@ -1,6 +1,7 @@
 import type { EventOf } from "../../../capture/events.ts";
 import { Recent } from "../../../capture/recent.ts";
 import { PLACEHOLDER } from "../../../placeholders.ts";
+import { sentFrom } from "../../../engine/interests.ts";
 import type { Breach } from "../../../engine/check.ts";
 import type { Rule } from "../../../engine/rule.ts";
 import { ERROR, HEADER } from "../../../spec/names.ts";
@@ -134,6 +135,7 @@ export const relistsOnMismatch: Rule = {
   watch(tally) {
     const refused = new Recent<number, EventOf<"message">>(100);
     return {
+      only: sentFrom("server", "error"),
       message(event) {
         const { message, answers, session } = event;
         const mismatch = message.kind === "error" && message.code === ERROR.headerMismatch;

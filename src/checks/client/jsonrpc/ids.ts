@@ -1,6 +1,7 @@
 import type { Session, TranscriptEvent } from "../../../capture/events.ts";
 import type { Exchange } from "../../../capture/exchange.ts";
 import { Recent } from "../../../capture/recent.ts";
+import { sentFrom } from "../../../engine/interests.ts";
 import type { Rule } from "../../../engine/rule.ts";
 import { at, brief, type Json } from "../../../wire/json.ts";
 import { idKey } from "../../../wire/jsonrpc.ts";
@@ -28,6 +29,7 @@ export const uniqueIds: Rule = {
     const latest: { session: Session; id: Json; exchange: Exchange }[] = [];
     let count = 0;
     return {
+      only: sentFrom("client", "request"),
       message(event) {
         const request = clientRequest(event);
         if (!request || event.session.ambiguous || !isComparable(request.id)) return;
@@ -113,6 +115,7 @@ export const noResponses: Rule = {
   clause: jsonrpcClauses.noClientResponses,
   fix: "Give the server its input in the inputResponses of a retry.",
   watch: (tally) => ({
+    only: sentFrom("client"),
     message(event) {
       // A server that sends a request in this era has brought the answer on itself.
       if (event.from !== "client" || event.answers) return;

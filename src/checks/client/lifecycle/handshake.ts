@@ -1,4 +1,5 @@
 import type { MessageEvent, Session } from "../../../capture/events.ts";
+import { callsOf, sentFrom } from "../../../engine/interests.ts";
 import type { Rule } from "../../../engine/rule.ts";
 import { at, brief, isObject } from "../../../wire/json.ts";
 import { idKey } from "../../../wire/jsonrpc.ts";
@@ -16,6 +17,7 @@ export const initializeFirst: Rule = {
   watch(tally) {
     const opened = new WeakSet<Session>();
     return {
+      only: sentFrom("client"),
       message(event) {
         const { session, message, from } = event;
         if (from !== "client" || !("method" in message) || opened.has(session)) return;
@@ -54,6 +56,7 @@ export const initializeParams: Rule = {
   explainedBy: ["client/message-shape"],
   fix: "Put protocolVersion, capabilities and clientInfo in the params of initialize.",
   watch: (tally) => ({
+    only: callsOf("initialize"),
     message(event) {
       const request = clientRequest(event);
       if (request?.method !== "initialize") return;
@@ -79,6 +82,7 @@ export const initializeAlone: Rule = {
   clause: lifecycleClauses.initializeNotBatched,
   fix: "Send initialize as a single message, and batch only after the handshake.",
   watch: (tally) => ({
+    only: callsOf("initialize"),
     message(event) {
       if (clientRequest(event)?.method !== "initialize") return;
       tally.saw(event, event.batch && { message: "The client sent initialize inside a batch." });
@@ -196,6 +200,7 @@ export const initializeNotCancelled: Rule = {
   watch(tally) {
     const handshakes = new WeakMap<Session, string>();
     return {
+      only: sentFrom("client"),
       message(event) {
         const { session, message, from } = event;
         if (from !== "client" || !("method" in message)) return;

@@ -1,3 +1,4 @@
+import { sentFrom } from "../../../engine/interests.ts";
 import type { Rule } from "../../../engine/rule.ts";
 import { has, type Trait } from "../../../spec/revisions.ts";
 import { at } from "../../../wire/json.ts";
@@ -36,6 +37,7 @@ export const declaredCapabilities: Rule = {
   clause: lifecycleClauses.capabilitiesRespected,
   fix: "Read the capabilities in the handshake, and leave alone what is not declared there.",
   watch: (tally) => ({
+    only: sentFrom("client"),
     message(event) {
       const { from, message, session, revision } = event;
       if (from !== "client" || !("method" in message) || !revision) return;
@@ -70,6 +72,7 @@ export const negotiatedVersion: Rule = {
   atMost: "warn",
   fix: "Use only the methods of the revision that the server named in its initialize result.",
   watch: (tally) => ({
+    only: sentFrom("client", "request"),
     message(event) {
       const method = clientRequest(event)?.method;
       const { revision, negotiatedAt } = event.session;

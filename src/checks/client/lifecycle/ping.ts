@@ -1,4 +1,5 @@
 /** Whether a legacy client answers the server's requests at all, and under any id. */
+import { answersTo } from "../../../engine/interests.ts";
 import { clientExperiment } from "../../../engine/probe/client-experiment.ts";
 import { pending, seconds } from "../../../engine/probe/observation.ts";
 import { broken, inconclusive, skipped, held } from "../../../engine/outcome.ts";
@@ -17,6 +18,7 @@ export const pingResult: Rule = {
   clause: lifecycleClauses.pingAnswered,
   fix: "Answer ping with the result {}.",
   watch: (tally) => ({
+    only: answersTo("ping"),
     message(event) {
       const { from, message, answers, askedIn } = event;
       if (from !== "client" || answers?.method !== "ping") return;

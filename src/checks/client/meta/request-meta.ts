@@ -1,3 +1,4 @@
+import { sentFrom } from "../../../engine/interests.ts";
 import type { Rule } from "../../../engine/rule.ts";
 import { META } from "../../../spec/names.ts";
 import { at, formatPath } from "../../../wire/json.ts";
@@ -6,6 +7,7 @@ import { clientRequest } from "../requests.ts";
 
 function metaFields(keys: readonly string[]): Rule["watch"] {
   return (tally) => ({
+    only: sentFrom("client", "request"),
     message(event) {
       const request = clientRequest(event);
       if (!request) return;

@@ -1,6 +1,7 @@
 /** How a client finds out which era and version a server speaks. */
 import type { MessageEvent } from "../../../capture/events.ts";
 import { Recent } from "../../../capture/recent.ts";
+import { sentFrom } from "../../../engine/interests.ts";
 import type { Breach } from "../../../engine/check.ts";
 import type { Rule } from "../../../engine/rule.ts";
 import { ERROR, META, MODERN_ERRORS } from "../../../spec/names.ts";
@@ -106,6 +107,7 @@ export const probesFirst: Rule = {
   watch(tally) {
     let opened = false;
     return {
+      only: sentFrom("client", "request"),
       message(event) {
         const method = clientRequest(event)?.method;
         if (opened || method === undefined || !event.session.sawStart) return;
