@@ -4,7 +4,7 @@ import { eraOf, isRevision, LATEST, LEGACY, MODERN, type Revision } from "../spe
 import { arrayAt } from "../wire/json.ts";
 import type { Answer } from "./answer.ts";
 import type { DialOptions } from "./dialer.ts";
-import { LISTS } from "./lists.ts";
+import { isLarge, LISTS } from "./lists.ts";
 import type { Session } from "./session.ts";
 import { SPELLINGS } from "./spellings.ts";
 
@@ -16,6 +16,8 @@ export interface Contact {
   speaks: boolean;
   /** The answer to the first request after the greeting. */
   first?: Answer;
+  /** The first page of a list that was too large to be the usual request. */
+  largePage?: Answer;
   /** What later sessions need: the spelling of header names that the server wants. */
   options: DialOptions;
 }
@@ -102,11 +104,11 @@ async function attempt(open: Opener, revision: Revision, options: DialOptions): 
     const first = eraOf(revision) === "modern" ? await withoutDiscover(session) : undefined;
     return { session, options, speaks: first !== undefined, first };
   }
-  const first = await firstRequest(session);
+  const { first, largePage } = await firstRequest(session);
   // A process may settle on a version at its first request, so a repro has to send that too.
   if (session.era === "modern" && session.transport === "stdio")
     session.opening.push(first.exchange);
-  return { session, options, speaks: true, first };
+  return { session, options, speaks: true, first, largePage };
 }
 
 /** A legacy server may answer any method with an empty result, or list only legacy revisions. */
@@ -126,14 +128,17 @@ async function withoutDiscover(session: Session): Promise<Answer | undefined> {
   return answer;
 }
 
-/** Settles the session's `usual` request: the first list that it declares, if that works. */
-async function firstRequest(session: Session): Promise<Answer> {
+/** Settles the session's `usual` request: the first list that it declares, if that works and is small. */
+async function firstRequest(session: Session): Promise<{ first: Answer; largePage?: Answer }> {
   const list = Object.values(LISTS).find(({ capability }) => session.capabilities[capability]);
   const listed = list && (await session.request(list.method));
+  const largePage = listed?.ok && isLarge(listed) ? listed : undefined;
+  const instead = largePage && (await session.request(session.usual));
+  if (instead?.ok) return { first: instead, largePage };
   if (listed && (listed.ok || session.wire.dead)) {
     session.usual = list.method;
-    return listed;
+    return { first: listed, largePage };
   }
   const plain = await session.request(session.usual);
-  return plain.ok ? plain : (listed ?? plain);
+  return { first: plain.ok ? plain : (listed ?? plain) };
 }

@@ -15,18 +15,24 @@ export interface Listing {
   ended: "complete" | "failed" | "repeated-cursor" | "too-many-pages";
 }
 
-/** `always` goes into the `params` of every page's request. */
+/** A list that is longer is asked for only where a check needs to see it again. */
+export const isLarge = (...pages: Answer[]) =>
+  pages.reduce((sum, { body }) => sum + body.length, 0) > 256 * 1024;
+
+/** `always` goes into the `params` of every page's request. `first` is a page that we have already. */
 export async function listAll(
   session: Session,
   name: ListName,
   always: JsonObject = {},
+  first?: Answer,
 ): Promise<Listing> {
   const items: JsonObject[] = [];
   const pages: Answer[] = [];
   const cursors = new Set<string>();
   let params = always;
   while (pages.length < MAX_PAGES) {
-    const page = await session.request(LISTS[name].method, params);
+    const page =
+      (pages.length === 0 && first) || (await session.request(LISTS[name].method, params));
     pages.push(page);
     if (!page.result) return { items, pages, ended: "failed" };
     for (const item of arrayAt(page.result, name)) if (isObject(item)) items.push(item);

@@ -66,6 +66,8 @@ export interface Scheduling {
   session?: "shared" | "own" | "own-handshake" | "none";
   /** It waits on the clock, so `--quick` leaves it out, and a failure is not tried again. */
   timed?: boolean;
+  /** It only leaves a session of its own alone for a while, so others may run meanwhile, even `last` ones. */
+  idles?: boolean;
   /** It may upset the server, or needs it quiet, so it runs after the others and alone. */
   last?: boolean;
   /** It looks at what the other `last` ones did to the server, so it comes after them. */

@@ -43,7 +43,9 @@ async function tryVariation(
   const { edgeForms = [] } = variation;
   const isSpent = (form: Form) => spent.get(context.session)?.has(form);
   const isFresh = (form: Form) =>
-    edgeForms.includes(form) ? isSpent(form) : fresh || (spare && (form.once || form.streamFirst));
+    edgeForms.includes(form)
+      ? isSpent(form)
+      : fresh || (spare && (isSpent(form) || form.streamFirst));
   const verbs = OTHER_VERBS.filter((verb) => variation.places?.includes(verb));
   const send = (form: Form) =>
     isFresh(form) ? inNewSession(context, form, verbs) : inSharedSession(context, form);
@@ -99,17 +101,35 @@ function handshakesVary(context: ExperimentContext): Promise<boolean> {
     const tried = context.variations.filter(
       (one) => !one.handshake && !one.atMost && appliesTo(one, context.revision, context.transport),
     );
-    for (let turn = 0; tried.some(({ forms }) => forms[turn]); turn++) {
+    const turns = Math.max(0, ...tried.map(({ forms }) => forms.length));
+    const combined = Array.from({ length: turns }, async (_, turn) => {
       // A form that a server may well refuse would cost every other form a session.
       const forms = tried.flatMap(({ forms }) => forms[turn] ?? []).filter(({ atMost }) => !atMost);
-      const edit = edits(...forms.map((form) => form.edit));
       // The DELETE is sent in any case, while each GET costs a round trip.
-      const verbs = turn === 0 ? OTHER_VERBS : ["DELETE"];
-      if (!worked(await inNewSession(context, { name: "several changes", edit }, verbs)))
-        return false;
-    }
-    return true;
+      return (
+        forms.length === 0 || workTogether(context, forms, turn === 0 ? OTHER_VERBS : ["DELETE"])
+      );
+    });
+    return (await Promise.all(combined)).every(Boolean);
   });
+}
+
+/** A form that fails in the shared session is reported from there, so the others are asked again without it. */
+async function workTogether(
+  context: ExperimentContext,
+  forms: readonly Form[],
+  verbs: readonly string[],
+): Promise<boolean> {
+  const together = async (some: readonly Form[]) => {
+    const edit = edits(...some.map((form) => form.edit));
+    return worked(await inNewSession(context, { name: "several changes", edit }, verbs));
+  };
+  if (await together(forms)) return true;
+  const sound: Form[] = [];
+  for (const form of forms) {
+    if (form.once || worked(await ask(context, context.session, form, form.edit))) sound.push(form);
+  }
+  return sound.length < forms.length && together(sound);
 }
 
 const isOpenStream = (step: Exchange) =>
@@ -161,12 +181,13 @@ async function inNewSession(
   verbs: readonly string[],
 ): Promise<Answer> {
   let varying = true;
-  const session = await context.open({ edit: (draft) => varying && form.edit(draft) });
+  const edit: Edit = (draft) => varying && form.edit(draft);
+  const session = await context.open(form.plainHandshake ? {} : { edit });
   try {
     const { greeting, initialized } = session;
     if (!greeting) throw new EndAttempt(skipped("The server opened no second stream."));
     if (!worked(greeting)) return greeting;
-    const answer = await ask(context, session, form);
+    const answer = await ask(context, session, form, form.plainHandshake ? edit : undefined);
     const usually = context.session.initialized;
     const refused = initialized && usually && worked(usually) && !worked(initialized);
     if (!worked(answer)) return answer;

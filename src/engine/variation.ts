@@ -13,6 +13,8 @@ export interface Form {
   mark?: string;
   /** Open the GET stream after the handshake. */
   streamFirst?: boolean;
+  /** It changes one later request and nothing else, so any new session will do. */
+  plainHandshake?: boolean;
   /** It uses up an id, so it suits one request of a session. */
   once?: boolean;
   /** Where the server's duty is open to argument. */
@@ -35,6 +37,7 @@ export interface Variation extends Check {
   /** In the legacy era it needs a handshake of its own. */
   handshake?: boolean;
   timed?: boolean;
+  idles?: boolean;
   /** Combined edits apply in this order, and a seed of `--explore` depends on it. Take a new number. */
   order: number;
   /** A failure is narrowed down to the one header whose spelling causes it. */

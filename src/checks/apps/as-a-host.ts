@@ -1,5 +1,5 @@
 /** What `check` sends as a host that shows apps. It reads them, and never runs one. */
-import { listAll } from "../../client/lists.ts";
+import { isLarge, listAll } from "../../client/lists.ts";
 import type { ExperimentContext, RuleTraffic } from "../../engine/experiment.ts";
 import { META } from "../../spec/names.ts";
 import { at, type JsonObject } from "../../wire/json.ts";
@@ -14,8 +14,9 @@ const MAX_CALLED = 3;
 async function mayHaveApps(context: ExperimentContext): Promise<boolean> {
   const { capabilities } = context;
   if (!declares(capabilities, "tools")) return false;
-  if (declares(capabilities, "resources") || at(capabilities, "extensions", APPS)) return true;
-  return (await context.list("tools")).items.some(appOf);
+  if (at(capabilities, "extensions", APPS)) return true;
+  const { items, pages } = await context.list("tools");
+  return items.some(appOf) || (declares(capabilities, "resources") && !isLarge(...pages));
 }
 
 export const asAHost: RuleTraffic = {

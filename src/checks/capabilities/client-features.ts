@@ -1,4 +1,4 @@
-import { listAll } from "../../client/lists.ts";
+import { isLarge, listAll } from "../../client/lists.ts";
 import type { RuleTraffic } from "../../engine/experiment.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { has, LEGACY } from "../../spec/revisions.ts";
@@ -35,7 +35,8 @@ export const serverRequestCalls: RuleTraffic = {
     const session = await context.open({ capabilities, onRequest: noInput });
     if (!session.ready) return;
     // Some servers list a tool only for a client that can serve it.
-    const { items } = await listAll(session, "tools");
+    const known = await context.list("tools");
+    const { items } = isLarge(...known.pages) ? known : await listAll(session, "tools");
     await callEach(
       context,
       session,

@@ -44,6 +44,7 @@ export const pause = variation({
   revisions: LEGACY,
   handshake: true,
   timed: true,
+  idles: true,
   fix: "Keep an idle session for minutes at least. Once it has ended, answer 404.",
   mayEndSession: sessionClauses.mayEnd,
   order: 9,
@@ -51,6 +52,7 @@ export const pause = variation({
     {
       name: `a pause of ${PAUSE_MS / 1000} s after the handshake`,
       edit: onLater((_, draft) => (draft.pauseMs = PAUSE_MS)),
+      plainHandshake: true,
     },
   ],
 });

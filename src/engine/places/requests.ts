@@ -2,7 +2,7 @@
 import type { Answer } from "../../client/answer.ts";
 import { requiredArguments } from "../../client/arguments.ts";
 import { timedOut } from "../../client/failure.ts";
-import { LISTS, type ListName } from "../../client/lists.ts";
+import { isLarge, LISTS, type ListName } from "../../client/lists.ts";
 import type { Session, StepOptions } from "../../client/session.ts";
 import { MIB } from "../../files.ts";
 import { USUAL_LEVEL } from "../../spec/names.ts";
@@ -30,6 +30,8 @@ const CANDIDATES = 2;
 const LISTEN_MS = 1500;
 const NO_SUCH_ID = "mcp-witness-none";
 
+const isList = (place: RequestPlace) => Object.values(LISTS).some(({ method }) => method === place);
+
 /** Whether the server did what was asked. */
 export function wasServed(answer: Answer): boolean {
   const { request, response, status, failure, messages } = answer;
@@ -50,7 +52,10 @@ export function requestAt(
   return context.once(`request at ${place}`, async () => {
     for (const { send, known } of (await candidates(context, place)).slice(0, CANDIDATES)) {
       const control = known ?? (await unlessBarred(send()));
-      const cheap = control && control.tookMs < SLOWEST_MS && control.body.length < LARGEST_BYTES;
+      const cheap =
+        control &&
+        control.tookMs < SLOWEST_MS &&
+        (isList(place) ? !isLarge(control) : control.body.length < LARGEST_BYTES);
       if (control?.ok && (cheap || place === context.session.usual))
         return { place, send, control };
     }

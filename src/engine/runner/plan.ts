@@ -13,7 +13,7 @@ import { withDoubts } from "./doubts.ts";
 import { withOverlaps } from "./overlaps.ts";
 import { pacingOf } from "./pacing.ts";
 import type { Outbox } from "../../client/outbox.ts";
-import { schedule, suits } from "./schedule.ts";
+import { gravestFirst, schedule, suits } from "./schedule.ts";
 import { select, type Selection } from "./selection.ts";
 import type { Catalogue } from "../catalogue.ts";
 
@@ -44,7 +44,11 @@ export class CheckPlan {
   start(revisionRun: RevisionRun): Promise<() => Promise<void>> {
     const activities = this.#activities.filter((activity) => suits(activity, revisionRun));
     this.#progress.total += activities.length;
-    return schedule(revisionRun, activities, this.#perform);
+    return schedule(
+      revisionRun,
+      gravestFirst(activities, this.catalogue.rules, revisionRun.revision),
+      this.#perform,
+    );
   }
 
   /** What can be checked of a server that has not let us in. */

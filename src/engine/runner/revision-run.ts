@@ -4,7 +4,7 @@ import { refusesSession } from "../../client/deployment.ts";
 import type { Dialer, DialOptions } from "../../client/dialer.ts";
 import type { Contact } from "../../client/greeting.ts";
 import { sleep } from "../../client/link.ts";
-import { listAll, LISTS, type Listing } from "../../client/lists.ts";
+import { listAll, LISTS, type Listing, type ListName } from "../../client/lists.ts";
 import { problemOf } from "../../client/problem.ts";
 import type { Session } from "../../client/session.ts";
 import type { Problem } from "../../results/run.ts";
@@ -51,6 +51,8 @@ export class RevisionRun {
   ended = 0;
   readonly #silenced: Session[] = [];
   #session: Session;
+  /** The session that showed that there is room for a second. The next who needs a plain one gets it. */
+  #unused?: Session;
   #ensuring?: Promise<void>;
   readonly #made = new SharedValues();
 
@@ -76,7 +78,8 @@ export class RevisionRun {
     for (const last of [false, true]) {
       const second = await this.#open({});
       const first = second.ready ? await this.#probe(this.#session, 1500) : undefined;
-      await second.close();
+      if (first?.ok) this.#unused = second;
+      else await second.close();
       if (first?.ok || this.run.dialer.outbox.exhausted || this.run.options.signal?.aborted) return;
       if (last || !(first ?? second.greeting)?.failure) break;
     }
@@ -94,7 +97,7 @@ export class RevisionRun {
   async finish(): Promise<void> {
     await this.#made.settled();
     if (!this.#session.wire.dead) await this.ensureSession();
-    await this.#session.close();
+    await Promise.all([this.#session.close(), this.#unused?.close()]);
   }
 
   /** Runs one attempt, and closes the sessions that it opened. */
@@ -157,11 +160,11 @@ export class RevisionRun {
         throw new EndAttempt(inconclusive("The server has not let us in."));
       },
       open: async ({ kept, ...more } = {}) =>
-        this.#keepRenewed(await mayOpen(() => this.#open(more), kept), more),
+        this.#keepRenewed(await mayOpen(() => this.#unusedOrNew(more), kept), more),
       dial: (more) => mayOpen(() => run.launcher.dial(revision, { ...contact.options, ...more })),
       list: (name) =>
         capabilities[LISTS[name].capability]
-          ? once(`list ${name}`, () => listAll(shared(), name))
+          ? once(`list ${name}`, () => listAll(shared(), name, {}, this.#firstPage(name)))
           : Promise.resolve(NOTHING),
       wait: (ms) => sleep(ms, options.signal),
       note: (text) => run.notes.add(text),
@@ -169,11 +172,24 @@ export class RevisionRun {
     };
   }
 
+  async #unusedOrNew(options: DialOptions & { revision?: Revision }): Promise<Session> {
+    const unused = Object.keys(options).length === 0 ? this.#unused : undefined;
+    if (!unused) return this.#open(options);
+    this.#unused = undefined;
+    return unused;
+  }
+
   #open({ revision, ...options }: DialOptions & { revision?: Revision }): Promise<Session> {
     return this.run.launcher.open(revision ?? this.revision, {
       ...this.contact.options,
       ...options,
     });
+  }
+
+  /** A large list was read when we made contact, and once is enough. */
+  #firstPage(name: ListName): Answer | undefined {
+    const { largePage } = this.contact;
+    return largePage?.request?.method === LISTS[name].method ? largePage : undefined;
   }
 
   #keepRenewed(session: Session, more: DialOptions): Session {

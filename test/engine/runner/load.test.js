@@ -2,13 +2,16 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { check } from "../../../src/api/check.ts";
+import { startDemo } from "../../../src/api/demo.ts";
+import { readCapture } from "../../../src/capture/open.ts";
 import { checkProgress } from "../../../src/cli/progress.ts";
 import { rate } from "../../../src/cli/values.ts";
 import { checkFleet } from "../../../src/fleet/fleet.ts";
+import { header } from "../../../src/wire/headers.ts";
 import { scratch } from "../../support/command.js";
-import { fails } from "../../support/demo.js";
+import { fails, resultOf } from "../../support/demo.js";
 import { plainHandler, serving } from "../../support/plain-server.js";
 
 /** A legacy server with sessions, which notes what it is asked. `refuse` may answer in its place. */
@@ -39,9 +42,50 @@ const perSecond = ({ times }, began) => ((times.length - 1) * 1000) / (times.at(
 test("no more than eight requests are in flight, and every session is ended", async () => {
   const { seen, url } = await watched(() => sleep(15));
   await check(url, { quick: true });
-  expect(seen.mostUnderWay).toBeGreaterThan(3);
+  expect(seen.mostUnderWay).toBeGreaterThan(4);
   expect(seen.mostUnderWay).toBeLessThanOrEqual(8);
   expect([...seen.open]).toEqual([]);
+});
+
+test.for([[[]], [["http/header-name-case"]]])(
+  "a default check opens at most 15 sessions, with the faults %j",
+  async (faults) => {
+    const demo = await startDemo({ faults });
+    onTestFinished(() => demo.close());
+    const capture = join(scratch(), "check.jsonl");
+    expect(fails(await check(demo.url, { capture })).length).toBe(faults.length);
+    const { frames } = await readCapture(capture);
+    const ids = frames.flatMap(({ kind, headers }) =>
+      kind === "response" ? (header(headers, "mcp-session-id") ?? []) : [],
+    );
+    expect(new Set(ids).size).toBeGreaterThan(5);
+    expect(new Set(ids).size).toBeLessThanOrEqual(15);
+  },
+);
+
+test("a large list is read once, and not as every experiment's control", async () => {
+  const tools = [
+    { name: "big", description: "x".repeat(300_000), inputSchema: { type: "object" } },
+  ];
+  let readings = 0;
+  const first = (message) => void (message?.method === "tools/list" && readings++);
+  const report = await check(await serving(plainHandler({ tools, first })), { quick: true });
+  expect(report.problem).toBeUndefined();
+  expect(resultOf(report, "hosts/description-length").verdict).toBe("advisory");
+  expect(readings).toBe(1);
+});
+
+test("a run that is cut short has tried what can fail a MUST first", async () => {
+  const { url } = await watched();
+  const stop = new AbortController();
+  const levels = [];
+  const onProgress = ({ result }) => {
+    if (result && !stop.signal.aborted && result.verdict !== "skip")
+      levels.push(result.clause.level);
+    if (levels.length === 8) stop.abort();
+  };
+  await check(url, { quick: true, rate: rate("1000/1"), signal: stop.signal, onProgress });
+  expect(levels).toEqual(Array(8).fill("MUST"));
 });
 
 test("a rate is kept, its waits are no timeouts, and the time left is told", async () => {
