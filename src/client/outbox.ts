@@ -31,6 +31,8 @@ export class Outbox {
   refused = 0;
   /** Hears that the server has throttled us, and that requests now wait. */
   onThrottled?: () => void;
+  /** Hears that it is `exhausted`. */
+  onExhausted?: () => void;
   #heldMs = 0;
   #heldSince?: number;
   #inFlight = 0;
@@ -76,7 +78,8 @@ export class Outbox {
     const { patienceMs = USUAL_PATIENCE_MS } = this.options;
     const askedMs = retryAfterMs(headers, Date.now()) ?? 0;
     this.exhausted = !this.pace.refused(sentAt, performance.now(), askedMs, patienceMs);
-    if (!this.exhausted) this.onThrottled?.();
+    if (this.exhausted) this.onExhausted?.();
+    else this.onThrottled?.();
   }
 
   /** Lets every request leave whose turn has come. */

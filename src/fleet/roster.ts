@@ -1,4 +1,5 @@
 /** Which of a config's servers this run is for. */
+import { inOrder } from "../order.ts";
 import { createHash } from "node:crypto";
 import { EXIT, WitnessError } from "../errors.ts";
 import type { Fleet } from "../results/fleet.ts";
@@ -16,9 +17,8 @@ export interface Roster {
   notes: string[];
 }
 
-/** The same on every machine, which `localeCompare` is not. */
 export function byName(a: { name: string }, b: { name: string }): number {
-  return a.name < b.name ? -1 : Number(a.name > b.name);
+  return inOrder(a.name, b.name);
 }
 
 export function rosterOf(config: ConfigFile, names: readonly string[] = [], shard?: Shard): Roster {

@@ -1,8 +1,5 @@
 import { z } from "zod";
 
-/** How many exchange numbers a finding or a result keeps. */
-export const EXCHANGES_KEPT = 50;
-
 /** A pattern in recorded traffic that explains more than any one message does. */
 export const findingSchema = z.object({
   kind: z.enum(["fingerprint", "loop", "failure-rate"]),

@@ -1,3 +1,4 @@
+import { inOrder } from "../order.ts";
 import { EXIT, type ExitCode } from "../errors.ts";
 import { unknownExtensions } from "../spec/extensions.ts";
 import { NAME, VERSION } from "../version.ts";
@@ -36,7 +37,7 @@ export function summarize(results: readonly Result[]): Summary {
   return {
     verdicts,
     byLevel: Object.fromEntries(byLevel),
-    byArea: Object.fromEntries([...byArea].sort(([a], [b]) => a.localeCompare(b))),
+    byArea: Object.fromEntries([...byArea].sort(([a], [b]) => inOrder(a, b))),
     score: { passed: passes.filter(Boolean).length, of: passes.length },
   };
 }

@@ -1,3 +1,4 @@
+import { inOrder } from "../../order.ts";
 import type { Check } from "../check.ts";
 import type { Result, Verdict } from "../../results/result.ts";
 import { placeOfStep } from "../places/of-step.ts";
@@ -53,7 +54,7 @@ function couldCause(cause: Result, effect: Result): boolean {
 function mergeRevisions(group: Result[]): Result[] {
   const [worst, ...others] = group
     .filter(gravity)
-    .sort((a, b) => gravity(b) - gravity(a) || b.revision.localeCompare(a.revision));
+    .sort((a, b) => gravity(b) - gravity(a) || inOrder(b.revision, a.revision));
   const rest = group.filter((result) => !gravity(result) && result.verdict !== "skip");
   if (!worst) return rest.length > 0 ? rest : group.slice(0, 1);
   const revisions = new Set(

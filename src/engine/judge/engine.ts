@@ -1,3 +1,4 @@
+import { inOrder } from "../../order.ts";
 import { senderOf, type Emit, type TranscriptEvent } from "../../capture/events.ts";
 import type { CaptureHeader, Frame } from "../../capture/frames.ts";
 import { Transcript } from "../../capture/transcript.ts";
@@ -91,7 +92,7 @@ export class Judge {
 
   /** The results so far: one for each rule and revision. A rule that saw nothing is a skip. */
   results(): Result[] {
-    const newestFirst = this.#ruleSets.toSorted((a, b) => b.revision.localeCompare(a.revision));
+    const newestFirst = this.#ruleSets.toSorted((a, b) => inOrder(b.revision, a.revision));
     return this.#activeRules.flatMap((active) => {
       const { tally, crash } = active;
       const revision = newestFirst.find(({ activeRules }) =>

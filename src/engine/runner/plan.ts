@@ -1,4 +1,5 @@
 /** What a run is to do, and the results that it has so far. */
+import { inOrder } from "../../order.ts";
 import { oneResultPerCause } from "../judge/causes.ts";
 import { appliesTo } from "../check.ts";
 import { resultOf } from "../outcome.ts";
@@ -74,7 +75,7 @@ export class CheckPlan {
     const all = withDoubts(experiments, this.#tried, ruled, this.options.repeat !== undefined)
       .filter(({ check }) => named(check))
       .map((result) => (skipped(result.check) ? leftOut(result) : result))
-      .sort((a, b) => a.check.localeCompare(b.check, "en") || (a.revision < b.revision ? 1 : -1));
+      .sort((a, b) => inOrder(a.check, b.check) || (a.revision < b.revision ? 1 : -1));
     return oneResultPerCause(all, withOverlaps(this.catalogue.checks, this.#tried, ruled));
   }
 

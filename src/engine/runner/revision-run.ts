@@ -80,7 +80,7 @@ export class RevisionRun {
       const first = second.ready ? await this.#probe(this.#session, 1500) : undefined;
       if (first?.ok) this.#unused = second;
       else await second.close();
-      if (first?.ok || this.run.dialer.outbox.exhausted || this.run.options.signal?.aborted) return;
+      if (first?.ok || this.run.options.signal?.aborted) return;
       if (last || !(first ?? second.greeting)?.failure) break;
     }
     this.parallelSessions = false;
@@ -213,7 +213,7 @@ export class RevisionRun {
 
   async #ensureSession(): Promise<void> {
     const old = this.#session;
-    if (this.down || this.run.options.signal?.aborted || this.run.dialer.outbox.exhausted) return;
+    if (this.down || this.run.options.signal?.aborted) return;
     const before = old.wire.dead ? undefined : await this.#probe(old);
     if (before?.ok) return;
     await old.close();

@@ -3,6 +3,7 @@ import { setMaxListeners } from "node:events";
 import { Dialer } from "../../client/dialer.ts";
 import { ABORTED, nextStepFor } from "../../client/failure.ts";
 import type { Contact } from "../../client/greeting.ts";
+import { THROTTLED } from "../../client/problem.ts";
 import type { Target } from "../../client/target.ts";
 import type { Report } from "../../results/report.ts";
 import { makeReport } from "../../results/summary.ts";
@@ -40,11 +41,13 @@ export async function runChecks(
   const target = typeof given === "string" ? { url: given } : given;
   validate(target, asked);
   // Every wait listens to the signal, and Node warns of more than ten listeners on the caller's.
-  const signal = AbortSignal.any(asked.signal ? [asked.signal] : []);
+  const throttled = new AbortController();
+  const signal = AbortSignal.any([throttled.signal, ...(asked.signal ? [asked.signal] : [])]);
   setMaxListeners(0, signal);
   const options = { ...asked, signal };
 
   const outbox = options.outbox ?? outboxFor(options);
+  outbox.onExhausted = () => throttled.abort();
   const plan = new CheckPlan(catalogue, options, outbox);
   const recording = new CheckRecording(target, plan.rules, options);
   const dialer = new Dialer(target, {
@@ -88,7 +91,7 @@ export async function runChecks(
     results = results.map(allowingForInstances);
     for (const note of Object.values(SESSION_NOTES)) run.notes.delete(note);
   }
-  const interrupted = { cause: "The run was interrupted.", next: nextStepFor(ABORTED) };
+  const interrupted = outbox.exhausted ? THROTTLED : { cause: "The run was interrupted.", next: nextStepFor(ABORTED) };
   const server = peerOf(contacts);
   const report = makeReport({
     command: "check",

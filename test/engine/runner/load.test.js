@@ -25,6 +25,8 @@ async function watched(refuse = () => {}) {
     if (refused) return true;
     const id = request.headers["mcp-session-id"];
     if (message?.method === "initialize") {
+      const { origin, "mcp-protocol-version": version = "2025" } = request.headers;
+      if (origin || !version.startsWith("2025")) return false;
       seen.open.add(`session-${++seen.opened}`);
       return void response.setHeader("mcp-session-id", `session-${seen.opened}`);
     }
@@ -47,7 +49,7 @@ test("no more than eight requests are in flight, and every session is ended", as
   expect([...seen.open]).toEqual([]);
 });
 
-test.for([[[]], [["http/header-name-case"]]])(
+test.for([[], ["http/header-name-case"]])(
   "a default check opens at most 15 sessions, with the faults %j",
   async (faults) => {
     const demo = await startDemo({ faults });

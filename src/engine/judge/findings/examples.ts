@@ -1,7 +1,10 @@
 import type { Exchange } from "../../../capture/exchange.ts";
-import { EXCHANGES_KEPT, type Finding } from "../../../results/findings.ts";
+import type { Finding } from "../../../results/findings.ts";
 import { errorTextOf } from "../../../wire/error-text.ts";
 import type { Response } from "../../../wire/jsonrpc.ts";
+
+/** How many exchange numbers a finding or a result keeps. */
+const EXCHANGES_KEPT = 50;
 
 const TEXTS_KEPT = 20;
 const TEXTS_REPORTED = 5;
