@@ -22,3 +22,8 @@ export function interruption(): AbortSignal {
   }
   return controller.signal;
 }
+
+/** For long work. Left alone, V8 lets the heap grow to four times what is in use before it collects. */
+export async function keepHeapSmall(): Promise<void> {
+  (await import("node:v8")).setFlagsFromString("--heap-growing-percent=50");
+}

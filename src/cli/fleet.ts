@@ -10,6 +10,7 @@ import { FORMATS } from "../report/formats.ts";
 import { cacheHome } from "../spec/copy.ts";
 import { NAME } from "../version.ts";
 import type { CheckFlags } from "./check-options.ts";
+import { keepHeapSmall } from "./command.ts";
 import { assertApart, destinationsOf } from "./destinations.ts";
 import { deliver, type ReportFlags } from "./output.ts";
 import { progressLine, timeLeft } from "./progress.ts";
@@ -99,6 +100,7 @@ export async function runFleet(
   const [{ checkFleet }, { writeFixtures }] = await Promise.all([
     import("../fleet/fleet.ts"),
     import("../report/fixture.ts"),
+    keepHeapSmall(),
   ]);
   const progress = progressLine();
   const journal = flags.journal ?? cachedJournal(flags);

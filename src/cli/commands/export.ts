@@ -5,7 +5,7 @@ import { openCapture, type Capture } from "../../capture/open.ts";
 import { WitnessError } from "../../errors.ts";
 import { streamAtomically } from "../../files.ts";
 import { printable } from "../../printable.ts";
-import type { Definition } from "../command.ts";
+import { keepHeapSmall, type Definition } from "../command.ts";
 import { wholeNumber } from "../values.ts";
 import { isSameFile } from "../../record/keep.ts";
 
@@ -46,6 +46,7 @@ export const define: Definition = (command) => {
           "Add --format curl or --format http, or leave out --exchange.",
         );
       }
+      await keepHeapSmall();
       const capture = await (redact ? openRedacted(path) : openCapture(path));
       const text =
         format === "har"

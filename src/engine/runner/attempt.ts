@@ -48,8 +48,8 @@ async function outcomeOf(
   const use = sessionFor(activity, revisionRun.session.era);
   const { options } = revisionRun.run;
   if (use === "shared" && revisionRun.session.wire.dead) await revisionRun.ensureSession();
-  if (options.signal?.aborted) return inconclusive("The run was interrupted before it.");
   if (revisionRun.run.dialer.outbox.exhausted) return inconclusive(THROTTLED.cause);
+  if (options.signal?.aborted) return inconclusive("The run was interrupted before it.");
   if (revisionRun.down && use !== "none")
     return inconclusive("The by-hand exchange does not work.");
 

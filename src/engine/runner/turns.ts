@@ -10,7 +10,7 @@ export class Turns {
   readonly #running = new Set<Turn>();
   readonly #waiting: { turn: Turn; start: () => void }[] = [];
 
-  /** Turns start in the order in which they were asked for. */
+  /** An exclusive turn lets later ones pass, so that the others are not drained for each confirmation. */
   async take<T>(exclusive: boolean, work: () => Promise<T>): Promise<{ value: T; alone: boolean }> {
     const turn = { exclusive, alone: true };
     await new Promise<void>((start) => {
@@ -26,12 +26,12 @@ export class Turns {
   }
 
   #admit(): void {
-    for (let next = this.#waiting[0]; next; next = this.#waiting[0]) {
+    for (const next of [...this.#waiting]) {
       const all = [...this.#running, next.turn];
-      if (all.length > 1 && all.some(({ exclusive }) => exclusive)) return;
+      if (all.length > 1 && all.some(({ exclusive }) => exclusive)) continue;
       if (all.length > 1) for (const turn of all) turn.alone = false;
       this.#running.add(next.turn);
-      this.#waiting.shift();
+      this.#waiting.splice(this.#waiting.indexOf(next), 1);
       next.start();
     }
   }
