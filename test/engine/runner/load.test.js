@@ -70,7 +70,8 @@ test("a large list is read once, and not as every experiment's control", async (
     { name: "big", description: "x".repeat(300_000), inputSchema: { type: "object" } },
   ];
   let readings = 0;
-  const first = (message) => void (message?.method === "tools/list" && readings++);
+  const first = (message) =>
+    void (message?.method === "tools/list" && !message.params?.cursor && readings++);
   const report = await check(await serving(plainHandler({ tools, first })), { quick: true });
   expect(report.problem).toBeUndefined();
   expect(resultOf(report, "hosts/description-length").verdict).toBe("advisory");
