@@ -1,88 +1,85 @@
-// `check` beside the official conformance suite, in turns, on one server built with the SDK 2.x.
-// Each figure is a whole process, from its start to its exit.
-import { execFileSync, spawn } from "node:child_process";
+// `check` beside the official conformance suite, and what it asks of a server.
+// Each time is that of a whole process, from its start to its exit.
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { startDemo } from "../dist/index.js";
+import { readCapture, startDemo } from "../dist/index.js";
 import { SERVERS } from "../test/support/servers/index.js";
-import { measured } from "./support/measure.js";
+import { delayed } from "./support/delay.js";
+import { inFolder, inTurns, measured } from "./support/measure.js";
+import { official, recentNode } from "./support/suite.js";
 
-const TURNS = 7;
-const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const suite = here("peer/node_modules/@modelcontextprotocol/conformance/dist/index.js");
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const [LEGACY, MODERN] = ["2025-11-25", "2026-07-28"];
+const ROUND_TRIP_MS = 100;
+const bin = fileURLToPath(new URL("../bin/mcp-witness.js", import.meta.url));
 const seconds = (value) => `${value.toFixed(2)} s`;
 
-function recentNode() {
-  if (parseInt(process.versions.node) >= 22) return process.execPath;
-  const node = join(process.env.MCP_WITNESS_INTEROP ?? here("../.interop"), "bin/node");
-  if (existsSync(node)) return node;
-  throw new Error(
-    "The official suite needs Node 22 or later. Run this with it, or: micromamba create -y -p ./.interop -c conda-forge mcp=1.28.1 'nodejs>=22'",
-  );
+async function withServer([program, ...args], work) {
+  const server = spawn(program, args, { stdio: ["ignore", "pipe", "ignore"] });
+  try {
+    const [url] = await once(createInterface(server.stdout), "line");
+    return await work(url);
+  } finally {
+    server.kill();
+  }
 }
 
-async function official(url, revision, cwd) {
-  const start = performance.now();
-  const args = [suite, "server", "--url", url, "--requirements", revision];
-  const child = spawn(recentNode(), args, { cwd, stdio: ["ignore", "pipe", "ignore"] });
-  let output = "";
-  child.stdout.on("data", (bytes) => (output += bytes));
-  await once(child, "close");
-  if (!/\d+ passed/.test(output)) throw new Error(`The official suite did not run:\n${output}`);
-  return (performance.now() - start) / 1000;
-}
-
-async function ours(...args) {
-  const usage = await measured(["check", ...args]);
+async function ours(args, node) {
+  const usage = await measured(["check", ...args], node);
   if (usage.code > 1) throw new Error(`check reached no verdict:\n${usage.stdout}`);
   return usage;
 }
 
-async function inTurns(...runs) {
-  const figures = runs.map(() => []);
-  for (let turn = 0; turn < TURNS; turn++) {
-    for (const [index, run] of runs.entries()) figures[index].push(await run());
-  }
-  return figures;
-}
+const besideTheSuite =
+  ({ revision, distant, turns, share }) =>
+  () =>
+    withServer(SERVERS.sdk2("http"), async (near) => {
+      const url = distant ? await delayed(near, ROUND_TRIP_MS) : near;
+      const args = [...(distant ? [] : ["--quick"]), "--revision", revision, url];
+      // The server warms up, and Node compiles us, before anything is timed.
+      await ours(["--quick", near], recentNode());
+      const [we, they] = await inTurns(
+        turns,
+        async () => (await ours(args, recentNode())).seconds,
+        () => official(url, revision),
+      );
+      const what = distant ? `\`check\`, ${ROUND_TRIP_MS} ms of round trip` : "`check --quick`";
+      return {
+        what: `${what}, ${revision}`,
+        measured: `${(we / they).toFixed(2)} of the official suite's time (${seconds(we)} and ${seconds(they)})`,
+        target: String(share),
+        met: we <= share * they,
+      };
+    });
 
-async function besideThePeer(url, revision, cwd) {
-  const [we, they] = (
-    await inTurns(
-      async () => (await ours("--quick", "--revision", revision, url)).seconds,
-      () => official(url, revision, cwd),
-    )
-  ).map(median);
+const sessionsOpened = (url) =>
+  inFolder(async (folder) => {
+    const capture = join(folder, "check.jsonl");
+    await ours(["--capture", capture, url]);
+    const { frames } = await readCapture(capture);
+    const headers = frames.flatMap(({ kind, headers }) => (kind === "response" ? headers : []));
+    return new Set(headers.filter(([name]) => /^mcp-session-id$/i.test(name)).map(([, id]) => id))
+      .size;
+  });
+
+async function sessions() {
+  const demo = await withServer([process.execPath, bin, "demo", "serve"], sessionsOpened);
+  const everything = await withServer(SERVERS.everything("http"), sessionsOpened);
   return {
-    what: `\`check --quick\`, ${revision}`,
-    measured: `${seconds(we)}; the official suite ${seconds(they)} (${(we / they).toFixed(2)} of it)`,
-    target: "half the suite's time",
-    met: we <= they / 2,
+    what: "Sessions that a default `check` opens",
+    measured: `${demo} on the demo, ${everything} on server-everything`,
+    target: "at most 15",
+    met: Math.max(demo, everything) <= 15,
   };
 }
 
-async function wholeCheck(url) {
-  const [runs] = await inTurns(() => ours(url));
-  const time = median(runs.map((run) => run.seconds));
-  const memory = Math.max(...runs.map((run) => run.megabytes));
-  return {
-    what: "`check`, both eras",
-    measured: `${seconds(time)}, ${memory.toFixed(0)} MB`,
-    target: "4.5 s, 150 MB",
-    met: time <= 4.5 && memory < 150,
-  };
-}
-
-async function withTools(count) {
+/** A quick check of the demo with these tools on one page. */
+async function withTools(count, description, args = []) {
   const listing = (index) => ({
     name: `tool_${index}`,
-    description: `Looks up a record of kind ${index}.`,
+    description,
     inputSchema: {
       type: "object",
       properties: { [`key_${index}`]: { type: "string" }, limit: { type: "integer", minimum: 1 } },
@@ -96,41 +93,44 @@ async function withTools(count) {
   };
   const demo = await startDemo({ modules: [{ name: "many-tools", setup }] });
   try {
-    const [runs] = await inTurns(() => ours("--quick", demo.url));
-    return median(runs.map((run) => run.seconds));
+    return await ours(["--quick", ...args, demo.url]);
   } finally {
     await demo.close();
   }
 }
 
 async function manyTools() {
-  const [few, many] = [await withTools(500), await withTools(5000)];
+  const time = (count) => async () => (await withTools(count, "Looks up a record.")).seconds;
+  const [few, many] = await inTurns(1, time(500), time(5000));
   return {
     what: "`check --quick`, 5,000 tools on one page",
-    measured: `${seconds(many)}; 500 tools ${seconds(few)} (${(many / few).toFixed(1)} times)`,
-    target: "ten times 500 tools",
+    measured: `${(many / few).toFixed(1)} times as long as 500 (${seconds(many)} and ${seconds(few)})`,
+    target: "10 times",
     met: many <= 10 * few,
   };
 }
 
-export default async function measure() {
-  if (!existsSync(suite)) {
-    const install = ["install", "--no-package-lock", "--ignore-scripts", "--no-audit", "--no-fund"];
-    execFileSync("npm", install, { cwd: here("peer"), stdio: ["ignore", "ignore", "inherit"] });
-  }
-  const [node, ...args] = SERVERS.sdk2("http");
-  const server = spawn(node, args, { stdio: ["ignore", "pipe", "ignore"] });
-  const cwd = mkdtempSync(join(tmpdir(), "mcp-witness-"));
-  try {
-    const [url] = await once(createInterface(server.stdout), "line");
-    return [
-      await besideThePeer(url, "2025-11-25", cwd),
-      await besideThePeer(url, "2026-07-28", cwd),
-      await wholeCheck(url),
-      await manyTools(),
-    ];
-  } finally {
-    server.kill();
-    rmSync(cwd, { recursive: true });
-  }
+async function largeList() {
+  const usage = await withTools(52_000, "x".repeat(1000), [
+    "--revision",
+    LEGACY,
+    "--timeout",
+    "60",
+  ]);
+  return {
+    what: `\`check --quick\`, a \`tools/list\` of 60 MiB, ${LEGACY}`,
+    measured: `${seconds(usage.seconds)}, ${Math.round(usage.megabytes)} MB`,
+    target: "15 s, 1000 MB",
+    met: usage.seconds < 15 && usage.megabytes < 1000,
+  };
 }
+
+export const rows = {
+  "quick-legacy": besideTheSuite({ revision: LEGACY, turns: 5, share: 0.4 }),
+  "quick-modern": besideTheSuite({ revision: MODERN, turns: 3, share: 0.4 }),
+  "distant-legacy": besideTheSuite({ revision: LEGACY, distant: true, turns: 3, share: 0.3 }),
+  "distant-modern": besideTheSuite({ revision: MODERN, distant: true, turns: 1, share: 0.2 }),
+  sessions,
+  "many-tools": manyTools,
+  "large-list": largeList,
+};

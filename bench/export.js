@@ -1,9 +1,8 @@
 // How much memory and time `export` takes on a long capture that still holds its secrets.
 import { createHash } from "node:crypto";
-import { appendFileSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { appendFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { measured } from "./support/measure.js";
+import { inFolder, measured, underMegabytes } from "./support/measure.js";
 
 const CALLS = 100_000;
 
@@ -40,7 +39,7 @@ function overStdio(id) {
   ].map((frame) => ({ channel: 1, ...frame }));
 }
 
-async function measure(folder, framesOf, calls) {
+export async function measure(folder, framesOf, calls) {
   const [capture, har] = [join(folder, "capture.jsonl"), join(folder, "capture.har")];
   const startedAt = new Date().toISOString();
   const header = { kind: "mcp-witness-capture", format: 1, source: "record", startedAt };
@@ -60,35 +59,28 @@ async function measure(folder, framesOf, calls) {
   return usage;
 }
 
-export default async function bench() {
-  const folder = mkdtempSync(join(tmpdir(), "mcp-witness-"));
-  try {
-    const [fixed, changing] = [overHttp(() => 0), overHttp((id) => id)];
-    const steady = await measure(folder, fixed, CALLS);
-    const piped = await measure(folder, overStdio, CALLS);
-    const half = await measure(folder, changing, CALLS / 2);
-    const full = await measure(folder, changing, CALLS);
-    const memory = ([what, { megabytes }]) => ({
-      what: `export, 100,000 calls ${what}: peak memory`,
-      measured: `${Math.round(megabytes)} MB`,
-      target: "under 200 MB",
-      met: megabytes < 200,
-    });
-    const times = (other) => (full.cpuSeconds / other.cpuSeconds).toFixed(1);
-    return [
-      ...Object.entries({
-        "over HTTP": steady,
-        "over stdio": piped,
-        "with a new cookie each": full,
-      }).map(memory),
-      {
-        what: "export, 100,000 calls with a new cookie each: CPU time",
-        measured: `${full.cpuSeconds.toFixed(1)} s; ${times(half)} times that of 50,000, and ${times(steady)} times that with one cookie`,
-        target: "about twice that of 50,000",
-        met: full.cpuSeconds < 2.4 * half.cpuSeconds,
-      },
-    ];
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
-}
+export const [fixed, changing] = [overHttp(() => 0), overHttp((id) => id)];
+const memory = (how, usage) =>
+  underMegabytes(`\`export\`, 100,000 calls ${how}: peak memory`, usage, 200);
+
+export const rows = {
+  stdio: () =>
+    inFolder(async (folder) => memory("over stdio", await measure(folder, overStdio, CALLS))),
+  http: () =>
+    inFolder(async (folder) => {
+      const steady = await measure(folder, fixed, CALLS);
+      const half = await measure(folder, changing, CALLS / 2);
+      const full = await measure(folder, changing, CALLS);
+      const times = (other) => (full.cpuSeconds / other.cpuSeconds).toFixed(1);
+      return [
+        memory("over HTTP", steady),
+        memory("with a new cookie each", full),
+        {
+          what: "`export`, 100,000 calls with a new cookie each: CPU time",
+          measured: `${times(half)} times that of 50,000, and ${times(steady)} times that with one cookie`,
+          target: "linear: about twice that of 50,000",
+          met: full.cpuSeconds < 2.4 * half.cpuSeconds,
+        },
+      ];
+    }),
+};

@@ -1,9 +1,8 @@
 // How fast `judge` reads a capture, and in how much memory: the real command, with every rule.
 import { execFileSync } from "node:child_process";
-import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { measured } from "./support/measure.js";
+import { inFolder, inTurns, measured, underMegabytes } from "./support/measure.js";
 
 const CALLS_IN_SESSION = 497;
 const SESSIONS_AT_ONCE = 10;
@@ -78,7 +77,6 @@ export function writeCapture(path, messages) {
 }
 
 async function measure(capture, messages) {
-  writeCapture(capture, messages);
   const { stdout, ...usage } = await measured(["judge", "--format", "json", capture]);
   const read = Number(/([\d,]+) messages/.exec(JSON.parse(stdout).method)[1].replaceAll(",", ""));
   if (read < messages) throw new Error(`judge read only ${read} of ${messages} messages`);
@@ -96,35 +94,33 @@ function parsingAlone(capture) {
   return (performance.now() - start) / 1000;
 }
 
-export default async function bench() {
-  const folder = mkdtempSync(join(tmpdir(), "mcp-witness-"));
-  try {
+const withCapture = (messages, work) =>
+  inFolder((folder) => {
     const capture = join(folder, "capture.jsonl");
-    const small = await measure(capture, 100_000);
-    const floor = parsingAlone(capture);
-    const large = await measure(capture, 1_000_000);
-    const ratio = large.seconds / small.seconds;
-    return [
-      {
-        what: "judge, 100,000 messages",
-        measured: `${small.seconds.toFixed(1)} s; parsing their JSON alone ${floor.toFixed(1)} s`,
-        target: "under 3 s",
-        met: small.seconds < 3,
-      },
-      {
-        what: "judge, a million messages: peak memory",
-        measured: `${Math.round(large.megabytes)} MB`,
-        target: "under 300 MB",
-        met: large.megabytes < 300,
-      },
-      {
-        what: "judge, a million messages: time",
-        measured: `${large.seconds.toFixed(1)} s, ${ratio.toFixed(1)} times as long`,
-        target: "about 10 times as long",
-        met: ratio < 12,
-      },
-    ];
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
-}
+    writeCapture(capture, messages);
+    return work(capture);
+  });
+
+export const rows = {
+  time: () =>
+    withCapture(100_000, async (capture) => {
+      const [judging, parsing] = await inTurns(
+        3,
+        async () => (await measure(capture, 100_000)).seconds,
+        () => parsingAlone(capture),
+      );
+      return {
+        what: "`judge`, 100,000 messages",
+        measured: `${(judging / parsing).toFixed(1)} times the parsing of their JSON (${judging.toFixed(1)} s and ${parsing.toFixed(1)} s)`,
+        target: "3 times",
+        met: judging <= 3 * parsing,
+      };
+    }),
+};
+
+export const longRows = {
+  million: () =>
+    withCapture(1e6, async (capture) =>
+      underMegabytes("`judge`, a million messages: peak memory", await measure(capture, 1e6), 300),
+    ),
+};

@@ -32,7 +32,7 @@ async function toldApart(host) {
   return right;
 }
 
-export default async function probe() {
+async function probe() {
   const hosts = { ...NODE_HOSTS, ...(existsSync(PYTHON_HOST[0]) && { Python: PYTHON_HOST }) };
   const rows = [];
   for (const [name, host] of Object.entries(hosts)) {
@@ -58,3 +58,5 @@ export default async function probe() {
   }
   return rows;
 }
+
+export const longRows = { clients: probe };

@@ -73,7 +73,7 @@ async function compare(what, direct, recorded) {
   };
 }
 
-export default async function record() {
+async function record() {
   const folder = mkdtempSync(join(tmpdir(), "mcp-witness-bench-"));
   const children = [];
   const start = (...words) => {
@@ -101,3 +101,5 @@ export default async function record() {
     rmSync(folder, { recursive: true });
   }
 }
+
+export const rows = { latency: record };

@@ -51,7 +51,7 @@ const DISPUTES = [
   ["a request without params, on stdio", overStdio, "jsonrpc/params-optional"],
 ];
 
-export default async function bench() {
+async function disputes() {
   const folder = mkdtempSync(join(tmpdir(), "mcp-witness-"));
   const rows = [];
   try {
@@ -70,3 +70,5 @@ export default async function bench() {
     rmSync(folder, { recursive: true });
   }
 }
+
+export const rows = { disputes };

@@ -11,10 +11,10 @@ const HOOK = `import { writeSync } from "node:fs";
 process.on("exit", () => writeSync(3, JSON.stringify(process.resourceUsage())));`;
 
 /** Runs the real command, and says what it took. */
-export async function measured(args) {
+export async function measured(args, node = process.execPath) {
   const start = performance.now();
   const hook = `data:text/javascript,${encodeURIComponent(HOOK)}`;
-  const child = spawn(process.execPath, ["--import", hook, bin, ...args], {
+  const child = spawn(node, ["--import", hook, bin, ...args], {
     stdio: ["ignore", "pipe", "ignore", "pipe"],
   });
   const [stdout, usage, [code]] = await Promise.all([

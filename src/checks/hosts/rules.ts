@@ -37,7 +37,7 @@ const ofWholeList = (
       only: answersTo("tools/list"),
       message(event) {
         const [page] = pagesIn(event) ?? [];
-        if (!page?.walk.fromStart) return;
+        if (page?.list.member !== "tools" || !page.walk.fromStart) return;
         const own = arrayAt(resultFor(event, "tools/list"), "tools").filter(isListedTool);
         const tools = listed.get(page.walk) ?? [];
         listed.set(page.walk, tools);
