@@ -114,22 +114,17 @@ function handshakesVary(context: ExperimentContext): Promise<boolean> {
   });
 }
 
-/** A form that fails in the shared session is reported from there, so the others are asked again without it. */
+/** A form that fails in the shared session is reported from there, and so is left out. */
 async function workTogether(
   context: ExperimentContext,
   forms: readonly Form[],
   verbs: readonly string[],
 ): Promise<boolean> {
-  const together = async (some: readonly Form[]) => {
-    const edit = edits(...some.map((form) => form.edit));
-    return worked(await inNewSession(context, { name: "several changes", edit }, verbs));
-  };
-  if (await together(forms)) return true;
-  const sound: Form[] = [];
-  for (const form of forms) {
-    if (form.once || worked(await ask(context, context.session, form, form.edit))) sound.push(form);
-  }
-  return sound.length < forms.length && together(sound);
+  const works = async (form: Form) =>
+    form.once || form.streamFirst || worked(await ask(context, context.session, form, form.edit));
+  const sound = await Promise.all(forms.map(works));
+  const edit = edits(...forms.filter((_, index) => sound[index]).map((form) => form.edit));
+  return worked(await inNewSession(context, { name: "several changes", edit }, verbs));
 }
 
 const isOpenStream = (step: Exchange) =>

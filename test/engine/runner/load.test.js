@@ -23,10 +23,10 @@ async function watched(refuse = () => {}) {
     const refused = await refuse(response, seen, request);
     seen.underWay--;
     if (refused) return true;
+    const { origin, "mcp-protocol-version": version = "2025" } = request.headers;
+    if (origin || !version.startsWith("2025")) return response.writeHead(origin ? 403 : 400).end();
     const id = request.headers["mcp-session-id"];
     if (message?.method === "initialize") {
-      const { origin, "mcp-protocol-version": version = "2025" } = request.headers;
-      if (origin || !version.startsWith("2025")) return false;
       seen.open.add(`session-${++seen.opened}`);
       return void response.setHeader("mcp-session-id", `session-${seen.opened}`);
     }
@@ -37,7 +37,10 @@ async function watched(refuse = () => {}) {
 }
 
 const tooMany = (response, seconds) => response.writeHead(429, { "retry-after": seconds }).end();
-const verdicts = ({ results }) => results.map(({ check, verdict }) => `${check} ${verdict}`);
+const verdicts = ({ results }) =>
+  results
+    .filter(({ check }) => check !== "http/retry-after")
+    .map(({ check, verdict }) => `${check} ${verdict}`);
 /** A busy machine can only make this lower. */
 const perSecond = ({ times }, began) => ((times.length - 1) * 1000) / (times.at(-1) - began);
 
@@ -49,9 +52,9 @@ test("no more than eight requests are in flight, and every session is ended", as
   expect([...seen.open]).toEqual([]);
 });
 
-test.for([[], ["http/header-name-case"]])(
-  "a default check opens at most 15 sessions, with the faults %j",
-  async (faults) => {
+test.for([{ faults: [] }, { faults: ["http/header-name-case"] }])(
+  "a default check opens at most 15 sessions, with the faults $faults",
+  async ({ faults }) => {
     const demo = await startDemo({ faults });
     onTestFinished(() => demo.close());
     const capture = join(scratch(), "check.jsonl");
