@@ -227,6 +227,11 @@ export const LOGIN_DISPUTES = {
     party: "intermediary",
     says: /Caddy stands between/,
   },
+  "a gateway that does not reach the token endpoint": {
+    layers: () => [nginxPage("/token", 502)],
+    party: "undetermined",
+    says: /502 comes from a gateway/,
+  },
   "a gateway that renames the challenge": {
     layers: () => [
       editAnswer(

@@ -1,4 +1,5 @@
 /** Whose fault it is that the MCP server refuses a client that has logged in. */
+import type { HttpExchange } from "../../../capture/exchange.ts";
 import {
   bearerIn,
   challenged,
@@ -12,11 +13,12 @@ import {
 } from "../../../capture/login-facts.ts";
 import { proxyIn } from "../../../client/deployment.ts";
 import type { Result } from "../../../results/result.ts";
+import { header } from "../../../wire/headers.ts";
 import { brief, stringAt } from "../../../wire/json.ts";
 import { scopesIn } from "../../../wire/scopes.ts";
 import { onClient, onIssuer, onServer, unsettled, type Blame } from "./parties.ts";
 import type { LoginStop } from "./stop.ts";
-import { isStep } from "./trail.ts";
+import { isStep, type TrailEvent } from "./trail.ts";
 
 export function blameAtAccess(
   { trail }: LoginStop,
@@ -54,10 +56,24 @@ export function blameAtAccess(
           "Log in again with the client. If it offers no way to, that is its fault.",
         );
   }
-  return refusedFresh(refusal, results);
+  return refusedFresh(refusal, trail.open, results);
 }
 
-function refusedFresh({ exchange }: AccessEvent, results: readonly Result[]): Blame {
+/** Whether the server answers the token just as it answers a request without one. */
+function asWithoutToken(exchange: HttpExchange, open: TrailEvent[]): boolean {
+  const said = ({ response }: HttpExchange) =>
+    `${header(response?.headers ?? [], "www-authenticate")} ${response?.body}`;
+  const bare = open.find((one) => !isStep(one) && bearerIn(one.exchange) === undefined);
+  return bare
+    ? said(bare.exchange) === said(exchange)
+    : challenged(exchange, "error") === undefined;
+}
+
+function refusedFresh(
+  { exchange }: AccessEvent,
+  open: TrailEvent[],
+  results: readonly Result[],
+): Blame {
   const proxy = proxyIn(exchange.response?.headers ?? []);
   if (proxy && sawNoToken(exchange)) {
     return {
@@ -65,6 +81,12 @@ function refusedFresh({ exchange }: AccessEvent, results: readonly Result[]): Bl
       reason: `The request had the token, the server says that none came, and ${proxy} stands between them.`,
       fix: "Have the proxy pass the Authorization header on.",
     };
+  }
+  if (proxy && asWithoutToken(exchange, open)) {
+    return unsettled(
+      `The request had the token, but the 401 is that for a request without one, and ${proxy} may not have passed it on.`,
+      "Record the same login behind the proxy too, and give that file to `settle --upstream`.",
+    );
   }
   const result = results.find(
     ({ check, verdict }) => check === "client/resource-parameter" && verdict === "fail",

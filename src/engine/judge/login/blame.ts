@@ -60,6 +60,13 @@ function brokenCause(stop: LoginStop, results: readonly Result[]): Result | unde
 function byIntermediary({ event: { exchange }, step }: LoginStop): Blame | undefined {
   const status = statusOf(exchange);
   const author = status >= 400 && authorOfPage(exchange.response?.body ?? "");
+  // An authorization server may say 503 itself.
+  if (refusalIn(exchange) === "gateway" && (status !== 503 || author)) {
+    return unsettled(
+      `A ${status} comes from a gateway that got no proper answer from the server behind it.`,
+      "Look in the gateway's log for whether that server was up.",
+    );
+  }
   if (author) {
     return {
       party: "intermediary",
@@ -69,12 +76,7 @@ function byIntermediary({ event: { exchange }, step }: LoginStop): Blame | undef
         : "Have the proxy pass this request on, and exempt the OAuth endpoints from the rule that met it.",
     };
   }
-  return refusalIn(exchange) === "gateway" && status !== 503
-    ? unsettled(
-        `A ${status} comes from a gateway that got no proper answer from the server behind it.`,
-        "Look in the gateway's log for whether that server was up.",
-      )
-    : undefined;
+  return undefined;
 }
 
 /** `results` are those of the rules, on the same traffic. */

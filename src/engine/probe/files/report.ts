@@ -116,7 +116,8 @@ function defaults(
     const ran = scenarioRuns.some((scenarioRun) => scenarioRun.scenario.name === name);
     if (ran && !scenario && !client) return inconclusive("No client has connected.");
     if (ran) return skipped("The client did nothing that would put it to the test.");
-    return skipped(`This takes the scenario ${name}.`, `--scenario ${name}`);
+    const selects = (scenarioRuns[0]?.settings.scripted && scenario?.group) || name;
+    return skipped(`This takes the scenario ${name}.`, `--scenario ${selects}`);
   };
   return catalogue.clientExperiments.map((check) => entryOf(check, revision, outcomeFor(check)));
 }
