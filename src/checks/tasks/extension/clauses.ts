@@ -193,6 +193,13 @@ export const taskExtensionClauses = defineClauses("tasks-extension", {
       "Each request about a task declares the extension, since a server has to refuse any other.",
   },
 
+  coreTypes: {
+    binds: "both",
+    at: "7ql96o aeias0 lv4mmz ew4zko bxm4u1 y8l5dq u7qvad wcyeu2 ao1pej fnq0wu pw91p0 bwczss db2f76 kvx52f",
+    summary: "Results, `_meta`, icons and sampling are within a task as they are elsewhere.",
+    unseen:
+      "The schema of the extension copies these types from the core, whose own clauses apply to task traffic too.",
+  },
   internalErrors: {
     binds: "server",
     at: "fvv4ep",
