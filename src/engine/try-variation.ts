@@ -22,8 +22,14 @@ import {
 } from "./outcome.ts";
 import { placeOfStep } from "./places/of-step.ts";
 import { inOtherPlaces } from "./places/each-place.ts";
-import { endSession, openStream, STREAM_HEAD_MS, wasServed } from "./places/requests.ts";
-import { formsForAnyMethod, methodsVaried, servedAsAsked } from "./places/variations.ts";
+import {
+  endSession,
+  openStream,
+  servedAsAsked,
+  STREAM_HEAD_MS,
+  wasServed,
+} from "./places/requests.ts";
+import { formsForAnyMethod, methodsVaried } from "./places/variations.ts";
 import { sendDetectingDrops, usualControl } from "./trial.ts";
 import type { Form, Variation } from "./variation.ts";
 

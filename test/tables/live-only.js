@@ -5,7 +5,8 @@ const REASONS = {
   "compares several exchanges": `
     lists/same-for-all tools/stable-order pagination/stable-cursor meta/any-request-first
     meta/cursor-portable lifecycle/version-echoed jsonrpc/by-hand jsonrpc/overlapping-requests
-    jsonrpc/malformed-survived jsonrpc/keeps-answering explore/combinations http/throttling
+    jsonrpc/malformed-survived jsonrpc/keeps-answering jsonrpc/ids-per-client
+    explore/combinations http/throttling
     cancellation/stray-ignored http/version-header-assumed sessions/missing-id round-trips/*
     subscriptions/listen-served tasks/* auth/*`,
   "knows that it made a name or a value up": `

@@ -111,6 +111,8 @@ export const anySpelling = variation({
     {
       name: `${LONG_KB} kB of spaces in the JSON`,
       edit: written((m) => `{${" ".repeat(LONG_KB * 1000)}${JSON.stringify(m).slice(1)}`),
+      // A long line arrives in pieces, so the control does too.
+      base: (draft) => (draft.writes = (line) => [line.slice(0, 20), line.slice(20)]),
       // A server may have a limit, but it then has to say so.
       pastLimit: ({ status = 0, response, code }) =>
         status === 413 || (code !== ERROR.parse && (status >= 400 || response?.kind === "error")),

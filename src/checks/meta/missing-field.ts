@@ -1,5 +1,5 @@
 import { memberOf, type Edit } from "../../client/draft.ts";
-import { errorCode, status } from "../../engine/expectations.ts";
+import { aRefusal, errorCode, status, type Expectation } from "../../engine/expectations.ts";
 import type { Experiment } from "../../engine/experiment.ts";
 import { obligation } from "../../engine/obligation.ts";
 import { expecting, inEachPlace } from "../../engine/places/each-place.ts";
@@ -46,17 +46,21 @@ const without =
 export const missingField: Experiment = {
   ...missingFieldOwed,
   async run(context) {
-    const expect = missingFieldOwed.expect(context.revision);
-    const lacking = (name: string, key: string, places: readonly RequestPlace[]) =>
-      inEachPlace(
-        context,
-        expecting({ what: `A request without \`${name}\``, expect }, without(key), places),
-      );
-    const outcomes = [await lacking("clientCapabilities", META.clientCapabilities, METHODS)];
-    // A server with a legacy side may take such a request for a legacy one. Over HTTP, the header
-    // would give it a second fault.
+    const lacking = (
+      key: string,
+      expect: readonly Expectation[],
+      places: readonly RequestPlace[],
+    ) => {
+      const what = `A request without \`${key.split("/").at(-1)}\``;
+      return inEachPlace(context, expecting({ what, expect }, without(key), places));
+    };
+    const outcomes = [
+      await lacking(META.clientCapabilities, missingFieldOwed.expect(context.revision), METHODS),
+    ];
+    // A server with a legacy side may take such a request for a legacy one, and one without may
+    // refuse it as such. Over HTTP, the header would give it a second fault.
     if (context.transport === "stdio" && context.initializeAnswer?.response?.kind === "error") {
-      outcomes.push(await lacking("protocolVersion", META.version, []));
+      outcomes.push(await lacking(META.version, [aRefusal], []));
     }
     return together(outcomes, outcomes.map(({ message }) => message).join(" "));
   },

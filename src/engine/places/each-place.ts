@@ -6,7 +6,7 @@ import type { RequestPlace } from "../../spec/places.ts";
 import type { ExperimentContext } from "../experiment.ts";
 import { inconclusive, working, type Outcome } from "../outcome.ts";
 import { compare, sendDetectingDrops, usualControl, type Comparison } from "../trial.ts";
-import { requestAt, unlessBarred, wasServed, type PlacedRequest } from "./requests.ts";
+import { requestAt, servedAsAsked, unlessBarred, type PlacedRequest } from "./requests.ts";
 
 export interface Probe {
   /** Tells it from the other probes of a run. */
@@ -71,7 +71,7 @@ async function confirm(
   // A process that the probe has killed gave its control before.
   if (context.session.wire.dead) return seen;
   const control = await unlessBarred(request.send());
-  if (!control || !wasServed(control)) return undefined;
+  if (!control || !servedAsAsked(control)) return undefined;
   const again = await tryAt(context, probe, request);
   return again?.kind === "broken" ? { ...again, control } : again;
 }

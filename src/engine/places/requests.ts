@@ -8,6 +8,7 @@ import { MIB } from "../../files.ts";
 import { USUAL_LEVEL } from "../../spec/names.ts";
 import { existsIn, type RequestPlace } from "../../spec/places.ts";
 import { at, stringAt, type JsonObject } from "../../wire/json.ts";
+import { idKey } from "../../wire/jsonrpc.ts";
 import type { ExperimentContext } from "../experiment.ts";
 import { EndAttempt } from "../outcome.ts";
 import { inSpareSession } from "./spare-session.ts";
@@ -40,6 +41,12 @@ export function wasServed(answer: Answer): boolean {
   return messages.length > 0;
 }
 
+/** The request was served, and under its own id. */
+export function servedAsAsked(answer: Answer): boolean {
+  const { response, request } = answer;
+  return wasServed(answer) && (!response || idKey(response.id) === idKey(request?.id));
+}
+
 /** Undefined if the server lacks the place, or does not serve our plain request there. */
 export function requestAt(
   context: ExperimentContext,
@@ -56,7 +63,7 @@ export function requestAt(
         control &&
         control.tookMs < SLOWEST_MS &&
         (isList(place) ? !isLarge(control) : control.body.length < LARGEST_BYTES);
-      if (control?.ok && (cheap || place === context.session.usual))
+      if (control && servedAsAsked(control) && (cheap || place === context.session.usual))
         return { place, send, control };
     }
     return undefined;

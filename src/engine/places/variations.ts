@@ -1,26 +1,18 @@
 /** Carries the variations to every method, with two requests for each method and not one for each form. */
-import type { Answer } from "../../client/answer.ts";
 import { edits } from "../../client/draft.ts";
 import { METHODS, type RequestPlace } from "../../spec/places.ts";
-import { idKey } from "../../wire/jsonrpc.ts";
 import { appliesTo } from "../check.ts";
 import type { ExperimentContext } from "../experiment.ts";
 import { isChosen } from "../runner/selection.ts";
 import type { Form, Variation } from "../variation.ts";
 import { atOnce, sendAt } from "./each-place.ts";
-import { requestAt, wasServed } from "./requests.ts";
+import { requestAt, servedAsAsked } from "./requests.ts";
 
 export interface MethodsVaried {
   /** Both requests worked there. */
   sound: RequestPlace[];
   /** One did not, so each variation has to try its own forms there. */
   doubtful: RequestPlace[];
-}
-
-/** The request was served, and under its own id. */
-export function servedAsAsked(answer: Answer): boolean {
-  const { response, request } = answer;
-  return wasServed(answer) && (!response || idKey(response.id) === idKey(request?.id));
 }
 
 /** The forms that a server must accept on any method. */
