@@ -2,6 +2,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { recordHttp } from "../../src/record/proxy.ts";
+import { replay } from "../../src/replay/replay.ts";
+import { exitCodeOf } from "../../src/results/summary.ts";
 import { settle } from "../../src/settle/settle.ts";
 import { root, run, scratch } from "../support/command.js";
 import { startProtected } from "../support/protected.js";
@@ -26,6 +28,9 @@ test("nginx keeps the well-known paths, and the repro tells it from the server",
   expect(party, ruling).toBe("intermediary");
   const repro = async (target) => (await run("sh", [join(out, "repro.sh"), target])).code;
   expect([await repro(url), await repro(direct)]).toEqual([1, 0]);
+  const replayed = async (against) =>
+    exitCodeOf(await replay([out], { against: { url: against } }));
+  expect([await replayed(url), await replayed(direct)]).toEqual([1, 0]);
 });
 
 test("nginx drops the token, and the server is not blamed", async () => {

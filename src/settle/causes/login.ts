@@ -1,3 +1,4 @@
+import { operationOf } from "../../capture/login-facts.ts";
 import { clauseAt, loginRulings } from "../../checks/settle/login.ts";
 import { appliesTo } from "../../engine/check.ts";
 import { trimmed } from "../../engine/judge/evidence.ts";
@@ -13,6 +14,7 @@ import { casesOfResult } from "../ruling/repro-case.ts";
 import { isParty, type ReproCase, type Ruling } from "../ruling/ruling.ts";
 import type { KnownCause } from "./cause.ts";
 
+const HARMLESS = /^(initialize|server\/discover|\w+\/list|GET)$/;
 const SHOWN_EXCHANGES = 12;
 const SHOWN_CHARS = 4000;
 
@@ -38,14 +40,26 @@ function resultFor(stop: LoginStop, blame: Blame, revision: Revision): Result | 
 }
 
 /** Discovery and registration need no user and no secret, so anyone can send them again. */
-function casesFor({ step, how, event }: LoginStop, result: Result | undefined): ReproCase[] {
+function casesAtStep({ step, how, event }: LoginStop, result: Result | undefined): ReproCase[] {
   if (!result || result.party === "client" || !/metadata|registration/.test(step)) return [];
-  if (result.check !== loginRulings.served.id) return casesOfResult(result);
+  if (result.check !== loginRulings.served.id)
+    return result.evidence.marks ? casesOfResult(result) : [];
   const member = { "resource-metadata": "resource", "server-metadata": "issuer" }[step as string];
   const expected = how === "malformed" && member ? { member } : "accepted";
   const assertion =
     expected === "accepted" ? assertionFor(expected, undefined) : `.body | test("\\"${member}\\"")`;
   return [{ trial: [event.exchange], expected, assertion, tries: 1, result }];
+}
+
+/** A script takes its first request for the MCP endpoint, so each case opens with the refused one. */
+function casesFor(stop: LoginStop, result: Result | undefined): ReproCase[] {
+  const { refusal } = stop;
+  if (!refusal || !HARMLESS.test(operationOf(refusal))) return [];
+  const { exchange: first } = refusal;
+  return casesAtStep(stop, result).map((repro) => {
+    const rest = repro.trial.filter(({ number }) => number === undefined);
+    return { ...repro, trial: [first, ...rest] };
+  });
 }
 
 /** The ruling is on the file alone: a code works once, and only `login` contacts an issuer. */
