@@ -49,7 +49,7 @@ export async function listenTo(
   session: Session,
   params: JsonObject,
   { timeoutMs = session.around.timeoutMs }: StepOptions = {},
-): Promise<{ answer: Answer; acknowledged: boolean; stop(): Promise<void> }> {
+): Promise<{ answer: Answer; acknowledged: boolean; stop: () => Promise<void> }> {
   const answer = session.start("subscriptions/listen", params);
   const acknowledged = () =>
     answer.messages.some(
