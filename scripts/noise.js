@@ -60,7 +60,12 @@ async function sdkServer(name) {
   const child = spawn(command, [...rest, "mended"], { stdio: ["ignore", "pipe", "ignore"] });
   children.push(child);
   const [line] = await once(child.stdout, "data");
-  return { name, url: String(line).trim() };
+  const url = String(line).trim();
+  // What an SDK gets wrong on a quiet network is its own fault.
+  const { results } = await source.check(url, { quick: true });
+  const ownFaults = results.filter(({ verdict }) => verdict === "fail").map(({ check }) => check);
+  for (const id of ownFaults) console.log(`${name} fails ${id} without noise too.`);
+  return { name, url, ownFaults };
 }
 
 function readArguments() {

@@ -45,11 +45,12 @@ export function noisyRuns({ check, startDemo, CHECKS }) {
   }
 
   return {
-    /** `wrong` are the failures. A server with a `url` is running already. */
-    async conforming({ url, target, ...switches }, seed, quick = true) {
+    /** `wrong` are the failures, other than `ownFaults`. A server with a `url` is running already. */
+    async conforming({ url, target, ownFaults = [], ...switches }, seed, quick = true) {
       const options = { target, quick };
       const run = await (url ? through(url, seed, options) : onDemo(switches, seed, options));
-      return { ...run, wrong: run.report.results.filter(({ verdict }) => verdict === "fail") };
+      const failed = run.report.results.filter(({ verdict }) => verdict === "fail");
+      return { ...run, wrong: failed.filter(({ check }) => !ownFaults.includes(check)) };
     },
 
     /** `wrong` are the passes of a check that the fault trips, and the failures of any other. */
