@@ -8,7 +8,7 @@ const REASONS = {
     jsonrpc/malformed-survived jsonrpc/keeps-answering jsonrpc/ids-per-client
     explore/combinations http/throttling
     cancellation/stray-ignored http/version-header-assumed sessions/missing-id round-trips/*
-    subscriptions/listen-served tasks/* auth/*`,
+    jsonrpc/ids-per-client subscriptions/listen-served tasks/* auth/*`,
   "knows that it made a name or a value up": `
     pagination/invalid-cursor resources/not-found resources/invalid-uri prompts/unknown-name
     prompts/missing-argument completion/* tools/input-validated tools/misspelt-argument
@@ -23,8 +23,13 @@ const REASONS = {
 };
 const LIVE_ONLY = Object.values(REASONS).flatMap((ids) => ids.trim().split(/\s+/));
 
-/** One -32601 may be about the name that was asked for. A live check tries every listed one. */
-const LIVE_ONLY_FAULTS = ["capabilities/prompts-implemented", "capabilities/resources-implemented"];
+const LIVE_ONLY_FAULTS = [
+  // One -32601 may be about the name that was asked for. A live check tries every listed one.
+  "capabilities/prompts-implemented",
+  "capabilities/resources-implemented",
+  // A silence is a fault only beside later requests that are answered.
+  "jsonrpc/unknown-method-dropped",
+];
 
 /** The rule that reports offline what an experiment reports live. */
 export const OFFLINE_NAME = { "lifecycle/handshake": "shape/server-messages" };
