@@ -170,7 +170,8 @@ export class Trace {
     if (this.login) {
       const { outcome, error } = this.login;
       const status = LOGIN_STATUSES[outcome];
-      return as(status, code ? `${code} · ${outcome}` : outcome, error);
+      const said = code !== undefined && code >= 400 ? errorTextOf(undefined, body) : undefined;
+      return as(status, code ? `${code} · ${outcome}` : outcome, said ?? error);
     }
     // A server may offer no stream, and may keep sessions from being ended.
     if (code === 405 && ["GET", "DELETE"].includes(http?.request.method ?? ""))

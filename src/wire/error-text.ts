@@ -28,7 +28,11 @@ function inResponse(response: Response): string | undefined {
 }
 
 function inBody(body: string): string | undefined {
-  if (/^\s*</.test(body)) return /<(?:pre|title)>([^<]{1,1000})/i.exec(body.slice(0, 4096))?.[1];
+  if (/^\s*</.test(body)) {
+    // Express titles every page "Error", and gives the reason further down.
+    const textIn = (tag: RegExp) => tag.exec(body.slice(0, 4096))?.[1];
+    return textIn(/<pre>([^<]{1,1000})/i) ?? textIn(/<title>([^<]{1,1000})/i);
+  }
   const parsed = parseJson(body);
   if (!parsed.ok) return body;
   // OAuth's members, and those of common web frameworks.

@@ -49,6 +49,15 @@ test("a request without an answer has failed only if the server ended first", as
   ]);
 });
 
+test.each([
+  ["<html><title>Error</title><pre>Cannot GET /mcp</pre></html>", "Cannot GET /mcp"],
+  ["<html><title>502 Bad Gateway</title></html>", "502 Bad Gateway"],
+])("the error page %s says %s", async (body, error) => {
+  const { traffic, session } = mixedSession("http");
+  session.get({ status: 500, headers: { "Content-Type": "text/html" }, body });
+  expect((await readView(captureOf(traffic))).entries.at(-1).error).toBe(error);
+});
+
 test("a broken rule is pinned to the exchange that judge names", async () => {
   const { traffic, session } = mixedSession("http");
   session.ask("tools/list", {}, { result: { tools: 7 } });
