@@ -110,7 +110,10 @@ export function gapsBetween(a: OfferSource, b: OfferSource): string[] {
       ? `${lacking.name} holds no whole list of ${NOUNS[member]}s, so they were not compared.`
       : [];
   });
-  const compared = lists.some((member) => a.offers?.[member]?.length && b.offers?.[member]);
+  const compared = lists.some((member) => {
+    const [before, after] = [a.offers?.[member], b.offers?.[member]];
+    return before && after && before.length + after.length > 0;
+  });
   const unread = lists.some((member) => !a.offers?.[member]);
   return gaps.length === 0 && !compared && unread
     ? ["Neither file holds a whole list of tools, prompts or resources."]

@@ -11,10 +11,10 @@ const demo = (...faults) => demoUrl({ faults });
 const json = async (...args) =>
   JSON.parse((await witness(["check", "--quick", "--format", "json", ...args])).stdout);
 
-test("a failure shows the contrast, the clause, the fix and the repro, in 80 columns", async () => {
+test("a failure shows the contrast, the clause, the fix and the way to its repro, in 80 columns", async () => {
   const { code, stdout } = await witness(["check", "--quick", await demo("http/header-name-case")]);
   expect(code).toBe(1);
-  for (const part of ["failed 3 of 3", "mcp-session-id: ", "RFC 9110 §5.1", "Fix", "curl"]) {
+  for (const part of ["failed 3 of 3", "mcp-session-id: ", "RFC 9110 §5.1", "Fix", "--verbose"]) {
     expect(stdout).toContain(part);
   }
   expect(stdout).not.toContain("\x1b");

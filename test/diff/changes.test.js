@@ -66,6 +66,15 @@ test("a new description or optional argument is safe, and another order or spell
   expect(compareOffers(input({ type: ["string", "null"] }), union)).toEqual([]);
 });
 
+test("a member that another part of the schema declares is not new", () => {
+  const either = { anyOf: [{ required: ["x"] }, { required: ["y"] }] };
+  const breaks = (before, after) =>
+    compareOffers(input(before), input(after)).some(({ breaking }) => breaking);
+  expect(breaks(object({ x: {} }), object({ x: {} }, { anyOf: [object({ x: text })] }))).toBe(true);
+  expect(breaks(object({}, either), object({ x: text }, either))).toBe(true);
+  expect(breaks(object({}, either), object({ z: text }, either))).toBe(false);
+});
+
 test("in a capture, an enum that loses a value keeps the facts of the others", () => {
   const [before, after] = [
     ["a", "b", "c"],

@@ -156,7 +156,7 @@ export function reportHolding(text) {
   const problem = { cause: text, next: text, stderr: text };
   const results = [
     ...steps.map((step) => result(text, "fail", { ...own, evidence: evidence(step) })),
-    result(text, "warn", { ...own, accepted: text }),
+    result(text, "warn", { ...own, sdk: undefined, accepted: text }),
     result(text, "advisory", { ...own, party: "client" }),
     result(text, "inconclusive", own),
     result(text, "skip", { ...own, unlock: text }),

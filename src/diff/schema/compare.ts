@@ -1,7 +1,15 @@
 /** How two JSON Schemas differ in what they accept. Where we cannot tell, the effect is `other`. */
 import { dialectNamed } from "../../json-schema/dialects.ts";
 import { resolveLocal } from "../../json-schema/pointer.ts";
-import { arrayAt, at, brief, objectAt, type Json, type JsonObject } from "../../wire/json.ts";
+import {
+  arrayAt,
+  at,
+  brief,
+  isObject,
+  objectAt,
+  type Json,
+  type JsonObject,
+} from "../../wire/json.ts";
 import {
   canonical,
   SET_KEYWORDS,
@@ -16,6 +24,7 @@ import {
   OPAQUE_KEYWORDS,
   plainForm,
   UNEVALUATED,
+  without,
 } from "./forms.ts";
 import { compareValues } from "./values.ts";
 
@@ -33,6 +42,10 @@ const placed = (path: string, found: Found[]) =>
 const lacks = (differences: SchemaDifference[], effect: Effect) =>
   differences.every((one) => one.effect !== effect && one.effect !== "other");
 
+/** References to one place count as the same schema. */
+const identityOf = (schema: Schema) =>
+  isObject(schema) && constraintsOf(schema).join() === "$ref" ? schema.$ref : schema;
+
 function annotations(a: JsonObject, b: JsonObject): Found[] {
   return ANNOTATIONS.filter((name) => canonical(a[name]) !== canonical(b[name])).map((name) => [
     "none",
@@ -46,6 +59,8 @@ class Comparison {
   #steps = 0;
   /** The pairs that are being compared. Meeting one again is recursion, which adds nothing new. */
   readonly #open: [Schema, Schema][] = [];
+  /** The text of the other parts of the old schema that apply to the value at hand. */
+  readonly #beside: string[] = [];
 
   constructor(
     private readonly before: JsonObject,
@@ -53,11 +68,12 @@ class Comparison {
   ) {}
 
   compare(one: Schema, other: Schema, path: string): SchemaDifference[] {
-    if (this.#open.some(([x, y]) => x === one && y === other)) return [];
+    const pair: [Schema, Schema] = [identityOf(one), identityOf(other)];
+    if (this.#open.some(([x, y]) => x === pair[0] && y === pair[1])) return [];
     if (++this.#steps > MOST_STEPS || this.#open.length > MOST_DEPTH)
       return placed(path, [["other", "is too complex to compare"]]);
     const [a, b] = [plainForm(one, this.before), plainForm(other, this.after)];
-    this.#open.push([one, other]);
+    this.#open.push(pair);
     const found = isUnion(a) || isUnion(b) ? this.#unions(a, b, path) : this.#keywords(a, b, path);
     this.#open.pop();
     return [...found, ...placed(path, annotations(a, b))];
@@ -65,13 +81,16 @@ class Comparison {
 
   #keywords(a: JsonObject, b: JsonObject, path: string): SchemaDifference[] {
     if (constraintsOf(a).length + constraintsOf(b).length === 0) return [];
+    const items = () =>
+      Array.isArray(a.items) || Array.isArray(b.items)
+        ? this.#opaque("items", a, b, path)
+        : this.compare(a.items, b.items, `${path}[]`);
+    const alternatives = () => this.#unions({ anyOf: a.anyOf }, { anyOf: b.anyOf }, path);
+    const combined = ["anyOf", ...OPAQUE_KEYWORDS].map((name) => a[name] ?? null);
     const found = [
       ...placed(path, compareValues(a, b)),
-      ...this.#members(a, b, path),
-      ...(a.anyOf || b.anyOf ? this.#unions({ anyOf: a.anyOf }, { anyOf: b.anyOf }, path) : []),
-      ...(Array.isArray(a.items) || Array.isArray(b.items)
-        ? this.#opaque("items", a, b, path)
-        : this.compare(a.items, b.items, `${path}[]`)),
+      ...this.#alongside(combined, () => [...this.#members(a, b, path), ...items()]),
+      ...(a.anyOf || b.anyOf ? this.#alongside(without(a, "anyOf"), alternatives) : []),
       ...OPAQUE_KEYWORDS.flatMap((name) => this.#opaque(name, a, b, path)),
     ];
     // What these keywords reject depends on all the others.
@@ -80,6 +99,15 @@ class Comparison {
       this.#opaque(name, a, b, path),
     );
     return [...found, ...hidden];
+  }
+
+  /** Compares one part of a schema. A member that `rest` mentions is not new to it. */
+  #alongside(rest: Json, compare: () => SchemaDifference[]): SchemaDifference[] {
+    const text = canonical(rest);
+    this.#beside.push(text.includes('"$ref":') ? canonical(this.before) : text);
+    const found = compare();
+    this.#beside.pop();
+    return found;
   }
 
   #members(a: JsonObject, b: JsonObject, path: string): SchemaDifference[] {
@@ -92,7 +120,8 @@ class Comparison {
       const [was, is] = [had.includes(name), has.includes(name)];
       if (before !== undefined && after === undefined) return placed(here, [["other", "is gone"]]);
       const others = a.additionalProperties;
-      const isNew = before === undefined && after !== undefined && !was;
+      const isKnown = was || this.#beside.some((text) => text.includes(JSON.stringify(name)));
+      const isNew = before === undefined && after !== undefined && !isKnown;
       const unconstrained =
         !a.patternProperties &&
         (others === false || constraintsOf(plainForm(others, this.before)).length === 0);
