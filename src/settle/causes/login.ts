@@ -58,7 +58,9 @@ function casesFor(stop: LoginStop, result: Result | undefined): ReproCase[] {
   const { exchange: first } = refusal;
   return casesAtStep(stop, result).map((repro) => {
     const rest = repro.trial.filter(({ number }) => number === undefined);
-    return { ...repro, trial: [first, ...rest] };
+    // Naming the 401 also tells `replay` that the first one is expected.
+    const assertion = `.status != 401 and (${repro.assertion})`;
+    return { ...repro, trial: [first, ...rest], assertion };
   });
 }
 

@@ -171,7 +171,7 @@ export const credentialsPerIssuer = provoked(
     name: "login-issuer-changed",
     summary: "Moves to another authorization server after the first request that it serves.",
     site: { issuer: { ...NEW_ISSUER, issuerPath: "/first" } },
-    since: clientLoginClauses.resourceCompared,
+    since: "protectedResourceMetadata",
     around(site) {
       const second = site.addIssuer(NEW_ISSUER);
       return [afterOneUse((request) => ((site.issuer = second), request))];

@@ -120,7 +120,7 @@ const openId = (name: string, path: string, issuer: object) =>
     name: `login-${name}`,
     summary: `Has the authorization server's metadata only at ${path}.`,
     where: `with the authorization server's metadata only at ${path}`,
-    since: clientLoginClauses.scopeSelection,
+    since: "openIdDiscovery",
     site: { issuer },
     unless: skipsAPlace,
   });

@@ -15,6 +15,7 @@ import type { OtherRuns, Scenario } from "../../../../engine/probe/scenario.ts";
 import type { Evidence } from "../../../../results/result.ts";
 import type { Layer } from "../../../../server/kit/layer.ts";
 import type { Clause } from "../../../../spec/clause.ts";
+import { has, type Trait } from "../../../../spec/revisions.ts";
 import { header } from "../../../../wire/headers.ts";
 import { printedAddresses } from "./browser.ts";
 import { LoginSite, type SiteSettings } from "./site.ts";
@@ -93,17 +94,19 @@ export interface LoginScenario extends Pick<Scenario, "name" | "summary" | "conf
   site?: SiteSettings;
   /** Layers around the site. */
   around?: (site: LoginSite, scenarioRun: ScenarioRun) => Layer[];
-  /** It is left out for a client whose revision does not have this clause. */
-  since?: Clause;
+  /** It is left out for a client whose revision does not have this clause or trait. */
+  since?: Clause | Trait;
   /** Why the control leaves nothing to try, if it does. */
   needless?: (control: LoginRun) => string | false;
   done: (run: LoginRun) => boolean;
   read: (run: LoginRun) => Outcome;
 }
 
-function outOfRevision(run: LoginRun, since: Clause | undefined): string | false {
+function outOfRevision(run: LoginRun, since: LoginScenario["since"]): string | false {
   const revision = run.steps().at(-1)?.revision;
-  return !!since && !!revision && !since.sources[revision] && `It has no part in ${revision}.`;
+  if (!since || !revision) return false;
+  const applies = typeof since === "string" ? has(revision, since) : since.sources[revision];
+  return !applies && `It has no part in ${revision}.`;
 }
 
 function needless(declared: LoginScenario, others: OtherRuns, named: boolean): string | false {
