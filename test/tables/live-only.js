@@ -29,6 +29,10 @@ const LIVE_ONLY_FAULTS = [
   "capabilities/resources-implemented",
   // A silence is a fault only beside later requests that are answered.
   "jsonrpc/unknown-method-dropped",
+  // Only we know that we made the method up. A server may have methods of its own.
+  "jsonrpc/unknown-method",
+  // A document is missing only once every place for it has been tried.
+  "auth/server-metadata",
 ];
 
 /** The rule that reports offline what an experiment reports live. */
