@@ -63,7 +63,7 @@ test.for([
     1,
     { habit: (step) => step.index === 2 && (step.body = "{'method': 'tools/list'}") },
   ],
-  ["client/mirrored-headers", 2, modern(withHeader("Mcp-Method", "tools/list"))],
+  ["client/mirrored-headers", 2, modern(withHeader("Mcp-Method", "prompts/list"))],
   [
     "client/request-meta",
     2,
