@@ -3,6 +3,7 @@ import type { Answer } from "../../client/answer.ts";
 import { setHeader } from "../../client/draft.ts";
 import type { Session } from "../../client/session.ts";
 import type { ExperimentContext, RuleTraffic } from "../../engine/experiment.ts";
+import { inSpareSession } from "../../engine/places/spare-session.ts";
 import { HEADER } from "../../spec/names.ts";
 import { revisionsWith } from "../../spec/revisions.ts";
 import { readSse } from "../../wire/sse.ts";
@@ -23,6 +24,7 @@ async function resume(session: Session, lastEventId: string, waitMs: number): Pr
   const resumed = await session.http("GET", { edit, timeoutMs: HEADERS_WAIT_MS });
   await session.request(session.usual);
   await resumed.until(() => resumed.over, waitMs);
+  resumed.close();
 }
 
 /** Shows where progress goes when there is a GET stream for it to go astray on. */
@@ -40,23 +42,28 @@ async function callWhileListening(context: ExperimentContext, session: Session):
   await session.request(session.usual);
 }
 
+async function openSeveral(context: ExperimentContext, session: Session): Promise<void> {
+  if (!session.ready || session.id === undefined) return;
+  const gets = [1, 2].map(() => session.dispatch(session.draft("GET", undefined)));
+  const waitMs = context.options.quick ? 0 : HEADERS_WAIT_MS;
+  await Promise.all(gets.map((get) => get.until(() => get.status, waitMs)));
+  const first = await session.request(session.usual);
+  await session.request(session.usual);
+  if (!context.options.quick && gets.some(({ call }) => call?.isStream))
+    await callWhileListening(context, session);
+  // Some servers allow one GET at a time, resumed or not.
+  for (const get of gets) get.close();
+  const lastEventId = firstEventId(first);
+  if (lastEventId) await resume(session, lastEventId, context.options.quick ? 0 : REPLAY_WAIT_MS);
+}
+
 export const severalStreams: RuleTraffic = {
   transports: ["http"],
   revisions: revisionsWith("sessions"),
   session: "own",
   async run(context) {
-    const session = await context.open();
-    if (!session.ready || session.id === undefined) return;
-    const gets = [1, 2].map(() => session.dispatch(session.draft("GET", undefined)));
-    const waitMs = context.options.quick ? 0 : HEADERS_WAIT_MS;
-    await Promise.all(gets.map((get) => get.until(() => get.status, waitMs)));
-    const first = await session.request(session.usual);
-    await session.request(session.usual);
-    if (!context.options.quick && gets.some(({ call }) => call?.isStream))
-      await callWhileListening(context, session);
-    // Some servers allow one GET at a time, resumed or not.
-    for (const get of gets) get.close();
-    const lastEventId = firstEventId(first);
-    if (lastEventId) await resume(session, lastEventId, context.options.quick ? 0 : REPLAY_WAIT_MS);
+    if (context.parallelSessions)
+      await inSpareSession(context, (spare) => openSeveral(context, spare));
+    else await openSeveral(context, await context.open());
   },
 };
