@@ -3,4 +3,4 @@ import module from "node:module";
 
 // From version 22, Node can keep compiled code between runs.
 module.enableCompileCache?.();
-await import("../dist/cli.js");
+await import(process.argv[2] === "check" ? "../dist/check.js" : "../dist/cli.js");

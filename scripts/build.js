@@ -1,6 +1,7 @@
 // Bundles src/ into dist/. Each command is its own chunk, so it loads only what it needs.
 import { build } from "esbuild";
 import { rmSync, readdirSync, mkdirSync } from "node:fs";
+import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -20,6 +21,19 @@ const settings = {
   target: "node20",
   packages: "external",
   logLevel: "warning",
+};
+
+/** Empties the other commands and the demo's switches, which `check` never loads. */
+const checkAlone = {
+  name: "check-alone",
+  setup({ onLoad, onResolve }) {
+    onLoad({ filter: /cli[/\\]commands[/\\]/ }, ({ path }) =>
+      basename(path) === "check.ts" ? undefined : { contents: "" },
+    );
+    onResolve({ filter: /^\.\/(faults|freedoms)\.ts$/ }, ({ kind }) =>
+      kind === "dynamic-import" ? { external: true } : undefined,
+    );
+  },
 };
 
 await Promise.all([
@@ -49,6 +63,15 @@ await Promise.all([
     target: "es2022",
     packages: "bundle",
     minify: true,
+  }),
+  // Sharing chunks with every command cuts `check` into over a hundred files, which load slowly.
+  build({
+    ...settings,
+    entryPoints: { check: "src/cli/main.ts" },
+    chunkNames: "check/[name]-[hash]",
+    splitting: true,
+    minifyWhitespace: true,
+    plugins: [checkAlone],
   }),
   // A server in production imports this one, so it is a single file that shares no chunk.
   build({ ...settings, entryPoints: { workarounds: "src/workarounds/runtime.ts" } }),

@@ -86,3 +86,17 @@ test.each([
   const messages = new Linter({ cwd: root }).verify(code, [layering], join(root, "src", file));
   expect(messages.map(({ ruleId }) => ruleId)).toEqual(Array(count).fill("project/layers"));
 });
+
+test.for(["cli/commands/check.ts", "cli/commands/judge.ts", "report/terminal.ts"])(
+  "%s does not load zod, which would take a fifth of a quick check",
+  (entry) => {
+    const paths = new Map([[entry, entry]]);
+    for (const [file, path] of paths) {
+      for (const next of importsOf(file, false)) {
+        if (!paths.has(next)) paths.set(next, `${path} > ${next}`);
+      }
+    }
+    const loading = [...paths].filter(([file]) => /^import [^t].*"zod"/m.test(SOURCES.get(file)));
+    expect(loading.map(([, path]) => path)).toEqual([]);
+  },
+);

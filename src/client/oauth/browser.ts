@@ -1,6 +1,7 @@
 /** Hands an authorization URL to a browser. No shell ever sees it. */
 import { once } from "node:events";
-import spawn from "cross-spawn";
+import type { spawn } from "node:child_process";
+import { createRequire } from "node:module";
 import { codeOf, messageOf, WitnessError } from "../../errors.ts";
 import { wordsOf } from "../../words.ts";
 
@@ -41,7 +42,9 @@ export function browserCommand(line: string): Browser {
   return async (url) => {
     const args = words.map((word) => word.replace("{url}", () => url));
     // It may be the user's everyday browser, so we neither wait for it nor end it.
-    const child = spawn(program, args, { stdio: "ignore", detached: true });
+    // It is slow to load, and most runs open no browser.
+    const start = createRequire(import.meta.url)("cross-spawn") as typeof spawn;
+    const child = start(program, args, { stdio: "ignore", detached: true });
     child.unref();
     const [code, signal] = (await once(child, "exit").catch((error: unknown) => {
       const why = codeOf(error) === "ENOENT" ? "there is no such program" : messageOf(error);

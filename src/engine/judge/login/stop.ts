@@ -8,7 +8,8 @@ import {
   type AccessEvent,
   type LoginEvent,
 } from "../../../capture/login-facts.ts";
-import { LOGIN_STEP_NAMES, type LoginStepName } from "../../../results/login.ts";
+import { LOGIN_STEP_NAMES } from "../../../results/login-steps.ts";
+import type { LoginStepName } from "../../../results/login.ts";
 import { brief } from "../../../wire/json.ts";
 import { errorWords, objectIn } from "../../../wire/oauth.ts";
 import { isStep, lastRefusal, type LoginTrail, type TrailEvent } from "./trail.ts";
