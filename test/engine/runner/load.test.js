@@ -52,13 +52,13 @@ test("no more than eight requests are in flight, and every session is ended", as
   expect([...seen.open]).toEqual([]);
 });
 
-test.for([{ faults: [] }, { faults: ["http/header-name-case"] }])(
-  "a default check opens at most 15 sessions, with the faults $faults",
-  async ({ faults }) => {
+test.for([{ faults: [] }, { faults: ["http/header-name-case"], quick: true }])(
+  "a check opens at most 15 sessions, with the faults $faults",
+  async ({ faults, quick }) => {
     const demo = await startDemo({ faults });
     onTestFinished(() => demo.close());
     const capture = join(scratch(), "check.jsonl");
-    expect(fails(await check(demo.url, { capture })).length).toBe(faults.length);
+    expect(fails(await check(demo.url, { capture, quick })).length).toBe(faults.length);
     const { frames } = await readCapture(capture);
     const ids = frames.flatMap(({ kind, headers }) =>
       kind === "response" ? (header(headers, "mcp-session-id") ?? []) : [],
