@@ -81,3 +81,7 @@ test("a listener that also polls is never called deaf", async () => {
   expect(counts.broken).toBe(0);
   expect(counts.held).toBeGreaterThan(150);
 });
+
+test.each([800, 1200, 2000])("a listener that also polls every %i ms passes", async (gap) => {
+  expect(await observed({ gaps: [gap], delayMs: 20 })).toBe("held");
+});
