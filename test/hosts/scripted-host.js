@@ -48,10 +48,12 @@ for (;;) {
   if (!call) break;
   called.push(call.function.name);
   const name = call.function.name.slice(server.length + 1);
-  const { content } = await client.callTool({
-    name,
-    arguments: JSON.parse(call.function.arguments),
-  });
+  const { content } = await client
+    .callTool({
+      name,
+      arguments: JSON.parse(call.function.arguments),
+    })
+    .catch(({ message }) => ({ content: [{ text: message }] }));
   messages.push({ role: "tool", tool_call_id: call.id, content: content[0].text.slice(0, 100) });
 }
 const unasked = await client.callTool({ name: "wipe", arguments: {} }).catch(() => {});

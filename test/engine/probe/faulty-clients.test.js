@@ -63,9 +63,12 @@ const FAULTY = [
   ["modern,no-downgrade", "legacy-server,downgrade", { downgrades: "warn" }],
 ];
 
+/** The checks of logins have their own clients, in logins.test.js. */
+const CHECKS = CATALOGUE.clientExperiments.filter(({ scenarios }) => !scenarios?.[0].group);
+
 test("every check of the probe has a faulty client", () => {
   const tripped = new Set(FAULTY.flatMap(([, , complaints]) => Object.keys(complaints)));
-  const ids = CATALOGUE.clientExperiments.map(({ id }) => id.replace("client/", ""));
+  const ids = CHECKS.map(({ id }) => id.replace("client/", ""));
   expect(ids.filter((id) => !tripped.has(id))).toEqual([]);
 });
 
@@ -88,7 +91,7 @@ describe.concurrent("a scripted client", () => {
     reports.push(await probeClient(quirky("lazy,leaves,deletes"), { scenarios: ["main"] }));
     expect(reports.map(complaintsIn)).toEqual([{}, {}, {}]);
     const passed = reports.flatMap(({ results }) => results.filter((r) => r.verdict === "pass"));
-    const ids = CATALOGUE.clientExperiments.map(({ id }) => id);
+    const ids = CHECKS.map(({ id }) => id);
     expect(ids.filter((id) => !passed.some(({ check }) => check === id))).toEqual([]);
     expect(reports[1].client.revisions).toEqual([
       "2025-03-26",
