@@ -54,7 +54,7 @@ export const FAULTS = [
     ["Origin unchecked in later sessions", "http/foreign-origin", "origin", both(verb("POST"), (r) => r.session?.nth > 1)],
     ["a second session silences the first", "jsonrpc/keeps-answering", "older-sessions", always],
     ["a second stream is JSON", "http/get-stream", "stream-type", (r) => r.nth > 1],
-    ["two sessions share their ids", "jsonrpc/ids-per-client", "ids-per-client", always, SLOW],
+    ["two sessions share their ids", "jsonrpc/ids-per-client", "ids-per-client", always, { ...SLOW, spreads: true }],
     ["malformed input silences the session", "jsonrpc/keeps-answering", "hear", (r) => r.malformed],
     ["characters are decoded chunk by chunk", "http/chunked-body", "characters", always],
     ["a long body is cut off", "jsonrpc/any-spelling", "length", always],
