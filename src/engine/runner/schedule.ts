@@ -74,7 +74,10 @@ export async function schedule(
     const distant = roundTripOf(revisionRun) >= DISTANT_MS;
     const idling = rest.filter(({ idles }) => idles).map(each);
     const waiting = rest.filter(({ timed, idles }) => timed && !idles).map(each);
-    const quick = rest.filter(({ timed }) => !timed);
+    // Among other requests, the plainest one could miss a failure that comes at intervals.
+    const first = revisionRun.run.options.repeat ? rest.filter(measuresFlakiness) : [];
+    await inTurn(first);
+    const quick = rest.filter((activity) => !activity.timed && !first.includes(activity));
     const size = revisionRun.run.options.rate ? AT_ONCE.paced : AT_ONCE.free;
     // A last experiment that brings the server down leaves an idling one inconclusive.
     await Promise.all([...(distant ? [] : idling), ...waiting, pool(quick, size, each)]);
@@ -90,6 +93,9 @@ export async function schedule(
   await Promise.all([...own.map(each), sharing()]);
   return () => Promise.resolve();
 }
+
+const measuresFlakiness = (activity: Activity): boolean =>
+  isExperiment(activity) && activity.measures === "flakiness";
 
 function roundTripOf({ contact: { session, first } }: RevisionRun): number {
   const answers = [session.greeting, session.initialized, first];
