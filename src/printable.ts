@@ -35,7 +35,7 @@ export function jsonText(value: unknown): string {
 /** The same text in pieces, for an object whose arrays are too long to hold as one string. */
 export function* jsonPieces(whole: object): Iterable<string> {
   let before = "{";
-  for (const [key, value] of Object.entries(whole)) {
+  for (const [key, value] of Object.entries(whole) as [string, unknown][]) {
     if (value === undefined) continue;
     if (Array.isArray(value) && value.length > 0) {
       // Each part is written as the whole member would be, and then loses its brackets.

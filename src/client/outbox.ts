@@ -19,7 +19,7 @@ export interface OutboxOptions {
 export interface Flight {
   answered(status: number, headers: Header[]): void;
   /** It no longer counts as in flight. Calling it again does nothing. */
-  release(): void;
+  release: () => void;
 }
 
 export class Outbox {
