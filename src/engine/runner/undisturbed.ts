@@ -60,8 +60,14 @@ async function inWholeSession(
   exclusive: boolean,
 ): Promise<Attempt> {
   for (let tries = 1; ; tries++) {
-    const { ended } = revisionRun;
-    const made = await attempt(revisionRun, activity, work, exclusive);
+    const { ended, down } = revisionRun;
+    // Our other experiments may be what makes a server run out of sessions.
+    const crowded = ended > (tries > 1 ? 0 : MOST_TRIES);
+    const made = await attempt(revisionRun, activity, work, exclusive || crowded);
+    if (!down && isBroken(made) && made.outcome.answer?.status === 404) {
+      await revisionRun.ensureSession();
+      if (revisionRun.down) return inDoubt(made, "By then the plainest request failed too.");
+    }
     // A request that an experiment does not wait for is not sent again after a 429.
     const throttled = made.outcome.kind === "inconclusive" && made.outcome.answer?.status === 429;
     const mayRepeat = !activity.seesRefusals && !revisionRun.run.dialer.outbox.exhausted;

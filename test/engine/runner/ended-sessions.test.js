@@ -10,7 +10,8 @@ function forgetful({ life = Infinity, room = Infinity, refuses = () => false }) 
   const left = new Map();
   const first = (message, response, request) => {
     const id = request.headers["mcp-session-id"];
-    if (request.headers.origin) return undefined;
+    const { origin, "mcp-protocol-version": version = "2025" } = request.headers;
+    if (origin || !version.startsWith("2025")) return undefined;
     if (message?.method === "initialize") {
       const issued = randomUUID();
       left.set(issued, life);
