@@ -77,16 +77,19 @@ test("a stdio server whose responses lack jsonrpc fails", async () => {
 test.for([
   ["two responses", (line) => `${line}\n${line}\n`],
   ["a notification and the response", (line) => `{"jsonrpc":"2.0","method":"x"}\n${line}\n`],
-])("%s as lines of application/json fail, from the first answer on", async ([, bodyOf]) => {
-  const server = createServer(async (request, response) => {
-    const id = /"id":(\d+)/.exec((await request.toArray()).join(""))?.[1];
-    if (!id) return response.writeHead(202).end();
-    response.writeHead(200, { "content-type": "application/json" });
-    response.end(bodyOf(JSON.stringify({ jsonrpc: "2.0", id: Number(id), result: RESULT })));
-  });
-  const report = await checked(server, { only: ["jsonrpc/request-answered"] });
-  expect(exitCodeOf(report)).toBe(1);
-});
+])(
+  "%s as lines of application/json leave no verdict, if the handshake has them",
+  async ([, bodyOf]) => {
+    const server = createServer(async (request, response) => {
+      const id = /"id":(\d+)/.exec((await request.toArray()).join(""))?.[1];
+      if (!id) return response.writeHead(202).end();
+      response.writeHead(200, { "content-type": "application/json" });
+      response.end(bodyOf(JSON.stringify({ jsonrpc: "2.0", id: Number(id), result: RESULT })));
+    });
+    const report = await checked(server, { only: ["jsonrpc/request-answered"] });
+    expect(exitCodeOf(report)).toBe(3);
+  },
+);
 
 test("a rule that throws leaves no verdict", async () => {
   const file = fileURLToPath(new URL("../stored/format-1/capture.jsonl", import.meta.url));

@@ -6,7 +6,12 @@ import { aResult } from "../../engine/expectations.ts";
 import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
 import { held, skipped, working, type Outcome } from "../../engine/outcome.ts";
 import { obligation } from "../../engine/obligation.ts";
-import { expecting, inOtherPlaces, sendAt, type Probe } from "../../engine/places/each-place.ts";
+import {
+  expecting,
+  inOtherPlaces,
+  sendAt,
+  type PlacedProbe,
+} from "../../engine/places/each-place.ts";
 import { requestAt, type PlacedRequest } from "../../engine/places/requests.ts";
 import { together, usualControl } from "../../engine/trial.ts";
 import { ERROR, HEADER } from "../../spec/names.ts";
@@ -56,7 +61,10 @@ async function firstNamed(context: ExperimentContext): Promise<PlacedRequest | u
 }
 
 /** Tries the probe on the first request with a name, and then on the others. */
-async function onEachNamed(context: ExperimentContext, probe: Probe): Promise<Outcome | undefined> {
+async function onEachNamed(
+  context: ExperimentContext,
+  probe: PlacedProbe,
+): Promise<Outcome | undefined> {
   const request = await firstNamed(context);
   const answer = request && (await sendAt(context, request, probe.edit));
   return answer && inOtherPlaces(context, probe, probe.judge(answer, request.control));
@@ -73,11 +81,15 @@ async function spoilEach(
 ): Promise<Outcome[]> {
   const { session } = context;
   const control = await working(usualControl(context));
-  const probeOf = (name: string, other: (draft: Draft) => string, places: Probe["places"]) => {
+  const probeOf = (
+    name: string,
+    other: (draft: Draft) => string,
+    places: PlacedProbe["places"],
+  ) => {
     const { edit, ...named } = spoil(name, other);
     return expecting({ ...named, expect: MISMATCH }, edit, places);
   };
-  const onEach = async (probe: Probe, mayExcuse = false) => {
+  const onEach = async (probe: PlacedProbe, mayExcuse = false) => {
     const answer = await session.request(session.usual, {}, { edit: probe.edit });
     const first = probe.judge(answer, control);
     if (first.kind === "broken" && mayExcuse && (await excused(answer))) {

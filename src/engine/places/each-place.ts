@@ -8,7 +8,7 @@ import { inconclusive, working, type Outcome } from "../outcome.ts";
 import { compare, sendDetectingDrops, usualControl, type Comparison } from "../trial.ts";
 import { requestAt, servedAsAsked, unlessBarred, type PlacedRequest } from "./requests.ts";
 
-export interface Probe {
+export interface PlacedProbe {
   /** Tells it from the other probes of a run. */
   what: string;
   places: readonly RequestPlace[];
@@ -20,7 +20,11 @@ export interface Probe {
 }
 
 /** A probe whose answer has to meet expectations. */
-export function expecting(comparison: Comparison, edit: Edit, places: Probe["places"]): Probe {
+export function expecting(
+  comparison: Comparison,
+  edit: Edit,
+  places: PlacedProbe["places"],
+): PlacedProbe {
   const judge = (answer: Answer, control?: Answer) => compare(comparison, answer, control);
   return { what: comparison.what, places, edit, judge };
 }
@@ -50,7 +54,7 @@ export function sendAt(
 }
 
 /** Undefined if the answer says nothing about the place. */
-async function tryAt(context: ExperimentContext, probe: Probe, request: PlacedRequest) {
+async function tryAt(context: ExperimentContext, probe: PlacedProbe, request: PlacedRequest) {
   const answer = await sendAt(context, request, probe.edit);
   // The server does not offer this verb, or has a stream open already.
   if (!answer || answer.status === 405 || answer.status === 409) return undefined;
@@ -64,7 +68,7 @@ async function tryAt(context: ExperimentContext, probe: Probe, request: PlacedRe
 /** A breach counts if the plain request works there now, and the probe then fails again by itself. */
 async function confirm(
   context: ExperimentContext,
-  probe: Probe,
+  probe: PlacedProbe,
   request: PlacedRequest,
   seen: Outcome,
 ): Promise<Outcome | undefined> {
@@ -82,7 +86,7 @@ async function confirm(
  */
 export async function inOtherPlaces(
   context: ExperimentContext,
-  probe: Probe,
+  probe: PlacedProbe,
   first: Outcome,
 ): Promise<Outcome> {
   if (first.kind !== "held") return first;
@@ -121,7 +125,10 @@ export async function inOtherPlaces(
 }
 
 /** The probe on the server's usual request, and then in its other places. */
-export async function inEachPlace(context: ExperimentContext, probe: Probe): Promise<Outcome> {
+export async function inEachPlace(
+  context: ExperimentContext,
+  probe: PlacedProbe,
+): Promise<Outcome> {
   const { session } = context;
   const control = await working(usualControl(context));
   const answer = await sendDetectingDrops(session, control, (step) =>

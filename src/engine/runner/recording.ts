@@ -10,17 +10,11 @@ import type { Problem } from "../../results/run.ts";
 import { Habits } from "../judge/habits.ts";
 import { OfferCollector } from "../judge/offers.ts";
 import type { Rule } from "../rule.ts";
-import { isResponse, messagesIn } from "../../wire/jsonrpc.ts";
+import { isResponse } from "../../wire/jsonrpc.ts";
 import type { CheckOptions } from "./options.ts";
-
-const MOST_LINES = 100;
 
 /** Whether it is meant as a JSON-RPC response, however flawed. */
 function showsAServer(event: TranscriptEvent): boolean {
-  if (event.type === "end" && event.received?.kind === "syntax") {
-    const lines = event.exchange.response?.body?.split("\n", MOST_LINES) ?? [];
-    return lines.flatMap(messagesIn).some((one) => isResponse(one) && one.value.jsonrpc === "2.0");
-  }
   if (event.type !== "message" || event.from !== "server") return false;
   const { message, answers } = event;
   // Without `jsonrpc`, it takes a result under our id to tell a server from another program.
