@@ -54,7 +54,9 @@ export interface SessionEnvironment {
 
 const CLIENT_INFO = { name: NAME, version: VERSION };
 const UNASKED_KEPT = 1000;
-const MAX_RECOVERIES = 3;
+const MAX_RENEWALS = 3;
+/** Many requests may wait for one new session, and use it up before this one has its turn. */
+const MAX_RECOVERIES = 10;
 /** A request that gets a 429 in so many closures, while others are served, has a limit of its own. */
 const MAX_CLOSURES = 4;
 
@@ -226,7 +228,7 @@ export class Session extends Changing {
         if (closures.add(outbox.pace.closures).size < MAX_CLOSURES) continue;
       }
       const { exchange } = answer;
-      const mayRenew = exchange.transport === "http" && renewals++ < MAX_RECOVERIES;
+      const mayRenew = exchange.transport === "http" && renewals++ < MAX_RENEWALS;
       if (mayRenew && (await credentials?.renew(exchange))) continue;
       this.#deleted ||= draft.verb === "DELETE" && (answer.status ?? 500) < 300;
       const mayRecover = !this.#deleted && !this.#closing && recoveries++ < MAX_RECOVERIES;
@@ -245,7 +247,11 @@ export class Session extends Changing {
     // Over HTTP+SSE both copies of a request could be answered, so `send` makes one with a new id.
     const anew = this.transport === "sse" && resumable && this.around.resends;
     const resend = options.resend && !anew;
-    const answer = this.wire.send(draft, { ...options, resend, resume: resumable ? resume : undefined });
+    const answer = this.wire.send(draft, {
+      ...options,
+      resend,
+      resume: resumable ? resume : undefined,
+    });
     answer.before = [...this.opening];
     this.around.onSent?.(answer);
     this.sent.add(draft, answer);

@@ -60,10 +60,16 @@ async function inWholeSession(
   exclusive: boolean,
 ): Promise<Attempt> {
   for (let tries = 1; ; tries++) {
-    const { ended, down } = revisionRun;
+    const { down } = revisionRun;
+    let { ended } = revisionRun;
     // Our other experiments may be what makes a server run out of sessions.
     const crowded = ended > (tries > 1 ? 0 : MOST_TRIES);
-    const made = await attempt(revisionRun, activity, work, exclusive || crowded);
+    // A session that ends while the attempt waits for its turn does not disturb it.
+    const inTurn: Work = (context) => {
+      ended = revisionRun.ended;
+      return work(context);
+    };
+    const made = await attempt(revisionRun, activity, inTurn, exclusive || crowded);
     if (!down && isBroken(made) && made.outcome.answer?.status === 404) {
       await revisionRun.ensureSession();
       if (revisionRun.down) return inDoubt(made, "By then the plainest request failed too.");
