@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { assertInNamespaces } from "../namespaces.js";
 import { processes, reproduces, writingCalls } from "./audit.js";
-import { here, programOf } from "./packages.js";
+import { here, pathOf, programOf } from "./packages.js";
 import { PORT, RUNS } from "./servers.js";
 
 const START_TENTHS = 600;
@@ -15,7 +15,7 @@ const LIMIT_MS = 300_000;
 const [id, folder] = process.argv.slice(2);
 const run = RUNS.find((other) => other.id === id);
 const at = (name) => join(folder, name);
-const command = [process.env.SURVEY_NODE, programOf(run), ...run.args];
+const command = [...programOf(run, process.env.SURVEY_NODE), ...run.args];
 const settings = Object.entries(run.env).map(([name, value]) => [
   name,
   String(value).replace("$HOME", at("home")),
@@ -23,7 +23,7 @@ const settings = Object.entries(run.env).map(([name, value]) => [
 const place = {
   cwd: at("work"),
   env: {
-    PATH: process.env.PATH,
+    PATH: [...pathOf(run), process.env.PATH].join(":"),
     HOME: at("home"),
     TMPDIR: at("tmp"),
     MEMORY_FILE_PATH: at("home/memory.jsonl"),

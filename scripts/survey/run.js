@@ -7,7 +7,7 @@ import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { recentNode } from "../../test/support/outside.js";
 import { inNamespaces, namespaceProblem } from "../namespaces.js";
-import { here } from "./packages.js";
+import { here, installFromConda } from "./packages.js";
 import { RUNS } from "./servers.js";
 import { table } from "./table.js";
 
@@ -61,6 +61,7 @@ const { values, positionals: words } = parseArgs({
 const runs = RUNS.filter(({ id }) => words.length === 0 || words.some((word) => id.includes(word)));
 if (runs.length === 0) stop(`No such run. There are:\n${RUNS.map(({ id }) => id).join("\n")}`);
 const node = prepare();
+for (const run of runs) if (run.conda) installFromConda(run);
 const out = resolve(values.out ?? mkdtempSync(join(tmpdir(), "mcp-witness-survey-")));
 
 const outcomes = runs.map((run) => {

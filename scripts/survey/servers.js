@@ -1,5 +1,6 @@
 // What the survey runs. `args` and `env` start a server over stdio; `http` and `sse` add to them
 // to make it listen on PORT, and give the endpoint's path.
+import { join } from "node:path";
 
 export const PORT = 3917;
 /** Takes the place of a vendor's API. Nothing listens there. */
@@ -10,6 +11,9 @@ const SDK_2 = "@modelcontextprotocol/server";
 /**
  * - `on` is the package that it is built on, and `built` says so where there is no such package.
  * - `file` is the program, where it is not the package's first `bin`.
+ * - `native` says that the file is a program of its own, which needs no Node.
+ * - `conda` names the packages from conda-forge, for a server that is not on npm. The first is the
+ *   server, and `file` is in their `bin`.
  * - `own` is a small server of ours, for a framework that ships none.
  * - `calls: false` is for servers whose read-only tools would start a browser or contact a service
  *   that no setting points elsewhere.
@@ -105,6 +109,86 @@ export const SERVERS = [
     sse: { args: ["sse"], path: "/sse" },
   },
   { name: "mcp-lite", own: "mcp-lite.js", stdio: false, http: { path: "/mcp" } },
+  {
+    name: "kubernetes-mcp-server-linux-amd64",
+    built: "Go SDK 1.8.0",
+    native: true,
+    file: "bin/kubernetes-mcp-server-linux-amd64",
+    env: { KUBECONFIG: join(import.meta.dirname, "kubeconfig.yaml") },
+    http: { args: ["--port", PORT], path: "/mcp" },
+  },
+  {
+    name: "mcp-cron-linux-amd64",
+    built: "Go SDK 1.4.1",
+    native: true,
+    file: "bin/mcp-cron",
+    stdio: { args: ["-transport", "stdio"] },
+    http: { args: ["-transport", "http", "-port", PORT], path: "/mcp" },
+  },
+  {
+    name: "mcp-time-linux-x64",
+    built: "mcp-go 0.33.0",
+    native: true,
+    file: "bin/mcp-time",
+    http: { args: ["-t", "stream", "--address", `http://localhost:${PORT}/mcp`], path: "/mcp" },
+  },
+  {
+    name: "gopls",
+    built: "Go, its own",
+    conda: ["gopls=0.20.0", "go-nocgo=1.26.3"],
+    file: "gopls",
+    args: ["mcp"],
+    sse: { args: [`-listen=localhost:${PORT}`], path: "/" },
+  },
+  {
+    name: "@temporal-cortex/cortex-mcp-linux-x64",
+    built: "Rust SDK 1.1.1",
+    native: true,
+    file: "bin/cortex-mcp",
+    calls: false,
+  },
+  {
+    name: "@onshape-mcp/linux-x64",
+    built: "Rust SDK 2.2.0",
+    native: true,
+    file: "bin/onshape-mcp",
+    calls: false,
+  },
+  {
+    name: "biomcp",
+    built: "Rust SDK 1.1.1",
+    conda: ["biomcp=0.8.20"],
+    file: "biomcp",
+    calls: false,
+    stdio: { args: ["mcp"] },
+    http: { args: ["serve-http", "--host", "127.0.0.1", "--port", PORT], path: "/mcp" },
+  },
+  {
+    name: "@azure/mcp-linux-x64",
+    built: "C# SDK 1.0.0",
+    native: true,
+    file: "dist/azmcp",
+    args: ["server", "start"],
+    env: { AZURE_MCP_COLLECT_TELEMETRY: false },
+    calls: false,
+  },
+  {
+    name: "mcp-server-fetch",
+    built: "Python SDK 1.28.1",
+    conda: ["mcp-server-fetch=2025.4.7", "mcp=1.28.1"],
+    file: "mcp-server-fetch",
+    calls: false,
+  },
+  {
+    name: "fastmcp (Python)",
+    built: "Python SDK 1.28.1",
+    conda: ["fastmcp=3.1.0", "mcp=1.28.1"],
+    file: "python",
+    own: "on_fastmcp.py",
+    env: { FASTMCP_CHECK_FOR_UPDATES: "off" },
+    http: { args: ["http"], path: "/mcp" },
+    sse: { args: ["sse"], path: "/sse" },
+  },
 ];
 
 /** One run of `check` for each transport of each server. */
@@ -116,7 +200,7 @@ export const RUNS = SERVERS.flatMap((server) =>
       return {
         ...server,
         ...rest,
-        id: `${server.name.replace("@", "").replace("/", "-")}.${transport}`,
+        id: `${server.name.match(/\w+/g).join("-")}.${transport}`,
         transport,
         args: [...(server.args ?? []), ...args].map(String),
         env: { PORT, ...server.env, ...env },
