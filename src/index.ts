@@ -30,7 +30,7 @@ export { compareOffers, type OfferChange } from "./diff/changes.ts";
 export type { Offers } from "./results/offers.ts";
 export { readView, renderView, startLiveViewer } from "./view/on-demand.ts";
 export type { LiveViewer, LiveViewerOptions } from "./view/live.ts";
-export type { Entry as ViewEntry, Overview as ViewOverview } from "./view/model.ts";
+export type { TimelineEntry as ViewEntry, Overview as ViewOverview } from "./view/model.ts";
 export type { CaptureView, ViewOptions } from "./view/read.ts";
 export { judge } from "./api/on-demand.ts";
 export type { JudgeCaptureOptions, Recording } from "./engine/judge/capture.ts";

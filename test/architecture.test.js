@@ -55,10 +55,10 @@ test("the id of every check is written out in its area, so that grep finds it", 
   expect(CHECKS.map(({ id }) => id).filter((id) => !text.includes(`"${id}"`))).toEqual([]);
 });
 
-test("no two of the engines, checks, documents, client and server export one type name", () => {
-  const names = [...SOURCES]
-    .filter(([file]) => /^(engine|checks|spec|server|client)\//.test(file))
-    .flatMap(([, source]) => source.match(/(?<=^export (?:interface|type|class) )\w+/gm) ?? []);
+test("no two files export one type name", () => {
+  const names = [...SOURCES.values()].flatMap(
+    (source) => source.match(/(?<=^export (?:interface|type|class) )\w+/gm) ?? [],
+  );
   expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);
 });
 

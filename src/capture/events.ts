@@ -21,7 +21,7 @@ export interface Declared {
  * that is spoken to in both eras has a session for each. Keep state about one in a `WeakMap`.
  * An event sees it as it stands once that event is taken into account.
  */
-export interface Session {
+export interface SessionState {
   id: number;
   transport: Transport;
   /** The era in which the client speaks. */
@@ -52,7 +52,7 @@ export interface Session {
 interface Base {
   at: number;
   channel: number;
-  session: Session;
+  session: SessionState;
   /** The revision that governs this event, if the capture shows one that we know. */
   revision: Revision | undefined;
   /** The capture shows only that the revision is a legacy one; `revision` is the likeliest. */

@@ -2,7 +2,7 @@
  * What a server owes in answer to one kind of request. As a rule it judges such requests wherever a
  * capture holds them; an experiment of the same id sends one.
  */
-import type { EventOf, Session } from "../capture/events.ts";
+import type { EventOf, SessionState } from "../capture/events.ts";
 import { MODERN_ERRORS } from "../spec/names.ts";
 import { LATEST, type Revision } from "../spec/revisions.ts";
 import type { Header } from "../wire/headers.ts";
@@ -18,7 +18,7 @@ export interface AnsweredRequest {
   request: Request;
   /** Undefined on stdio, and where the capture may lack some. */
   headers: Header[] | undefined;
-  session: Session;
+  session: SessionState;
   reply: Reply;
 }
 
@@ -84,7 +84,7 @@ function watch(declared: Owed, tally: Tally): RuleHandlers {
   if (!declared.inAnyVersion) return handlers;
 
   // A legacy server owes nothing to a modern request, so we wait for a sign of the era.
-  const modern = new WeakSet<Session>();
+  const modern = new WeakSet<SessionState>();
   return {
     ...handlers,
     any(event) {

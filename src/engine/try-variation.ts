@@ -31,13 +31,13 @@ import {
 } from "./places/requests.ts";
 import { formsForAnyMethod, methodsVaried } from "./places/variations.ts";
 import { sendDetectingDrops, usualControl } from "./trial.ts";
-import type { Form, Variation } from "./variation.ts";
+import type { VariationForm, Variation } from "./variation.ts";
 
 const STRAGGLERS_MS = 100;
-const PLAIN: Form = { name: "nothing changed", edit: () => {} };
+const PLAIN: VariationForm = { name: "nothing changed", edit: () => {} };
 
 /** The forms that a session has used up. */
-const spent = new WeakMap<Session, Set<Form>>();
+const spent = new WeakMap<Session, Set<VariationForm>>();
 
 async function tryVariation(
   context: ExperimentContext,
@@ -47,13 +47,13 @@ async function tryVariation(
   const spare = context.parallelSessions && context.era === "legacy";
   const fresh = own || (spare && !(await handshakesVary(context)));
   const { edgeForms = [] } = variation;
-  const isSpent = (form: Form) => spent.get(context.session)?.has(form);
-  const isFresh = (form: Form) =>
+  const isSpent = (form: VariationForm) => spent.get(context.session)?.has(form);
+  const isFresh = (form: VariationForm) =>
     edgeForms.includes(form)
       ? isSpent(form)
       : fresh || (spare && (isSpent(form) || form.streamFirst));
   const verbs = OTHER_VERBS.filter((verb) => variation.places?.includes(verb));
-  const send = (form: Form) =>
+  const send = (form: VariationForm) =>
     isFresh(form) ? inNewSession(context, form, verbs) : inSharedSession(context, form);
   const forms = [...variation.forms, ...edgeForms].filter((form) => spare || !isSpent(form));
   let last: Answer | undefined;
@@ -123,10 +123,10 @@ function handshakesVary(context: ExperimentContext): Promise<boolean> {
 /** A form that fails in the shared session is reported from there, and so is left out. */
 async function workTogether(
   context: ExperimentContext,
-  forms: readonly Form[],
+  forms: readonly VariationForm[],
   verbs: readonly string[],
 ): Promise<boolean> {
-  const works = async (form: Form) =>
+  const works = async (form: VariationForm) =>
     form.once || form.streamFirst || worked(await ask(context, context.session, form, form.edit));
   const sound = await Promise.all(forms.map(works));
   const edit = edits(...forms.filter((_, index) => sound[index]).map((form) => form.edit));
@@ -154,8 +154,8 @@ export function assertionFor(answer: Answer | undefined): string {
 
 async function controlAfter(
   context: ExperimentContext,
-  send: (form: Form) => Promise<Answer>,
-  { base }: Form,
+  send: (form: VariationForm) => Promise<Answer>,
+  { base }: VariationForm,
 ): Promise<Answer> {
   // A process that the trial has killed cannot give a control, but it gave one just before.
   if (context.session.wire.dead) return context.byHand;
@@ -166,11 +166,11 @@ async function controlAfter(
   return control;
 }
 
-async function inSharedSession(context: ExperimentContext, form: Form): Promise<Answer> {
+async function inSharedSession(context: ExperimentContext, form: VariationForm): Promise<Answer> {
   const { session } = context;
   if (form === PLAIN) return usualControl(context);
   if (form.once && context.era === "legacy") {
-    spent.set(session, (spent.get(session) ?? new Set<Form>()).add(form));
+    spent.set(session, (spent.get(session) ?? new Set<VariationForm>()).add(form));
   }
   return ask(context, session, form, form.edit);
 }
@@ -178,7 +178,7 @@ async function inSharedSession(context: ExperimentContext, form: Form): Promise<
 /** Returns the first answer that is wrong, or else the last. */
 async function inNewSession(
   context: ExperimentContext,
-  form: Form,
+  form: VariationForm,
   verbs: readonly string[],
 ): Promise<Answer> {
   let varying = true;
@@ -211,7 +211,7 @@ async function inNewSession(
 async function ask(
   context: ExperimentContext,
   session: Session,
-  form: Form,
+  form: VariationForm,
   edit?: Edit,
 ): Promise<Answer> {
   const stream = form.streamFirst && (await session.http("GET", { timeoutMs: STREAM_HEAD_MS }));
@@ -226,7 +226,7 @@ async function ask(
 }
 
 interface Failed {
-  form: Form;
+  form: VariationForm;
   answer: Answer;
   /** The one header whose spelling decides. */
   name?: string;
@@ -234,9 +234,9 @@ interface Failed {
 
 /** Narrows a failure of header names down to one header, if one is enough. */
 async function oneHeader(
-  send: (form: Form) => Promise<Answer>,
+  send: (form: VariationForm) => Promise<Answer>,
   { exchange }: Answer,
-  wide: Form,
+  wide: VariationForm,
 ): Promise<Failed | undefined> {
   const names = exchange.transport === "http" ? exchange.request.headers.map(([name]) => name) : [];
   const likeliest = (name: string) => (/^mcp-/i.test(name) ? 0 : 1);
@@ -252,7 +252,7 @@ async function oneHeader(
   return undefined;
 }
 
-function ceilingOf(form: Form, answer: Answer): Ceiling | undefined {
+function ceilingOf(form: VariationForm, answer: Answer): Ceiling | undefined {
   if (form.pastLimit?.(answer)) return "advisory";
   return form.refusedWith && answer.status === form.refusedWith ? "warn" : form.atMost;
 }

@@ -5,7 +5,7 @@ import type { Clause } from "../spec/clause.ts";
 import type { Ceiling, Check } from "./check.ts";
 
 /** One way to vary a session. Its `edit` is for every step, and picks those that it concerns. */
-export interface Form {
+export interface VariationForm {
   /** A noun phrase: "header names in lower case". */
   name: string;
   edit: Edit;
@@ -29,9 +29,9 @@ export interface Form {
 
 /** The forms of one variation exclude each other. Those of different variations combine. */
 export interface Variation extends Check {
-  forms: readonly Form[];
+  forms: readonly VariationForm[];
   /** Each of these is sent once, on the usual request, and is combined with nothing. */
-  edgeForms?: readonly Form[];
+  edgeForms?: readonly VariationForm[];
   /** The first form of another variation would undo it, so the two do not share a request. */
   apart?: boolean;
   /** In the legacy era it needs a handshake of its own. */

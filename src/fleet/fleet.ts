@@ -11,7 +11,7 @@ import { VERSION } from "../version.ts";
 import { readConfigFile } from "../config/config-file.ts";
 import { Journal } from "./journal.ts";
 import { memberOf, type Member } from "./member.ts";
-import { fleetReport, outcomeOf, sharing, unchecked, type Outcome } from "./outcome.ts";
+import { fleetReport, outcomeOf, sharing, unchecked, type ServerOutcome } from "./outcome.ts";
 import { rosterOf, type Shard } from "./roster.ts";
 import { visit } from "./visit.ts";
 
@@ -85,21 +85,21 @@ class FleetRun {
   /** Wrong usage shows at the first server, and is the same for all the others. */
   readonly #refusal = new AbortController();
   readonly #signal: AbortSignal;
-  readonly #resumed: Outcome[] = [];
+  readonly #resumed: ServerOutcome[] = [];
   readonly #paces = new Map<string, Pace>();
   #unsaved?: string;
 
   constructor(
     private readonly options: FleetOptions,
     private readonly journal: Journal | undefined,
-    private readonly share: (outcome: Outcome) => Outcome,
+    private readonly share: (outcome: ServerOutcome) => ServerOutcome,
   ) {
     this.#signal = AbortSignal.any([this.#refusal.signal, options.signal ?? []].flat());
     setMaxListeners(0, this.#signal);
   }
 
-  async all(members: readonly Member[], jobs: number): Promise<Outcome[]> {
-    const outcomes: Outcome[] = [];
+  async all(members: readonly Member[], jobs: number): Promise<ServerOutcome[]> {
+    const outcomes: ServerOutcome[] = [];
     const queue = members.values();
     const began = performance.now();
     // The first servers end together, so the time that they took counts for a whole round of jobs.
@@ -133,7 +133,7 @@ class FleetRun {
     return [...(this.options.resume ? [resumed] : []), ...(this.#unsaved ? [this.#unsaved] : [])];
   }
 
-  async #one(member: Member): Promise<Outcome> {
+  async #one(member: Member): Promise<ServerOutcome> {
     const { name } = member;
     if ("problem" in member) return unchecked(name, member.problem);
     const settings = checkOptionsIn(this.options);
@@ -171,7 +171,7 @@ class FleetRun {
     return pace;
   }
 
-  #save(key: string, outcome: Outcome): void {
+  #save(key: string, outcome: ServerOutcome): void {
     try {
       this.journal?.add(key, outcome);
     } catch (error) {

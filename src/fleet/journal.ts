@@ -5,7 +5,7 @@ import { createInterface } from "node:readline";
 import { fileError, WitnessError } from "../errors.ts";
 import { writeAtomically } from "../files.ts";
 import { arrayAt, at, parseJson, stringAt } from "../wire/json.ts";
-import type { Outcome } from "./outcome.ts";
+import type { ServerOutcome } from "./outcome.ts";
 
 const KIND = "mcp-witness-fleet-journal";
 const FORMAT = 1;
@@ -15,12 +15,16 @@ export class Journal {
   private constructor(
     readonly path: string,
     private readonly salt: string,
-    private readonly saved: Map<string, Outcome>,
+    private readonly saved: Map<string, ServerOutcome>,
   ) {}
 
   /** `onRead` sees each saved outcome once, and returns what to keep of it. */
-  static async open(path: string, resume: boolean, onRead: (saved: Outcome) => Outcome) {
-    const saved = new Map<string, Outcome>();
+  static async open(
+    path: string,
+    resume: boolean,
+    onRead: (saved: ServerOutcome) => ServerOutcome,
+  ) {
+    const saved = new Map<string, ServerOutcome>();
     let salt: string | undefined;
     for await (const line of linesOf(path)) {
       // A kill may have cut a line short. That server is checked again.
@@ -29,7 +33,7 @@ export class Journal {
       const key = stringAt(value, "key");
       if (salt === undefined) salt = saltIn(value, path);
       else if (key && arrayAt(value, "results").length > 0)
-        saved.set(key, onRead(value as unknown as Outcome));
+        saved.set(key, onRead(value as unknown as ServerOutcome));
       if (!resume) break;
     }
     if (resume && salt !== undefined) {
@@ -47,11 +51,11 @@ export class Journal {
     return createHmac("sha256", this.salt).update(JSON.stringify(conditions)).digest("base64url");
   }
 
-  find(key: string): Outcome | undefined {
+  find(key: string): ServerOutcome | undefined {
     return this.saved.get(key);
   }
 
-  add(key: string, outcome: Outcome): void {
+  add(key: string, outcome: ServerOutcome): void {
     this.#append(`${JSON.stringify({ key, ...outcome })}\n`);
   }
 

@@ -6,12 +6,12 @@ import type { Report } from "../results/report.ts";
 import type { Problem } from "../results/run.ts";
 import { groupBy } from "../report/outline.ts";
 import { readReport } from "../report/stored.ts";
-import { fleetReport, sharing, type Outcome } from "./outcome.ts";
+import { fleetReport, sharing, type ServerOutcome } from "./outcome.ts";
 
 interface Part {
   path: string;
   report: Omit<Report, "results">;
-  outcomes: Outcome[];
+  outcomes: ServerOutcome[];
 }
 
 /**

@@ -6,12 +6,12 @@ import type { Problem, Run } from "../results/run.ts";
 import { makeReport, summarize } from "../results/summary.ts";
 import { byName } from "./roster.ts";
 
-export interface Outcome {
+export interface ServerOutcome {
   run: Fleet["servers"][number];
   results: Result[];
 }
 
-export function outcomeOf(name: string, report: Run & Pick<Report, "results">): Outcome {
+export function outcomeOf(name: string, report: Run & Pick<Report, "results">): ServerOutcome {
   const { startedAt, durationMs, method, conditions, flags, target, server, offers } = report;
   const { summary, problem, notes, calls } = report;
   return {
@@ -39,13 +39,13 @@ export function outcomeOf(name: string, report: Run & Pick<Report, "results">): 
   };
 }
 
-export function unchecked(name: string, problem: Problem): Outcome {
+export function unchecked(name: string, problem: Problem): ServerOutcome {
   const run = { startedAt: new Date().toISOString(), durationMs: 0, method: "not checked" };
   return outcomeOf(name, { ...run, summary: summarize([]), problem, notes: [], results: [] });
 }
 
 /** Returns a function that makes results share their clauses and sentences, which mostly repeat. */
-export function sharing(): (outcome: Outcome) => Outcome {
+export function sharing(): (outcome: ServerOutcome) => ServerOutcome {
   const known = new Map<string, Result>();
   return ({ run, results }) => ({
     run,
@@ -59,7 +59,7 @@ export function sharing(): (outcome: Outcome) => Outcome {
 }
 
 export function fleetReport(
-  outcomes: readonly Outcome[],
+  outcomes: readonly ServerOutcome[],
   run: Omit<Run, "summary">,
   shard?: Fleet["shard"],
 ): Report {

@@ -11,21 +11,21 @@ export interface Span {
   marked: boolean;
 }
 
-export interface Line {
+export interface ExcerptLine {
   part: "start" | "header" | "body" | "remark";
   /** Already printable. */
   spans: Span[];
 }
 
 export interface Excerpt {
-  sent: Line[];
-  received: Line[];
+  sent: ExcerptLine[];
+  received: ExcerptLine[];
 }
 
-export const isMarked = (line: Line) => line.spans.some((span) => span.marked);
-export const textOf = (line: Line) => line.spans.map((span) => span.text).join("");
+export const isMarked = (line: ExcerptLine) => line.spans.some((span) => span.marked);
+export const textOf = (line: ExcerptLine) => line.spans.map((span) => span.text).join("");
 
-type Raw = [part: Line["part"], text: string];
+type Raw = [part: ExcerptLine["part"], text: string];
 
 const ENDINGS: Record<string, string> = {
   "server-closed": "the connection was cut",
@@ -62,7 +62,7 @@ function rawSides(exchange: Exchange): [Raw[], Raw[]] {
 }
 
 /** Marks the first place of each mark. A status marks only the status line. */
-function marked(raw: Raw[], marks: readonly string[]): Line[] {
+function marked(raw: Raw[], marks: readonly string[]): ExcerptLine[] {
   const ranges = new Map<number, [number, number][]>();
   for (const mark of marks.flatMap((text) => text.split(/\r?\n/)).filter(Boolean)) {
     const pattern = /^\d+$/.test(mark) && new RegExp(`(?<![\\w.:-])${mark}(?![\\w.-])`);
@@ -95,7 +95,7 @@ export function excerptOf(exchange: Exchange, marks: readonly string[] = []): Ex
 }
 
 /** Shortens a line to about `limit` characters, keeping what is marked in view. */
-export function clipped(line: Line, limit: number): Line {
+export function clipped(line: ExcerptLine, limit: number): ExcerptLine {
   const length = textOf(line).length;
   if (length <= limit) return line;
   const marks = line.spans.filter((span) => span.marked).length;
@@ -111,7 +111,7 @@ export function clipped(line: Line, limit: number): Line {
   return { ...line, spans };
 }
 
-const plain = (part: Line["part"], text: string): Line => ({
+const plain = (part: ExcerptLine["part"], text: string): ExcerptLine => ({
   part,
   spans: [{ text: printable(text), marked: false }],
 });
@@ -123,7 +123,10 @@ const HANDSHAKE = /(^| )(initialize|notifications\/initialized|server\/discover|
 const ROUTINE_HEADER = /^(connection|content-length|date|host|keep-alive|transfer-encoding):/i;
 
 /** The start line, whatever is marked or wanted, and the first of the body. */
-function essentials(lines: readonly Line[], wanted: readonly Line[] = []): Line[] {
+function essentials(
+  lines: readonly ExcerptLine[],
+  wanted: readonly ExcerptLine[] = [],
+): ExcerptLine[] {
   const markedBody = lines.some((line) => line.part === "body" && isMarked(line));
   const content = lines.filter((line) => line.part === "body");
   const telling = content.filter(
@@ -138,12 +141,12 @@ function essentials(lines: readonly Line[], wanted: readonly Line[] = []): Line[
   return more === 0 ? kept : [...kept, plain("remark", `${more} more lines`)];
 }
 
-const headersIn = (lines: readonly Line[]) =>
+const headersIn = (lines: readonly ExcerptLine[]) =>
   lines.filter((line) => line.part === "header" && !ROUTINE_HEADER.test(textOf(line)));
-const headerName = (line: Line) => textOf(line).split(":", 1).join().toLowerCase();
+const headerName = (line: ExcerptLine) => textOf(line).split(":", 1).join().toLowerCase();
 
 /** The request, with the headers in which it differs from its control. */
-function sentLines(sent: Line[], control: Exchange | undefined): Line[] {
+function sentLines(sent: ExcerptLine[], control: Exchange | undefined): ExcerptLine[] {
   if (!control || sent.some(isMarked)) return essentials(sent);
   const [ours, theirs] = [headersIn(sent), headersIn(excerptOf(control).sent)];
   const changed = ours.filter((line) => !theirs.some((other) => textOf(other) === textOf(line)));
@@ -157,7 +160,7 @@ function sentLines(sent: Line[], control: Exchange | undefined): Line[] {
 }
 
 /** The steps that lead up to the last. A handshake is left out, unless it holds the deciding bytes. */
-function linesBefore(steps: readonly Exchange[], marks: readonly string[]): Line[] {
+function linesBefore(steps: readonly Exchange[], marks: readonly string[]): ExcerptLine[] {
   const lines = steps.map((step) => {
     const { sent, received } = captionsOf(step);
     const excerpt = excerptOf(step, marks);
@@ -172,7 +175,7 @@ function linesBefore(steps: readonly Exchange[], marks: readonly string[]): Line
 }
 
 /** The few lines of the evidence that decide the result. */
-export function decidingLines(evidence: Evidence): Excerpt & { before: Line[] } {
+export function decidingLines(evidence: Evidence): Excerpt & { before: ExcerptLine[] } {
   const { trial = [], control, marks = [] } = evidence;
   const last = trial.at(-1);
   if (!last) return { before: [], sent: [], received: [] };

@@ -1,5 +1,5 @@
 /** Picks from a capture the exchanges that a script should send. */
-import type { Session } from "../capture/events.ts";
+import type { SessionState } from "../capture/events.ts";
 import type { Exchange } from "../capture/exchange.ts";
 import type { Capture } from "../capture/open.ts";
 import { Transcript } from "../capture/transcript.ts";
@@ -18,7 +18,7 @@ export interface ScriptExcerpt {
 }
 
 interface Place {
-  session: Session;
+  session: SessionState;
   channel: number;
 }
 

@@ -1,5 +1,5 @@
 /** Recorded exchanges as steps, which is what the writers of shell lines and `.http` files take. */
-import type { Session } from "../capture/events.ts";
+import type { SessionState } from "../capture/events.ts";
 import type { Exchange, HttpExchange, StdioExchange } from "../capture/exchange.ts";
 import { isLasting, issuedByResponse, issuedIn, stepName, withSlots } from "./carry.ts";
 import { partsOf, type Slot } from "./slots.ts";
@@ -108,7 +108,10 @@ export function withSources(
 }
 
 /** `wanted`, with the exchanges that gave out the cursors, tasks and states which it hands back. */
-export function withIssuers(wanted: readonly Exchange[], issuers: Session["issuers"]): Exchange[] {
+export function withIssuers(
+  wanted: readonly Exchange[],
+  issuers: SessionState["issuers"],
+): Exchange[] {
   const offersOf = (one: Exchange) =>
     issuers.flatMap(({ askedIn, response }) => (askedIn === one ? issuedByResponse(response) : []));
   return withSources(

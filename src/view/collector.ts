@@ -1,6 +1,6 @@
 /** Sorts the transcript's events by the exchange that they belong to. */
 import { toBuffer } from "../capture/bytes.ts";
-import type { EventOf, Session, TranscriptEvent } from "../capture/events.ts";
+import type { EventOf, SessionState, TranscriptEvent } from "../capture/events.ts";
 import type { Exchange } from "../capture/exchange.ts";
 import type { CaptureHeader, Frame } from "../capture/frames.ts";
 import type { Redactor } from "../capture/redact.ts";
@@ -9,7 +9,7 @@ import { MIB } from "../files.ts";
 import type { Result } from "../results/result.ts";
 import { at } from "../wire/json.ts";
 import { idKey, isResponse } from "../wire/jsonrpc.ts";
-import type { Breach, Entry, Line } from "./model.ts";
+import type { PinnedResult, TimelineEntry, MessageLine } from "./model.ts";
 import { STDERR, Trace, type HttpFrames } from "./trace.ts";
 
 /** How far back a cancellation looks for its request. */
@@ -35,18 +35,21 @@ export class Collector {
   messages = 0;
   readonly #transcript: Transcript;
   readonly #byName = new Map<number | string, Trace>();
-  readonly #breaches = new Map<number | string, Breach[]>();
-  readonly #breachesOf = new Map<Trace, Breach[]>();
+  readonly #breaches = new Map<number | string, PinnedResult[]>();
+  readonly #breachesOf = new Map<Trace, PinnedResult[]>();
   readonly traces: Trace[] = [];
   /** The first exchange of each session, with the command that started its process. */
   readonly sessions = new Map<
-    Session,
+    SessionState,
     { first: Exchange; command?: string[]; revision?: string }
   >();
   readonly #byExchange = new Map<Exchange, Trace>();
   readonly #requestIds = new WeakMap<Trace, string>();
   readonly #http = new Map<number, { frames: HttpFrames; trace?: Trace }>();
-  readonly #processes = new Map<number, { command?: string[]; early: Line[]; traces: Trace[] }>();
+  readonly #processes = new Map<
+    number,
+    { command?: string[]; early: MessageLine[]; traces: Trace[] }
+  >();
 
   constructor(
     header: CaptureHeader,
@@ -79,7 +82,7 @@ export class Collector {
   }
 
   /** `checks` limits the breaches that it names. */
-  entryOf(trace: Trace, live: boolean, checks?: ReadonlySet<string>): Entry {
+  entryOf(trace: Trace, live: boolean, checks?: ReadonlySet<string>): TimelineEntry {
     const breaches = this.#breachesOf.get(trace) ?? [];
     return trace.toEntry(
       live,
@@ -87,7 +90,7 @@ export class Collector {
     );
   }
 
-  #breachesNamed(name: number | string): Breach[] {
+  #breachesNamed(name: number | string): PinnedResult[] {
     const breaches = this.#breaches.get(name) ?? [];
     this.#breaches.set(name, breaches);
     return breaches;

@@ -1,7 +1,10 @@
-import { hasFailed, type Entry, type Overview } from "./model.ts";
+import { hasFailed, type TimelineEntry, type Overview } from "./model.ts";
 
 /** The commands that copy, replay or settle an exchange, each with its label. */
-export function commandsFor(entry: Entry, overview: Overview): [label: string, command: string][] {
+export function commandsFor(
+  entry: TimelineEntry,
+  overview: Overview,
+): [label: string, command: string][] {
   const { number, session, breaches } = entry;
   if (number === undefined) return [];
   const exchange = `${overview.fileWord} --exchange ${number}`;

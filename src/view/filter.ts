@@ -1,5 +1,5 @@
 /** Which exchanges to show, in the page and in the terminal alike. */
-import { hasFailed, toolOf, type Entry, type Status } from "./model.ts";
+import { hasFailed, toolOf, type TimelineEntry, type Status } from "./model.ts";
 
 export interface Filter {
   /** Words that must all stand somewhere in the exchange, in any case. */
@@ -16,7 +16,7 @@ export interface Filter {
   numbers?: readonly number[];
 }
 
-function holds(entry: Entry, word: RegExp): boolean {
+function holds(entry: TimelineEntry, word: RegExp): boolean {
   const { method, outcome, error, sent, received, lines, breaches = [] } = entry;
   const texts = [method, outcome, error, sent.head, sent.body, received.head, received.body];
   return (
@@ -26,21 +26,22 @@ function holds(entry: Entry, word: RegExp): boolean {
   );
 }
 
-export function matcher(filter: Filter): (entry: Entry) => boolean {
+export function matcher(filter: Filter): (entry: TimelineEntry) => boolean {
   const { search = "", method, tool, status, verdict, check, session, numbers } = filter;
   const words = search
     .split(/\s+/)
     .filter(Boolean)
     .map((word) => new RegExp(word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i"));
   const tests = [
-    method !== undefined && ((entry: Entry) => entry.method === method),
-    tool !== undefined && ((entry: Entry) => toolOf(entry) === tool),
-    status && (status === "failed" ? hasFailed : (entry: Entry) => entry.status === status),
-    verdict && ((entry: Entry) => entry.breaches?.some((breach) => breach.verdict === verdict)),
-    check && ((entry: Entry) => entry.breaches?.some((breach) => breach.check === check)),
-    session !== undefined && ((entry: Entry) => entry.session === session),
-    numbers && ((entry: Entry) => numbers.includes(entry.number ?? 0)),
-    ...words.map((word) => (entry: Entry) => holds(entry, word)),
+    method !== undefined && ((entry: TimelineEntry) => entry.method === method),
+    tool !== undefined && ((entry: TimelineEntry) => toolOf(entry) === tool),
+    status && (status === "failed" ? hasFailed : (entry: TimelineEntry) => entry.status === status),
+    verdict &&
+      ((entry: TimelineEntry) => entry.breaches?.some((breach) => breach.verdict === verdict)),
+    check && ((entry: TimelineEntry) => entry.breaches?.some((breach) => breach.check === check)),
+    session !== undefined && ((entry: TimelineEntry) => entry.session === session),
+    numbers && ((entry: TimelineEntry) => numbers.includes(entry.number ?? 0)),
+    ...words.map((word) => (entry: TimelineEntry) => holds(entry, word)),
   ].filter((test) => typeof test === "function");
   return (entry) => tests.every((test) => test(entry));
 }

@@ -12,7 +12,7 @@ export const hasFailed = ({ status }: { status: Status }) =>
   FAILED_STATUSES.some((failed) => failed === status);
 
 /** A JSON-RPC message, or other text that passed, such as a line on standard error. */
-export interface Line<Text = string> {
+export interface MessageLine<Text = string> {
   from: Side;
   at: number;
   label: string;
@@ -20,20 +20,20 @@ export interface Line<Text = string> {
 }
 
 /** One direction of an exchange. On stdio there is no head. */
-export interface Bytes<Text = string> {
+export interface HeadAndBody<Text = string> {
   head?: Text;
   /** Absent when the capture lacks it. */
   body?: Text;
 }
 
-export interface Breach {
+export interface PinnedResult {
   check: string;
   verdict: Result["verdict"];
   message: string;
 }
 
 /** One exchange: a row of the timeline. */
-export interface Entry<Text = string> {
+export interface TimelineEntry<Text = string> {
   /** Stays the same while a live exchange grows. */
   key: number;
   /** The number that `settle --exchange` takes. A step of a login has none. */
@@ -54,10 +54,10 @@ export interface Entry<Text = string> {
   outcome: string;
   /** The peer's own words about the failure. */
   error?: string;
-  breaches?: Breach[];
-  lines: Line<Text>[];
-  sent: Bytes<Text>;
-  received: Bytes<Text>;
+  breaches?: PinnedResult[];
+  lines: MessageLine<Text>[];
+  sent: HeadAndBody<Text>;
+  received: HeadAndBody<Text>;
 }
 
 export interface SessionSummary {
@@ -97,14 +97,20 @@ export interface Overview {
 export interface Update {
   overview?: Overview;
   texts: string[];
-  entries: Entry<number>[];
+  entries: TimelineEntry<number>[];
   /** The recording has ended. */
   last?: boolean;
 }
 
-function mapTexts<From, To>(entry: Entry<From>, map: (text: From) => To): Entry<To> {
+function mapTexts<From, To>(
+  entry: TimelineEntry<From>,
+  map: (text: From) => To,
+): TimelineEntry<To> {
   const optional = (text: From | undefined) => (text === undefined ? undefined : map(text));
-  const bytes = ({ head, body }: Bytes<From>) => ({ head: optional(head), body: optional(body) });
+  const bytes = ({ head, body }: HeadAndBody<From>) => ({
+    head: optional(head),
+    body: optional(body),
+  });
   return {
     ...entry,
     lines: entry.lines.map((line) => ({ ...line, text: map(line.text) })),
@@ -113,23 +119,25 @@ function mapTexts<From, To>(entry: Entry<From>, map: (text: From) => To): Entry<
   };
 }
 
-export function pack(entries: readonly Entry[]): Update {
+export function pack(entries: readonly TimelineEntry[]): Update {
   const places = new Map<string, number>();
   const place = (text: string) => places.get(text) ?? places.set(text, places.size).size - 1;
   const packed = entries.map((entry) => mapTexts(entry, place));
   return { texts: [...places.keys()], entries: packed };
 }
 
-export function unpack({ texts, entries }: Update): Entry[] {
+export function unpack({ texts, entries }: Update): TimelineEntry[] {
   return entries.map((entry) => mapTexts(entry, (place) => texts[place] ?? ""));
 }
 
-export const toolOf = (entry: Entry) => (entry.method === "tools/call" ? entry.subject : undefined);
+export const toolOf = (entry: TimelineEntry) =>
+  entry.method === "tools/call" ? entry.subject : undefined;
 
-export const nameOf = ({ method, subject }: Entry) => (subject ? `${method} ${subject}` : method);
+export const nameOf = ({ method, subject }: TimelineEntry) =>
+  subject ? `${method} ${subject}` : method;
 
 /** The sign that it gets: that of its failure, or of the gravest rule that it breaks. */
-export function standingOfEntry({ status, breaches = [] }: Entry): Standing {
+export function standingOfEntry({ status, breaches = [] }: TimelineEntry): Standing {
   if (hasFailed({ status })) return "fail";
   const gravest = (["fail", "warn", "advisory"] as const).find((verdict) =>
     breaches.some((breach) => breach.verdict === verdict),
@@ -138,5 +146,5 @@ export function standingOfEntry({ status, breaches = [] }: Entry): Standing {
 }
 
 /** One direction as it passed: the head, an empty line, and the body. */
-export const wireText = ({ head, body = "" }: Bytes) =>
+export const wireText = ({ head, body = "" }: HeadAndBody) =>
   head === undefined ? body : `${head}\n\n${body}`;

@@ -7,7 +7,7 @@ import { judgeCapture } from "../engine/judge/capture.ts";
 import { EXIT, WitnessError } from "../errors.ts";
 import { MIB } from "../files.ts";
 import { Collector, MAX_VIEWED_BYTES, sizeOf } from "./collector.ts";
-import type { Entry, Overview } from "./model.ts";
+import type { TimelineEntry, Overview } from "./model.ts";
 import { overviewOf } from "./overview.ts";
 
 export interface ViewOptions {
@@ -19,7 +19,7 @@ export interface ViewOptions {
 export interface CaptureView {
   overview: Overview;
   /** One for each exchange, in the order in which they began. */
-  entries: Entry[];
+  entries: TimelineEntry[];
 }
 
 async function withinLimit(path: string, batches: AsyncIterable<Frame[]>): Promise<Frame[]> {

@@ -8,7 +8,7 @@ import {
   nameOf,
   standingOfEntry,
   wireText,
-  type Entry,
+  type TimelineEntry,
   type Overview,
 } from "./model.ts";
 import { STDERR } from "./trace.ts";
@@ -16,7 +16,11 @@ import { STDERR } from "./trace.ts";
 const NAME_COLUMNS = 34;
 const INDENT = 8;
 
-export function listText(entries: readonly Entry[], overview: Overview, color: boolean): string {
+export function listText(
+  entries: readonly TimelineEntry[],
+  overview: Overview,
+  color: boolean,
+): string {
   const page = new Page(color);
   const { dim } = page.colors;
   const time = (ms: number | undefined) =>
@@ -45,7 +49,7 @@ export function listText(entries: readonly Entry[], overview: Overview, color: b
   return page.toString();
 }
 
-export function exchangeText(entry: Entry, overview: Overview, color: boolean): string {
+export function exchangeText(entry: TimelineEntry, overview: Overview, color: boolean): string {
   const page = new Page(color);
   const block = (title: string, text: string) => {
     if (!text.trim()) return;

@@ -1,5 +1,5 @@
 import { groupBy } from "../report/words.ts";
-import { hasFailed, toolOf, type Entry } from "./model.ts";
+import { hasFailed, toolOf, type TimelineEntry } from "./model.ts";
 
 export interface ToolRate {
   tool: string;
@@ -12,7 +12,7 @@ export interface ToolRate {
 }
 
 /** Latency and error rate by tool, the most failures first. */
-export function toolRates(entries: readonly Entry[]): ToolRate[] {
+export function toolRates(entries: readonly TimelineEntry[]): ToolRate[] {
   return [...groupBy(entries, toolOf)]
     .flatMap(([tool, calls]) => {
       if (tool === undefined) return [];

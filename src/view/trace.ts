@@ -1,12 +1,12 @@
 /** All that is known of one exchange, and the row that is made of it. */
-import type { EventOf, LoginStepReading, Session } from "../capture/events.ts";
+import type { EventOf, LoginStepReading, SessionState } from "../capture/events.ts";
 import type { Exchange } from "../capture/exchange.ts";
 import type { FrameOf } from "../capture/frames.ts";
 import { errorTextOf, isToolError } from "../wire/error-text.ts";
 import type { Header } from "../wire/headers.ts";
 import { at, brief, stringAt } from "../wire/json.ts";
 import { isResponse, type Message, type Response } from "../wire/jsonrpc.ts";
-import type { Breach, Bytes, Entry, Line, Status } from "./model.ts";
+import type { PinnedResult, HeadAndBody, TimelineEntry, MessageLine, Status } from "./model.ts";
 
 /** The frames of one HTTP exchange. The transcript keeps only the start of a long stream. */
 export interface HttpFrames {
@@ -16,8 +16,8 @@ export interface HttpFrames {
   end?: FrameOf<"end">;
 }
 
-type Naming = Pick<Entry, "kind" | "method" | "subject" | "preview">;
-type Outcome = Pick<Entry, "status" | "outcome" | "error">;
+type Naming = Pick<TimelineEntry, "kind" | "method" | "subject" | "preview">;
+type Outcome = Pick<TimelineEntry, "status" | "outcome" | "error">;
 
 const LOGIN_STATUSES = {
   ok: "ok",
@@ -54,7 +54,7 @@ function namingOf({ message, answers }: EventOf<"message">): Naming {
 }
 
 export class Trace {
-  readonly lines: Line[] = [];
+  readonly lines: MessageLine[] = [];
   cancelled = false;
   /** How the process ended while this exchange waited. */
   exit: string | undefined;
@@ -66,7 +66,7 @@ export class Trace {
   constructor(
     readonly key: number,
     readonly exchange: Exchange,
-    readonly session: Session,
+    readonly session: SessionState,
     private readonly http: HttpFrames | undefined,
     private readonly login?: LoginStepReading,
   ) {
@@ -104,7 +104,7 @@ export class Trace {
   }
 
   /** `live` says that more frames may come. */
-  toEntry(live: boolean, breaches: Breach[]): Entry {
+  toEntry(live: boolean, breaches: PinnedResult[]): TimelineEntry {
     const { key, exchange, session, lines, http } = this;
     const { sent, received } = this.#bytes();
     const naming = this.#naming ?? this.#transportNaming();
@@ -137,7 +137,7 @@ export class Trace {
     return { kind: exchange.keptOpen ? "stream" : "other", method, preview };
   }
 
-  #bytes(): { sent: Bytes; received: Bytes } {
+  #bytes(): { sent: HeadAndBody; received: HeadAndBody } {
     const { exchange, http } = this;
     if (exchange.transport === "stdio") {
       const written = this.lines.filter(({ from, label }) => from === "server" && label !== STDERR);

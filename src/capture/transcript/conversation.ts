@@ -2,9 +2,9 @@ import { META, MODERN_ERRORS } from "../../spec/names.ts";
 import { eraOf, isRevision, LATEST, type Era, type Revision } from "../../spec/revisions.ts";
 import { arrayAt, at, isObject, objectAt, stringAt } from "../../wire/json.ts";
 import type { Message, Request } from "../../wire/jsonrpc.ts";
-import type { Session, TranscriptEvent } from "../events.ts";
+import type { SessionState, TranscriptEvent } from "../events.ts";
 import type { Exchange } from "../exchange.ts";
-import type { Peer } from "./peer.ts";
+import type { ServerState } from "./peer.ts";
 import { Pairing } from "../pairing.ts";
 
 const MAX_HELD = 200;
@@ -49,7 +49,7 @@ export interface SentIn {
 
 /** Keeps one session up to date, and decides which revision governs each of its events. */
 export class Conversation {
-  readonly session: Session;
+  readonly session: SessionState;
   /** The server's requests that await the client's answer. */
   readonly serverAsked = new Pairing<SentIn>();
   /** The revision that the client named last. */
@@ -60,8 +60,8 @@ export class Conversation {
   #held: TranscriptEvent[] = [];
 
   constructor(
-    readonly peer: Peer,
-    start: Pick<Session, "transport" | "era" | "sawStart"> & Partial<Session>,
+    readonly peer: ServerState,
+    start: Pick<SessionState, "transport" | "era" | "sawStart"> & Partial<SessionState>,
     /** The client's requests that await the server's answer. */
     readonly clientAsked = new Pairing<SentIn>(),
   ) {

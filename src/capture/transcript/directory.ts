@@ -9,7 +9,7 @@ import type { CaptureHeader, FrameOf } from "../frames.ts";
 import { Recent } from "../recent.ts";
 import { claimedVersion, Conversation, isInitialize, revisionIn } from "./conversation.ts";
 import { Logins } from "./logins.ts";
-import { Peer } from "./peer.ts";
+import { ServerState } from "./peer.ts";
 import { hasMcpHeader, isDiscovery, isMcpMessage, looksLikeSseEndpoint } from "./recognise.ts";
 
 /** An HTTP request, read. A GET may be known for MCP only by the stream that answers it. */
@@ -38,7 +38,7 @@ export class Directory {
   /** Messages on HTTP+SSE streams that wait for a POST, by conversation. */
   readonly waiting = new WeakMap<Conversation, () => void>();
   readonly logins: Logins;
-  readonly #peers = new Recent<string, Peer>(MAX_REMEMBERED);
+  readonly #peers = new Recent<string, ServerState>(MAX_REMEMBERED);
   readonly #callers = new Recent<string, Caller>(MAX_REMEMBERED);
   /** By host and then by id, since a redirect may change the scheme or the path. */
   readonly #sessions = new Recent<string, Recent<string, Conversation>>(MAX_HOSTS);
@@ -62,10 +62,10 @@ export class Directory {
     return ++this.#exchanges;
   }
 
-  peer(name: string): Peer {
+  peer(name: string): ServerState {
     return this.#peers.obtain(
       name,
-      () => new Peer(name.split("/", 3)[2] ?? name, this.emit, this.source !== "check"),
+      () => new ServerState(name.split("/", 3)[2] ?? name, this.emit, this.source !== "check"),
     );
   }
 
@@ -173,7 +173,7 @@ export class Directory {
     for (const peer of this.#peers.values()) peer.release();
   }
 
-  #sessionsOf({ host }: Peer): Recent<string, Conversation> {
+  #sessionsOf({ host }: ServerState): Recent<string, Conversation> {
     return this.#sessions.obtain(host, () => new Recent(MAX_REMEMBERED));
   }
 
@@ -183,7 +183,7 @@ export class Directory {
     return this.#callers.obtain(`${frame.url} ${who}`, () => ({ byRevision: new Map() }));
   }
 
-  #modern(peer: Peer, arrival: Arrival): Conversation {
+  #modern(peer: ServerState, arrival: Arrival): Conversation {
     const name = stringAt(arrival.messages[0]?.value, "params", "_meta", META.clientInfo, "name");
     const named = this.#caller(arrival, name);
     named.modern ??= new Conversation(peer, {

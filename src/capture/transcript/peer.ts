@@ -7,7 +7,7 @@ const MAX_HELD = 1000;
  * One server: an endpoint, or a command. A legacy server owes nothing to a modern request, so what
  * it sends before it has shown its era is held back, and judged by the revision that it then shows.
  */
-export class Peer {
+export class ServerState {
   legacy: Revision | undefined;
   modern: Revision | undefined;
   /** It has sent a JSON-RPC message, so it did start, and is no web page at a wrong URL. */

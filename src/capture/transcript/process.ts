@@ -15,7 +15,7 @@ import {
   type SentIn,
 } from "./conversation.ts";
 import type { Directory } from "./directory.ts";
-import type { Peer } from "./peer.ts";
+import type { ServerState } from "./peer.ts";
 import { Pairing, type Asked } from "../pairing.ts";
 
 const MAX_LINES_IN_STEP = 100;
@@ -25,7 +25,7 @@ const AFTERMATH_MS = 250;
 
 /** Follows one server process. */
 export class Process implements Follower {
-  readonly #peer: Peer;
+  readonly #peer: ServerState;
   readonly #sawStart: boolean;
   /** Both eras share one channel, and so one space of ids. */
   readonly #asked = new Pairing<SentIn>();

@@ -1,5 +1,5 @@
 /** How a tool names its app, and what a host declares to be given one. */
-import type { MessageEvent, Session } from "../../capture/events.ts";
+import type { MessageEvent, SessionState } from "../../capture/events.ts";
 import { META } from "../../spec/names.ts";
 import { arrayAt, at, isObject, objectAt, stringAt, type JsonObject } from "../../wire/json.ts";
 import { resultFor } from "../common/features.ts";
@@ -41,7 +41,7 @@ export function appToolsIn(event: MessageEvent): [number, JsonObject][] {
  * other types and other links, so only a resource that a tool links to is held to this extension.
  */
 export class LinkedApps {
-  readonly #bySession = new WeakMap<Session, Map<string, MessageEvent>>();
+  readonly #bySession = new WeakMap<SessionState, Map<string, MessageEvent>>();
 
   hear(event: MessageEvent): void {
     for (const [, tool] of appToolsIn(event)) {

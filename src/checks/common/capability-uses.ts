@@ -1,5 +1,5 @@
 /** The frame for a rule about a server that does something without declaring it. */
-import type { MessageEvent, Session } from "../../capture/events.ts";
+import type { MessageEvent, SessionState } from "../../capture/events.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { formatPath, type JsonPath } from "../../wire/json.ts";
@@ -15,7 +15,7 @@ export interface Use {
 export function eachUse(useIn: (event: MessageEvent) => Use | undefined): Rule["watch"] {
   return (tally) => {
     // A legacy exchange starts with the handshake anyway.
-    const discoveries = new WeakMap<Session, Pick<MessageEvent, "exchange">>();
+    const discoveries = new WeakMap<SessionState, Pick<MessageEvent, "exchange">>();
     return {
       message(event) {
         const { session, exchange } = event;

@@ -2,7 +2,7 @@
  * What a server asks of a client, and the client's answers, alike in both eras: as requests and
  * responses in a legacy session, or as `inputRequests` and `inputResponses` in a modern one.
  */
-import type { MessageEvent, Session } from "../../capture/events.ts";
+import type { MessageEvent, SessionState } from "../../capture/events.ts";
 import { Recent } from "../../capture/recent.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { MessageFilter, Rule } from "../../engine/rule.ts";
@@ -102,7 +102,7 @@ export const mayBearOnReplies: MessageFilter = ({ session, from, answers }) =>
 
 /** Returns a function that gives the client's results, in an event, for asks with this method. */
 export function followReplies(method: string): (event: MessageEvent) => readonly InputReply[] {
-  const rounds = new WeakMap<Session, Recent<string, JsonObject>>();
+  const rounds = new WeakMap<SessionState, Recent<string, JsonObject>>();
   return ({ from, message, answers, session }) => {
     if (session.era === "legacy") {
       const result = answers?.method === method && message.kind === "result" && message.result;

@@ -1,5 +1,5 @@
 /** Links each page of a list to the page whose cursor asked for it. */
-import type { MessageEvent, Session } from "../../capture/events.ts";
+import type { MessageEvent, SessionState } from "../../capture/events.ts";
 import { Recent } from "../../capture/recent.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
@@ -34,7 +34,7 @@ const OPEN_CURSORS = 64;
 export function followPages(): (
   event: MessageEvent,
 ) => [ListPage, ListPage | undefined] | undefined {
-  const sessions = new WeakMap<Session, Recent<string, ListPage>>();
+  const sessions = new WeakMap<SessionState, Recent<string, ListPage>>();
   return (event) => {
     const list = listFor(event.answers?.method);
     const result = list && resultFor(event, list.method);

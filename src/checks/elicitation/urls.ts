@@ -1,5 +1,5 @@
 /** Elicitation, as the server uses it. */
-import type { Session } from "../../capture/events.ts";
+import type { SessionState } from "../../capture/events.ts";
 import { Recent } from "../../capture/recent.ts";
 import { sentFrom } from "../../engine/interests.ts";
 import type { Rule } from "../../engine/rule.ts";
@@ -98,7 +98,7 @@ export const completionId: Rule = {
   atMost: "warn",
   fix: "Send the notification only to the session that got the elicitation, with the same elicitationId.",
   watch(tally) {
-    const given = new WeakMap<Session, Recent<unknown, true>>();
+    const given = new WeakMap<SessionState, Recent<unknown, true>>();
     return {
       message(event) {
         const { session } = event;

@@ -3,11 +3,11 @@ import { createHash } from "node:crypto";
 import { LISTS } from "../../client/lists.ts";
 import { appliesTo } from "../../engine/check.ts";
 import type { ExperimentContext } from "../../engine/experiment.ts";
-import type { Form, Variation } from "../../engine/variation.ts";
+import type { VariationForm, Variation } from "../../engine/variation.ts";
 
 /** One way in which a session departs from the by-hand exchange. */
 export type Choice = { name: string } & (
-  | { kind: "form"; form: Form; variation: Variation }
+  | { kind: "form"; form: VariationForm; variation: Variation }
   /** A further request, ahead of the usual one. */
   | { kind: "request"; method: string }
   /** The requests leave without waiting for each other. */

@@ -1,4 +1,4 @@
-import type { EventOf, Session } from "../../capture/events.ts";
+import type { EventOf, SessionState } from "../../capture/events.ts";
 import type { Session as OurSession } from "../../client/session.ts";
 import { breachOf, type Expectation } from "../../engine/expectations.ts";
 import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
@@ -30,7 +30,7 @@ export const getStreamRule: Rule = {
   transports: ["http"],
   fix: "Answer a GET with `Content-Type: text/event-stream`, or with 405 if you offer no stream.",
   watch(tally) {
-    const opened = new WeakSet<Session>();
+    const opened = new WeakSet<SessionState>();
     const isFirstGet = ({ exchange: { request }, session }: EventOf<"response" | "end">) =>
       request.method === "GET" &&
       session.initialized &&

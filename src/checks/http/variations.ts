@@ -1,7 +1,7 @@
 import { edits, setHeader } from "../../client/draft.ts";
 import { SPELLINGS } from "../../client/spellings.ts";
 import { variation } from "../../engine/try-variation.ts";
-import type { Form } from "../../engine/variation.ts";
+import type { VariationForm } from "../../engine/variation.ts";
 import { MEDIA } from "../../spec/names.ts";
 import { MESSAGES, OTHER_VERBS } from "../../spec/places.ts";
 import { revisionsWith } from "../../spec/revisions.ts";
@@ -14,7 +14,7 @@ import { rfcClauses } from "./rfc-clauses.ts";
 
 const OVER_HTTP = ["http", "sse"] as const;
 
-const headerForm = (name: string, field: string, value: string): Form => ({
+const headerForm = (name: string, field: string, value: string): VariationForm => ({
   name,
   edit: onPost(setHeader(field, value)),
   mark: `${field}: ${value}`,

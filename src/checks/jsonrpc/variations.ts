@@ -1,6 +1,6 @@
 import { memberOf, type Edit } from "../../client/draft.ts";
 import { variation } from "../../engine/try-variation.ts";
-import type { Form } from "../../engine/variation.ts";
+import type { VariationForm } from "../../engine/variation.ts";
 import { ERROR } from "../../spec/names.ts";
 import { MESSAGES, METHODS, REQUESTS, UNUSUAL_IDS, VALUE_KINDS } from "../../spec/places.ts";
 import { LEGACY } from "../../spec/revisions.ts";
@@ -8,7 +8,7 @@ import { isObject, type Json, type JsonObject } from "../../wire/json.ts";
 import { idNotAscii, onLater, onPost, onRequest } from "../common/forms.ts";
 import { jsonrpcClauses } from "./clauses.ts";
 
-const idForm = (name: string, id: (usual: number) => Json): Form => ({
+const idForm = (name: string, id: (usual: number) => Json): VariationForm => ({
   name,
   edit: onRequest((message) => (message.id = id(Number(message.id)))),
 });

@@ -1,5 +1,5 @@
 /** A change to a list is announced, if the client was listening all the while. */
-import type { MessageEvent, Session } from "../../capture/events.ts";
+import type { MessageEvent, SessionState } from "../../capture/events.ts";
 import { listAll } from "../../client/lists.ts";
 import type { RuleTraffic } from "../../engine/experiment.ts";
 import type { Rule } from "../../engine/rule.ts";
@@ -38,7 +38,7 @@ const CLAUSES = {
 
 /** Follows the latest `subscriptions/listen` of each modern session. */
 class Listeners {
-  readonly #acknowledged = new WeakMap<Session, MessageEvent>();
+  readonly #acknowledged = new WeakMap<SessionState, MessageEvent>();
 
   hear(event: MessageEvent): void {
     const { session, message, answers } = event;
@@ -63,7 +63,7 @@ class Listeners {
     return sameUser ? `${capability} ${listen.at}` : undefined;
   }
 
-  #idIn(session: Session): Json | undefined {
+  #idIn(session: SessionState): Json | undefined {
     return at(
       this.#acknowledged.get(session)?.message.value,
       "params",

@@ -1,4 +1,4 @@
-import type { MessageEvent, Session } from "../../capture/events.ts";
+import type { MessageEvent, SessionState } from "../../capture/events.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Tally } from "../../engine/rule.ts";
 
@@ -16,7 +16,7 @@ const MAX_SUSPECTS = 1000;
 
 /** Holds a side to its promise of a notification whenever one of its lists changes. */
 export class Changes {
-  readonly #readings = new WeakMap<Session, Map<string, Reading>>();
+  readonly #readings = new WeakMap<SessionState, Map<string, Reading>>();
   readonly #suspects = new Map<MessageEvent, Breach>();
 
   constructor(private readonly tally: Tally) {}

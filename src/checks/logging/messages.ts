@@ -1,5 +1,5 @@
 /** Log messages: declared, wanted, and free of the client's credentials. */
-import type { MessageEvent, Session } from "../../capture/events.ts";
+import type { MessageEvent, SessionState } from "../../capture/events.ts";
 import { callsOf } from "../../engine/interests.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { META } from "../../spec/names.ts";
@@ -27,7 +27,7 @@ function levelAskedIn(request: Request): Json | undefined {
  * message may belong. On stdio that is every request still open.
  */
 function followLevels(): (event: MessageEvent) => Json[] | undefined {
-  const sessions = new WeakMap<Session, Map<string, Json>>();
+  const sessions = new WeakMap<SessionState, Map<string, Json>>();
   return (event) => {
     const { session, message, answers, during } = event;
     if (session.transport !== "stdio") {
@@ -53,7 +53,7 @@ export const loggingDeclared: Rule = {
   fix: 'Add "logging": {} to the capabilities, or write the log to stderr.',
   watch(tally) {
     // Some servers report a line that they cannot read in a log message, and have no other use for one.
-    const provoked = new WeakSet<Session>();
+    const provoked = new WeakSet<SessionState>();
     const uses = eachUse((event) => {
       if (!isLog(event)) return undefined;
       const atMost = provoked.has(event.session) ? "warn" : undefined;
@@ -83,8 +83,8 @@ export const requestScoped: Rule = {
   fix: `Send notifications/message only while answering a request whose _meta has ${META.logLevel}, and never on a listen stream.`,
   watch(tally) {
     const levelsFor = followLevels();
-    const asked = new WeakSet<Session>();
-    const started = new WeakSet<Session>();
+    const asked = new WeakSet<SessionState>();
+    const started = new WeakSet<SessionState>();
     return {
       message(event) {
         const { session, message } = event;
@@ -120,7 +120,7 @@ export const levelRespected: Rule = {
   fix: "Drop messages that are less severe than the level that the client chose.",
   watch(tally) {
     const levelsFor = followLevels();
-    const settings = new WeakMap<Session, MessageEvent>();
+    const settings = new WeakMap<SessionState, MessageEvent>();
 
     const legacyLevels = (event: MessageEvent): Json[] | undefined => {
       const { session, message, answers } = event;

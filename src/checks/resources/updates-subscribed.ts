@@ -1,4 +1,4 @@
-import type { Session } from "../../capture/events.ts";
+import type { SessionState } from "../../capture/events.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { brief, stringAt } from "../../wire/json.ts";
 import { notificationsDeclared } from "../capabilities/declared.ts";
@@ -16,7 +16,7 @@ export const updatesSubscribed: Rule = {
   explainedBy: [notificationsDeclared.id],
   watch(tally) {
     // An update can name a part of the subscribed resource, so URIs cannot be compared.
-    const subscribers = new WeakSet<Session>();
+    const subscribers = new WeakSet<SessionState>();
     return {
       message(event) {
         const { message, session } = event;

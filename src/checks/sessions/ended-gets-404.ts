@@ -1,4 +1,4 @@
-import type { Session, TranscriptEvent } from "../../capture/events.ts";
+import type { SessionState, TranscriptEvent } from "../../capture/events.ts";
 import { isAboutHttp } from "../../capture/refusals.ts";
 import type { Answer } from "../../client/answer.ts";
 import { setHeader } from "../../client/draft.ts";
@@ -39,7 +39,7 @@ export const endedSessionRule: Rule = {
   transports: ["http"],
   fix: "Answer 404 to a session id that you no longer know: only that tells a client to start again.",
   watch(tally) {
-    const deleted = new WeakMap<Session, TranscriptEvent>();
+    const deleted = new WeakMap<SessionState, TranscriptEvent>();
     return {
       end(event) {
         const { exchange, session } = event;

@@ -1,5 +1,5 @@
 /** The side that asks for a task. */
-import type { MessageEvent, Session, Side } from "../../capture/events.ts";
+import type { MessageEvent, SessionState, Side } from "../../capture/events.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { hasEnded } from "../../spec/tasks.ts";
@@ -159,7 +159,7 @@ export const cursors = (side: Side): Rule => ({
   fix: "Send back nextCursor exactly, and make up no cursor.",
   watch(tally) {
     const given = new ByTask<true>();
-    const listed = new WeakSet<Session>();
+    const listed = new WeakSet<SessionState>();
     return {
       message(event) {
         const { from, message, answers, session } = event;

@@ -1,6 +1,6 @@
 /** What a tool returns. */
 import { isDeepStrictEqual } from "node:util";
-import type { MessageEvent, Session } from "../../capture/events.ts";
+import type { MessageEvent, SessionState } from "../../capture/events.ts";
 import { answersTo } from "../../engine/interests.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
@@ -50,7 +50,7 @@ export const structuredContent: Rule = {
   watch(tally) {
     /** The tools that we know of when a change is announced may no longer be as listed. */
     const outdated = new WeakSet<JsonObject>();
-    const changed = new WeakSet<Session>();
+    const changed = new WeakSet<SessionState>();
     return {
       message(event) {
         const { session } = event;

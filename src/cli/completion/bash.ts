@@ -1,6 +1,6 @@
 import { word } from "../../script/shell/words.ts";
 import { NAME } from "../../version.ts";
-import type { Level, Value } from "./outline.ts";
+import type { CommandLevel, Value } from "./outline.ts";
 
 function offer(value: Value | undefined): string {
   if (value === undefined || value === "text") return ":";
@@ -8,7 +8,7 @@ function offer(value: Value | undefined): string {
   return `_mcp_witness_paths ${value === "file" ? "-f" : "-d"}`;
 }
 
-function branch({ path, subcommands, flags, argument }: Level): string {
+function branch({ path, subcommands, flags, argument }: CommandLevel): string {
   const values = flags.flatMap(({ names, value }) =>
     value ? [`        ${names.join("|")}) ${offer(value)}; return ;;`] : [],
   );
@@ -21,7 +21,7 @@ function branch({ path, subcommands, flags, argument }: Level): string {
   ].join("\n");
 }
 
-export function bashScript(levels: Level[]): string {
+export function bashScript(levels: CommandLevel[]): string {
   const paths = levels.slice(1).map(({ path }) => `/${path.join("/")}`);
   return `# Completion for bash. In ~/.bashrc: eval "$(${NAME} completion bash)"
 _mcp_witness_words() { COMPREPLY=($(compgen -W "$1" -- "$current")); }

@@ -1,5 +1,5 @@
 import { NAME } from "../../version.ts";
-import type { Level, Value } from "./outline.ts";
+import type { CommandLevel, Value } from "./outline.ts";
 
 const quoted = (text: string) => `'${text.replace(/['\\]/g, "\\$&")}'`;
 
@@ -8,7 +8,7 @@ function offer(value: Value): string {
   return { file: "-F", folder: "-f -a '(__fish_complete_directories)'", text: "-f" }[value];
 }
 
-function linesOf({ path, subcommands, flags, argument }: Level): string[] {
+function linesOf({ path, subcommands, flags, argument }: CommandLevel): string[] {
   const start = `complete -c ${NAME} -n '__mcp_witness_at /${path.join("/")}'`;
   return [
     ...subcommands.map(
@@ -22,7 +22,7 @@ function linesOf({ path, subcommands, flags, argument }: Level): string[] {
   ];
 }
 
-export function fishScript(levels: Level[]): string {
+export function fishScript(levels: CommandLevel[]): string {
   const paths = levels.slice(1).map(({ path }) => `/${path.join("/")}`);
   return `# Completion for fish: ${NAME} completion fish > ~/.config/fish/completions/${NAME}.fish
 function __mcp_witness_at

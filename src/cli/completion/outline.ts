@@ -10,7 +10,7 @@ export interface Flag {
   value?: Value;
 }
 
-export interface Level {
+export interface CommandLevel {
   /** The words that lead here, such as `["demo", "serve"]`. */
   path: string[];
   subcommands: { name: string; description: string }[];
@@ -21,13 +21,13 @@ export interface Level {
 /** Words for the placeholders that stand for a known set, such as `<check>`. */
 export type Vocabulary = (option: string, placeholder: string) => readonly string[] | undefined;
 
-export function levelsOf(command: Command, words: Vocabulary, path: string[] = []): Level[] {
+export function levelsOf(command: Command, words: Vocabulary, path: string[] = []): CommandLevel[] {
   const help = command.createHelp();
   const children = help
     .visibleCommands(command)
     .filter((child) => command.commands.includes(child));
   const [argument] = command.registeredArguments;
-  const level: Level = {
+  const level: CommandLevel = {
     path,
     subcommands: children.map((child) => ({
       name: child.name(),

@@ -1,6 +1,6 @@
 import { word } from "../../script/shell/words.ts";
 import { NAME } from "../../version.ts";
-import type { Level, Value } from "./outline.ts";
+import type { CommandLevel, Value } from "./outline.ts";
 
 const functionOf = (path: string[]) => ["_mcp_witness", ...path].join("_").replaceAll("-", "_");
 
@@ -9,7 +9,7 @@ function action(value: Value): string {
   return { file: "_files", folder: "_files -/", text: " " }[value];
 }
 
-function definition({ path, subcommands, flags, argument }: Level): string {
+function definition({ path, subcommands, flags, argument }: CommandLevel): string {
   const specs = flags.flatMap(({ names, description, value }) =>
     names.map((name) => {
       const joined = value && (name.startsWith("--") ? "=" : "+");
@@ -37,7 +37,7 @@ function definition({ path, subcommands, flags, argument }: Level): string {
   return `${functionOf(path)}() {\n  ${[locals, ...body].join("\n  ")}\n}`;
 }
 
-export function zshScript(levels: Level[]): string {
+export function zshScript(levels: CommandLevel[]): string {
   return `#compdef ${NAME}
 # Completion for zsh. In ~/.zshrc, after compinit: eval "$(${NAME} completion zsh)"
 ${levels.map(definition).join("\n")}

@@ -13,7 +13,7 @@ import { TwoEndpointWire } from "../wires/two-endpoints.ts";
 import type { Via } from "./events.ts";
 import { ACKNOWLEDGED, openQuietStream } from "./quiet-stream.ts";
 
-export interface Loss {
+export interface Interruption {
   reason: string;
   /** Only the connection failed, so the session may still be there. */
   keepSession: boolean;
@@ -32,7 +32,7 @@ export class Subscription extends Changing {
   readonly due = new Map<string, Via>();
   /** The resources for which no notification will come. */
   readonly unannounced = new Set<string>();
-  loss: Loss | undefined;
+  loss: Interruption | undefined;
   /** The server has shown that the stream is open. */
   confirmed = false;
   #stream: Answer | undefined;

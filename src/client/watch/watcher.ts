@@ -10,7 +10,7 @@ import { reach, waitAfter, type Pacing, type Reached, type ReachOptions } from "
 import type { Session } from "../session.ts";
 import type { Target } from "../target.ts";
 import type { Via, WatchCounts, WatchEvent } from "./events.ts";
-import { Subscription, type Loss } from "./subscription.ts";
+import { Subscription, type Interruption } from "./subscription.ts";
 
 export interface WatcherOptions extends ReachOptions, Pacing {
   /** The URIs to follow. */
@@ -105,7 +105,7 @@ export class Watcher {
     return this.counts;
   }
 
-  async #stretch(): Promise<Loss> {
+  async #stretch(): Promise<Interruption> {
     this.#connectedAt = undefined;
     const sameSession = this.#reached?.session.id !== undefined;
     const reached =
@@ -149,7 +149,7 @@ export class Watcher {
     }
   }
 
-  async #follow(session: Session, subscription: Subscription): Promise<Loss> {
+  async #follow(session: Session, subscription: Subscription): Promise<Interruption> {
     const { pollMs = POLL_MS } = this.options;
     let polledAt = performance.now();
     while (!subscription.loss) {

@@ -14,7 +14,7 @@ import {
   canonical,
   SET_KEYWORDS,
   type Effect,
-  type Found,
+  type KeywordChange,
   type SchemaDifference,
 } from "./difference.ts";
 import {
@@ -37,7 +37,7 @@ const BY_DIALECT =
 
 type Schema = Json | undefined;
 
-const placed = (path: string, found: Found[]) =>
+const placed = (path: string, found: KeywordChange[]) =>
   found.map(([effect, text]) => ({ path, effect, text }));
 const lacks = (differences: SchemaDifference[], effect: Effect) =>
   differences.every((one) => one.effect !== effect && one.effect !== "other");
@@ -46,7 +46,7 @@ const lacks = (differences: SchemaDifference[], effect: Effect) =>
 const identityOf = (schema: Schema) =>
   isObject(schema) && constraintsOf(schema).join() === "$ref" ? schema.$ref : schema;
 
-function annotations(a: JsonObject, b: JsonObject): Found[] {
+function annotations(a: JsonObject, b: JsonObject): KeywordChange[] {
   return ANNOTATIONS.filter((name) => canonical(a[name]) !== canonical(b[name])).map((name) => [
     "none",
     name === "description" || name === "title"
@@ -127,7 +127,7 @@ class Comparison {
         (others === false || constraintsOf(plainForm(others, this.before)).length === 0);
       if (isNew && unconstrained)
         return placed(here, [is ? ["narrows", "is new, and required"] : ["adds", "is new"]]);
-      const presence: Found[] =
+      const presence: KeywordChange[] =
         was === is
           ? []
           : [is ? ["narrows", "is now required"] : ["widens", "is no longer required"]];
@@ -143,7 +143,7 @@ class Comparison {
         ...found,
         ...this.compare(a.additionalProperties, b.additionalProperties, `${path}.*`),
       ];
-    const change: Found = closed
+    const change: KeywordChange = closed
       ? ["narrows", "now refuses other members"]
       : ["adds", "now allows other members"];
     return [...found, ...placed(path, [change])];
@@ -179,8 +179,8 @@ class Comparison {
       return [...pair(row, column), ...harmless];
     const text = (schema: JsonObject | undefined) => brief(schema?.const ?? schema);
     const found = [
-      ...lost.map((index): Found => ["narrows", `no longer allows ${text(before[index])}`]),
-      ...gained.map((index): Found => ["widens", `now also allows ${text(after[index])}`]),
+      ...lost.map((index): KeywordChange => ["narrows", `no longer allows ${text(before[index])}`]),
+      ...gained.map((index): KeywordChange => ["widens", `now also allows ${text(after[index])}`]),
     ];
     return [...placed(path, found), ...harmless];
   }
@@ -207,7 +207,7 @@ class Comparison {
   }
 }
 
-function dialects(a: JsonObject, b: JsonObject): Found[] {
+function dialects(a: JsonObject, b: JsonObject): KeywordChange[] {
   const [before, after] = [a, b].map(({ $schema }) =>
     typeof $schema === "string" ? (dialectNamed($schema) ?? $schema) : "2020-12",
   );
@@ -223,7 +223,7 @@ const hasUnfollowedReference = (text: string) =>
 export function compareSchemas(a: JsonObject, b: JsonObject): SchemaDifference[] {
   const [before, after] = [canonical(a), canonical(b)];
   if (before === after) return [];
-  const doubt: Found[] = [before, after].some(hasUnfollowedReference)
+  const doubt: KeywordChange[] = [before, after].some(hasUnfollowedReference)
     ? [["other", "changed, and has a reference that we do not follow"]]
     : [];
   const found = [

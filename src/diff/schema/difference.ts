@@ -14,7 +14,7 @@ export interface SchemaDifference {
   text: string;
 }
 
-export type Found = [effect: Effect, text: string];
+export type KeywordChange = [effect: Effect, text: string];
 
 /** The keywords whose lists have no order. */
 export const SET_KEYWORDS = ["enum", "required", "type", "allOf", "anyOf", "oneOf"];

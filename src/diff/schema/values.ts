@@ -1,6 +1,6 @@
 /** Compares the keywords that hold no subschema: types, enums, bounds and patterns. */
 import { brief, isObject, type Json, type JsonObject } from "../../wire/json.ts";
-import { canonical, type Found } from "./difference.ts";
+import { canonical, type KeywordChange } from "./difference.ts";
 
 const LOWER = ["minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"];
 const UPPER = ["maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties"];
@@ -39,7 +39,7 @@ function losesType(from: JsonObject, to: JsonObject): boolean {
   return possible.some((type) => !declaredTypes(to).includes(type));
 }
 
-function types(a: JsonObject, b: JsonObject): Found[] {
+function types(a: JsonObject, b: JsonObject): KeywordChange[] {
   const [narrows, widens] = [losesType(a, b), losesType(b, a)];
   if (!narrows && !widens) return [];
   const name = ({ type = "any" }: JsonObject) =>
@@ -61,19 +61,19 @@ function listOf(values: Json[]): string {
   );
 }
 
-function values(a: JsonObject, b: JsonObject): Found[] {
+function values(a: JsonObject, b: JsonObject): KeywordChange[] {
   const [before, after] = [valuesOf(a), valuesOf(b)];
   if (!before) return after ? [["narrows", `now allows only ${listOf([...after.values()])}`]] : [];
   if (!after) return [["widens", "is no longer limited to a list of values"]];
   const lost = [...before].filter(([key]) => !after.has(key)).map(([, value]) => value);
   const gained = [...after].filter(([key]) => !before.has(key)).map(([, value]) => value);
-  const found: Found[] = [];
+  const found: KeywordChange[] = [];
   if (lost.length > 0) found.push(["narrows", `no longer allows ${listOf(lost)}`]);
   if (gained.length > 0) found.push(["widens", `now also allows ${listOf(gained)}`]);
   return found;
 }
 
-function keyword(name: string, before: Json | undefined, after: Json | undefined): Found[] {
+function keyword(name: string, before: Json | undefined, after: Json | undefined): KeywordChange[] {
   const idle = (value: Json | undefined) =>
     value === undefined || value === false || (value === 0 && /^min[A-Z]/.test(name));
   if (canonical(before) === canonical(after) || (idle(before) && idle(after))) return [];
@@ -85,7 +85,7 @@ function keyword(name: string, before: Json | undefined, after: Json | undefined
   return [[after > before === LOWER.includes(name) ? "narrows" : "widens", text]];
 }
 
-export function compareValues(a: JsonObject, b: JsonObject): Found[] {
+export function compareValues(a: JsonObject, b: JsonObject): KeywordChange[] {
   return [
     ...types(a, b),
     ...values(a, b),

@@ -1,8 +1,8 @@
-import type { Session } from "../../capture/events.ts";
+import type { SessionState } from "../../capture/events.ts";
 import { header } from "../../wire/headers.ts";
 
 /** Whether a browser kept the session id from the page, because CORS does not expose it. */
-export function hiddenByCors({ opening: [handshake] }: Session): boolean {
+export function hiddenByCors({ opening: [handshake] }: SessionState): boolean {
   if (handshake?.transport !== "http" || !handshake.response) return false;
   const { url, headers } = handshake.request;
   const origin = header(headers, "origin");

@@ -1,4 +1,4 @@
-import type { Declared, Session, TranscriptEvent } from "../../capture/events.ts";
+import type { Declared, SessionState, TranscriptEvent } from "../../capture/events.ts";
 import { stringAt } from "../../wire/json.ts";
 import { counted } from "./findings/finder.ts";
 import type { Peer } from "../../results/run.ts";
@@ -12,8 +12,8 @@ const HABITS_FROM = 10_000;
 class Participants {
   readonly #revisions = new Set<string>();
   readonly #names = new Set<string>();
-  #latest: Session | undefined;
-  #first: { declared: Declared; session: Session } | undefined;
+  #latest: SessionState | undefined;
+  #first: { declared: Declared; session: SessionState } | undefined;
 
   constructor(
     private readonly side: "client" | "server",
@@ -68,7 +68,7 @@ export class CaptureParticipants {
   #assumed = 0;
   #midway = 0;
   #bodiless = 0;
-  readonly #seen = new WeakSet<Session>();
+  readonly #seen = new WeakSet<SessionState>();
 
   push(event: TranscriptEvent): void {
     if (this.messages < HABITS_FROM) this.#habits.saw(event);

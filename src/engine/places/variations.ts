@@ -4,7 +4,7 @@ import { METHODS, type RequestPlace } from "../../spec/places.ts";
 import { appliesTo } from "../check.ts";
 import type { ExperimentContext } from "../experiment.ts";
 import { isChosen } from "../runner/selection.ts";
-import type { Form, Variation } from "../variation.ts";
+import type { VariationForm, Variation } from "../variation.ts";
 import { atOnce, sendAt } from "./each-place.ts";
 import { requestAt, servedAsAsked } from "./requests.ts";
 
@@ -16,7 +16,10 @@ export interface MethodsVaried {
 }
 
 /** The forms that a server must accept on any method. */
-export function formsForAnyMethod(context: ExperimentContext, variation: Variation): Form[] {
+export function formsForAnyMethod(
+  context: ExperimentContext,
+  variation: Variation,
+): VariationForm[] {
   const { revision, transport, era, options } = context;
   const suits =
     appliesTo(variation, revision, transport) &&
@@ -27,8 +30,8 @@ export function formsForAnyMethod(context: ExperimentContext, variation: Variati
 }
 
 /** One request has the first form of each variation. The other has later forms, which `turn` picks. */
-function combinations(context: ExperimentContext, turn: number): Form[][] {
-  const [first, second]: [Form[], Form[]] = [[], []];
+function combinations(context: ExperimentContext, turn: number): VariationForm[][] {
+  const [first, second]: [VariationForm[], VariationForm[]] = [[], []];
   for (const variation of context.variations) {
     const forms = formsForAnyMethod(context, variation);
     if (!variation.apart) first.push(...forms.splice(0, 1));

@@ -5,14 +5,14 @@ import { messageOf } from "../../errors.ts";
 import { sessionFor, type Activity, type ExperimentContext } from "../experiment.ts";
 import { inconclusive, EndAttempt, type Outcome } from "../outcome.ts";
 import { unlessInconclusive } from "./combine-attempts.ts";
-import { lossIn, tracking, type Loss, type Sent } from "./losses.ts";
+import { lossIn, tracking, type LostAnswer, type Sent } from "./losses.ts";
 import type { RevisionRun } from "./revision-run.ts";
 
 export interface Attempt {
   outcome: Outcome;
   /** No other experiment ran beside it. */
   alone: boolean;
-  loss?: Loss;
+  loss?: LostAnswer;
 }
 
 export const isBroken = ({ outcome }: Attempt) => outcome.kind === "broken";

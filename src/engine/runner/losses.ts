@@ -4,7 +4,7 @@ import { Answer } from "../../client/answer.ts";
 import type { HttpCall } from "../../client/http-call.ts";
 
 /** A connection that was reset or cut, or an answer that did not come in time. */
-export type Loss = "cut" | "slow";
+export type LostAnswer = "cut" | "slow";
 
 export type Sent = Answer | HttpCall;
 
@@ -21,7 +21,7 @@ export function tracking<T>(sent: Sent[], work: () => Promise<T>): Promise<T> {
 }
 
 /** `deciding` is the answer on which the attempt's outcome rests. */
-export function lossIn(sent: readonly Sent[], deciding?: Answer): Loss | undefined {
+export function lossIn(sent: readonly Sent[], deciding?: Answer): LostAnswer | undefined {
   const answers = sent.filter((one) => one instanceof Answer);
   const read = new Set<Sent | undefined>(answers.map(({ call }) => call));
   const calls = sent.filter((one) => !(one instanceof Answer) && !read.has(one)) as HttpCall[];

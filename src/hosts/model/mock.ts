@@ -11,7 +11,7 @@ export type ModelPlan = (
   made: readonly ModelCall[],
 ) => Omit<ModelCall, "id"> | undefined | Promise<Omit<ModelCall, "id"> | undefined>;
 
-export interface Conversation {
+export interface ModelLog {
   /** The first request that listed tools, as it was sent and as we read it. */
   first?: { body: Json; request: ModelRequest };
   calls: ModelCall[];
@@ -23,12 +23,12 @@ export interface Conversation {
 
 export interface MockModel {
   url: string;
-  conversation: Conversation;
+  conversation: ModelLog;
   close(): Promise<void>;
 }
 
 export async function startModel(api: ModelApi, plan: ModelPlan): Promise<MockModel> {
-  const conversation: Conversation = { calls: [], results: new Map(), ended: false };
+  const conversation: ModelLog = { calls: [], results: new Map(), ended: false };
   const { calls, results } = conversation;
 
   async function turn(body: Json): Promise<ModelCall | undefined> {

@@ -5,7 +5,7 @@ import { prefixOf } from "../../host-profiles/profile.ts";
 import { profileNamed } from "../../host-profiles/profiles.ts";
 import { SCHEMA_COPY } from "../../engine/probe/offer.ts";
 import { fullName, type ModelCall, type ModelRequest, type SentTool } from "../model/api.ts";
-import { startModel, type Conversation, type ModelPlan } from "../model/mock.ts";
+import { startModel, type ModelLog, type ModelPlan } from "../model/mock.ts";
 import { at, type JsonObject } from "../../wire/json.ts";
 import { runInEmptyHome } from "./home.ts";
 import type { InstalledHost } from "./installed.ts";
@@ -13,7 +13,7 @@ import { plainName } from "./match.ts";
 import { SETUPS } from "./setups.ts";
 
 export interface RunningHost extends RunningClient {
-  conversation: Conversation;
+  conversation: ModelLog;
 }
 
 /** `name` is the server's name in the host's config. */

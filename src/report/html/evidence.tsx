@@ -1,7 +1,7 @@
 /** The exchange behind a result: its sequence, and its bytes beside those of the control. */
 import type { Exchange } from "../../capture/exchange.ts";
 import type { Evidence } from "../../results/result.ts";
-import { captionsOf, clipped, excerptOf, isMarked, type Line } from "../excerpt.ts";
+import { captionsOf, clipped, excerptOf, isMarked, type ExcerptLine } from "../excerpt.ts";
 import { durationText } from "../outline.ts";
 import { printable } from "../../printable.ts";
 
@@ -9,7 +9,7 @@ const LINE_LIMIT = 3000;
 const MOST_LINES = 60;
 const MOST_STEPS = 10;
 
-function Bytes({ lines }: { lines: Line[] }) {
+function Bytes({ lines }: { lines: ExcerptLine[] }) {
   const shown = lines.filter((line, index) => index < MOST_LINES || isMarked(line));
   return (
     <pre tabindex={0}>
@@ -32,7 +32,7 @@ function Arrow(props: {
   way: "sent" | "received";
   text: string;
   deciding: boolean;
-  lines: Line[];
+  lines: ExcerptLine[];
 }) {
   const marks = props.lines.flatMap(({ spans }) => spans.filter(({ marked }) => marked));
   return (

@@ -7,7 +7,7 @@ import { dayOf, groupBy, peerName, targetText } from "../outline.ts";
 import type { Role, Subject } from "./format.ts";
 
 /** What one run says about one program. */
-export interface Sighting {
+export interface ProgramRun {
   role: Role;
   name: string;
   peer: Peer | undefined;
@@ -19,11 +19,11 @@ export interface Sighting {
 
 export interface Column {
   subject: Subject;
-  sightings: Sighting[];
+  sightings: ProgramRun[];
 }
 
-function sightingsIn(report: Report): Sighting[] {
-  const sighting = (role: Role, run: Run, results: Result[], name?: string): Sighting => ({
+function sightingsIn(report: Report): ProgramRun[] {
+  const sighting = (role: Role, run: Run, results: Result[], name?: string): ProgramRun => ({
     role,
     name: name ?? (peerName(run[role]) || (targetText(run.target) ?? `an unnamed ${role}`)),
     peer: run[role],
@@ -46,7 +46,7 @@ function sightingsIn(report: Report): Sighting[] {
 }
 
 /** Two servers can bear one name, so the target tells them apart. A port or a file does not. */
-function identityOf({ role, name, peer, run }: Sighting): string {
+function identityOf({ role, name, peer, run }: ProgramRun): string {
   const target = role === "server" && run.target?.kind !== "file" && targetText(run.target);
   const place = target && target.replace(/(\/\/(?:localhost|127\.0\.0\.1)):\d+/, "$1");
   return JSON.stringify([
@@ -68,7 +68,7 @@ function keyOf(index: number): string {
 /** Clients first, and those that share an SDK side by side. */
 export function columnsOf(reports: readonly Report[]): Column[] {
   const same = [...groupBy(reports.flatMap(sightingsIn), identityOf).values()];
-  const sdkOf = (sightings: Sighting[]) => sightings.find(({ peer }) => peer?.sdk)?.peer?.sdk;
+  const sdkOf = (sightings: ProgramRun[]) => sightings.find(({ peer }) => peer?.sdk)?.peer?.sdk;
   const ordered = (["client", "server"] as const).flatMap((role) => {
     const own = same.filter(([first]) => first?.role === role);
     return [...groupBy(own, (sightings) => sdkOf(sightings) ?? sightings).values()].flat();

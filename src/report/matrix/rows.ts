@@ -1,5 +1,5 @@
 import { groupBy, isFault, worstFirst } from "../outline.ts";
-import type { Column, Sighting } from "./columns.ts";
+import type { Column, ProgramRun } from "./columns.ts";
 import type { Cell, Role, Row } from "./format.ts";
 
 /** A check, or one feature that `probe` observed for it. */
@@ -9,7 +9,7 @@ interface Question {
   feature?: string;
 }
 
-function answerIn({ results, observations }: Sighting, { check, feature }: Question) {
+function answerIn({ results, observations }: ProgramRun, { check, feature }: Question) {
   const seen = observations.find((other) => other.check === check && other.feature === feature);
   if (seen) return { value: seen.observed, declared: seen.declared };
   // A feature may be the opposite of its check ("polls"), so a bare result cannot stand in for it.
@@ -49,7 +49,7 @@ export function cellOf({ subject, sightings }: Column, question: Question): Cell
   };
 }
 
-function questionsOf(sightings: readonly Sighting[]): Question[] {
+function questionsOf(sightings: readonly ProgramRun[]): Question[] {
   const observed = sightings.flatMap(({ observations }) =>
     observations.map(({ check, feature }) => ({ check, feature, label: feature })),
   );

@@ -1,7 +1,7 @@
 /** One result in the terminal: what happened, the bytes, the clause, the fix and the repro. */
 import type { Evidence, Result } from "../../results/result.ts";
 import { ENTRY_LABEL, exchangesText, sdkText } from "../details.ts";
-import { clipped, decidingLines, excerptOf, isMarked, type Line } from "../excerpt.ts";
+import { clipped, decidingLines, excerptOf, isMarked, type ExcerptLine } from "../excerpt.ts";
 import {
   attemptsText,
   clauseText,
@@ -20,7 +20,7 @@ const EMBEDDED_REPRO_LINES = 60;
 const SHORT_REPRO_LINES = 4;
 
 /** Cuts a line into rows, each with the carets that stand under its marked part. */
-function markedRows(page: Page, line: Line): string[] {
+function markedRows(page: Page, line: ExcerptLine): string[] {
   const { bold, red, dim } = page.colors;
   const rows: string[] = [];
   let [text, carets] = ["", ""];
@@ -41,8 +41,9 @@ function markedRows(page: Page, line: Line): string[] {
   return line.part === "remark" ? rows.map((row) => dim(row)) : rows;
 }
 
-function writeSide(page: Page, label: string, lines: Line[], verbose: boolean): void {
-  const rowsEach = (line: Line) => (verbose ? 30 : isMarked(line) || label === "got" ? 2 : 1);
+function writeSide(page: Page, label: string, lines: ExcerptLine[], verbose: boolean): void {
+  const rowsEach = (line: ExcerptLine) =>
+    verbose ? 30 : isMarked(line) || label === "got" ? 2 : 1;
   const rows = lines
     .slice(0, 200)
     .flatMap((line) => markedRows(page, clipped(line, ROOM * rowsEach(line) - 3)));

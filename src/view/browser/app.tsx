@@ -2,7 +2,7 @@ import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { printable } from "../../printable.ts";
 import { plural, SIGNS } from "../../report/words.ts";
 import { matcher, type Filter } from "../filter.ts";
-import { hasFailed, type Entry, type Overview } from "../model.ts";
+import { hasFailed, type TimelineEntry, type Overview } from "../model.ts";
 import { Detail } from "./detail.tsx";
 import { Filters } from "./filters.tsx";
 import { Lanes } from "./lanes.tsx";
@@ -15,7 +15,7 @@ const CONNECTIONS = {
   ended: "The recording has ended",
   lost: "The recorder cannot be reached",
 };
-export type Connection = keyof typeof CONNECTIONS;
+export type LiveState = keyof typeof CONNECTIONS;
 
 const MOVES: Record<string, number> = {
   ArrowDown: 1,
@@ -34,9 +34,9 @@ function switchTheme(): void {
 }
 
 interface AppProps {
-  entries: Entry[];
+  entries: TimelineEntry[];
   overview: Overview;
-  connection: Connection;
+  connection: LiveState;
 }
 
 export function App({ entries, overview, connection }: AppProps) {
@@ -69,7 +69,7 @@ export function App({ entries, overview, connection }: AppProps) {
     setSummary(false);
     choose(undefined);
   };
-  const close = (entry: Entry | undefined) => {
+  const close = (entry: TimelineEntry | undefined) => {
     if (entry === pinned) pin(undefined);
     if (entry === chosen) choose(undefined);
   };

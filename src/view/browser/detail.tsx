@@ -8,8 +8,8 @@ import {
   nameOf,
   standingOfEntry,
   wireText,
-  type Entry,
-  type Line,
+  type TimelineEntry,
+  type MessageLine,
   type Overview,
 } from "../model.ts";
 import { LongText, Tree } from "./tree.tsx";
@@ -89,8 +89,12 @@ function Findings({
 }
 
 /** Its messages, or else its bodies: a login step and a web page hold no JSON-RPC. */
-function linesOf({ lines, sent, received, at, ms = 0 }: Entry): Line[] {
-  const body = (from: Line["from"], text: string | undefined, when: number): Line[] =>
+function linesOf({ lines, sent, received, at, ms = 0 }: TimelineEntry): MessageLine[] {
+  const body = (
+    from: MessageLine["from"],
+    text: string | undefined,
+    when: number,
+  ): MessageLine[] =>
     text && !lines.some((line) => line.from === from)
       ? [{ from, at: when, label: "body", text }]
       : [];
@@ -120,7 +124,7 @@ function Messages({ entry, other, overview }: Pick<DetailProps, "entry" | "other
   );
 }
 
-function RawBytes({ entry }: { entry: Entry }) {
+function RawBytes({ entry }: { entry: TimelineEntry }) {
   const sides = { Sent: wireText(entry.sent), Received: wireText(entry.received) };
   return (
     <>
@@ -141,9 +145,9 @@ function RawBytes({ entry }: { entry: Entry }) {
 }
 
 interface DetailProps {
-  entry: Entry;
+  entry: TimelineEntry;
   /** The exchange beside it. */
-  other: Entry | undefined;
+  other: TimelineEntry | undefined;
   overview: Overview;
   bytes: boolean;
   pinned: boolean;

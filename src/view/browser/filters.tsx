@@ -1,7 +1,7 @@
 import { useMemo } from "preact/hooks";
 import { printable } from "../../printable.ts";
 import type { Filter } from "../filter.ts";
-import { STATUSES, toolOf, type Entry } from "../model.ts";
+import { STATUSES, toolOf, type TimelineEntry } from "../model.ts";
 
 const MOST_CHOICES = 500;
 const ALL = {
@@ -12,12 +12,12 @@ const ALL = {
 };
 
 export interface FilterProps {
-  entries: readonly Entry[];
+  entries: readonly TimelineEntry[];
   filter: Filter;
   onFilter: (filter: Filter) => void;
 }
 
-function choicesIn(entries: readonly Entry[]): Record<keyof typeof ALL, string[]> {
+function choicesIn(entries: readonly TimelineEntry[]): Record<keyof typeof ALL, string[]> {
   const distinct = (values: (string | undefined)[]) =>
     [...new Set(values)]
       .filter((value) => value !== undefined)

@@ -1,7 +1,7 @@
 /** The whole capture at a glance: a lane for each session, with its exchanges placed in time. */
 import { useMemo } from "preact/hooks";
 import { durationText, groupBy } from "../../report/words.ts";
-import { hasFailed, type Entry } from "../model.ts";
+import { hasFailed, type TimelineEntry } from "../model.ts";
 
 export interface TimeSpan {
   from: number;
@@ -12,12 +12,12 @@ const SLOTS = 160;
 const MOST_LANES = 5;
 
 /** In each slot of time, the first exchange that failed, or else the first. */
-function lanesOf(entries: readonly Entry[], { from, length }: TimeSpan) {
+function lanesOf(entries: readonly TimelineEntry[], { from, length }: TimeSpan) {
   const sessions = groupBy(entries, ({ session }) => `session ${session}`);
   const lanes =
     sessions.size > MOST_LANES ? [[`${sessions.size} sessions`, entries] as const] : [...sessions];
   return lanes.map(([name, own]) => {
-    const slots = new Map<number, Entry>();
+    const slots = new Map<number, TimelineEntry>();
     for (const entry of own) {
       const slot = Math.min(SLOTS - 1, Math.floor(((entry.at - from) / length) * SLOTS));
       const known = slots.get(slot);
@@ -28,16 +28,16 @@ function lanesOf(entries: readonly Entry[], { from, length }: TimeSpan) {
 }
 
 interface LanesProps {
-  entries: readonly Entry[];
+  entries: readonly TimelineEntry[];
   span: TimeSpan;
   onChoose: (key: number | undefined) => void;
 }
 
 export function Lanes({ entries, span, onChoose }: LanesProps) {
   const lanes = useMemo(() => lanesOf(entries, span), [entries, span]);
-  const chooseNearest = (slots: [number, Entry][], lane: Element, x: number) => {
+  const chooseNearest = (slots: [number, TimelineEntry][], lane: Element, x: number) => {
     const { left, width } = lane.getBoundingClientRect();
-    const distance = ([slot]: [number, Entry]) =>
+    const distance = ([slot]: [number, TimelineEntry]) =>
       Math.abs(slot + 0.5 - ((x - left) / width) * SLOTS);
     onChoose(slots.toSorted((a, b) => distance(a) - distance(b))[0]?.[1].key);
   };

@@ -1,12 +1,12 @@
 /** Starts the page, from the data in it or from a live recording. */
 import { render } from "preact";
-import { unpack, type Entry, type Overview, type Update } from "../model.ts";
-import { App, type Connection } from "./app.tsx";
+import { unpack, type TimelineEntry, type Overview, type Update } from "../model.ts";
+import { App, type LiveState } from "./app.tsx";
 
-let entries: Entry[] = [];
+let entries: TimelineEntry[] = [];
 let overview: Overview | undefined;
 
-function show(connection: Connection): void {
+function show(connection: LiveState): void {
   const root = document.getElementById("app");
   if (root && overview) render(<App {...{ entries, overview, connection }} />, root);
 }

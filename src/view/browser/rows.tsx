@@ -3,14 +3,14 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { printable } from "../../printable.ts";
 import { durationText, SIGNS } from "../../report/words.ts";
 import type { Filter } from "../filter.ts";
-import { nameOf, standingOfEntry, type Entry } from "../model.ts";
+import { nameOf, standingOfEntry, type TimelineEntry } from "../model.ts";
 import type { TimeSpan } from "./lanes.tsx";
 
 const ROW_PX = 44;
 const SPARE_ROWS = 8;
 
 interface RowProps {
-  entry: Entry;
+  entry: TimelineEntry;
   index: number;
   count: number;
   selected: boolean;
@@ -69,8 +69,8 @@ function Row({ entry, index, count, selected, unmarked, span, onChoose }: RowPro
 }
 
 interface RowsProps extends Pick<RowProps, "span" | "unmarked" | "onChoose"> {
-  entries: readonly Entry[];
-  chosen: Entry | undefined;
+  entries: readonly TimelineEntry[];
+  chosen: TimelineEntry | undefined;
   filter: Filter;
   /** Keeps the newest row in view, until the user scrolls away or chooses one. */
   follows: boolean;

@@ -1,4 +1,4 @@
-import type { Session, TranscriptEvent } from "../../../capture/events.ts";
+import type { SessionState, TranscriptEvent } from "../../../capture/events.ts";
 import type { Exchange } from "../../../capture/exchange.ts";
 import { Recent } from "../../../capture/recent.ts";
 import { sentFrom } from "../../../engine/interests.ts";
@@ -26,7 +26,7 @@ export const uniqueIds: Rule = {
   fix: "Take ids from a counter that lasts as long as the session.",
   watch(tally) {
     const used = new SeenIds(true);
-    const latest: { session: Session; id: Json; exchange: Exchange }[] = [];
+    const latest: { session: SessionState; id: Json; exchange: Exchange }[] = [];
     let count = 0;
     return {
       only: sentFrom("client", "request"),

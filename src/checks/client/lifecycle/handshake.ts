@@ -1,4 +1,4 @@
-import type { MessageEvent, Session } from "../../../capture/events.ts";
+import type { MessageEvent, SessionState } from "../../../capture/events.ts";
 import { callsOf, sentFrom } from "../../../engine/interests.ts";
 import type { Rule } from "../../../engine/rule.ts";
 import { at, brief, isObject } from "../../../wire/json.ts";
@@ -15,7 +15,7 @@ export const initializeFirst: Rule = {
   clause: lifecycleClauses.initializeFirst,
   fix: "Send initialize before anything else, or put the 2026-07-28 fields in each request's _meta.",
   watch(tally) {
-    const opened = new WeakSet<Session>();
+    const opened = new WeakSet<SessionState>();
     return {
       only: sentFrom("client"),
       message(event) {
@@ -99,7 +99,7 @@ export const waitsForInitialize: Rule = {
   explainedBy: [initializeAlone.id],
   fix: "Hold every request but ping until the server has answered initialize.",
   watch(tally) {
-    const waiting = new WeakSet<Session>();
+    const waiting = new WeakSet<SessionState>();
     // A HAR file does not say exactly when a body arrived.
     if (tally.capture.blind.includes("timing")) return {};
     return {
@@ -136,11 +136,11 @@ export const initializedSent: Rule = {
   fix: "Send notifications/initialized once initialize is answered, before any other request.",
   watch(tally) {
     /** The first request of each session that came too soon, until we know what follows it. */
-    const early = new Map<Session, { event: MessageEvent; answered: boolean }>();
-    const settled = new WeakSet<Session>();
+    const early = new Map<SessionState, { event: MessageEvent; answered: boolean }>();
+    const settled = new WeakSet<SessionState>();
     let everSent = false;
 
-    const settle = (session: Session, sentLate: boolean) => {
+    const settle = (session: SessionState, sentLate: boolean) => {
       const event = early.get(session)?.event;
       early.delete(session);
       settled.add(session);
@@ -198,7 +198,7 @@ export const initializeNotCancelled: Rule = {
   clause: cancellationClauses.notInitialize,
   fix: "To give up on a handshake, close the connection and send no cancellation.",
   watch(tally) {
-    const handshakes = new WeakMap<Session, string>();
+    const handshakes = new WeakMap<SessionState, string>();
     return {
       only: sentFrom("client"),
       message(event) {

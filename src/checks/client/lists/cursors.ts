@@ -1,5 +1,5 @@
 /** How a client treats cursors. */
-import type { MessageEvent, Session } from "../../../capture/events.ts";
+import type { MessageEvent, SessionState } from "../../../capture/events.ts";
 import { Recent } from "../../../capture/recent.ts";
 import type { Breach } from "../../../engine/check.ts";
 import type { Rule } from "../../../engine/rule.ts";
@@ -33,7 +33,7 @@ export const cursorOpaque: Rule = {
   covers: [paginationClauses.sessionBound],
   fix: "Send only a nextCursor from this session, unchanged, and no cursor for the first page.",
   watch(tally) {
-    const own = new WeakMap<Session, Recent<string, true>>();
+    const own = new WeakMap<SessionState, Recent<string, true>>();
     const anyones = new Recent<string, true>(CURSORS_KEPT);
     const whole = tally.capture.source !== "har" && tally.capture.source !== "text";
     return {
@@ -96,7 +96,7 @@ export const cursorFollowed: Rule = {
   fix: "Ask for the next page for as long as the result has a nextCursor, even an empty one.",
   explainedBy: [cursorOpaque.id],
   watch(tally) {
-    const open = new Map<Session, Map<List, Unfollowed>>();
+    const open = new Map<SessionState, Map<List, Unfollowed>>();
     return {
       message(event) {
         const { session, message } = event;

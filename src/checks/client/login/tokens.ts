@@ -1,4 +1,4 @@
-import type { EventOf, Session } from "../../../capture/events.ts";
+import type { EventOf, SessionState } from "../../../capture/events.ts";
 import {
   bearerIn,
   challenged,
@@ -55,7 +55,7 @@ export const tokenEveryRequest: Rule = {
   watch(tally) {
     if (tally.capture.blind.includes("credentials")) return {};
     /** Sessions whose latest token was accepted. A client may drop one that has been refused. */
-    const authorized = new WeakMap<Session, number>();
+    const authorized = new WeakMap<SessionState, number>();
     return {
       response(event) {
         const { session, exchange } = event;

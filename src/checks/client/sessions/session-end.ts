@@ -1,4 +1,4 @@
-import type { EventOf, Session } from "../../../capture/events.ts";
+import type { EventOf, SessionState } from "../../../capture/events.ts";
 import { Recent } from "../../../capture/recent.ts";
 import { clientExperiment } from "../../../engine/probe/client-experiment.ts";
 import { pending } from "../../../engine/probe/observation.ts";
@@ -25,7 +25,7 @@ export const restartsAfter404: Rule = {
   transports: ["http"],
   fix: "On a 404 to a request with a session id, drop the id and send a new initialize.",
   watch(tally) {
-    const gone = new WeakMap<Session, { first: EventOf<"response">; repeatedAt?: number }>();
+    const gone = new WeakMap<SessionState, { first: EventOf<"response">; repeatedAt?: number }>();
     const lastGone = new Recent<string, EventOf<"response">>(100);
     return {
       request(event) {

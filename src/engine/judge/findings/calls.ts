@@ -1,4 +1,4 @@
-import type { Session, TranscriptEvent } from "../../../capture/events.ts";
+import type { SessionState, TranscriptEvent } from "../../../capture/events.ts";
 import type { Exchange } from "../../../capture/exchange.ts";
 import { Recent } from "../../../capture/recent.ts";
 import { at } from "../../../wire/json.ts";
@@ -7,7 +7,7 @@ import type { Request, Response } from "../../../wire/jsonrpc.ts";
 /** One of the client's requests, and how it ended. */
 export interface ObservedCall {
   request: Request;
-  session: Session;
+  session: SessionState;
   exchange: Exchange;
   /** Names the endpoint or the process. */
   place: string;
@@ -44,7 +44,7 @@ export function followCalls(
   onCall: (call: ObservedCall) => void,
 ): (event: TranscriptEvent) => void {
   const open = new Recent<Request, ObservedCall>(MAX_OPEN);
-  const activity = new WeakMap<Session, { underWay: number; lastAt: number }>();
+  const activity = new WeakMap<SessionState, { underWay: number; lastAt: number }>();
 
   const close = (request: Request, now: number): ObservedCall | undefined => {
     const call = open.get(request);

@@ -1,5 +1,5 @@
 /** A client that asks the same thing over and over, and gets the same answer. */
-import type { Session } from "../../../capture/events.ts";
+import type { SessionState } from "../../../capture/events.ts";
 import { Recent } from "../../../capture/recent.ts";
 import { at, brief, isObject, stringAt, type Json } from "../../../wire/json.ts";
 import type { Finding } from "../../../results/findings.ts";
@@ -80,7 +80,7 @@ function describe({ cycle, calls, from, to, examples }: Loop): Finding {
 
 export function loops(): Finder {
   const histories = new Recent<string | number, History>(200);
-  const working = new WeakSet<Session>();
+  const working = new WeakSet<SessionState>();
   /** Many clients that start at once look like a loop, until their sessions turn out to work. */
   const isCrowd = ({ cycle }: Loop) =>
     cycle.some(({ request, session }) => request.method === "initialize" && working.has(session));

@@ -1,5 +1,5 @@
 /** Fingerprints in the history of one session: which of its requests worked, and in what order. */
-import type { Session } from "../../../capture/events.ts";
+import type { SessionState } from "../../../capture/events.ts";
 import { ERROR, HEADER } from "../../../spec/names.ts";
 import { sameName, type Header } from "../../../wire/headers.ts";
 import { brief } from "../../../wire/json.ts";
@@ -97,7 +97,7 @@ function fingerprintOf(
 }
 
 export function sessionPatterns(caseShown: boolean): Finder {
-  const histories = new WeakMap<Session, SessionHistory>();
+  const histories = new WeakMap<SessionState, SessionHistory>();
   const troubled: SessionHistory[] = [];
   return {
     call(call) {
