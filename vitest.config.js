@@ -1,6 +1,8 @@
 import { defineConfig } from "vitest/config";
 
-const project = (name, include, exclude = []) => ({
+const MOCKS_MODULES = ["test/engine/runner/second-modern-revision.test.js"];
+
+const project = (name, include, { exclude = [], isolate = false } = {}) => ({
   test: {
     name,
     include,
@@ -9,6 +11,10 @@ const project = (name, include, exclude = []) => ({
     hookTimeout: 120_000,
     maxConcurrency: 3,
     chaiConfig: { truncateThreshold: 0 },
+    // Loading the source takes seconds, so the files that a worker runs share one copy of it.
+    isolate,
+    unstubEnvs: true,
+    restoreMocks: true,
     // Compiling the source takes longer than most test files, so it is kept between runs.
     experimental: { fsModuleCache: true },
   },
@@ -21,7 +27,10 @@ export default defineConfig({
     globalSetup: "test/support/build.js",
     projects: [
       // Needs only Node.
-      project("unit", ["test/**/*.test.js"], ["test/{tables,interop,shared}/**"]),
+      project("unit", ["test/**/*.test.js"], {
+        exclude: ["test/{tables,interop,shared}/**", ...MOCKS_MODULES],
+      }),
+      project("unit-isolated", MOCKS_MODULES, { isolate: true }),
       // Needs Node, a shell and curl, and takes long: every fault and freedom, on every transport.
       project("tables", ["test/tables/**/*.test.js"]),
       // Needs Python, nginx, Caddy, Chromium and curl.

@@ -18,6 +18,7 @@ import { brokenLinks } from "../support/manual.js";
 
 const SLOW = 900_000;
 const QUIET = ["--no-audit", "--no-fund", "--prefer-offline"];
+const env = { NODE_EXTRA_CA_CERTS: process.env.CERTIFICATES_FOR_NPM || undefined };
 const tool = (name) => join(root, "node_modules/.bin", name);
 const { devDependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 
@@ -39,7 +40,7 @@ console.log(exitCodeOf(report), verdicts.includes("pass"), wrong !== undefined, 
 `;
 
 async function ok(command, args, cwd) {
-  const { code, stdout, stderr } = await run(command, args, { cwd });
+  const { code, stdout, stderr } = await run(command, args, { cwd, env });
   expect(code, `${command} ${args.join(" ")}\n${stdout}\n${stderr}`).toBe(0);
   return stdout;
 }
