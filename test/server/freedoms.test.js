@@ -15,8 +15,9 @@ const unswitched = [...ALWAYS_USED, ...Object.keys(NEVER_SEEN)];
 test("every check of a server has a fault that trips it", () => {
   const tripped = new Set(FAULTS.flatMap(({ trips }) => trips));
   // What trips a check of the launch is in a config, not in a server: test/tables/launch.test.js.
+  // Those of settle take a dispute: test/support/disputes/.
   const ours = CHECKS.filter(
-    ({ id, party }) => party !== "client" && !id.startsWith("launch/"),
+    ({ id, party }) => party !== "client" && !/^(launch|settle)\//.test(id),
   ).map(({ id }) => id);
   expect(ours.filter((id) => !tripped.has(id))).toEqual([]);
   expect([...tripped].filter((id) => !ours.includes(id))).toEqual([]);

@@ -26,7 +26,6 @@ export const rfcClauses = defineClauses("rfc", {
     binds: "intermediary",
     at: "k2ljgk",
     summary: "A proxy passes on headers that it does not know.",
-    unseen: "It takes the traffic on both sides of the proxy.",
   },
   headerNotRepeated: {
     binds: "both",

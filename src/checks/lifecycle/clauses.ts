@@ -105,7 +105,6 @@ export const lifecycleClauses = defineClauses("lifecycle", {
     at: "rokwxs fxk462 bd11iv vj8t9t gzcds6 1bo0ru nrfbz8",
     summary:
       "Each request has an adjustable time limit, and an upper one that progress does not extend.",
-    unseen: "No length is set, so no wait is too long.",
   },
   cancelOnTimeout: {
     binds: "both",

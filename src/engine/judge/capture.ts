@@ -67,8 +67,7 @@ export async function judgeCapture(
   const reportOf = (judged: Result[]): Report => {
     const results = oneResultPerCause(judged, rules);
 
-    const others = [...engine.others.values()].reduce((sum, count) => sum + count, 0);
-    const otherTraffic = `${counted(others, "HTTP exchange")} (${commonest(engine.others, 8)})`;
+    const unjudged = new Map([...engine.others].filter(([kind]) => kind !== "OAuth"));
     const report = makeReport({
       command: "judge",
       startedAt: startedAt.toISOString(),
@@ -79,13 +78,16 @@ export async function judgeCapture(
       client: participants.client.peer,
       offers: offered.offers,
       problem:
-        problemOf(participants, results, others > 0 ? otherTraffic : "no exchange at all") ??
-        engine.unread,
+        problemOf(
+          participants,
+          results,
+          engine.others.size > 0 ? trafficOf(engine.others) : "no exchange at all",
+        ) ?? engine.unread,
       notes: [
         ...(recording.warnings ?? []),
         ...(participants.sessions > 0 ? [...header.notes, ...participants.notes] : []),
-        ...(participants.sessions > 0 && others > 0
-          ? [`Left aside as not MCP: ${otherTraffic}.`]
+        ...(participants.sessions > 0 && unjudged.size > 0
+          ? [`Left aside as neither MCP nor a login: ${trafficOf(unjudged)}.`]
           : []),
       ],
       findings: findings.list(results),
@@ -102,6 +104,11 @@ export async function judgeCapture(
     options.onProgress?.(participants.messages);
   }
   return reportOf(engine.finish());
+}
+
+function trafficOf(kinds: ReadonlyMap<string, number>): string {
+  const exchanges = [...kinds.values()].reduce((sum, count) => sum + count, 0);
+  return `${counted(exchanges, "HTTP exchange")} (${commonest(kinds, 8)})`;
 }
 
 function problemOf(
