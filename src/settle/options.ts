@@ -1,6 +1,14 @@
 import type { ClientCommand, ClientProgram } from "../client/client-program.ts";
 import type { HttpTarget, Target } from "../client/target.ts";
 
+/** What a trial of the client adds to the file that is then settled. */
+export interface TrialFindings {
+  /** The client itself was seen to fail. */
+  clientFailed?: boolean;
+  /** The live server has had the client's tool calls, and is not sent them again. */
+  callsMade?: boolean;
+}
+
 export interface SettleOptions {
   /** The live server. Without one, the ruling is on the file alone. */
   against?: Target;

@@ -54,8 +54,8 @@ test.for([
   [
     "a page that is never asked for",
     { quirk: editing("tools/list", { nextCursor: "2" }) },
-    "client",
-    /does not ask for the next page/,
+    "undetermined",
+    /does not ask for the next page.*nothing here shows that it failed/,
   ],
   [
     "tools that are not declared",

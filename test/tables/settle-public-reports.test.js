@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { settle } from "../../src/index.ts";
-import { root, run } from "../support/command.js";
+import { bin, root, run, scratch } from "../support/command.js";
 import { recorded } from "../support/disputes/client.js";
 import { sdkOne } from "../support/disputes/deployments.js";
 import { plainCommand, plainHandler, respond, serving } from "../support/plain-server.js";
@@ -59,6 +59,8 @@ async function dropsResponseHeaders() {
   return { url, direct };
 }
 
+// A row is settled from a recording. With `inFile` it is also settled without the server. With
+// `onTrial` the client is put on trial too, or "only" that, since a trial takes many runs.
 const REPORTS = {
   "zai-org/zai-coding-plugins#38": {
     server: http((message, response) => isNotification(message) && response.writeHead(200).end()),
@@ -75,6 +77,7 @@ const REPORTS = {
     party: "client",
     cause: /text\/plain/,
     needsClient: true,
+    onTrial: true,
   },
   "springfall2008/batpred#3496": {
     server: sdk({ edit: ({ capabilities }) => capabilities && (capabilities.tools = TOOLS) }),
@@ -85,6 +88,7 @@ const REPORTS = {
     server: onStdio("tools/list", { error: { code: -32603, message: "No property _zod" } }),
     party: "server",
     cause: /-32603/,
+    onTrial: "only",
   },
   "gensecaihq/Wazuh-MCP-Server#59": {
     server: http(
@@ -93,7 +97,8 @@ const REPORTS = {
         reply(response, 200, [{ ...respond(message, TOOLS), error: null }]),
     ),
     party: "server",
-    cause: /error/,
+    cause: /array of messages|error/,
+    inFile: true,
   },
   "Anil-matcha/awesome-gpt-6-astra#11": {
     server: onStdio("tools/list", {
@@ -107,11 +112,14 @@ const REPORTS = {
       if (text) return process.stdout.write("Content-Length: " + text.length + "\\r\\n\\r\\n" + text);`),
     party: "server",
     cause: /Content-Length/,
+    inFile: true,
+    onTrial: true,
   },
   "stripe/ai#339": {
     server: http((message) => message?.params?.protocolVersion === "2025-11-25"),
     party: "server",
-    cause: /2025-11-25|no answer|no response/,
+    cause: /protocolVersion.*2025-11-25/,
+    onTrial: "only",
   },
   "modelcontextprotocol/python-sdk#2432": {
     server: http((_, response) =>
@@ -119,18 +127,21 @@ const REPORTS = {
     ),
     party: "server",
     cause: /text\/plain/,
+    inFile: true,
   },
   "DAWNCR0W/affine-mcp-server#301": {
     server: forgetsIdleSessions,
     habit: "pauses",
     party: "server",
     cause: /pause|404/,
+    onTrial: "only",
   },
   "masumi-network/Citadel#45": {
     server: sdk(),
     habit: "accepts-anything",
     party: "client",
-    cause: /Accept/i,
+    cause: /Accept "\*\/\*", which does not list/,
+    onTrial: "only",
   },
   "Hmbown/Codewhale#1488": {
     server: sdk(),
@@ -141,6 +152,7 @@ const REPORTS = {
   "agentic-community/mcp-gateway-registry#1097": {
     server: dropsResponseHeaders,
     party: "intermediary",
+    onTrial: "only",
     cause: /Mcp-Session-Id/i,
   },
   "HarperFast/harper#1694": {
@@ -160,6 +172,7 @@ const REPORTS = {
     party: "client",
     cause: /properties\.item\.type/,
     needsClient: true,
+    onTrial: true,
   },
 };
 
@@ -173,19 +186,29 @@ function expectRuling({ settlement: { party, ruling } }, report) {
   expect(ruling).toMatch(report.cause);
 }
 
-test.for(Object.entries(REPORTS))("%s, with the client on trial", async ([, report]) => {
+const rows = (wanted) => Object.entries(REPORTS).filter(([, report]) => wanted(report));
+
+test.for(rows(({ onTrial }) => onTrial))("%s, with the client on trial", async ([, report]) => {
   const { args, ...options } = await deploy(report);
   const client = [process.execPath, ...args, options.against.url ? "{url}" : "{command}"];
-  expectRuling(await settle(undefined, { client, ...options }), report);
+  expectRuling(await settle(undefined, { client, repeat: 1, ...options }), report);
 });
 
-test.for(Object.entries(REPORTS))("%s, from a recording", async ([, report], { skip }) => {
+/** The client's failing session, through `record`. */
+async function recordingOf({ url, command }, args) {
+  const fails = async (...target) =>
+    expect(await run(process.execPath, [...args, ...target])).toMatchObject({ code: 1 });
+  if (url) return recorded(url, fails);
+  const out = join(scratch(), "capture.jsonl");
+  await fails(process.execPath, bin, "record", "--out", out, "--", ...command);
+  return out;
+}
+
+test.for(rows(({ onTrial }) => onTrial !== "only"))("%s, from a recording", async ([, report]) => {
   const { args, ...options } = await deploy(report);
-  if (!options.against.url) skip();
-  const file = await recorded(options.against.url, async (url) => {
-    expect(await run(process.execPath, [...args, url])).toMatchObject({ code: 1 });
-  });
-  const settled = await settle(file, options);
+  const file = await recordingOf(options.against, args);
+  if (report.inFile) expectRuling(await settle(file), report);
+  const settled = await settle(file, { repeat: 1, ...options });
   if (report.needsClient) expect(settled.settlement.party).toBe("undetermined");
   else expectRuling(settled, report);
 });

@@ -1,5 +1,5 @@
 /** The answer to a POST that holds a request. */
-import type { EventOf } from "../../capture/events.ts";
+import type { HttpExchange } from "../../capture/exchange.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { MEDIA } from "../../spec/names.ts";
@@ -18,8 +18,11 @@ export function soundRequest(sent: Payload | undefined): Request | undefined {
   return sent.messages.find((message) => message.kind === "request");
 }
 
-function typeBreach({ exchange }: EventOf<"response">, { method }: Request): Breach | false {
-  const { status, headers = [] } = exchange.response ?? {};
+export function typeBreach(
+  response: HttpExchange["response"],
+  { method }: Request,
+): Breach | false {
+  const { status, headers = [] } = response ?? {};
   const type = mediaType(headers);
   if (type === MEDIA.json || type === MEDIA.sse) return false;
   const written = header(headers, "content-type");
@@ -45,7 +48,8 @@ export const answerType: Rule = {
     response(event) {
       const request = soundRequest(event.sent);
       if (!request || (statusOf(event.exchange) ?? 0) >= 300) return;
-      if (!tally.capture.blind.includes("headers")) tally.saw(event, typeBreach(event, request));
+      if (!tally.capture.blind.includes("headers"))
+        tally.saw(event, typeBreach(event.exchange.response, request));
     },
   }),
 };

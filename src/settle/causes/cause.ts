@@ -21,6 +21,8 @@ export interface DisputeContext {
   revision: Revision;
   /** Absent when the ruling is on the file alone. */
   live?: LiveServer;
+  /** The client was run, and seen to fail. A file shows only that it went no further. */
+  clientFailed?: boolean;
 }
 
 /**

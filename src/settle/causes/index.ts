@@ -20,6 +20,7 @@ import { toolArguments } from "./tool-arguments.ts";
 import { toolFault } from "./tool-fault.ts";
 import { unansweredRequest } from "./unanswered-request.ts";
 import { undeclaredTools } from "./undeclared-tools.ts";
+import { unendedLine } from "./unended-line.ts";
 import { unreadPages } from "./unread-pages.ts";
 import { clientPath, noEndpoint, proxyPath } from "./wrong-path.ts";
 
@@ -37,6 +38,7 @@ export const CAUSES: KnownCause[] = [
   proxyPath,
   noEndpoint,
   // The answer does not come, or not in time.
+  unendedLine,
   unansweredRequest,
   compression,
   buffering,

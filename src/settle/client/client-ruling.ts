@@ -114,12 +114,13 @@ export function ruleOn(outcome: TrialOutcome, recorded: JudgedRecording): Ruling
       "Make the client fail the same way each time, or raise --timeout if it is slow.",
     );
   }
+  const referral = {
+    found: [found, controlled],
+    differences: described.map((description) => ({ description })),
+  };
   // A client is free to give up on an error, and to set its own deadline.
   if (causes.some(({ feature }) => feature.kind === "no-result" || feature.kind === "delay"))
-    return {
-      found: [found, controlled],
-      differences: described.map((description) => ({ description })),
-    };
+    return referral;
   if (causes.some(({ feature }) => holdsPlaceholder(feature.phrase))) {
     return undetermined(
       "That value is a placeholder for a secret, and not what the server sent.",
@@ -178,6 +179,8 @@ export function ruleOn(outcome: TrialOutcome, recorded: JudgedRecording): Ruling
   }
 
   if (causes.some(({ feature }) => feature.flawed)) {
+    // What is left of a flawed answer may break no rule, where the whole of it does.
+    if (recorded.breaches.some(({ verdict }) => verdict === "fail")) return referral;
     return undetermined(
       "The specification does not provide for such an answer, so the client need not accept it. No rule of ours reports it.",
       "Change the server's answer, and run the client again.",

@@ -24,7 +24,7 @@ import { reproScript } from "../bundle/repro-script.ts";
 import type { SettleOptions } from "../options.ts";
 import { readSessionFile } from "../read/session-file.ts";
 import type { Ruling } from "../ruling/ruling.ts";
-import { settle } from "../settle.ts";
+import { assertUpstreamFits, settle } from "../settle.ts";
 import { sessionFeatures } from "./answer-features.ts";
 import { clientFiles } from "./client-bundle.ts";
 import { failureText, ruleOn, type Referral } from "./client-ruling.ts";
@@ -58,6 +58,7 @@ export async function settleClient(
   options: SettleOptions,
 ): Promise<Report> {
   const startedAt = new Date();
+  assertUpstreamFits(options);
   const isProgram = typeof client === "object" && "start" in client;
   const program = isProgram ? client : commandClient(client);
   const { against, out, failPattern, passPattern, signal } = options;
@@ -84,11 +85,12 @@ export async function settleClient(
     const finished = (bare: Report): Report => {
       const { settlement } = bare;
       const served = path ? "served from the recording" : "the first against the live server";
+      const replayed = settlement?.replays ? `, and ${plural(settlement.replays, "replay")}` : "";
       const report = {
         ...bare,
         startedAt: startedAt.toISOString(),
         durationMs: Date.now() - startedAt.getTime(),
-        method: `${plural(runs, "run")} of the client, ${served}`,
+        method: `${plural(runs, "run")} of the client, ${served}${replayed}`,
         target: !path && against ? reportTargetOf(against) : bare.target,
         notes: [...(recording.live?.notices ?? []), ...bare.notes],
         settlement: settlement && {
@@ -100,13 +102,23 @@ export async function settleClient(
       return withQuotes(redactor.value(report), options.specDir);
     };
 
-    if ("found" in decision) {
-      // The live server has seen the client's calls once, and is not sent them again.
-      const filed = await settle(saved, { ...options, against: path ? against : undefined });
-      const report = finished(referred(filed, decision, verdict.failed ?? true));
+    const clientFailed = verdict.failed ?? true;
+    const findings = { clientFailed, callsMade: path === undefined };
+    const referTo = async (referral: Referral) => {
+      // A client that worked with the live server leaves nothing to replay.
+      const servers = path || clientFailed ? {} : { against: undefined, upstream: undefined };
+      const filed = await settle(saved, { ...options, ...servers }, findings);
+      const report = finished(referred(filed, referral, clientFailed));
       if (out !== undefined)
         writeAtomically(join(out, "report.json"), `${JSON.stringify(report, null, 2)}\n`);
       return report;
+    };
+    if ("found" in decision) return await referTo(decision);
+    if (decision.party === "server" && options.upstream !== undefined) {
+      // The answer that the client fails on may be the proxy's work.
+      const { settlement } = await settle(saved, { ...options, out: undefined }, findings);
+      if (settlement?.party === "intermediary")
+        return await referTo({ found: decision.sentences.slice(0, 2) });
     }
     const file = await readSessionFile(saved, redactor);
     const report = finished(
@@ -241,7 +253,11 @@ async function tried(
 function referred(filed: Report, { found, differences = [] }: Referral, failed: boolean): Report {
   const { settlement } = filed;
   if (!settlement) return filed;
-  const stands = settlement.party !== "none" && settlement.party !== "undetermined";
+  // Replays can show that the server had the right to refuse, which explains a failure too.
+  const stands =
+    settlement.party === "none"
+      ? settlement.attempts !== undefined
+      : settlement.party !== "undetermined";
   if (stands || !failed) {
     const ruling = [...found, settlement.ruling].join(" ");
     return { ...filed, settlement: { ...settlement, ruling } };

@@ -37,6 +37,8 @@ export class LiveServer {
     private readonly file: SessionFile,
     dispute: Dispute,
     readonly options: SettleOptions,
+    /** The server has had the client's tool calls, so even those that only read are left out. */
+    readonly callsMade = false,
   ) {
     assertSameTransport(target, dispute);
     const { upstream, timeoutMs, signal, onProgress } = options;
@@ -91,7 +93,8 @@ export class LiveServer {
     const last = script.steps.at(-1);
     if (last?.bodyUnknown) return { script: undefined, skipped: [], barred: [] };
     const steps = script.steps.filter(({ bodyUnknown }) => !bodyUnknown);
-    return madeSafe({ ...script, steps }, { tools, allowed: this.options.allowTools ?? [] });
+    const allowed = this.options.allowTools ?? [];
+    return madeSafe({ ...script, steps }, { tools: this.callsMade ? new Map() : tools, allowed });
   }
 
   /** The client's own steps. Undefined if the last of them may not be sent. */

@@ -136,16 +136,23 @@ function standInFor(step: Step): Step | undefined {
   };
 }
 
-export function safetyNotes({ script, skipped, barred }: SafeScript): string[] {
+/** Why a request is not replayed, to follow "the request". */
+export const whyBarred = (callsMade: boolean) =>
+  callsMade ? "has reached the server once already" : "may write";
+
+export function safetyNotes({ script, skipped, barred }: SafeScript, callsMade: boolean): string[] {
+  const why = whyBarred(callsMade);
   const standIn = barred.length > 0 && script?.steps.at(-1);
   const flags = (names: string[]) => names.map((name) => `--allow-tool ${name}`).join(" ");
   return [
     ...(skipped.length > 0
-      ? [`Earlier steps that may write were left out of the replays (${flags(skipped)}).`]
+      ? [
+          `Earlier ${callsMade ? "calls" : "steps that may write"} were left out of the replays (${flags(skipped)}).`,
+        ]
       : []),
     ...(standIn
       ? [
-          `The failing request may write, so ${nameOf(standIn)} took its place, with the same headers, id and _meta (${flags(barred)}).`,
+          `The failing request ${why}, so ${nameOf(standIn)} took its place, with the same headers, id and _meta (${flags(barred)}).`,
         ]
       : []),
   ];

@@ -24,6 +24,8 @@ export interface Turn {
   stream?: Turn;
   /** When the client stopped waiting for a response that had not come. */
   gaveUpAt?: number;
+  /** On stdio, when its response was written, if no newline ever followed that. */
+  unendedAt?: number;
   /** The client's `notifications/cancelled` for it, which may come after the response. */
   cancelled?: { at: number; reason: string };
   /** Absent on stdio. */
@@ -183,6 +185,7 @@ export class TurnReader {
       responses.forEach((response, at) => this.#answer(owners[at], response, text));
     });
     let lastWriteAt = 0;
+    let lastOutputAt = 0;
     /** A line without its newline was still sent when its last byte was. */
     const flush = () => {
       const before = own.length;
@@ -192,7 +195,10 @@ export class TurnReader {
     return (frame: Frame): void => {
       if (frame.kind === "stdin" || frame.kind === "stdout") {
         const bytes = toBuffer(frame) ?? Buffer.alloc(0);
-        if (frame.kind === "stdout") return output.push(bytes);
+        if (frame.kind === "stdout") {
+          lastOutputAt = this.now;
+          return output.push(bytes);
+        }
         writes.push(written);
         written += bytes.length;
         lastWriteAt = frame.at;
@@ -202,7 +208,9 @@ export class TurnReader {
         closed = true;
       } else if (frame.kind === "exit") {
         flush();
+        const waiting = own.filter(isWaiting);
         output.end();
+        for (const turn of waiting) if (!isWaiting(turn)) turn.unendedAt = lastOutputAt;
         const stopped = ["SIGTERM", "SIGINT", "SIGHUP"].includes(frame.signal ?? "");
         const wished = stopped || (closed && (frame.code === 0 || frame.signal === "SIGKILL"));
         const last = own.findLast(isWaiting) ?? (frame.code === 0 ? undefined : own.at(-1));

@@ -1,5 +1,5 @@
 /** The by-hand exchanges that may serve as the control, the closest to the client's first. */
-import { eraOf, LATEST } from "../../spec/revisions.ts";
+import { eraOf, LATEST, LEGACY } from "../../spec/revisions.ts";
 import { header } from "../../wire/headers.ts";
 import { SessionVariants } from "./variants.ts";
 import { handMessage, handStep, SPELLINGS, type ByHandStyle } from "./by-hand.ts";
@@ -7,6 +7,9 @@ import type { ReplayRun } from "../play/play.ts";
 import type { Replays } from "../play/replays.ts";
 import type { ReplayScript } from "../play/script.ts";
 import { DISCOVER, INITIALIZE, INITIALIZED, methodOf } from "../../script/step.ts";
+
+/** Each try that gets no answer costs a whole deadline. */
+const MOST_SILENCES = 3;
 
 export interface ControlRun {
   variants: SessionVariants;
@@ -28,15 +31,23 @@ export function stylesFor(script: ReplayScript, usual: ByHandStyle, plain: boole
     { extra },
   ];
   const closest: Partial<ByHandStyle>[] = [{}, { arguments: "all" }, { arguments: "made" }];
-  if (!plain) return [...closest, ...changes].map((change) => ({ ...usual, ...change }));
-  // Without its handshake no request is a control for anything.
   const methods = script.steps.map(methodOf);
   const last = methods.at(-1);
+  const versions = last === INITIALIZE && era === "legacy" ? otherVersions(usual) : [];
+  if (!plain)
+    return [...closest, ...changes, ...versions].map((change) => ({ ...usual, ...change }));
+  // Without its handshake no request is a control for anything.
   if ((last === INITIALIZE || last === INITIALIZED) && methods.indexOf(last) === methods.length - 1)
     return [];
   return ["tools/list", era === "legacy" ? "ping" : "server/discover"].flatMap((method) =>
     changes.map((change) => ({ ...usual, ...change, plain: method })),
   );
+}
+
+/** The newest and the oldest come first, since most servers speak one of the two. */
+function otherVersions(usual: ByHandStyle): Partial<ByHandStyle>[] {
+  const others = LEGACY.filter((revision) => revision !== usual.revision);
+  return [...others.slice(-1), ...others.slice(0, -1)].map((revision) => ({ revision }));
 }
 
 /** The first that works, or else the first. */
@@ -46,14 +57,18 @@ export async function findControl(
   styles: ByHandStyle[],
 ): Promise<ControlRun | undefined> {
   let first: ControlRun | undefined;
+  const silent: string[] = [];
   for (const style of styles) {
+    if (silent.includes(style.revision)) continue;
     const variants = new SessionVariants(script, style);
     const steps = variants.stepsWith([]);
     const run = replays.runsOf(steps)[0] ?? (await replays.run(steps));
     if (!run.symptom) return { variants, run };
     first ??= { variants, run };
-    // Each further try would cost a whole deadline.
-    if (run.symptom.kind === "silence") break;
+    if (run.symptom.kind !== "silence") continue;
+    // Only another version is worth that wait, and only where the handshake is what hangs.
+    const hangsAtOnce = run.turns.every(({ step }) => methodOf(step) === INITIALIZE);
+    if (silent.push(style.revision) === MOST_SILENCES || !hangsAtOnce) break;
   }
   return first;
 }

@@ -4,7 +4,7 @@ import type { Problem } from "../../results/run.ts";
 import { header } from "../../wire/headers.ts";
 import type { Dispute } from "../outcome/dispute.ts";
 import type { LiveServer } from "../play/live-server.ts";
-import { safetyNotes } from "../play/safety.ts";
+import { safetyNotes, whyBarred } from "../play/safety.ts";
 import type { SessionFile } from "../read/session-file.ts";
 import { capabilitiesIn, pathOf } from "../read/turns.ts";
 import { ruleByReduction } from "./by-reduction.ts";
@@ -36,7 +36,7 @@ export async function ruleByReplay(
   const safe = await live.safe();
   const flags = safe.barred.map((name) => `--allow-tool ${name}`).join(" ");
   const barred = {
-    cause: "The failing request may write, so it was not replayed.",
+    cause: `The failing request ${whyBarred(live.callsMade)}, so it was not replayed.`,
     next: `If it is safe to send it many times, add ${flags}.`,
   };
   if (!safe.script) return withoutReplay(onFile, barred);
@@ -55,7 +55,7 @@ export async function ruleByReplay(
   });
   if (!reduced && safe.barred.length > 0) return withoutReplay(onFile, barred);
   const ruling = reduced ?? unreproduced(live, dispute, onFile);
-  return { ...ruling, notes: [...safetyNotes(safe), ...(ruling.notes ?? [])] };
+  return { ...ruling, notes: [...safetyNotes(safe, live.callsMade), ...(ruling.notes ?? [])] };
 }
 
 function unreproduced(live: LiveServer, dispute: Dispute, onFile: Ruling): Ruling {

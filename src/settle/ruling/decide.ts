@@ -21,6 +21,7 @@ interface Evidence {
   /** A capture of the same session from behind the proxy. */
   behind?: SessionFile;
   live?: LiveServer;
+  clientFailed?: boolean;
 }
 
 export async function decide(evidence: Evidence): Promise<Ruling> {
@@ -34,9 +35,16 @@ export async function decide(evidence: Evidence): Promise<Ruling> {
   return { ...ruling, sentences: [evidence.dispute.summary, ...ruling.sentences] };
 }
 
-async function ruleOn({ file, outcome, dispute, behind, live }: Evidence): Promise<Ruling> {
+async function ruleOn({
+  file,
+  outcome,
+  dispute,
+  behind,
+  live,
+  clientFailed,
+}: Evidence): Promise<Ruling> {
   const script = live?.script ?? scriptOf(dispute, file.header, []);
-  const context: DisputeContext = { file, dispute, revision: script.revision, live };
+  const context: DisputeContext = { file, dispute, revision: script.revision, live, clientFailed };
   const changed = behind && compareSides(file, dispute, behind, script.revision);
   // A capture from behind the proxy shows more than a cause can infer.
   for (const cause of changed && !live ? [] : CAUSES) {

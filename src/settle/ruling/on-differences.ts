@@ -110,7 +110,7 @@ export function ruleOnDifferences(cause: ReducedFailure, background: Background)
     const ruling = ruled(
       "client",
       clients,
-      `The client breaks a ${client.clause.level} (${client.clause.document}): ${client.message}`,
+      `The client ${faultOf(client)} (${client.clause.document}): ${client.message}`,
     );
     const also =
       cause.symptom.kind === "crash" || cause.symptom.kind === "wrong-id" ? server : undefined;
@@ -126,16 +126,10 @@ export function ruleOnDifferences(cause: ReducedFailure, background: Background)
   if (server) {
     const conforms =
       cause.differences.length > 0 && !client ? "The client breaks no rule in this. " : "";
-    const level =
-      server.verdict === "fail"
-        ? "breaks a MUST"
-        : server.clause.level === "SHOULD"
-          ? "breaks a SHOULD"
-          : "is at fault on the likelier reading";
     return ruled(
       "server",
       [server, ...clients],
-      `${conforms}The server ${level} (${server.clause.document}).`,
+      `${conforms}The server ${faultOf(server)} (${server.clause.document}).`,
     );
   }
   const right = permissions.find((permission) => permission.kind === "refusable");
@@ -157,6 +151,11 @@ export function ruleOnDifferences(cause: ReducedFailure, background: Background)
     ...ruled("undetermined", [], silent),
     problem: { cause: "No clause decides this dispute.", next },
   };
+}
+
+function faultOf({ verdict, clause }: Result): string {
+  if (verdict === "fail") return "breaks a MUST";
+  return clause.level === "SHOULD" ? "breaks a SHOULD" : "is at fault on the likelier reading";
 }
 
 function citationOf(permission: Permission, revision: Revision) {

@@ -2,8 +2,12 @@
 import type { Result } from "../../results/result.ts";
 import { plural } from "../../report/outline.ts";
 import { sessionClauses } from "../../checks/sessions/clauses.ts";
+import { answerType, typeBreach } from "../../checks/http/answer-type.ts";
+import { broken, resultOf } from "../../engine/outcome.ts";
+import type { Revision } from "../../spec/revisions.ts";
+import { exchangesOf } from "./evidence.ts";
 import { HEADER } from "../../spec/names.ts";
-import { header } from "../../wire/headers.ts";
+import { header, mediaType } from "../../wire/headers.ts";
 import { SessionVariants } from "../reduce/variants.ts";
 import { distinct, explains, type PlacedBreach } from "../read/breaches.ts";
 import type { SessionFile } from "../read/session-file.ts";
@@ -75,6 +79,24 @@ export function excused(ruling: Ruling, dispute: Dispute, file: SessionFile): Ru
   };
 }
 
+/**
+ * The rules judge no server that never names a revision, but all revisions ask for the same two
+ * types. A web page points to a wrong address, and 202 to HTTP+SSE, so those prove nothing.
+ */
+function wrongType({ turn, symptom }: Dispute, file: SessionFile, revision: Revision): Result[] {
+  const { head, sent, stream } = turn;
+  const request = sent.find((message) => message.kind === "request");
+  if (symptom.kind !== "no-response" || !head || !request || stream) return [];
+  const elsewhere = head.status === 202 || mediaType(head.headers) === "text/html";
+  const breach = typeBreach(head, request);
+  if (!breach || elsewhere || file.header.blind.includes("headers")) return [];
+  const { message, marks, assertion } = breach;
+  const evidence = { trial: exchangesOf([turn]), marks, assertion };
+  return [
+    resultOf(answerType, revision, broken(message, { evidence, attempts: { made: 1, failed: 1 } })),
+  ];
+}
+
 export function onFile(file: SessionFile, dispute: Dispute, script: ReplayScript): Ruling {
   const { breaches } = file;
   const { session, turn, symptom } = dispute;
@@ -90,6 +112,7 @@ export function onFile(file: SessionFile, dispute: Dispute, script: ReplayScript
   const server = fails(
     here.filter((breach) => breach.result.party === "server" && breach.turn === turn),
   ).filter((result) => explains(result, turn, symptom));
+  if (server.length === 0) server.push(...wrongType(dispute, file, script.revision));
   const results = [...client, ...server];
   const [first] = results;
 

@@ -1,7 +1,9 @@
 /** What the documents say of a difference, in a session where the client breaks no rule. */
+import { refusalIn } from "../../capture/refusals.ts";
 import {
   promptsImplemented,
   resourcesImplemented,
+  templatesImplemented,
   toolsImplemented,
 } from "../../checks/capabilities/implemented.ts";
 import * as http from "../../checks/http/variations.ts";
@@ -16,9 +18,9 @@ import { lifecycleClauses } from "../../checks/lifecycle/clauses.ts";
 import { metaClauses } from "../../checks/meta/clauses.ts";
 import { sessionClauses } from "../../checks/sessions/clauses.ts";
 import { versioningClauses } from "../../checks/versioning/clauses.ts";
-import { ERROR, META, MODERN_ERRORS } from "../../spec/names.ts";
+import { ERROR, MEDIA, META, MODERN_ERRORS } from "../../spec/names.ts";
 import { eraOf, type Revision } from "../../spec/revisions.ts";
-import { header, headerValues } from "../../wire/headers.ts";
+import { acceptedTypes, header, headerValues } from "../../wire/headers.ts";
 import { at } from "../../wire/json.ts";
 import type { Background, ReducedFailure } from "../reduce/reduction.ts";
 import type { Difference } from "../reduce/difference.ts";
@@ -31,8 +33,9 @@ import {
   permittedBy,
   type Permission,
 } from "./permission.ts";
-import { DISCOVER, INITIALIZE, INITIALIZED, methodOf } from "../../script/step.ts";
+import { DISCOVER, INITIALIZE, INITIALIZED, methodOf, type Step } from "../../script/step.ts";
 import type { Symptom } from "../outcome/symptom.ts";
+import { exchangesOf } from "./evidence.ts";
 import { capabilitiesIn } from "../read/turns.ts";
 import { taskExtensionClauses } from "../../checks/tasks/extension/clauses.ts";
 
@@ -45,7 +48,13 @@ const IMPLEMENTED = new Map([
   ["tools", toolsImplemented],
   ["prompts", promptsImplemented],
   ["resources", resourcesImplemented],
+  ["resources/templates", templatesImplemented],
 ]);
+const TO_ACCEPT: Record<string, string[]> = { POST: [MEDIA.json, MEDIA.sse], GET: [MEDIA.sse] };
+
+/** MCP has the client list each type, which a wildcard does not do. */
+const listsItsTypes = ({ verb, headers }: Step) =>
+  (TO_ACCEPT[verb] ?? []).every((type) => acceptedTypes(headers).includes(type));
 
 export function permissionFor(
   difference: Difference,
@@ -143,7 +152,11 @@ function ofHeader(
   }
   if (kind === "header-missing") return SILENT;
   const { headers = [] } = trial.turns.at(-1)?.step ?? {};
-  if (subject === "accept") return permittedBy(http.acceptList, revision);
+  if (subject === "accept") {
+    return trial.turns.every(({ step }) => listsItsTypes(step))
+      ? permittedBy(http.acceptList, revision)
+      : refusable("A server may insist that `Accept` lists the types that it answers in.");
+  }
   if (subject === "authorization" || subject === "connection") return served("warn");
   const type = header(headers, "content-type") ?? "";
   if (subject !== "content-type" || headerValues(headers, subject).length > 1) return SILENT;
@@ -217,6 +230,19 @@ function ofContent({ code }: Symptom): Permission {
     : SILENT;
 }
 
+/** A JSON-RPC error that neither turns the client away nor asks something of it. */
+function failsWithin({
+  trial,
+  symptom: { code },
+}: Pick<ReducedFailure, "trial" | "symptom">): boolean {
+  const asking: number[] = [ERROR.urlElicitationRequired, ...MODERN_ERRORS];
+  return (
+    code !== undefined &&
+    !asking.includes(code) &&
+    !exchangesOf(trial.turns.slice(-1)).some(refusalIn)
+  );
+}
+
 function ofRequest(
   { trial, symptom, differences }: ReducedFailure,
   background: Background,
@@ -231,21 +257,20 @@ function ofRequest(
   if (method === DISCOVER && eraOf(revision) === "modern")
     return onClause(versioningClauses.discover, revision);
   if (method === INITIALIZE) return SILENT;
-  const [feature = ""] = /^\w+(?=\/(list|call|get|read)$)/.exec(method ?? "") ?? [];
-  const declared = at(capabilitiesIn(trial.turns) ?? background.capabilities, feature);
+  const [feature = ""] = /^[\w/]+(?=\/(list|call|get|read)$)/.exec(method ?? "") ?? [];
+  const declared = at(
+    capabilitiesIn(trial.turns) ?? background.capabilities,
+    feature.replace(/\/.*/, ""),
+  );
   const promised = IMPLEMENTED.get(feature);
-  if (
-    symptom.code === ERROR.methodNotFound &&
-    declared &&
-    promised &&
-    appliesTo(promised, revision)
-  ) {
+  if (declared && promised && appliesTo(promised, revision)) {
+    const lists = method?.endsWith("/list");
     // Some servers say "no such method" of a tool or a prompt that they lack.
-    return {
-      kind: "permitted",
-      check: promised,
-      atMost: method?.endsWith("/list") ? undefined : "warn",
-    };
+    if (symptom.code === ERROR.methodNotFound)
+      return { kind: "permitted", check: promised, atMost: lists ? undefined : "warn" };
+    // The method is there, and its failure may lie with something behind the server.
+    if (lists && failsWithin({ trial, symptom }))
+      return { kind: "permitted", check: promised, atMost: "warn" };
   }
   // The by-hand headers mirror the body, so there is no mismatch to report.
   if (symptom.code === ERROR.headerMismatch) return served("warn");

@@ -1,10 +1,10 @@
-// Connects, lists the tools and calls one: reported.js HABIT URL-OR-PROGRAM
+// Connects, lists the tools and calls one: reported.js HABIT URL-OR-COMMAND…
 // It is the TypeScript SDK's client, with the one habit that a public report describes.
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 
-const [habit, target] = process.argv.slice(2);
+const [habit, target, ...args] = process.argv.slice(2);
 const LIMIT = { timeout: 4000 };
 
 const BEFORE_SENDING = {
@@ -31,7 +31,7 @@ const client = new Client({ name: "reported", version: "1.0.0" });
 try {
   const transport = URL.canParse(target)
     ? new StreamableHTTPClientTransport(new URL(target), { fetch: send })
-    : new StdioClientTransport({ command: target });
+    : new StdioClientTransport({ command: target, args });
   await client.connect(transport, LIMIT);
   const { tools } = await client.listTools({}, LIMIT);
   const types = tools.flatMap(({ inputSchema }) => Object.values(inputSchema.properties ?? {}));
