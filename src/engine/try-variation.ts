@@ -158,8 +158,10 @@ async function controlAfter(
   { base }: VariationForm,
 ): Promise<Answer> {
   // A process that the trial has killed cannot give a control, but it gave one just before.
-  if (context.session.wire.dead) return context.byHand;
-  if (!base) return send(PLAIN);
+  const { dead } = context.session.wire;
+  if (!base) return dead ? context.byHand : send(PLAIN);
+  // The base may be what killed it, so that is tried on a new process.
+  if (dead) await context.ensureSession();
   const control = await send({ ...PLAIN, edit: base });
   if (control.ok && !worked(control))
     throw new EndAttempt(inconclusive("The control got another id."));

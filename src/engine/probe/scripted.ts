@@ -209,10 +209,13 @@ class Driver {
     const mayCall = running.isWorking ? working : limitMs !== undefined;
     const waiting = awaitsCall && mayCall;
 
-    if (scenario.done(scenarioRun, others) && (!waiting || outOfTime || scenarioRun.loops.found)) {
+    const early = (ending: ScenarioEnding) => {
       if (awaitsCall && limitMs === undefined && scenario.name === MAIN) notes.push(UNCALLED);
-      return "done";
-    }
+      return ending;
+    };
+
+    if (scenario.done(scenarioRun, others) && (!waiting || outOfTime || scenarioRun.loops.found))
+      return early("done");
     if (scenarioRun.loops.found) return "looped";
     // A silence may be the machine's, so it has to come back under a longer wait.
     const isLong = scenario.name === MAIN || awaitsCall || this.#doubted.has(scenario);
@@ -221,7 +224,7 @@ class Driver {
         ? Math.max(settings.windowMs, (limitMs ?? LIMIT_MS) / 2)
         : (isLong ? LONG_WAIT_WINDOWS : 1) * settings.windowMs;
     const stalled = silentMs > patience && (scenario.name !== MAIN || busy === 0);
-    if (stalled && (outOfTime || !(waiting || working))) return "stalled";
+    if (stalled && (outOfTime || !(waiting || working))) return early("stalled");
     return outOfTime ? "limit" : undefined;
   }
 }

@@ -72,7 +72,7 @@ async function outcomeOf(
   // A crash that no trial accounts for must not end in a clean report.
   const ended = session.wire.dead && session.transport === "stdio";
   if (ended && outcome.kind !== "broken" && session.latest) {
-    revisionRun.run.problem ??= problemOf(session, session.latest);
+    revisionRun.run.crash ??= problemOf(session, session.latest);
   }
   if (outcome.kind !== "held" && answer && (answer.failure || outcome.kind === "inconclusive")) {
     await revisionRun.ensureSession();

@@ -35,6 +35,8 @@ export interface CheckRun {
   initializeAnswer?: Answer;
   /** The first thing that kept us from a whole verdict. */
   problem?: Problem;
+  /** The first time that the process ended during a trial which drew no conclusion from that. */
+  crash?: Problem;
   /** A session that we had not ended was refused as unknown. */
   sessionRefused?: boolean;
 }

@@ -6,6 +6,7 @@ import type { Contact } from "../../client/greeting.ts";
 import { THROTTLED } from "../../client/problem.ts";
 import type { Target } from "../../client/target.ts";
 import type { Report } from "../../results/report.ts";
+import type { Result } from "../../results/result.ts";
 import { makeReport } from "../../results/summary.ts";
 import type { Problem } from "../../results/run.ts";
 import { REVISIONS } from "../../spec/revisions.ts";
@@ -86,12 +87,17 @@ export async function runChecks(
   const { results: judged, writeError, unread } = recording.finish();
   if (writeError) run.notes.add(`The capture is incomplete. ${writeError.message}`);
   let results = plan.results(judged, recording.answered);
+  // What a failure shows to crash the server may also be in other trials, such as a string id.
+  if (run.crash && results.some(showsCrash)) run.notes.add(run.crash.cause);
+  else run.problem ??= run.crash;
   if (noAffinity) {
     run.problem = noAffinity;
     results = results.map(allowingForInstances);
     for (const note of Object.values(SESSION_NOTES)) run.notes.delete(note);
   }
-  const interrupted = outbox.exhausted ? THROTTLED : { cause: "The run was interrupted.", next: nextStepFor(ABORTED) };
+  const interrupted = outbox.exhausted
+    ? THROTTLED
+    : { cause: "The run was interrupted.", next: nextStepFor(ABORTED) };
   const server = peerOf(contacts);
   const report = makeReport({
     command: "check",
@@ -103,7 +109,13 @@ export async function runChecks(
     server: server && { ...server, ...recording.habits.of("server") },
     offers: recording.offered.offers,
     problem: signal.aborted ? interrupted : (run.problem ?? dialer.limitReached() ?? unread),
-    notes: [...run.notes, ...run.calls.notes, ...plan.notes(), ...notesOnPace(dialer), ...notesOnResent(dialer.resent)],
+    notes: [
+      ...run.notes,
+      ...run.calls.notes,
+      ...plan.notes(),
+      ...notesOnPace(dialer),
+      ...notesOnResent(dialer.resent),
+    ],
     calls: run.calls.made,
     ...(run.timelines.length > 0 && { timelines: run.timelines }),
     results,
@@ -143,4 +155,9 @@ async function work(run: CheckRun, plan: CheckPlan): Promise<Contact[]> {
     await finish();
   }
   return contacts;
+}
+
+function showsCrash({ verdict, evidence }: Result): boolean {
+  const last = evidence.trial?.at(-1);
+  return verdict === "fail" && last?.transport === "stdio" && last.exit !== undefined;
 }

@@ -112,7 +112,12 @@ describe("the engine", () => {
 });
 
 describe("one result per cause", () => {
-  const of = (check, verdict, revision = "2025-11-25") => ({ check, verdict, revision });
+  const of = (check, verdict, revision = "2025-11-25") => ({
+    check,
+    verdict,
+    revision,
+    evidence: {},
+  });
   const verdicts = (results, checks) =>
     oneResultPerCause(results, checks).map(({ verdict }) => verdict);
   const chain = [

@@ -146,5 +146,5 @@ test("the line that brought a server down stands in the terminal's report", asyn
     start: 'process.stdin.on("data", (d) => /^null$/m.test(d) && process.exit(1));',
   });
   const report = await check({ command }, { only: ["jsonrpc/malformed-survived"] });
-  expect(await renderReport(report, "terminal")).toMatch(/first +null\n +\^{4}\n +sent /);
+  expect(await renderReport(report, "terminal")).toMatch(/before +text\n +null\n +\^{4}\n +sent /);
 });
