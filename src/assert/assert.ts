@@ -32,7 +32,8 @@ export async function assertConforms(
   const report = await withBaseline(withRepros(await reportOn(subject, options)), options);
   const { tone, text } = headlineOf(report);
   if (exitCodeOf(report) === EXIT.ok && tone !== "inconclusive") return report;
-  const message = `${text}\n\n${await renderReport(report, "terminal")}`;
+  // A test cannot be run again with --verbose, so its message holds the repros.
+  const message = `${text}\n\n${await renderReport(report, "terminal", { verbose: true })}`;
   // Not enumerable, or test runners would print all of it under the message.
   throw Object.defineProperty(new AssertionError({ message }), "report", { value: report });
 }

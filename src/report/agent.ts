@@ -95,6 +95,7 @@ export function toAgent(report: Report): string {
   let room = ROOM;
   const shown = items.filter((text, index) => (room -= text.length) >= 0 || index === 0);
   const stuck = [...new Set(open.filter(isStuck).map(({ check }) => check))];
+  const known = [...new Set(report.results.flatMap((one) => (one.accepted ? one.check : [])))];
   const blocks = [
     `# ${cut(subjectOf(report))}: ${headlineOf(report).text}`,
     items.length === 0
@@ -105,6 +106,7 @@ export function toAgent(report: Report): string {
       `Left out: ${plural(items.length - shown.length, "more item")}. Mend these first, and run again.`,
     stuck.length > 0 &&
       `These come with the SDK, and we know of no setting for them: ${cut(stuck.join(", "))}.`,
+    known.length > 0 && `The baseline accepts these, so leave them: ${cut(known.join(", "))}.`,
   ];
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }

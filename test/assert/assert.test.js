@@ -21,7 +21,7 @@ describe.each(Object.entries({ imported, required }))("when %s", (_, assertConfo
     };
     const error = await assertConforms(demo.url, options).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(AssertionError);
-    expect(error.message).toMatch(/^1 MUST is broken[^]*Header names[^]*curl /);
+    expect(error.message).toMatch(/^1 MUST is broken[^]*one spelling only[^]*curl /);
     expect(error.report.summary.verdicts.fail).toBe(1);
     expect(finished).toContain("http/header-name-case");
 
