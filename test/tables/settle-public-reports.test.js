@@ -113,13 +113,12 @@ const REPORTS = {
     party: "server",
     cause: /Content-Length/,
     inFile: true,
-    onTrial: true,
   },
   "stripe/ai#339": {
     server: http((message) => message?.params?.protocolVersion === "2025-11-25"),
     party: "server",
     cause: /protocolVersion.*2025-11-25/,
-    onTrial: "only",
+    timeoutMs: 3000,
   },
   "modelcontextprotocol/python-sdk#2432": {
     server: http((_, response) =>
@@ -134,7 +133,6 @@ const REPORTS = {
     habit: "pauses",
     party: "server",
     cause: /pause|404/,
-    onTrial: "only",
   },
   "masumi-network/Citadel#45": {
     server: sdk(),
@@ -208,7 +206,7 @@ test.for(rows(({ onTrial }) => onTrial !== "only"))("%s, from a recording", asyn
   const { args, ...options } = await deploy(report);
   const file = await recordingOf(options.against, args);
   if (report.inFile) expectRuling(await settle(file), report);
-  const settled = await settle(file, { repeat: 1, ...options });
+  const settled = await settle(file, { repeat: 1, timeoutMs: report.timeoutMs, ...options });
   if (report.needsClient) expect(settled.settlement.party).toBe("undetermined");
   else expectRuling(settled, report);
 });

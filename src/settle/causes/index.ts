@@ -27,6 +27,8 @@ import { clientPath, noEndpoint, proxyPath } from "./wrong-path.ts";
 /** The first that has its proof decides, so a cause stands before those that it can look like. */
 export const CAUSES: KnownCause[] = [
   stoppedLogin,
+  // The file proves this, and each replay for a later cause would wait out its whole deadline.
+  unendedLine,
   // The request does not reach an MCP server that could take it.
   bodyLimit,
   hostRefused,
@@ -38,7 +40,6 @@ export const CAUSES: KnownCause[] = [
   proxyPath,
   noEndpoint,
   // The answer does not come, or not in time.
-  unendedLine,
   unansweredRequest,
   compression,
   buffering,
