@@ -13,6 +13,7 @@ const project = (name, include, { exclude = [], isolate = false } = {}) => ({
     chaiConfig: { truncateThreshold: 0 },
     // Loading the source takes seconds, so the files that a worker runs share one copy of it.
     isolate,
+    server: { deps: { external: [/\/dist\//] } },
     unstubEnvs: true,
     restoreMocks: true,
     // Compiling the source takes longer than most test files, so it is kept between runs.

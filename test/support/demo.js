@@ -34,9 +34,9 @@ export function demoCommand({ revision, faults = [], freedoms = [], modules = []
 }
 
 /** Runs `use` with the target of a demo. Over HTTP, switches may be objects. */
-export async function withDemo(transport, switches, use) {
+export async function withDemo(transport, switches, use, start = startDemo) {
   if (transport === "stdio") return use({ command: demoCommand(switches) });
-  const demo = await startDemo(switches);
+  const demo = await start(switches);
   try {
     return await use({ url: transport === "sse" ? new URL("/sse", demo.url).href : demo.url });
   } finally {

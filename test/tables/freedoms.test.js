@@ -9,7 +9,8 @@ import { Dialer } from "../../src/client/dialer.ts";
 import { judge, readCapture } from "../../src/index.ts";
 import { FREEDOMS } from "../../src/checks/freedoms.ts";
 import { REVISIONS } from "../../src/spec/revisions.ts";
-import { checkDemo, complaints, withDemo } from "../support/demo.js";
+import { check, withDemo } from "../support/built.js";
+import { complaints } from "../support/demo.js";
 import { wireTexts } from "../support/wire-text.js";
 import { SIGNS } from "./freedom-signs.js";
 
@@ -17,9 +18,11 @@ const folder = mkdtempSync(join(tmpdir(), "mcp-witness-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 let captures = 0;
 
-async function checked(transport, switches, options) {
+async function checked(transport, switches, { target, ...options }) {
   const capture = join(folder, `${captures++}.jsonl`);
-  const report = await checkDemo(transport, switches, { ...options, capture });
+  const report = await withDemo(transport, switches, (demo) =>
+    check({ ...demo, ...target }, { ...options, capture }),
+  );
   const { frames } = await readCapture(capture);
   return { report, frames, texts: wireTexts(frames) };
 }

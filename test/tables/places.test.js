@@ -1,7 +1,7 @@
 // Faults that show in one place only, on a server that shares no code with ours.
 import { once } from "node:events";
 import { describe, test } from "vitest";
-import { check } from "../../src/api/check.ts";
+import { check } from "../support/built.js";
 import { FAULTS } from "./places/faults.js";
 import { FILE, HEADERS, httpServer } from "./places/server.js";
 

@@ -1,5 +1,5 @@
 // What `judge` cannot conclude from a capture, and why. It must conclude all else that `check` does.
-import { CHECKS } from "../../src/checks/index.ts";
+import { CHECKS } from "../../../src/checks/index.ts";
 
 const REASONS = {
   "compares several exchanges": `

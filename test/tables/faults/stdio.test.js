@@ -1,0 +1,3 @@
+import { testFaultsOver } from "./table.js";
+
+testFaultsOver("stdio");
