@@ -2,6 +2,24 @@ import { defineConfig } from "vitest/config";
 
 const MOCKS_MODULES = ["test/engine/runner/second-modern-revision.test.js"];
 
+/** These run whole commands many times over, which takes from ten seconds to a minute a file. */
+const WHOLE_RUNS = [
+  "assert/assert",
+  "checks/{clean,obligations,sdk-traffic,explore/explore,tasks/experiments,client/pollers}",
+  "cli/{check,report}",
+  "client/{call,call-tasks,watch}",
+  "engine/probe/{command,faulty-clients,flattery,logins}",
+  "engine/runner/{bad-http,bad-stdio,ended-sessions,load,no-harm}",
+  "fleet/fleet",
+  "hosts/hosts",
+  "login/stored",
+  "record/sdk-clients",
+  "replay/{replay,round-trip}",
+  "secrets/every-command",
+  "settle/{demo,disputes,files,rulings,sdk,logins,client/referred}",
+  "workarounds/ledger",
+].map((name) => `test/${name}.test.js`);
+
 const project = (name, include, { exclude = [], isolate = false } = {}) => ({
   test: {
     name,
@@ -29,9 +47,10 @@ export default defineConfig({
     projects: [
       // Needs only Node.
       project("unit", ["test/**/*.test.js"], {
-        exclude: ["test/{tables,interop,shared}/**", ...MOCKS_MODULES],
+        exclude: ["test/{tables,interop,shared}/**", ...MOCKS_MODULES, ...WHOLE_RUNS],
       }),
       project("unit-isolated", MOCKS_MODULES, { isolate: true }),
+      project("runs", WHOLE_RUNS),
       // Needs Node, a shell and curl, and takes long: every fault and freedom, on every transport.
       project("tables", ["test/tables/**/*.test.js"]),
       // Needs Python, nginx, Caddy, Chromium and curl.

@@ -8,7 +8,7 @@ import { writeFixtures } from "../../src/report/fixture.ts";
 import { startDemo } from "../../src/api/demo.ts";
 import { checkDemo, complaints } from "../support/demo.js";
 import { FAULTS } from "../../src/checks/faults.ts";
-import { featuresFaultNames } from "./sets.js";
+import { featuresFaultNames } from "../checks/sets.js";
 
 const folder = mkdtempSync(join(tmpdir(), "mcp-witness-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -27,7 +27,7 @@ const overHttp = FAULTS.filter(({ name }) => featuresFaultNames.includes(name)).
 );
 
 test.each(overHttp.map((fault) => [fault.name, fault]))("%s", async (name, fault) => {
-  const options = { quick: true, revision: fault.revisions?.at(-1), ...fault.needs };
+  const options = { quick: true, only: [name], revision: fault.revisions?.at(-1), ...fault.needs };
   const report = await checkDemo("http", { faults: [name] }, options);
   const results = complaints(report).filter(({ check }) => check === name);
   const paths = writeFixtures(join(folder, name), { ...report, results });

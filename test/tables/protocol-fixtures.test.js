@@ -10,7 +10,7 @@ import { startDemo } from "../../src/api/demo.ts";
 import { STREAMING } from "../../src/checks/common/faults.ts";
 import { complaints, demoCommand } from "../support/demo.js";
 import { FAULTS } from "../../src/checks/faults.ts";
-import { protocolFaultNames } from "./sets.js";
+import { protocolFaultNames } from "../checks/sets.js";
 
 /** A filter sees what was said, and not whether a stream or a process has ended. */
 const BEYOND_A_FIXTURE = new Set([
@@ -33,7 +33,12 @@ describe.concurrent("fixtures of the protocol's faults", () => {
   test.for(cases)("$name", async (fault, { expect, onTestFinished }) => {
     const { name, trips, needs, transports = ["http"] } = fault;
     const fresh = (faults) => targetFor(transports[0], faults, onTestFinished);
-    const report = await check(await fresh([name]), { quick: true, ...needs });
+    const report = await check(await fresh([name]), {
+      quick: true,
+      only: trips,
+      revision: fault.revisions?.at(-1),
+      ...needs,
+    });
     const results = complaints(report).filter((result) => trips.includes(result.check));
     const folder = mkdtempSync(join(tmpdir(), "mcp-witness-"));
     onTestFinished(() => rmSync(folder, { recursive: true }));
