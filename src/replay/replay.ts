@@ -2,7 +2,7 @@ import { redactorFor } from "../capture/redact.ts";
 import { Tape } from "../capture/tape.ts";
 import { ABORTED, nextStepFor } from "../client/failure.ts";
 import { DEFAULT_TIMEOUT_MS } from "../client/link.ts";
-import { isHttp, type Target } from "../client/target.ts";
+import type { Target } from "../client/target.ts";
 import { WitnessError } from "../errors.ts";
 import { reportTargetOf } from "../engine/runner/server-summary.ts";
 import type { LoginPlace } from "../login/place.ts";

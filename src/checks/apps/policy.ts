@@ -10,7 +10,7 @@ const PERMISSIONS = ["camera", "microphone", "geolocation", "clipboardWrite"];
 
 type Misfit = [path: JsonPath, complaint: string];
 
-function* misfitsOfCsp(csp: Json): Generator<Misfit> {
+function* misfitsOfCsp(csp: Json): Generator<Misfit, void, void> {
   if (!isObject(csp)) return yield [[], "is not an object"];
   for (const [name, origins] of Object.entries(csp)) {
     const meant = LISTS.find(
@@ -27,7 +27,7 @@ function* misfitsOfCsp(csp: Json): Generator<Misfit> {
   }
 }
 
-function* misfitsOf(ui: Json): Generator<Misfit> {
+function* misfitsOf(ui: Json): Generator<Misfit, void, void> {
   if (!isObject(ui)) return yield [[], "is not an object"];
   const { csp, permissions, domain, prefersBorder } = ui;
   for (const [path, complaint] of csp === undefined ? [] : misfitsOfCsp(csp)) {

@@ -3,6 +3,7 @@ import { errorResponse, notification, onMethod } from "../../server/demo/wrap.ts
 import type { Call } from "../../server/kit/call.ts";
 import type { Layer } from "../../server/kit/layer.ts";
 import { ERROR, META } from "../../spec/names.ts";
+import { at } from "../../wire/json.ts";
 import {
   atResponse,
   fault,
@@ -21,8 +22,9 @@ const wedged = new WeakSet<object>();
 function deafToCancellation(): Layer {
   const cancelled: Call["id"][] = [];
   return {
-    ...onMethod(LISTEN, ({ signal, id }, proceed) => {
-      signal.addEventListener("abort", () => cancelled.push(id));
+    ...onMethod(LISTEN, ({ signal, id, params }, proceed) => {
+      if (at(params, "notifications", "toolsListChanged"))
+        signal.addEventListener("abort", () => cancelled.push(id));
       return proceed();
     }),
     ...atResponse("server/discover", (response) => [
@@ -52,7 +54,7 @@ export const faults: Fault[] = [
     `Cancels a modern client's ${LIST}, and answers it.`,
     IN_MODERN,
     atResponse(LIST, (response, context) =>
-      inModern(context)
+      inModern(context) && "result" in response
         ? [notification("notifications/cancelled", { requestId: response.id }), response]
         : undefined,
     ),

@@ -1,4 +1,5 @@
 import type { Area } from "../../engine/catalogue.ts";
+import type { Check } from "../../engine/check.ts";
 import { answerAccepted } from "./answer-accepted.ts";
 import { conductChecks } from "./conduct.ts";
 import { deploymentChecks } from "./deployment.ts";
@@ -7,6 +8,6 @@ import { settleChecks } from "./rulings.ts";
 
 export const area: Area = {
   checks: [settleChecks, deploymentChecks, conductChecks, loginRulings, { answerAccepted }].flatMap(
-    (some) => Object.values(some),
+    (some) => Object.values<Check>(some),
   ),
 };

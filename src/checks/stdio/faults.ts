@@ -11,9 +11,9 @@ export const faults: Fault[] = [
   fault("stdio/joined-messages", "Handles only the first request of each read.", {
     transports: ["stdio"],
     stdin(bytes, next) {
-      const lines = bytes.toString().split(/(?<=\n)/);
+      const lines = bytes.toString("latin1").split(/(?<=\n)/);
       const second = lines.filter((line) => line.includes('"id"'))[1];
-      next(Buffer.from(lines.filter((line) => line !== second).join("")));
+      next(Buffer.from(lines.filter((line) => line !== second).join(""), "latin1"));
     },
   }),
   fault("stdio/stdout-only-messages", "Prints a banner to stdout when it starts.", ON_STDIO, {

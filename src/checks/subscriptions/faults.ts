@@ -3,7 +3,7 @@ import type { Fault } from "../../server/demo/switches.ts";
 import { editParams, notification, onMethod, RpcError } from "../../server/demo/wrap.ts";
 import type { Layer } from "../../server/kit/layer.ts";
 import { ERROR, META } from "../../spec/names.ts";
-import type { JsonObject } from "../../wire/json.ts";
+import { at, type JsonObject } from "../../wire/json.ts";
 import { fault, IN_MODERN, LISTEN, ON_HTTP } from "../common/faults.ts";
 
 const ACKNOWLEDGED = "notifications/subscriptions/acknowledged";
@@ -34,7 +34,11 @@ export const faults: Fault[] = [
     "subscriptions/acknowledged-first",
     "Sends a change before it acknowledges a subscription.",
     IN_MODERN,
-    aroundAcknowledgment((acknowledgment, change) => [change("tools"), acknowledgment]),
+    aroundAcknowledgment((acknowledgment, change) =>
+      at(acknowledgment, "params", "notifications", "toolsListChanged")
+        ? [change("tools"), acknowledgment]
+        : [acknowledgment],
+    ),
   ),
   fault(
     "subscriptions/id-carried",
@@ -56,8 +60,8 @@ export const faults: Fault[] = [
     {
       message(message, next) {
         if (message.value.method !== LISTEN) return next(message);
-        void next(message);
-        return setImmediate(undefined);
+        // A refusal comes at once, and is passed on.
+        return Promise.race([next(message), setImmediate(undefined)]);
       },
     },
   ),

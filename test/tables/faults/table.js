@@ -45,6 +45,8 @@ const SHOWN_BY = {
   },
   "sessions/id-unguessable": (output) => /^mcp-session-id: \S{1,12}\r$/im.test(output),
   "auth/task-of-other": showsTask,
+  "elicitation/url-secrets": (output) => output.includes("?apiKey=example"),
+  "tasks/acknowledged": showsTask,
   "tasks/declaration-required": showsTask,
   "tasks/routing-header": showsTask,
   "tasks/asked-as-declared": (output) => output.includes('"method":"ping","params":{"task"'),
@@ -74,7 +76,9 @@ function runOf([name, transport, fault], captures, { task }) {
   const key = `${name} ${transport} ${task.result.retryCount ?? 0}`;
   if (runs.has(key)) return runs.get(key);
   const revision = revisionFor(fault, transport);
-  const quick = !trips.some((id) => timed.has(id));
+  // A quick check of a legacy stdio server opens no session that samples or answers forms.
+  const asksBack = transport === "stdio" && /^(sampling|elicitation)\//.test(name);
+  const quick = !trips.some((id) => timed.has(id)) && !(asksBack && revision < NEWEST[1]);
   const { target, ...options } = needs;
   const token = new Headers(target?.headers).get("authorization")?.replace(/^Bearer /, "");
   const capture = join(captures, `${randomUUID()}.jsonl`);
