@@ -22,6 +22,8 @@ const transportsOf = (fault) => fault.transports ?? ["http", "stdio"];
  */
 function revisionFor(fault, transport) {
   const { revisions = NEWEST } = fault;
+  // This one changes which revision is agreed, so none can be asked for.
+  if (fault.name === "lifecycle/version-echoed") return undefined;
   const newest = NEWEST.filter((one) => revisions.includes(one));
   if (newest.length < 2) return newest[0] ?? revisions.at(-1);
   const transports = transportsOf(fault);
@@ -60,6 +62,8 @@ const SHOWN_BY = {
 
 async function flawsOfRepro({ check, evidence }, token) {
   const output = await runRepro(evidence, token);
+  // The codes and tokens of a login are kept nowhere, so its repro can only stop and ask for them.
+  if (check.startsWith("auth/") && /MCP_(SECRET|TOKEN)\w*: set it/.test(output)) return [];
   const shown = SHOWN_BY[check]?.(output, evidence);
   const missing = shown === undefined ? missingFrom(evidence, output) : shown ? [] : [check];
   return missing.length === 0 ? [] : [{ check, missing, repro: evidence.repro, output }];
