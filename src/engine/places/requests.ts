@@ -5,8 +5,9 @@ import { timedOut } from "../../client/failure.ts";
 import { isLarge, LISTS, type ListName } from "../../client/lists.ts";
 import type { Session, StepOptions } from "../../client/session.ts";
 import { MIB } from "../../files.ts";
-import { USUAL_LEVEL } from "../../spec/names.ts";
+import { USUAL_LEVEL, MEDIA } from "../../spec/names.ts";
 import { existsIn, type RequestPlace } from "../../spec/places.ts";
+import { mediaType } from "../../wire/headers.ts";
 import { at, stringAt, type JsonObject } from "../../wire/json.ts";
 import { idKey } from "../../wire/jsonrpc.ts";
 import type { ExperimentContext } from "../experiment.ts";
@@ -35,7 +36,10 @@ const isList = (place: RequestPlace) => Object.values(LISTS).some(({ method }) =
 
 /** Whether the server did what was asked. */
 export function wasServed(answer: Answer): boolean {
-  const { request, response, status, failure, messages } = answer;
+  const { request, response, status, failure, messages, exchange, headers } = answer;
+  // A page at the endpoint's address, such as a site's home page, is not the server's stream.
+  const isGet = exchange.transport === "http" && exchange.request.method === "GET";
+  if (isGet && mediaType(headers) !== MEDIA.sse) return false;
   if (!request?.method || !("id" in request)) return !failure && (status ?? 0) < 300;
   if (response || request.method !== "subscriptions/listen") return answer.ok;
   return messages.length > 0;
