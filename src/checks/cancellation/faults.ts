@@ -5,7 +5,7 @@ import type { Layer } from "../../server/kit/layer.ts";
 import { ERROR, META } from "../../spec/names.ts";
 import { at } from "../../wire/json.ts";
 import {
-  atResponse,
+  atResult,
   fault,
   IN_LEGACY,
   IN_MODERN,
@@ -27,7 +27,7 @@ function deafToCancellation(): Layer {
         signal.addEventListener("abort", () => cancelled.push(id));
       return proceed();
     }),
-    ...atResponse("server/discover", (response) => [
+    ...atResult("server/discover", (response) => [
       response,
       ...cancelled.slice(-1).map((id) =>
         notification("notifications/tools/list_changed", {
@@ -43,7 +43,7 @@ export const faults: Fault[] = [
     "cancellation/own-request",
     `Cancels the client's ${LIST}, and answers it.`,
     IN_LEGACY,
-    atResponse(LIST, (response, context) =>
+    atResult(LIST, (response, context) =>
       inModern(context)
         ? undefined
         : [notification("notifications/cancelled", { requestId: response.id }), response],
@@ -53,8 +53,8 @@ export const faults: Fault[] = [
     "cancellation/server-only-listen",
     `Cancels a modern client's ${LIST}, and answers it.`,
     IN_MODERN,
-    atResponse(LIST, (response, context) =>
-      inModern(context) && "result" in response
+    atResult(LIST, (response, context) =>
+      inModern(context)
         ? [notification("notifications/cancelled", { requestId: response.id }), response]
         : undefined,
     ),

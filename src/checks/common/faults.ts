@@ -52,6 +52,12 @@ export function atResponse(
   };
 }
 
+/** The same for a result alone. A refusal that became a stream would lose its HTTP status. */
+export const atResult: typeof atResponse = (method, replace) =>
+  atResponse(method, (response, context) =>
+    "result" in response ? replace(response, context) : undefined,
+  );
+
 interface Parts extends Omit<Fault, "name" | "summary" | "trips"> {
   /** A tool to add. It is named after the fault, so that faults can be combined. */
   tool?: { listing?: Partial<Tool["listing"]>; run?: Tool["run"] };

@@ -14,7 +14,7 @@ import { LEGACY, revisionsWith, span } from "../../spec/revisions.ts";
 import { at, parseJson, type Json } from "../../wire/json.ts";
 import {
   asks,
-  atResponse,
+  atResult,
   fault,
   hasKey,
   IN_LEGACY,
@@ -160,19 +160,19 @@ export const faults: Fault[] = [
   fault(
     "jsonrpc/envelope",
     `Sends "error": null beside the result of ${LIST}.`,
-    atResponse(LIST, (response) => [{ error: null, ...response }]),
+    atResult(LIST, (response) => [{ error: null, ...response }]),
   ),
   fault(
     "jsonrpc/id-echoed",
     `Answers ${LIST} with its numeric id as a string.`,
-    atResponse(LIST, ({ id, ...rest }) => [
+    atResult(LIST, ({ id, ...rest }) => [
       { ...rest, id: typeof id === "number" ? String(id) : id },
     ]),
   ),
   fault(
     "jsonrpc/no-stray-response",
     `Answers ${LIST} twice.`,
-    atResponse(LIST, (response) => [response, response]),
+    atResult(LIST, (response) => [response, response]),
   ),
   fault(
     "jsonrpc/notification-answered",
@@ -192,7 +192,7 @@ export const faults: Fault[] = [
     "jsonrpc/id-not-reused",
     `Pings the client twice under one id during ${LIST}.`,
     IN_LEGACY,
-    atResponse(LIST, (response, context) =>
+    atResult(LIST, (response, context) =>
       inModern(context) ? undefined : [ping("same"), ping("same"), response],
     ),
   ),
@@ -223,7 +223,7 @@ export const faults: Fault[] = [
     "jsonrpc/no-server-requests",
     `Pings a modern client during ${LIST}.`,
     IN_MODERN,
-    atResponse(LIST, (response, context) =>
+    atResult(LIST, (response, context) =>
       inModern(context) ? [ping("alive"), response] : undefined,
     ),
   ),

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Fault } from "../../server/demo/switches.ts";
 import { editParams } from "../../server/demo/wrap.ts";
-import { atResponse, fault, IN_LEGACY, inModern, ON_STDIO } from "../common/faults.ts";
+import { atResult, fault, IN_LEGACY, inModern, ON_STDIO } from "../common/faults.ts";
 
 const PROGRESS = "notifications/progress";
 
@@ -19,7 +19,7 @@ export const faults: Fault[] = [
     "Sends two pings at once that have one progress token.",
     IN_LEGACY,
     ON_STDIO,
-    atResponse("prompts/list", (response, context) => {
+    atResult("prompts/list", (response, context) => {
       const params = { _meta: { progressToken: "same" } };
       const ping = () => ({ jsonrpc: "2.0", id: randomUUID(), method: "ping", params });
       return inModern(context) ? undefined : [ping(), ping(), response];
