@@ -17,7 +17,7 @@ const PINNED = [
     "everything",
     "http",
     ["2025-11-25"],
-    { ...ORIGIN, "sessions/ended-gets-404": /^HTTP\/1.1 400/ },
+    { ...ORIGIN, "sessions/ended-gets-404": /^HTTP\/1.1 200[^]*^HTTP\/1.1 400/m },
   ],
   ["everything", "sse", ["2025-11-25"], { "http/foreign-origin": /HTTP\/1.1 202/ }],
   ["filesystem", "stdio", ["2025-11-25"], {}],

@@ -53,25 +53,39 @@ function without(freedom) {
   return { modules: acts ? (freedom.modules ?? []) : [] };
 }
 
+/**
+ * A whole check of one revision takes seconds, so a row ends with the first era that shows its
+ * freedom. The two transports begin with different ones.
+ */
+function revisionsFor(freedom, transport) {
+  const { revisions = REVISIONS } = freedom;
+  const newest = revisions.filter((one) => one >= "2025-11-25");
+  if (newest.length === 0) return revisions.slice(-1);
+  const turn = FREEDOMS.indexOf(freedom) + Number(transport === "stdio");
+  return turn % 2 === 0 ? newest : newest.toReversed();
+}
+
 const cases = FREEDOMS.flatMap((freedom) =>
   (freedom.transports ?? ["http", "stdio"]).map((transport) => [freedom.name, transport, freedom]),
 );
 
 describe.concurrent("freedoms", () => {
   test.for(cases)("%s over %s", async ([name, transport, freedom], { expect }) => {
-    const { revisions = REVISIONS, advisories = [], needs } = freedom;
+    const { advisories = [], needs } = freedom;
     const unexpected = (report) =>
       complaints(report)
         .filter(({ check, verdict }) => verdict === "fail" || !advisories.includes(check))
         .map(({ verdict, check, message }) => `${verdict} ${check}: ${message}`);
-    const revision = revisions.some((one) => one >= "2025-11-25") ? undefined : revisions.at(-1);
-    const options = { revision, quick: true, ...needs };
-
-    const free = await checked(transport, { freedoms: [name] }, options);
-    expect(unexpected(free.report)).toEqual([]);
-    expect(free.report.problem).toBeUndefined();
-
     const sign = SIGNS[name];
+    let options, free;
+    for (const revision of revisionsFor(freedom, transport)) {
+      options = { revision, quick: true, ...needs };
+      free = await checked(transport, { freedoms: [name] }, options);
+      expect(unexpected(free.report)).toEqual([]);
+      expect(free.report.problem).toBeUndefined();
+      if (sign.inCheck?.(free.texts, free.frames)) break;
+    }
+
     if (sign.play) {
       const { seen, report } = await played(transport, { freedoms: [name] }, sign);
       expect(seen, "the sign, with the freedom").toBe(true);

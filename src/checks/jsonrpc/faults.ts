@@ -230,11 +230,9 @@ export const faults: Fault[] = [
   fault("jsonrpc/utf-8", "Writes its name in Latin-1.", ON_STDIO, {
     revisions: span("2025-03-26"),
     setup: ({ info }) => void (info.name = "caf\u00e9"),
-    stdout: (line, next) =>
-      next(
-        line.includes("caf\u00e9")
-          ? Buffer.from(line.toString("latin1").replace("caf\u00c3\u00a9", "caf\u00e9"), "latin1")
-          : line,
-      ),
+    stdout(line, next) {
+      const bytes = Buffer.from(line).toString("latin1");
+      next(Buffer.from(bytes.replace("caf\u00c3\u00a9", "caf\u00e9"), "latin1"));
+    },
   }),
 ];
