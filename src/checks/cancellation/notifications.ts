@@ -149,6 +149,8 @@ export const silenceAfter: Rule = {
       tally.saw(event, {
         message: `The server sent more for the request ${brief(id)} after it had read its cancellation.`,
         marks: [event.text],
+        // A replay files the message under the cancelled request, and not under the last one.
+        assertion: `all(.answers[].messages[]; . != ${JSON.stringify(event.message.value)})`,
         after: [...entry.steps, entry.read].filter(({ exchange }) => exchange !== event.exchange),
       });
     };

@@ -23,7 +23,7 @@ export const freedoms: Freedom[] = [
   {
     name: "tools/draft-07",
     summary: "Has a tool whose schema names draft 7 as its dialect.",
-    advisories: ["tools/schema-dialect"],
+    advisories: ["tools/schema-dialect", "hosts/tuple-items"],
     permittedBy: [jsonSchemaClauses.dialectNamed],
     ...addTool({
       name: "older_dialect",
@@ -84,6 +84,7 @@ export const freedoms: Freedom[] = [
   {
     name: "tools/large-result",
     summary: "Has a tool that returns 2 MB of text.",
+    advisories: ["hosts/result-size"],
     ...addTool({ name: "dump" }, () => textResult("order ".repeat(350_000))),
   },
   {
