@@ -27,8 +27,11 @@ async function answersOutOfOrder(session) {
   for (let round = 0; round < 9; round++) {
     const list = session.start("prompts/list");
     await sleep(15);
-    await session.request("ping");
-    if (!list.settled) overtaken++;
+    const ping = session.start("ping");
+    // A busy reader gets both answers in one read, so the order is noted as the ping's is read.
+    let first;
+    await ping.until(() => ping.settled && ((first ??= !list.settled), true), 10_000);
+    if (first) overtaken++;
     await session.await(list);
   }
   return overtaken > 2;

@@ -50,7 +50,7 @@ const played = (transport, switches, { play, revision, ...options }) =>
 /** The demo without the freedom. It keeps the modules, unless they are all that the freedom is. */
 function without(freedom) {
   const acts = Object.values(freedom).some((member) => typeof member === "function");
-  return { modules: acts ? (freedom.modules ?? []) : [] };
+  return { modules: acts ? (freedom.modules ?? []).map(({ name }) => name) : [] };
 }
 
 /**
@@ -59,6 +59,8 @@ function without(freedom) {
  */
 function revisionsFor(freedom, transport) {
   const { revisions = REVISIONS } = freedom;
+  // One that takes an era away shows only where both are tried, and HTTP+SSE has only one.
+  if (freedom.name.startsWith("eras/") || transport === "sse") return [undefined];
   const newest = revisions.filter((one) => one >= "2025-11-25");
   if (newest.length === 0) return revisions.slice(-1);
   const turn = FREEDOMS.indexOf(freedom) + Number(transport === "stdio");

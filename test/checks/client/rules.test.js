@@ -436,3 +436,19 @@ describe("what the file does not show", () => {
     expect(breachesOf(play, { source: "har" })).toEqual([]);
   });
 });
+
+it.each([
+  [1, []],
+  [2, ["client/param-headers fail"]],
+])(
+  "after a change of the tools, %i calls without their Mcp-Param header give %j",
+  (calls, found) => {
+    const play = (t) => {
+      const call = regional(t);
+      const change = { jsonrpc: "2.0", method: "notifications/tools/list_changed" };
+      call.session.ask("prompts/list", {}, { result: { prompts: [] } }, { before: [change] });
+      for (let made = 0; made < calls; made++) call("eu", undefined);
+    };
+    expect(breachesOf(play)).toEqual(found);
+  },
+);

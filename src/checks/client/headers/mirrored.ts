@@ -108,16 +108,29 @@ export const paramHeaders: Rule = {
   covers: [headerClauses.paramOmitted, headerClauses.safeInteger],
   transports: ["http"],
   fix: "For each property with x-mcp-header, send Mcp-Param-{name} with its value, unless it is null or absent.",
-  watch: (tally) => ({
-    request(event) {
-      const marked = markedIn(event);
-      const call = requestIn(event)?.value;
-      const unsafe = call && marked.length === 0 && unsafeIntegerIn(event, call);
-      if (unsafe) return tally.saw(event, unsafe);
-      if (!call || marked.length === 0 || marked.some(({ flaw }) => flaw)) return;
-      sawHeaders(tally, event, marked.map((each) => paramFlaw(event, call, each)).find(Boolean));
-    },
-  }),
+  watch(tally) {
+    // A client that drops its list when told of a change does not know the marks for one call.
+    const toldOfChange = new WeakSet<object>();
+    return {
+      only: sentFrom("server", "notification"),
+      message({ message, session }) {
+        if (message.value.method === "notifications/tools/list_changed") toldOfChange.add(session);
+      },
+      request(event) {
+        const marked = markedIn(event);
+        const call = requestIn(event)?.value;
+        const unsafe = call && marked.length === 0 && unsafeIntegerIn(event, call);
+        if (unsafe) return tally.saw(event, unsafe);
+        if (!call || marked.length === 0 || marked.some(({ flaw }) => flaw)) return;
+        const flaw = marked.map((each) => paramFlaw(event, call, each)).find(Boolean);
+        const sentNone = !event.exchange.request.headers.some(([name]) =>
+          /^mcp-param-/i.test(name),
+        );
+        if (flaw && sentNone && toldOfChange.delete(event.session)) return;
+        sawHeaders(tally, event, flaw);
+      },
+    };
+  },
 };
 
 const mcpHeaders = (headers: Header[]) =>
