@@ -166,6 +166,8 @@ export type TranscriptEvent =
       signal: string | null;
       /** The client had closed the standard input. */
       afterEof: boolean;
+      /** How long a whole message had stood on stdout with no newline after it. 0 if none had. */
+      unendedMs: number;
       unanswered: Request[];
     });
 

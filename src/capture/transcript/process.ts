@@ -1,6 +1,6 @@
 import type { Era } from "../../spec/revisions.ts";
 import { at } from "../../wire/json.ts";
-import { isResponse, type Message, type Response } from "../../wire/jsonrpc.ts";
+import { isResponse, messagesIn, type Message, type Response } from "../../wire/jsonrpc.ts";
 import { LineReader, type Line } from "../../wire/lines.ts";
 import { toBuffer } from "../bytes.ts";
 import type { StdioExchange } from "../exchange.ts";
@@ -40,6 +40,7 @@ export class Process implements Follower {
   /** The client's lines from the one last answered on. Any of them may be what ends the process. */
   #sinceResponse: StdioExchange[] = [];
   #at = 0;
+  #wroteAt = 0;
   #channel = 0;
   #afterEof = false;
 
@@ -56,6 +57,7 @@ export class Process implements Follower {
     this.#at = frame.at;
     this.#channel = frame.channel;
     if (frame.kind === "stdin" || frame.kind === "stdout") {
+      if (frame.kind === "stdout") this.#wroteAt = frame.at;
       const bytes = toBuffer(frame);
       if (bytes) (frame.kind === "stdin" ? this.#stdin : this.#stdout).push(bytes);
     } else if (frame.kind === "eof") {
@@ -226,6 +228,7 @@ export class Process implements Follower {
   }
 
   #exit({ code, signal, channel }: FrameOf<"exit">): void {
+    const unended = messagesIn(this.#stdout.unfinished).length > 0;
     // A process that was killed may have been halfway through a line.
     if (signal === null) this.#stdout.end();
     const { conversation, exchange } = this.#tellEarly();
@@ -245,6 +248,7 @@ export class Process implements Follower {
       code,
       signal,
       afterEof: this.#afterEof,
+      unendedMs: unended ? this.#at - this.#wroteAt : 0,
       unanswered: owed.map(({ request }) => request),
     });
     this.abandon();

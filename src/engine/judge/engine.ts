@@ -54,7 +54,7 @@ export class Judge {
         return { tally, handlers: rule.watch(tally) };
       });
     const dispatchToAll = dispatcher(this.#activeRules, "any");
-    this.#unread = new UnreadTraffic(header.source);
+    this.#unread = new UnreadTraffic(header.source, parties.includes("server"));
     this.#transcript = new Transcript(header, (event) => {
       this.#unread.saw(event);
       onEvent?.(event);

@@ -4,7 +4,7 @@ import { expect, it } from "vitest";
 import { judge } from "../../../src/index.ts";
 import { reportSchema } from "../../../src/results/report.ts";
 import { scratch, witness } from "../../support/command.js";
-import { Traffic } from "../../support/traffic.js";
+import { request, result, Traffic } from "../../support/traffic.js";
 
 function saved(text) {
   const path = join(scratch(), "traffic");
@@ -76,6 +76,41 @@ it("gives no verdict on a revision that it does not know", async () => {
     .http("2025-11-25", { handshake: false })
     .ask("ping", {}, undefined, { headers: { "MCP-Protocol-Version": "2031-01-01" } });
   expect((await judge(traffic)).problem.cause).toBe("No message in the file could be judged.");
+});
+
+const INITIALIZE = request(0, "initialize", {
+  protocolVersion: "2025-11-25",
+  capabilities: {},
+  clientInfo: { name: "client", version: "1" },
+});
+
+it.each([
+  ["is a web page", { headers: { "Content-Type": "text/html" }, body: "<p>Hi" }, "never with a"],
+  ["is missing from the file", { how: "unknown" }, "lacks the bodies"],
+])("gives the server no pass when its only answer %s", async (_, answer, cause) => {
+  const traffic = new Traffic();
+  traffic.exchange({ body: INITIALIZE }, { status: 200, ...answer });
+  expect((await judge(traffic)).problem.cause).toContain(cause);
+  expect((await judge(traffic, { parties: ["client"] })).problem).toBeUndefined();
+});
+
+it.each([
+  { waitMs: 5000, exit: { code: 0, signal: null }, unread: true },
+  { waitMs: 5000, exit: { code: null, signal: "SIGTERM" }, unread: true },
+  { waitMs: 1, exit: { code: null, signal: "SIGTERM" }, unread: false },
+])("gives no verdict on a message that waits long for its newline: %j", async (row) => {
+  const traffic = new Traffic();
+  const add = traffic.channel();
+  add({ kind: "spawn", command: ["server"] });
+  add({ kind: "stdin", text: `${JSON.stringify(INITIALIZE)}\n` });
+  const serverInfo = { name: "server", version: "1" };
+  const hello = result(0, { protocolVersion: "2025-11-25", capabilities: {}, serverInfo });
+  add({ kind: "stdout", text: JSON.stringify(hello) });
+  traffic.now += row.waitMs;
+  add({ kind: "exit", ...row.exit });
+  const report = await judge(traffic);
+  expect(/no newline/.test(report.problem?.cause)).toBe(row.unread);
+  expect(failures(report)).toEqual([]);
 });
 
 it("accuses no one wherever a capture is cut off or begins", async () => {
