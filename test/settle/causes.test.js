@@ -83,9 +83,22 @@ test("a client that leaves the server's request unanswered is at fault for its o
   const url = await streaming((_, __, response) => {
     response.writeHead(200, STREAM).write(event({ jsonrpc: "2.0", id: 9, method: "roots/list" }));
   });
-  const { settlement } = await settle(await recordedTalk(url, { ask: PRICE }));
+  const { settlement, results } = await settle(await recordedTalk(url, { ask: PRICE }));
+  expect(results[0].check).toBe("settle/client-goes-on");
   expect(settlement).toMatchObject({ party: "client", failure: { kind: "wait" } });
   expect(settlement.ruling).toMatch(/waits for the client's response to "roots\/list"/);
+});
+
+test.for([
+  ["no page", {}, "settle/page-allowed"],
+  ["any page", { "Access-Control-Allow-Origin": "*" }, undefined],
+])("a web page stops at an answer that %s may read", async ([, headers, check]) => {
+  const page = { Origin: "https://till.example", "User-Agent": "Mozilla/5.0" };
+  const { report } = await settled({
+    quirk: ({ message }) => ({ json: respond(message), headers }),
+    client: { ...upTo(1), habit: (step) => Object.assign(step.headers, page) },
+  });
+  expect(report.results[0]?.check).toBe(check);
 });
 
 test("a call that is still waiting when the recorder is stopped is no finished job", async () => {

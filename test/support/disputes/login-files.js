@@ -45,6 +45,7 @@ export async function expectRuling(capture, dispute) {
   const { ruling, failure } = report.settlement;
   expect([partyIn(report), failure?.kind], ruling).toEqual([dispute.party, "login"]);
   expect(ruling).toMatch(dispute.says);
+  if (dispute.check) expect(report.results[0].check).toBe(dispute.check);
   expect(readFileSync(join(out, "exchanges.txt"), "utf8")).toContain("/.well-known/");
   if (dispute.repro) expect(existsSync(join(out, "repro.sh"))).toBe(true);
 }

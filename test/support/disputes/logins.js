@@ -52,6 +52,7 @@ const moreScope = { scopesFor: (request) => (isList(request) ? ["read", "write"]
 export const LOGIN_DISPUTES = {
   "a refused registration": {
     layers: () => [refuse("/register", "invalid_client_metadata")],
+    check: "settle/login-served",
     party: ISSUER,
     says: /at the registration.*invalid_client_metadata/,
   },
@@ -112,6 +113,7 @@ export const LOGIN_DISPUTES = {
     says: /invalid_scope.*names itself/,
   },
   "a scope of the client's own": {
+    check: "settle/login-completed",
     quirks: ["own-scope"],
     layers: () => [deny("invalid_scope")],
     party: "client",

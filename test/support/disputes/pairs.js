@@ -29,6 +29,7 @@ export async function expectRuling(client, pair) {
     kind: pair.kind,
   });
   expect(ruling).toMatch(pair.cause);
+  if (pair.check) expect(settled.report.results[0].check).toBe(pair.check);
   return settled;
 }
 
@@ -95,6 +96,7 @@ export const PAIRS = {
     deploy: at(sdkOne),
     job: { calls: [["stocktake", {}]], timeout: 1000 },
     kind: "wait",
+    check: "settle/client-timeout",
     party: "client",
     cause: /client's own timeout/,
   },
@@ -102,6 +104,7 @@ export const PAIRS = {
     deploy: at(sdkOne),
     job: { calls: prices("tea", "茶", "rice", "米", "salt") },
     kind: "tool-errors",
+    check: "settle/tool-works",
     party: "server",
     cause: /beyond ASCII.*fails 3 of 3 times, and another 0 of 3/,
   },
@@ -109,12 +112,14 @@ export const PAIRS = {
     deploy: at(sdkTwo),
     job: { calls: prices(7) },
     kind: "tool-errors",
+    check: "settle/tool-arguments",
     party: "client",
     cause: /do not fit the inputSchema.*item/,
   },
   "instances without affinity": {
     deploy: threeInstances,
     kind: "error",
+    check: "settle/session-affinity",
     party: "intermediary",
     cause: /several instances/,
   },
@@ -123,12 +128,14 @@ export const PAIRS = {
       sdkOne({ transport: { enableDnsRebindingProtection: true, allowedHosts: ["localhost"] } }),
     ),
     kind: "no-message",
+    check: "settle/host-allowed",
     party: "server",
     cause: /Host header.*allowedHosts/,
   },
   "a wrong path": {
     deploy: () => sdkOne().then((url) => ({ url: url.replace("/mcp", "/api"), against: url })),
     kind: "no-message",
+    check: "settle/client-address",
     party: "client",
     cause: /set to the path \/api/,
   },
