@@ -15,6 +15,8 @@ export class Launcher {
   launches = 0;
   #mode: keyof typeof AT_ONCE = "unproven";
   #live = 0;
+  /** Instances that have not been heard yet. One of those proves nothing about another. */
+  #starting = 0;
   readonly #queue: (() => void)[] = [];
 
   constructor(
@@ -29,27 +31,27 @@ export class Launcher {
   async dial(revision: Revision, options: DialOptions): Promise<Session> {
     if (this.dialer.transport !== "stdio") return this.dialer.dial(revision, options);
     await this.#turn(() => this.#mode === "proven" || this.#live === 0);
-    return this.#counted(await this.dialer.dial(revision, options));
+    return this.#counted(this.dialer.dial(revision, options));
   }
 
   /** Runs `start` when there is room, and again alone if its instance got nowhere beside another. */
   async launch(start: Start): Promise<Session> {
     if (this.dialer.transport !== "stdio") return start({});
-    await this.#turn();
+    await this.#turn(() => this.#mode === "proven" || this.#starting === 0);
     const doubtful = this.#live > 1 && this.#mode === "unproven";
     // An instance that waits for the first one's lock must not cost the whole start timeout.
     const greetMs = Math.min(this.dialer.startTimeoutMs, 4 * (this.startMs ?? 0) + 2000);
-    const session = this.#counted(await start(doubtful ? { greetMs } : {}));
+    const session = await this.#counted(start(doubtful ? { greetMs } : {}), ({ heard }) => {
+      // If the other has ended meanwhile, this one may have started only for that reason.
+      if (doubtful && (!heard || this.#live > 1)) this.#mode = heard ? "proven" : "alone";
+    });
     this.startMs ??= session.greeting?.tookMs;
-    if (!doubtful) return session;
-    this.#mode = session.heard ? "proven" : "alone";
-    this.#next();
-    if (session.heard) return session;
+    if (!doubtful || session.heard) return session;
     await session.close();
     return this.launch(start);
   }
 
-  async #turn(ready = () => true): Promise<void> {
+  async #turn(ready: () => boolean): Promise<void> {
     while (this.#live >= AT_ONCE[this.#mode] || !ready()) {
       await new Promise<void>((resolve) => this.#queue.push(resolve));
     }
@@ -59,16 +61,31 @@ export class Launcher {
     }
     this.launches++;
     this.#live++;
+    this.#starting++;
   }
 
-  #counted(session: Session): Session {
+  /** `onStart` is called before any other instance gets its turn. */
+  async #counted(
+    starting: Promise<Session>,
+    onStart?: (session: Session) => void,
+  ): Promise<Session> {
     const release = () => {
       this.#live--;
       this.#next();
     };
-    if (session.over) release();
-    else void session.until(() => false, Infinity).then(release);
-    return session;
+    try {
+      const session = await starting;
+      onStart?.(session);
+      if (session.over) release();
+      else void session.until(() => false, Infinity).then(release);
+      return session;
+    } catch (error) {
+      release();
+      throw error;
+    } finally {
+      this.#starting--;
+      this.#next();
+    }
   }
 
   #next(): void {
