@@ -50,7 +50,9 @@ const played = (transport, switches, { play, revision, ...options }) =>
 /** The demo without the freedom. It keeps the modules, unless they are all that the freedom is. */
 function without(freedom) {
   const acts = Object.values(freedom).some((member) => typeof member === "function");
-  return { modules: acts ? (freedom.modules ?? []).map(({ name }) => name) : [] };
+  const modules = acts ? (freedom.modules ?? []).map(({ name }) => name) : [];
+  // The demo's app has no switch but this freedom.
+  return modules.includes("apps") ? { freedoms: ["apps/offered"] } : { modules };
 }
 
 /**
@@ -96,7 +98,8 @@ describe.concurrent("freedoms", () => {
       expect(plain.seen, "the sign, without the freedom").toBe(false);
     } else {
       expect(sign.inCheck(free.texts, free.frames), "the sign, with the freedom").toBe(true);
-      const { texts, frames } = await control(transport, without(freedom), options);
+      const { report, texts, frames } = await control(transport, without(freedom), options);
+      expect(report.problem).toBeUndefined();
       expect(sign.inCheck(texts, frames), "the sign, without the freedom").toBe(false);
     }
   });
