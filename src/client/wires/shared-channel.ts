@@ -10,6 +10,7 @@ export class SharedChannel {
   readonly #pairing = new Pairing<Answer>(true);
   /** The answers that wait, oldest first, with the number of responses that each still lacks. */
   readonly #owed = new Map<Answer, number>();
+  readonly #batches = new WeakSet<Answer>();
 
   /** Notes the text that went out, and says whether it calls for a response. */
   expect(answer: Answer, text: string): boolean {
@@ -18,6 +19,7 @@ export class SharedChannel {
     this.#pairing.sent(answer, messages);
     if (messages.length > 0 && requests === 0) return false;
     this.#owed.set(answer, requests);
+    if (text.trimStart().startsWith("[")) this.#batches.add(answer);
     answer.onChange(() => answer.over && this.#owed.delete(answer) && this.#pairing.forget(answer));
     return true;
   }
@@ -45,7 +47,9 @@ export class SharedChannel {
       const own = answer.request?.id;
       answer.take(message, !asked || own === undefined || idKey(message.id) === idKey(own));
       const owed = (this.#owed.get(answer) ?? 0) - 1;
-      if (owed > 0) this.#owed.set(answer, owed);
+      // One error without an id refuses a batch as a whole.
+      const refused = this.#batches.has(answer) && (message.id ?? null) === null;
+      if (owed > 0 && !refused) this.#owed.set(answer, owed);
       else answer.finish();
     };
     return { answer, deliver };

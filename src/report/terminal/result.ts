@@ -1,4 +1,5 @@
 /** One result in the terminal: what happened, the bytes, the clause, the fix and the repro. */
+import { stripVTControlCharacters } from "node:util";
 import type { Evidence, Result } from "../../results/result.ts";
 import { ENTRY_LABEL, exchangesText, sdkText } from "../details.ts";
 import { clipped, decidingLines, excerptOf, isMarked, type ExcerptLine } from "../excerpt.ts";
@@ -54,7 +55,8 @@ function writeSide(page: Page, label: string, lines: ExcerptLine[], verbose: boo
 
 export function writeStderr(page: Page, stderr: string | undefined, verbose: boolean): void {
   if (!stderr?.trim()) return;
-  const lines = stderr.trimEnd().replaceAll("\t", " ").split(/\r?\n/);
+  const plain = stripVTControlCharacters(stderr);
+  const lines = plain.trimEnd().replaceAll("\t", " ").split(/\r?\n/);
   // A crash names its cause at the top in Node, and at the bottom in Python.
   const left = lines.length - STDERR_LINES;
   if (!verbose && left > 1) lines.splice(STDERR_LINES / 2, left, `… ${left} more lines`);

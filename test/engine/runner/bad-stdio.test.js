@@ -148,3 +148,25 @@ test("the line that brought a server down stands in the terminal's report", asyn
   const report = await check({ command }, { only: ["jsonrpc/malformed-survived"] });
   expect(await renderReport(report, "terminal")).toMatch(/before +text\n +null\n +\^{4}\n +sent /);
 });
+
+test("the terminal shows a server's standard error without its colours", async () => {
+  const report = await quickly(script('console.error("\\x1b[31mOops\\x1b[0m"); process.exit(1)'));
+  expect(await renderReport(report, "terminal")).toMatch(/stderr +Oops\n/);
+});
+
+test("one error without an id is the whole answer to a batch", async () => {
+  const refusal = { jsonrpc: "2.0", id: null, error: { code: -32700, message: "No batches" } };
+  const start = `process.stdin.on("data", (data) => {
+    if (/^\\[/m.test(data)) console.log(${JSON.stringify(JSON.stringify(refusal))});
+  });`;
+  const each = `if (message.method === "initialize") {
+    const reply = respond(message);
+    reply.result.protocolVersion = "2025-03-26";
+    return console.log(JSON.stringify(reply));
+  }`;
+  const only = ["jsonrpc/batch-received"];
+  const report = await check({ command: plainCommand({ start, each }) }, { only });
+  const { attempts, evidence } = resultOf(report, only[0]);
+  expect(attempts).toEqual({ made: 3, failed: 3 });
+  expect(evidence.trial.at(-1).lines).toEqual([JSON.stringify(refusal)]);
+});
