@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { printableLines } from "../../src/printable.ts";
 import { reproOf } from "../../src/script/shell/repro.ts";
+import { plainCommand } from "../support/plain-server.js";
+import { runRepro } from "../support/repro.js";
 
 const url = "http://localhost:3000/mcp";
 const USUAL = {
@@ -69,4 +71,28 @@ test("a throttled request is repeated only if that changes nothing", () => {
     exchange(USUAL, 429, JSON.stringify({ jsonrpc: "2.0", id: 4, method }));
   expect(reproOf(throttled("tools/list"))).toContain("N=4; while");
   expect(reproOf(throttled("tools/call"), undefined, { burst: 50 })).not.toContain("while");
+});
+
+test("a repro shows the exit of a server that logs an error and ends with its next read", async () => {
+  const log = '{"jsonrpc":"2.0","method":"notifications/message","params":{"level":"error"}}';
+  const start = `let failed = false;
+    process.stdin.on("data", (data) => {
+      if (failed) process.exit(1);
+      failed = data.includes("garbage");
+      if (failed) console.log(${JSON.stringify(log)});
+    });`;
+  const command = plainCommand({ start, each: "if (failed) return;" });
+  const ping = (id) => `{"jsonrpc":"2.0","id":${id},"method":"ping"}\n`;
+  const steps = [
+    { writes: [ping(1)], lines: ['{"jsonrpc":"2.0","id":1,"result":{}}'] },
+    { writes: ["garbage\n"], lines: [] },
+    { writes: [ping(2)], lines: [log], exit: "code 1" },
+  ].map((step) => ({ transport: "stdio", at: 0, ...step }));
+  const repro = reproOf(steps, { kind: "stdio", command });
+  expect(await runRepro({ repro })).toContain("The server has exited.");
+});
+
+test("a repro that lacks the server's command says so and ends", async () => {
+  const repro = reproOf([{ transport: "stdio", at: 0, writes: ["{}\n"], lines: [] }]);
+  expect(await runRepro({ repro })).toContain("SERVER_COMMAND: set it");
 });

@@ -1,5 +1,6 @@
 /** Steps over stdio as lines piped to the server's command. */
 import type { StdioExchange } from "../../capture/exchange.ts";
+import { messagesSent } from "../../capture/pairing.ts";
 import { META } from "../../spec/names.ts";
 import { isRevision } from "../../spec/revisions.ts";
 import { objectAt } from "../../wire/json.ts";
@@ -18,19 +19,22 @@ export interface PipeContext {
   saveIn?: string;
 }
 
-const ANSWER = /"(result|error)"/;
+/** The colon tells a response from a log message of the level "error". */
+const ANSWER = /"(result|error)" *:/;
 const START_TENTHS = 450;
 const ANSWER_TENTHS = 100;
 const START_MS = 3000;
 const SILENCE_MS = 2000;
 const BETWEEN_WRITES_MS = 100;
+/** A process that dies of a bad line may hang in its next read, until another line comes. */
+const GOING_DOWN_MS = 500;
 
 const STILL_RUNNING = `kill -9 "$SERVER" 2>/dev/null && echo 'The server was still running.' >&2`;
 
 // Fixed sleeps would lose a pause or a split write in the pipe's buffer while the server starts.
 const awaitAnswers = (out: string) => [
   "answers() {",
-  `  n=0; until [ "$(grep -cE '"(result|error)"' ${out})" -ge "$1" ]; do`,
+  `  n=0; until [ "$(grep -cE '${ANSWER.source}' ${out})" -ge "$1" ]; do`,
   `    kill -0 "$SERVER" 2>/dev/null && [ $((n += 1)) -lt "$2" ] || break`,
   "    sleep 0.1",
   "  done",
@@ -64,8 +68,11 @@ function warmedUp(exchanges: readonly StdioExchange[]): readonly StdioExchange[]
   const _meta = { [META.version]: version, [META.clientCapabilities]: {} };
   const request = { jsonrpc: "2.0", id: "ready", method: "server/discover", params: { _meta } };
   const writes = [`${JSON.stringify(request)}\n`];
-  return [{ transport: "stdio", at: 0, writes, lines: ['"result"'] }, ...exchanges];
+  return [{ transport: "stdio", at: 0, writes, lines: ['"result":'] }, ...exchanges];
 }
+
+const isGarbled = (step: RecordedLine | undefined): boolean =>
+  step !== undefined && messagesSent(step.writes.join("")).length === 0;
 
 function stepLines(
   steps: readonly RecordedLine[],
@@ -77,6 +84,7 @@ function stepLines(
     const { exchange, writes, gives } = step;
     const lines = [
       ...sleep(step.pauseMs),
+      ...sleep(exchange.exit !== undefined && isGarbled(steps[index - 1]) ? GOING_DOWN_MS : 0),
       ...writes.flatMap((text, at) => [
         ...sleep(at > 0 ? BETWEEN_WRITES_MS : 0),
         ...writeLines(text, variables),

@@ -87,6 +87,8 @@ function httpLines(
   ];
 }
 
+const SERVER_COMMAND = "${SERVER_COMMAND:?set it to the command of the server}";
+
 function stdioLines(
   exchanges: readonly Exchange[],
   target: ReportTarget | undefined,
@@ -97,7 +99,7 @@ function stdioLines(
   const command = known?.command.map((text) => {
     const parts = variables.partsOf(text);
     return word(parts.length > 1 ? parts : text);
-  }) ?? [`sh -c "exec \${SERVER_COMMAND:?set it to the command of the server}"`];
+  }) ?? [`sh -c "exec ${SERVER_COMMAND}"`];
   const started = options.arguments ? ['"$@"'] : command;
   const launch =
     known?.cwd === undefined ? started : [`(cd -- ${word(known.cwd)} && exec`, ...started, ")"];
@@ -105,6 +107,8 @@ function stdioLines(
   const steps = exchanges.filter((exchange) => exchange.transport === "stdio");
   return [
     ...names.map((name) => `export ${name}="\${${name}?set it as it was for the check}"`),
+    // Were it missed only in the background job, the script would wait for that job for ever.
+    ...(known || options.arguments ? [] : [`: "${SERVER_COMMAND}"`]),
     ...(options.arguments ? [`[ $# -gt 0 ] || set -- ${command.join(" ")}`] : []),
     ...pipeLines(steps, { launch, variables, saveIn: options.saveIn }),
   ];
