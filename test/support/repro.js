@@ -13,6 +13,13 @@ const bodyLines = (step) => step.lines ?? step.response?.body?.split(/\r?\n/) ??
 const headerLines = (step) => step.response?.headers.map((line) => line.join(": ")) ?? [];
 const resultsIn = (lines) => lines.filter((line) => /"result":/.test(line)).length;
 
+/** On stdio, the progress of an earlier request may arrive during a step. */
+function ownLines(step) {
+  const foreign = (line) =>
+    line.includes("notifications/progress") && step.writes?.every((w) => !/progressToken/.test(w));
+  return bodyLines(step).filter((line) => !/^id:/.test(line) && !foreign(line));
+}
+
 /**
  * What the evidence shows and the output of its repro does not: the status, the exit or the
  * silence, and the lines that hold the deciding bytes. Where none are marked, the whole last answer.
@@ -21,7 +28,7 @@ export function missingFrom({ trial, marks = [] }, printed) {
   const last = trial.at(-1);
   const answers = trial.flatMap((step) => [...headerLines(step), ...bodyLines(step)]);
   const marked = marks.flatMap((mark) => answers.findLast((line) => line.includes(mark)) ?? []);
-  const wanted = marked.length > 0 ? marked : bodyLines(last).filter((line) => !/^id:/.test(line));
+  const wanted = marked.length > 0 ? marked : ownLines(last);
   const missing = [];
   if (last.transport === "http") {
     wanted.push(last.response ? `HTTP/1.1 ${last.response.status}` : "curl: (");

@@ -12,7 +12,7 @@ function taskIdIn(event: MessageEvent): unknown {
 
 const MAX_STEPS = 10;
 /** A repro waits somewhat longer than the client did, and leaves out the gaps that any client has. */
-const PAUSE = { margin: 1.5, leastMs: 100, mostMs: 30_000 };
+const PAUSE = { margin: 1.5, extraMs: 500, leastMs: 100, mostMs: 30_000 };
 
 const movesTask = ({ session, answers, message }: MessageEvent) =>
   session.era === "modern" &&
@@ -26,7 +26,7 @@ function pace(earlier: Pick<TranscriptEvent, "exchange">[], last: TranscriptEven
   for (const [index, step] of steps.entries()) {
     const gapMs = step.at - (steps[index - 1] ?? step).at;
     if (gapMs >= PAUSE.leastMs)
-      step.pauseMs ??= Math.min(PAUSE.mostMs, Math.ceil(gapMs * PAUSE.margin));
+      step.pauseMs ??= Math.min(PAUSE.mostMs, Math.ceil(gapMs * PAUSE.margin) + PAUSE.extraMs);
   }
 }
 
