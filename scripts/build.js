@@ -36,6 +36,20 @@ const checkAlone = {
   },
 };
 
+/** From Node 22, an `import` of node:http also loads its WebSocket client, which takes 50 ms. */
+const httpByRequire = {
+  name: "http-by-require",
+  setup({ onLoad, onResolve }) {
+    onResolve({ filter: /^node:http$/ }, () => ({ path: "http", namespace: "required" }));
+    onLoad({ filter: /./, namespace: "required" }, () => ({
+      contents: `import { createRequire } from "node:module";
+        const http = createRequire(import.meta.url)("node:http");
+        export const { createServer } = http;
+        export default http;`,
+    }));
+  },
+};
+
 await Promise.all([
   build({
     ...settings,
@@ -71,7 +85,7 @@ await Promise.all([
     chunkNames: "check/[name]-[hash]",
     splitting: true,
     minifyWhitespace: true,
-    plugins: [checkAlone],
+    plugins: [checkAlone, httpByRequire],
   }),
   // A server in production imports this one, so it is a single file that shares no chunk.
   build({ ...settings, entryPoints: { workarounds: "src/workarounds/runtime.ts" } }),

@@ -12,7 +12,8 @@ import type { Check } from "./check.ts";
 import type { ReceivedAnswer as Reply } from "../client/gist.ts";
 import { breachOf, type Expectation } from "./expectations.ts";
 import { isAboutHttp, refusalIn } from "../capture/refusals.ts";
-import type { Rule, Tally, RuleHandlers } from "./rule.ts";
+import { sentFrom } from "./interests.ts";
+import type { MessageFilter, Rule, Tally, RuleHandlers } from "./rule.ts";
 
 export interface AnsweredRequest {
   request: Request;
@@ -44,6 +45,9 @@ export function alsoRecorded<One extends Check>(experiment: One, owed: Owed): On
   return { ...experiment, watch: (tally) => watch(owed, tally) };
 }
 
+/** Over HTTP an answer is judged when it ends, with its status. */
+const isOffHttp: MessageFilter = ({ session }) => session.transport !== "http";
+
 function watch(declared: Owed, tally: Tally): RuleHandlers {
   const judge = (event: EventOf<"end" | "message">, asked: Omit<AnsweredRequest, "session">) => {
     const { revision, session } = event;
@@ -58,6 +62,8 @@ function watch(declared: Owed, tally: Tally): RuleHandlers {
   };
 
   const handlers = {
+    only: sentFrom("server", "result", "error"),
+    when: isOffHttp,
     message(event: EventOf<"message">) {
       const { message, answers, session } = event;
       if (event.from !== "server" || !isResponse(message)) return;
