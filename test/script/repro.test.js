@@ -96,3 +96,14 @@ test("a repro that lacks the server's command says so and ends", async () => {
   const repro = reproOf([{ transport: "stdio", at: 0, writes: ["{}\n"], lines: [] }]);
   expect(await runRepro({ repro })).toContain("SERVER_COMMAND: set it");
 });
+
+test("a repro leaves no server behind that ignores SIGTERM", async () => {
+  const start =
+    'process.on("SIGTERM", () => {}); setTimeout(() => console.error("Still here"), 30_000);';
+  const ping = '{"jsonrpc":"2.0","id":1,"method":"ping"}\n';
+  const steps = [{ transport: "stdio", at: 0, writes: [ping], lines: ['{"result":{}}'] }];
+  const repro = reproOf(steps, { kind: "stdio", command: plainCommand({ start }) });
+  const printed = await runRepro({ repro });
+  expect(printed).toContain('"result"');
+  expect(printed).not.toContain("Still here");
+});

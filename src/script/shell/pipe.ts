@@ -31,6 +31,9 @@ const GOING_DOWN_MS = 500;
 
 const STILL_RUNNING = `kill -9 "$SERVER" 2>/dev/null && echo 'The server was still running.' >&2`;
 
+/** A server that has stopped answering may ignore SIGTERM too. */
+const STOP = '{ kill "$SERVER" && sleep 0.3 && kill -9 "$SERVER"; } 2>/dev/null';
+
 // Fixed sleeps would lose a pause or a split write in the pipe's buffer while the server starts.
 const awaitAnswers = (out: string) => [
   "answers() {",
@@ -126,6 +129,7 @@ export function pipeLines(exchanges: readonly StdioExchange[], context: PipeCont
     ...stepLines(recordedSteps(warmedUp(exchanges)), variables, out).map((line) => `  ${line}`),
     `) >${input}`,
     ...(exchanges.at(-1)?.endsInput ? [...sleep(SILENCE_MS), STILL_RUNNING] : []),
-    `kill "$SERVER" 2>/dev/null; ${saveIn ? `rm ${input}` : `cat ${out}; rm -r "$DIR"`}`,
+    STOP,
+    saveIn ? `rm ${input}` : `cat ${out}; rm -r "$DIR"`,
   ];
 }
