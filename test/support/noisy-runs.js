@@ -19,6 +19,12 @@ export const CONFORMING = [
     modules: ["oauth"],
     target: { headers: { Authorization: "Bearer mcp-witness-demo" } },
   },
+  {
+    name: "demo with OAuth and the login probes",
+    modules: ["oauth"],
+    target: { headers: { Authorization: "Bearer mcp-witness-demo" } },
+    loginProbes: true,
+  },
 ];
 
 /** `source` has `check`, `startDemo` and `CHECKS`. */
@@ -46,8 +52,12 @@ export function noisyRuns({ check, startDemo, CHECKS }) {
 
   return {
     /** `wrong` are the failures, other than `ownFaults`. A server with a `url` is running already. */
-    async conforming({ url, target, ownFaults = [], ...switches }, seed, quick = true) {
-      const options = { target, quick };
+    async conforming(
+      { url, target, loginProbes, ownFaults = [], ...switches },
+      seed,
+      quick = true,
+    ) {
+      const options = { target, loginProbes, quick };
       const run = await (url ? through(url, seed, options) : onDemo(switches, seed, options));
       const failed = run.report.results.filter(({ verdict }) => verdict === "fail");
       return { ...run, wrong: failed.filter(({ check }) => !ownFaults.includes(check)) };

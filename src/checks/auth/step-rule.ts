@@ -21,9 +21,11 @@ export function stepRule({ steps, test, ...declared }: StepRule): Rule {
     ...declared,
     watch: (tally) => ({
       login(event) {
-        if (!steps.includes(event.step) || event.outcome === "unknown") return;
-        const breach = test(event, tally);
+        if (!steps.includes(event.step)) return;
+        const breach = event.outcome === "unknown" ? undefined : test(event, tally);
         if (breach !== undefined) tally.saw(event, breach);
+        else if (event.exchange.ending === "server-closed" && !event.answer)
+          tally.unsure(event, `The answer to the ${event.step} request was lost or cut off.`);
       },
     }),
   };
@@ -39,7 +41,7 @@ export function errorFlaw(
   const refused = `The authorization server refused ${what} with ${status}`;
   const marks = [String(status)];
   if (status === 400 || status === 401) {
-    if (body === undefined && exchange.ending !== "complete") return undefined;
+    if (!answer && exchange.ending !== "complete") return undefined;
     // An empty body may only be missing from the file, and a 401 may be a gateway's.
     const atMost = body === undefined || status === 401 ? "warn" : undefined;
     return !named && { message: `${refused}, and no JSON object with an error.`, marks, atMost };

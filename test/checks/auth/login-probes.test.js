@@ -1,8 +1,12 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { check } from "../../../src/api/check.ts";
+import { judge } from "../../../src/api/judge.ts";
+import { readCapture } from "../../../src/capture/open.ts";
 import { storedLogin } from "../../../src/login/stored.ts";
 import { editDocument } from "../../../src/server/demo/modules/oauth.ts";
 import { intercept, jsonAnswer } from "../../../src/server/demo/wrap.ts";
+import { scratch } from "../../support/command.js";
 import { checkDemo, demoUrl, resultOf, verdicts } from "../../support/demo.js";
 import { logIn } from "../../support/login.js";
 import { startProtected } from "../../support/protected.js";
@@ -59,4 +63,20 @@ test("a task of the clean demo is closed to another user", async () => {
   const options = { target, otherLogin: "mcp-witness-demo-bob", only: ["auth/task-of-other"] };
   const report = await checkDemo("http", { modules: ["oauth", "tasks"] }, options);
   expect(resultOf(report, "auth/task-of-other").verdict).toBe("pass");
+});
+
+test("a refusal whose body the network cuts off is not blamed on the authorization server", async () => {
+  const capture = join(scratch(), "check.jsonl");
+  const { url } = await startProtected();
+  await probe(url, "auth/code-once", { capture });
+  const { header, frames } = await readCapture(capture);
+  const refused = new Set(frames.filter((f) => f.status === 400).map((f) => f.channel));
+  const cut = frames.map((frame) => {
+    if (!refused.has(frame.channel)) return frame;
+    if (frame.kind === "data") return { ...frame, text: frame.text.slice(0, 5) };
+    return frame.kind === "end" ? { ...frame, how: "server-closed" } : frame;
+  });
+  const verdictOn = async (frames) =>
+    resultOf(await judge({ header, frames }), "auth/token-error").verdict;
+  expect([await verdictOn(frames), await verdictOn(cut)]).toEqual(["pass", "inconclusive"]);
 });
