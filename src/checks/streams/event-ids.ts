@@ -22,7 +22,7 @@ interface Sighting {
 const STREAMS_REMEMBERED = REMEMBERED / 10;
 
 function watchIds(tally: Tally, seen: (sighting: Sighting) => void): RuleHandlers {
-  const streams = new Recent<string, Exchange>(STREAMS_REMEMBERED);
+  const streams = new Recent<string, { stream: Exchange; replayed: boolean }>(STREAMS_REMEMBERED);
   return {
     sse(event) {
       const { item, exchange, session } = event;
@@ -30,9 +30,12 @@ function watchIds(tally: Tally, seen: (sighting: Sighting) => void): RuleHandler
       if (item.kind !== "event" || !item.id || session.ambiguous) return;
       if (tally.capture.blind.includes("headers")) return;
       const after = resumedAfter(exchange);
-      const stream = after === undefined ? exchange : streams.get(keyIn(event, after));
-      const earlier = streams.get(keyIn(event, item.id));
-      if (!earlier && stream) streams.set(keyIn(event, item.id), stream);
+      const replayed = after !== undefined;
+      const stream = replayed ? streams.get(keyIn(event, after))?.stream : exchange;
+      const first = streams.get(keyIn(event, item.id));
+      // On a slow network, a replay can arrive before the event that it repeats.
+      const earlier = first?.replayed && !replayed ? undefined : first?.stream;
+      if (!earlier && stream) streams.set(keyIn(event, item.id), { stream, replayed });
       seen({ event, id: item.id, stream, earlier });
     },
   };

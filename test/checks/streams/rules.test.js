@@ -72,6 +72,18 @@ describe("a request's stream", () =>
       [],
     ],
     [
+      "a replay that arrives before the event that it repeats",
+      "http",
+      (s) => {
+        const slow = s.post(ping(7), { events: [event("a")], open: true });
+        resume(s, "a", [event("b", log)]);
+        slow.send(event("b", log));
+        slow.send(event("c", result(7)));
+        slow.end();
+      },
+      [],
+    ],
+    [
       "the same ids in two sessions",
       "http",
       (s, traffic) => {
