@@ -91,15 +91,19 @@ function watch(declared: Owed, tally: Tally): RuleHandlers {
 
   // A legacy server owes nothing to a modern request, so we wait for a sign of the era.
   const modern = new WeakSet<SessionState>();
+  const isUndated = ({ revision, session, exchange }: EventOf<"end" | "message">) =>
+    !revision && modern.has(session) && !refusalIn(exchange);
   return {
     ...handlers,
-    any(event) {
-      const { session, revision } = event;
-      if (session.era !== "modern" || (event.type !== "message" && event.type !== "end")) return;
-      if (event.type === "message" && isModern(event.message)) modern.add(session);
-      if (revision || !modern.has(session) || refusalIn(event.exchange)) return;
-      if (event.type === "end") handlers.end({ ...event, revision: LATEST.modern });
-      else handlers.message({ ...event, revision: LATEST.modern });
+    inAnyRevision: {
+      only: handlers.only,
+      message(event) {
+        if (event.session.era === "modern" && isModern(event.message)) modern.add(event.session);
+        if (isUndated(event)) handlers.message({ ...event, revision: LATEST.modern });
+      },
+      end(event) {
+        if (isUndated(event)) handlers.end({ ...event, revision: LATEST.modern });
+      },
     },
   };
 }

@@ -16,16 +16,19 @@ export interface Tally {
 /** Picks the messages that are worth a rule's look. */
 export type MessageFilter = (event: MessageEvent) => boolean;
 
-/** A rule's handlers. They get only events of a revision and transport that the rule applies to. */
-export type RuleHandlers = {
+export type EventHandlers = {
   [Type in TranscriptEvent["type"]]?: (event: EventOf<Type>) => void;
 } & {
   /** `message` gets only messages of these sorts. It costs nothing for the others. */
   only?: Interest;
   /** `message` gets only what passes. A gate that several rules share is asked once a message. */
   when?: MessageFilter;
-  /** Gets every event of any revision, before the handlers: for what spans the eras. */
-  any?: (event: TranscriptEvent) => void;
+};
+
+/** A rule's handlers. They get only events of a revision and transport that the rule applies to. */
+export type RuleHandlers = EventHandlers & {
+  /** These get the events of every revision and of none, before the others: for what spans the eras. */
+  inAnyRevision?: EventHandlers;
   /** The transcript has ended. */
   finish?: () => void;
 };

@@ -1,6 +1,7 @@
 /** What the browser brings back to the client, in any traffic that holds a login. */
 import type { EventOf } from "../../capture/events.ts";
 import { authorizationResponseIn } from "../../capture/login-facts.ts";
+import { sentFrom } from "../../engine/interests.ts";
 import type { Breach } from "../../engine/check.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { holdsPlaceholder } from "../../placeholders.ts";
@@ -76,9 +77,11 @@ export const iss: Rule = {
     let waiting: [EventOf<"login">, Breach] | undefined;
     let modern = false;
     return {
-      any(event) {
-        if (event.type !== "message" || event.session.era !== "modern") return;
-        modern ||= event.message.kind === "result" && event.from === "server";
+      inAnyRevision: {
+        only: sentFrom("server", "result"),
+        message({ session }) {
+          modern ||= session.era === "modern";
+        },
       },
       login(event) {
         const flaw = issFlaw(event);

@@ -14,13 +14,15 @@ const HAS_CHALLENGE = '(.status != 401 or (.headers["www-authenticate"] // "" | 
 /** Judges each 401. HTTP's rules hold even when a server never lets us see its revision. */
 function on401(judge: (headers: Header[]) => Breach | false | undefined): Rule["watch"] {
   return (tally) => ({
-    any(event) {
-      if (event.type !== "response" || event.exchange.response?.status !== 401) return;
-      const dated: EventOf<"response"> = { ...event, revision: event.revision ?? LATEST.legacy };
-      const breach = judge(event.exchange.response.headers);
-      if (breach && tally.capture.blind.includes("headers"))
-        tally.unsure(dated, "The file does not show every header.");
-      else if (breach !== undefined) tally.saw(dated, breach);
+    inAnyRevision: {
+      response(event) {
+        if (event.exchange.response?.status !== 401) return;
+        const dated: EventOf<"response"> = { ...event, revision: event.revision ?? LATEST.legacy };
+        const breach = judge(event.exchange.response.headers);
+        if (breach && tally.capture.blind.includes("headers"))
+          tally.unsure(dated, "The file does not show every header.");
+        else if (breach !== undefined) tally.saw(dated, breach);
+      },
     },
   });
 }

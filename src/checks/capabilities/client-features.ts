@@ -1,4 +1,5 @@
 import { isLarge, listAll } from "../../client/lists.ts";
+import { sentFrom } from "../../engine/interests.ts";
 import type { RuleTraffic } from "../../engine/experiment.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { has, LEGACY } from "../../spec/revisions.ts";
@@ -55,6 +56,7 @@ export const requestsDeclared: Rule = {
   fix: "Look at the client's capabilities before asking for sampling, elicitation or roots.",
   traffic: serverRequestCalls,
   watch: (tally) => ({
+    only: sentFrom("server"),
     message(event) {
       for (const { method, capabilities } of asksIn(event)) {
         const needed = NEEDS.get(method);

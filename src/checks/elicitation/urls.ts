@@ -100,6 +100,7 @@ export const completionId: Rule = {
   watch(tally) {
     const given = new WeakMap<SessionState, Recent<unknown, true>>();
     return {
+      only: sentFrom("server"),
       message(event) {
         const { session } = event;
         for (const { method, params } of asksIn(event)) {

@@ -16,9 +16,10 @@ export const noServerRequests: Rule = {
     /** Processes that also hold a legacy session, to which a request may belong. */
     const ofBothEras = new Set<number>();
     return {
-      any({ session, channel }) {
-        if (session.transport === "stdio" && session.negotiatedAt !== undefined)
-          ofBothEras.add(channel);
+      inAnyRevision: {
+        line({ session, channel }) {
+          if (session.negotiatedAt !== undefined) ofBothEras.add(channel);
+        },
       },
       only: sentFrom("server"),
       message(event) {

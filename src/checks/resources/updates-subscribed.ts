@@ -1,4 +1,5 @@
 import type { SessionState } from "../../capture/events.ts";
+import { callsOf } from "../../engine/interests.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { brief, stringAt } from "../../wire/json.ts";
 import { notificationsDeclared } from "../capabilities/declared.ts";
@@ -18,6 +19,7 @@ export const updatesSubscribed: Rule = {
     // An update can name a part of the subscribed resource, so URIs cannot be compared.
     const subscribers = new WeakSet<SessionState>();
     return {
+      only: callsOf("resources/subscribe", "notifications/resources/updated"),
       message(event) {
         const { message, session } = event;
         if (message.kind === "request" && message.method === "resources/subscribe") {

@@ -270,11 +270,12 @@ export const progressStops = (side: Side): Rule => ({
         );
       },
       // A token is free for a new request once its task has ended.
-      any(event) {
-        if (event.type !== "message" || event.from === side || event.message.kind !== "request")
-          return;
-        const token = at(event.message.params, "_meta", "progressToken");
-        if (token !== undefined) taskOfToken.forget(event, idKey(token));
+      inAnyRevision: {
+        only: ({ from, kind }) => from !== side && kind === "request",
+        message(event) {
+          const token = at(event.message.value, "params", "_meta", "progressToken");
+          if (token !== undefined) taskOfToken.forget(event, idKey(token));
+        },
       },
     };
   },

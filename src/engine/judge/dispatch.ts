@@ -5,7 +5,7 @@ import { memo } from "../../memo.ts";
 import type { Message } from "../../wire/jsonrpc.ts";
 import type { MessageSort } from "../interests.ts";
 import type { RuleTally } from "./tally.ts";
-import type { MessageFilter, RuleHandlers } from "../rule.ts";
+import type { EventHandlers, MessageFilter, RuleHandlers } from "../rule.ts";
 
 export interface ActiveRule {
   tally: RuleTally;
@@ -14,26 +14,39 @@ export interface ActiveRule {
   crash?: string;
 }
 
-type HandlerName = TranscriptEvent["type"] | "any";
+type EventType = TranscriptEvent["type"];
+
+interface Subscriber {
+  active: ActiveRule;
+  handlers: EventHandlers;
+}
 
 interface Group {
   filter: MessageFilter | undefined;
   listeners: { active: ActiveRule; handle: Emit }[];
 }
 
-/** Returns the function that calls this handler of each of the rules. */
-export function dispatcher(activeRules: readonly ActiveRule[], handler: HandlerName): Emit {
-  return handler === "message" ? bySort(activeRules) : toEach(activeRules, handler);
+/** Returns the function that hands an event to the rules that have a handler for it. */
+export function dispatcher(
+  activeRules: readonly ActiveRule[],
+  handlersOf = (handlers: RuleHandlers): EventHandlers | undefined => handlers,
+): Emit {
+  const subscribers = activeRules.map((active) => ({
+    active,
+    handlers: handlersOf(active.handlers) ?? {},
+  }));
+  const byType: Partial<Record<EventType, Emit>> = { message: bySort(subscribers) };
+  return (event) => (byType[event.type] ??= toEach(subscribers, event.type))(event);
 }
 
 /** Hands a message only to the rules that look at its sort. */
-function bySort(activeRules: readonly ActiveRule[]): Emit {
+function bySort(subscribers: readonly Subscriber[]): Emit {
   const sortsWith = memo((): Record<Side, Partial<Record<Message["kind"], Emit>>> => ({
     client: {},
     server: {},
   }));
   const interestedIn = (sort: MessageSort) =>
-    activeRules.filter(({ handlers }) => handlers.only?.(sort) ?? true);
+    subscribers.filter(({ handlers }) => handlers.only?.(sort) ?? true);
   return (event) => {
     const { from, message, answers } = event as MessageEvent;
     const { kind } = message;
@@ -43,12 +56,12 @@ function bySort(activeRules: readonly ActiveRule[]): Emit {
   };
 }
 
-function toEach(activeRules: readonly ActiveRule[], handler: HandlerName): Emit {
+function toEach(subscribers: readonly Subscriber[], type: EventType): Emit {
   const groups: Group[] = [];
-  for (const active of activeRules) {
-    const handle = active.handlers[handler] as Emit | undefined;
+  for (const { active, handlers } of subscribers) {
+    const handle = handlers[type] as Emit | undefined;
     if (!handle) continue;
-    const filter = handler === "message" ? active.handlers.when : undefined;
+    const filter = type === "message" ? handlers.when : undefined;
     const group = groups.find((other) => other.filter === filter);
     if (group) group.listeners.push({ active, handle });
     else groups.push({ filter, listeners: [{ active, handle }] });

@@ -24,13 +24,15 @@ export interface JudgeOptions {
   onEvent?: Emit;
 }
 
-/** The rules that apply to one revision on one transport, by the type of event that they handle. */
+/** The rules that apply to one revision on one transport. */
 interface RuleSet {
   revision: Revision;
   activeRules: ActiveRule[];
   transport: Transport;
   assumed: boolean;
-  byType: Map<TranscriptEvent["type"], { usual: Emit; refused: Emit }>;
+  usual: Emit;
+  /** For an answer that says nothing about MCP. */
+  refused: Emit;
 }
 
 function partiesIn(source: CaptureHeader["source"]): Party[] {
@@ -53,7 +55,7 @@ export class Judge {
         const tally = new RuleTally(rule, header, onBreach);
         return { tally, handlers: rule.watch(tally) };
       });
-    const dispatchToAll = dispatcher(this.#activeRules, "any");
+    const dispatchToAll = dispatcher(this.#activeRules, ({ inAnyRevision }) => inAnyRevision);
     this.#unread = new UnreadTraffic(header.source, parties.includes("server"));
     this.#transcript = new Transcript(header, (event) => {
       this.#unread.saw(event);
@@ -120,20 +122,9 @@ export class Judge {
       event.session.transport,
       event.assumed,
     );
-    let dispatch = ruleSet.byType.get(event.type);
-    if (!dispatch) {
-      const seeRefusals = ruleSet.activeRules.filter(
-        ({ tally: { rule } }) => rule.party === "client" || rule.seesRefusals,
-      );
-      dispatch = {
-        usual: dispatcher(ruleSet.activeRules, event.type),
-        refused: dispatcher(seeRefusals, event.type),
-      };
-      ruleSet.byType.set(event.type, dispatch);
-    }
     if (refusalIn(event.exchange) !== undefined && senderOf(event) === "server")
-      dispatch.refused(event);
-    else dispatch.usual(event);
+      ruleSet.refused(event);
+    else ruleSet.usual(event);
   }
 
   #ruleSet(revision: Revision, transport: Transport, assumed = false): RuleSet {
@@ -149,7 +140,11 @@ export class Judge {
     const activeRules = this.#activeRules.filter(({ tally }) =>
       revisions.every((each) => appliesTo(tally.rule, each, transport)),
     );
-    const ruleSet = { revision, transport, assumed, activeRules, byType: new Map() };
+    const seeRefusals = activeRules.filter(
+      ({ tally: { rule } }) => rule.party === "client" || rule.seesRefusals,
+    );
+    const [usual, refused] = [dispatcher(activeRules), dispatcher(seeRefusals)];
+    const ruleSet = { revision, transport, assumed, activeRules, usual, refused };
     this.#ruleSets.push(ruleSet);
     return ruleSet;
   }

@@ -199,30 +199,32 @@ export const postsToEndpoint: Rule = {
     /** The events that handed out a URL with a query, by that URL without it. */
     const given = new Recent<string, EventOf<"sse">>(100);
     return {
-      any(event) {
-        if (
-          event.type === "sse" &&
-          event.item.kind === "event" &&
-          event.item.event === "endpoint"
-        ) {
+      inAnyRevision: {
+        sse(event) {
+          if (event.item.kind !== "event" || event.item.event !== "endpoint") return;
           const { url } = event.exchange.request;
           const endpoint = URL.canParse(event.item.data, url) && new URL(event.item.data, url);
           const bare = endpoint && endpoint.search && endpoint.origin + endpoint.pathname;
           if (bare && bare !== url) given.set(bare, event);
-        }
-        if (event.type !== "request" || event.sent?.kind !== "messages") return;
-        // The transport is that of 2024-11-05, whichever revision is negotiated over it.
-        const revision = "2024-11-05";
-        if (event.session.transport === "sse") {
-          const [opened] = event.session.opening;
-          return opened?.transport === "http" && opened.request.method === "GET"
-            ? tally.saw({ ...event, revision })
-            : tally.unsure({ ...event, revision }, "No stream in the capture handed out this URL.");
-        }
-        const stream = given.get(event.exchange.request.url);
-        if (!stream) return;
-        const message = `${nameOf(event)} went to the endpoint without the query that the server gave it.`;
-        tally.saw({ ...event, revision, assumed: false }, { message, after: [stream] });
+        },
+        request(event) {
+          if (event.sent?.kind !== "messages") return;
+          // The transport is that of 2024-11-05, whichever revision is negotiated over it.
+          const revision = "2024-11-05";
+          if (event.session.transport === "sse") {
+            const [opened] = event.session.opening;
+            return opened?.transport === "http" && opened.request.method === "GET"
+              ? tally.saw({ ...event, revision })
+              : tally.unsure(
+                  { ...event, revision },
+                  "No stream in the capture handed out this URL.",
+                );
+          }
+          const stream = given.get(event.exchange.request.url);
+          if (!stream) return;
+          const message = `${nameOf(event)} went to the endpoint without the query that the server gave it.`;
+          tally.saw({ ...event, revision, assumed: false }, { message, after: [stream] });
+        },
       },
     };
   },

@@ -172,6 +172,7 @@ export const someMode: Rule = {
   atMost: "warn",
   fix: 'Declare "form": {}, "url": {} or both.',
   watch: (tally) => ({
+    only: ({ kind }) => kind === "request",
     message(event) {
       const { message, session } = event;
       if (

@@ -47,14 +47,16 @@ export const uniqueIds: Rule = {
         latest[count++ % REMEMBERED_STEPS] = { session, id, exchange };
       },
       // A request that was redirected, refused or lost may be sent again as it was.
-      any(event) {
-        if (event.type !== "end" || event.sent?.kind !== "messages") return;
-        const { response, ending } = event.exchange;
-        const taken = response !== undefined && response.status < 300;
-        const lost = ending === "complete" ? [] : event.unanswered;
-        for (const message of taken ? lost : event.sent.messages) {
-          if (message.kind === "request") used.delete(event, message.id);
-        }
+      inAnyRevision: {
+        end(event) {
+          if (event.sent?.kind !== "messages") return;
+          const { response, ending } = event.exchange;
+          const taken = response !== undefined && response.status < 300;
+          const lost = ending === "complete" ? [] : event.unanswered;
+          for (const message of taken ? lost : event.sent.messages) {
+            if (message.kind === "request") used.delete(event, message.id);
+          }
+        },
       },
     };
   },
@@ -97,11 +99,15 @@ export const idsInFlight: Rule = {
           },
         );
       },
-      any(event) {
-        if (event.session.era !== "modern") return;
-        if (event.type === "message" && event.answers) open.delete(keyOf(event, event.answers.id));
-        if (event.type === "end")
+      inAnyRevision: {
+        message(event) {
+          if (event.session.era === "modern" && event.answers)
+            open.delete(keyOf(event, event.answers.id));
+        },
+        end(event) {
+          if (event.session.era !== "modern") return;
           for (const { id } of event.unanswered) open.delete(keyOf(event, id));
+        },
       },
     };
   },

@@ -1,5 +1,5 @@
 import type { MessageEvent, SessionState } from "../../../capture/events.ts";
-import { callsOf, sentFrom } from "../../../engine/interests.ts";
+import { answersTo, callsOf, sentFrom } from "../../../engine/interests.ts";
 import type { Rule } from "../../../engine/rule.ts";
 import { at, brief, isObject } from "../../../wire/json.ts";
 import { idKey } from "../../../wire/jsonrpc.ts";
@@ -103,15 +103,17 @@ export const waitsForInitialize: Rule = {
     // A HAR file does not say exactly when a body arrived.
     if (tally.capture.blind.includes("timing")) return {};
     return {
-      any(event) {
-        const over =
-          event.type === "end" &&
-          event.session.transport === "http" &&
-          event.exchange === event.session.opening[0];
-        const answered = event.type === "message" && event.answers?.method === "initialize";
-        if (!(over || answered) || !waiting.delete(event.session)) return;
-        if (answered) tally.saw(event);
+      inAnyRevision: {
+        only: answersTo("initialize"),
+        message(event) {
+          if (waiting.delete(event.session)) tally.saw(event);
+        },
+        end({ session, exchange }) {
+          if (session.transport === "http" && exchange === session.opening[0])
+            waiting.delete(session);
+        },
       },
+      only: sentFrom("client", "request"),
       message(event) {
         const method = clientRequest(event)?.method;
         if (method === "initialize") waiting.add(event.session);

@@ -37,6 +37,7 @@ export const cursorOpaque: Rule = {
     const anyones = new Recent<string, true>(CURSORS_KEPT);
     const whole = tally.capture.source !== "har" && tally.capture.source !== "text";
     return {
+      only: ({ method }) => listFor(method) !== undefined,
       message(event) {
         const { cursor, list } = cursorIn(event) ?? {};
         if (cursor === undefined || !list) return;

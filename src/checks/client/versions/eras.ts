@@ -25,27 +25,30 @@ function afterModernError(
     const latest = new Recent<string, Refused & { event: MessageEvent }>(100);
     return {
       // The next request may be a legacy one, or name a version that we do not know.
-      any(event) {
-        if (event.type !== "message") return;
-        const { message, session } = event;
-        if (
-          message.kind === "error" &&
-          session.era === "modern" &&
-          MODERN_ERRORS.includes(message.code ?? 0)
-        ) {
-          const supported = arrayAt(message.error, "data", "supported");
-          latest.set(placeOf(event), { event, code: message.code ?? 0, supported });
-        }
-        const next = clientRequest(event);
-        const refused = next && latest.get(placeOf(event));
-        if (!next || !refused) return;
-        latest.delete(placeOf(event));
-        const breach = agentOf(event) === agentOf(refused.event) ? judge(next, refused) : undefined;
-        if (breach === undefined) return;
-        tally.saw(
-          { ...event, revision: LATEST.modern, assumed: false },
-          breach && { ...breach, after: [refused.event] },
-        );
+      inAnyRevision: {
+        only: ({ kind }) => kind === "error" || kind === "request",
+        message(event) {
+          const { message, session } = event;
+          if (
+            message.kind === "error" &&
+            session.era === "modern" &&
+            MODERN_ERRORS.includes(message.code ?? 0)
+          ) {
+            const supported = arrayAt(message.error, "data", "supported");
+            latest.set(placeOf(event), { event, code: message.code ?? 0, supported });
+          }
+          const next = clientRequest(event);
+          const refused = next && latest.get(placeOf(event));
+          if (!next || !refused) return;
+          latest.delete(placeOf(event));
+          const breach =
+            agentOf(event) === agentOf(refused.event) ? judge(next, refused) : undefined;
+          if (breach === undefined) return;
+          tally.saw(
+            { ...event, revision: LATEST.modern, assumed: false },
+            breach && { ...breach, after: [refused.event] },
+          );
+        },
       },
     };
   };
@@ -134,25 +137,27 @@ export const remembersEra: Rule = {
   watch(tally) {
     const processes = new Recent<number, { refusal: MessageEvent; fellBack?: true }>(100);
     return {
-      any(event) {
-        if (event.type !== "message" || event.session.transport !== "stdio") return;
-        const { message, answers, channel, session } = event;
-        const known = processes.get(channel);
-        if (answers?.method === "server/discover" && message.kind === "error") {
-          if (!known && !MODERN_ERRORS.includes(message.code ?? 0))
-            processes.set(channel, { refusal: event });
-        } else if (known && answers?.method === "initialize" && message.kind === "result") {
-          known.fellBack = true;
-        } else if (known?.fellBack && clientRequest(event)) {
-          tally.saw(
-            { ...event, revision: LATEST.modern, assumed: false },
-            session.era === "modern" && {
-              message:
-                "The client sent a modern request to a process that it had found to be legacy.",
-              after: [known.refusal],
-            },
-          );
-        }
+      inAnyRevision: {
+        message(event) {
+          if (event.session.transport !== "stdio") return;
+          const { message, answers, channel, session } = event;
+          const known = processes.get(channel);
+          if (answers?.method === "server/discover" && message.kind === "error") {
+            if (!known && !MODERN_ERRORS.includes(message.code ?? 0))
+              processes.set(channel, { refusal: event });
+          } else if (known && answers?.method === "initialize" && message.kind === "result") {
+            known.fellBack = true;
+          } else if (known?.fellBack && clientRequest(event)) {
+            tally.saw(
+              { ...event, revision: LATEST.modern, assumed: false },
+              session.era === "modern" && {
+                message:
+                  "The client sent a modern request to a process that it had found to be legacy.",
+                after: [known.refusal],
+              },
+            );
+          }
+        },
       },
     };
   },
