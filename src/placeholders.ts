@@ -13,3 +13,8 @@ export function placeholder(serial: number, numeric: boolean): string {
 export function holdsPlaceholder(value: unknown): boolean {
   return PLACEHOLDER.test(typeof value === "string" ? value : (JSON.stringify(value) ?? ""));
 }
+
+/** Whether another program has blanked this secret out. Unlike ours, such values all look alike. */
+export function isBlankedOut(secret: string): boolean {
+  return !PLACEHOLDER.test(secret) && /redacted|^\W*(hidden|removed|x*)\W*$/i.test(secret);
+}

@@ -155,7 +155,7 @@ describe("a login that fails names the step, the party and the clause", () => {
       "token_type",
       1,
     ],
-    ["token", answering("/token", 200, { error: "bad_code" }), "oauth.token-error", "bad_code", 1],
+    ["token", answering("/token", 200, { error: "bad_code" }), "oauth.token-error", "bad_code", 3],
     [
       "access",
       editDocument("/token", (d) => (d.access_token = "another-token")),

@@ -1,4 +1,5 @@
 import { challengeParam } from "../../wire/challenge.ts";
+import { header } from "../../wire/headers.ts";
 import { arrayAt } from "../../wire/json.ts";
 import { isAt } from "../../wire/oauth.ts";
 import { isResourceMetadata, isServerMetadata, webUrl } from "../../wire/well-known.ts";
@@ -25,6 +26,8 @@ interface Challenged {
   login: Login;
   /** The metadata that the client has fetched, by URL. It may log in at any of these. */
   servers: Recent<string, NonNullable<Login["server"]>>;
+  /** Where the latest request for an authorization server's metadata was redirected to. */
+  redirectedTo?: string;
 }
 
 /** A request that is a step of a login. */
@@ -76,18 +79,37 @@ export class Logins {
     this.#challenged = [challenged, ...others].slice(0, MAX_LOGINS);
   }
 
-  /** Where several logins are under way, a request belongs to the latest that knows its origin. */
+  /**
+   * Where several logins are under way, a request belongs to the one that it names, or else to the
+   * latest that knows its origin.
+   */
   place(request: { method: string; url: string }, body?: string): PlacedStep | undefined {
     const [latest] = this.#challenged;
     const asked = latest && webUrl(request.url);
     if (!asked) return undefined;
     const params = paramsOf({ ...request, body });
+    const named = this.#challenged.find(({ login }) => this.#names(login, request.url, params));
+    // The steps that follow, such as the registration, name no server.
+    if (named) this.#challenged = [named, ...this.#challenged.filter((one) => one !== named)];
     const near = this.#challenged.filter(({ login }) => knows(login, asked, params));
     for (const challenged of [...near, latest]) {
       const step = this.#stepIn(challenged, request.url, asked, params, body);
       if (step) return { step, challenged };
     }
     return undefined;
+  }
+
+  #names(login: Login, url: string, params: URLSearchParams | undefined): boolean {
+    const resource = webUrl(params?.get("resource"));
+    const own = [login.challenge.request.url, login.resource?.document.resource];
+    return url === pointerOf(login) || own.some((each) => this.#isSame(resource, webUrl(each)));
+  }
+
+  /** A browser's file may also hold the app's own login, at a server that no resource lists. */
+  #mayServe({ login, redirectedTo }: Challenged, { origin, href }: URL): boolean {
+    const listed = issuersOf(login);
+    if (this.rewritesOrigin || listed.length === 0 || href === redirectedTo) return true;
+    return [login.challenge.request.url, ...listed].some((each) => webUrl(each)?.origin === origin);
   }
 
   #stepIn(
@@ -99,7 +121,8 @@ export class Logins {
   ): Step | undefined {
     const { login } = challenged;
     if (url === pointerOf(login) || isResourceMetadata(url)) return "resource-metadata";
-    if (isServerMetadata(url)) return "server-metadata";
+    if (isServerMetadata(url))
+      return this.#mayServe(challenged, asked) ? "server-metadata" : undefined;
     const back = webUrl(login.authorization?.params.get("redirect_uri"));
     const answers = ["code", "error", "state"].some((name) => params?.has(name));
     if (back && answers && isAt(asked, back)) return "callback";
@@ -127,7 +150,16 @@ export class Logins {
       if (step === "resource-metadata") login.resource = { document, exchange };
       if (step === "server-metadata") {
         login.server = servers.set(exchange.request.url, { document, exchange });
+        // A client may use the document for each resource that lists this issuer.
+        for (const { login: other } of this.#challenged)
+          if (issuersOf(other).includes(document.issuer)) other.server ??= login.server;
       }
+    }
+    if (step === "server-metadata") {
+      const { request, response } = exchange;
+      const location = header(response?.headers ?? [], "location");
+      const leads = location !== undefined && URL.canParse(location, request.url);
+      challenged.redirectedTo = leads ? new URL(location, request.url).href : undefined;
     }
     if (step === "resource-metadata" && outcome === "refused") login.lacksResource = true;
     if (document && outcome === "ok") {
@@ -143,6 +175,9 @@ export class Logins {
   }
 }
 
+const issuersOf = ({ resource }: Login): readonly unknown[] =>
+  arrayAt(resource?.document, "authorization_servers");
+
 const pointerOf = ({ challenge }: Login) =>
   challengeParam(challenge.response?.headers ?? [], "resource_metadata");
 
@@ -155,7 +190,7 @@ function knows(login: Login, url: URL, params: URLSearchParams | undefined): boo
   return [
     challenge.request.url,
     pointerOf(login),
-    ...arrayAt(resource?.document, "authorization_servers"),
+    ...issuersOf(login),
     ...ENDPOINTS.map(([name]) => server?.document[name]),
     authorization?.params.get("redirect_uri"),
   ].some((each) => webUrl(each)?.origin === url.origin);
@@ -167,8 +202,7 @@ function stepByShape(
   params?: URLSearchParams,
   body = "",
 ): Step | undefined {
-  const listed = arrayAt(login.resource?.document, "authorization_servers");
-  const near = [login.challenge.request.url, ...listed];
+  const near = [login.challenge.request.url, ...issuersOf(login)];
   if (!near.some((each) => webUrl(each)?.origin === url.origin)) return undefined;
   if (params?.has("grant_type")) return "token";
   if (params?.has("response_type") && params.has("client_id")) return "authorization";

@@ -45,6 +45,12 @@ export const audience = loginProbe({
     const { exchange, tokens } = await own.redeem(form, ELSEWHERE);
     const answer = await knockWith(context, tokens.access);
     const what = "A token that was requested for another server";
+    const weaker = usual.scopes?.some((scope) => tokens.scopes?.includes(scope) === false);
+    const error = challengeParam(answer.headers, "error");
+    if (answer.status === 403 && (weaker || error === "insufficient_scope")) {
+      const why = "That may be for its scopes, and not for its audience.";
+      return inconclusive(`${what} got ${gist(answer)}. ${why}`, { answer });
+    }
     if (isRefusal(answer.status)) return held(`${what} got ${gist(answer)}.`);
     if (!answer.ok) return inconclusive(`${what} got ${gist(answer)}.`, { answer });
     const [named = [], ours = []] = [tokens, usual].map(({ access }) =>

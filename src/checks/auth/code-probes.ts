@@ -108,9 +108,13 @@ export const pkceEnforced = loginProbe({
     }
     const passed = "A code is refused with a wrong verifier and with none, and works with its own.";
     if (!own.isPublic) return held(passed);
-    const bare = await own.request({ code_challenge: undefined, code_challenge_method: undefined });
-    const walk = await own.oauth.endpoints.walk(bare.url);
-    if (!walk.returned?.searchParams.has("code")) return held(passed);
+    const walk = await walkWith(own, {
+      code_challenge: undefined,
+      code_challenge_method: undefined,
+    });
+    if (walk.refused) return held(passed);
+    if (!walk.returned?.searchParams.has("code"))
+      return undecided(`${passed} A request without a code_challenge`, walk);
     return broken(
       "The authorization server gave a public client a code without a code_challenge.",
       {

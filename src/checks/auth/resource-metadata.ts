@@ -97,7 +97,10 @@ export const everyWay = atTheGate({
     const absent = tried.filter(({ kind }) => kind === "absent");
     const [missed] = absent;
     if (!missed || (pointer !== undefined && absent.length < tried.length)) {
-      return held("A client finds the metadata whichever way it looks.");
+      const unknown = tried.find((one) => one.kind === "unknown");
+      return unknown && "why" in unknown && !tried.some(({ kind }) => kind === "found")
+        ? inconclusive(`${unknown.url} ${unknown.why}.`, { trial: unknown.steps })
+        : held("A client finds the metadata whichever way it looks.");
     }
     const how =
       pointer === undefined

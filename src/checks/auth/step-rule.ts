@@ -46,7 +46,9 @@ export function errorFlaw(
     const atMost = body === undefined || status === 401 ? "warn" : undefined;
     return !named && { message: `${refused}, and no JSON object with an error.`, marks, atMost };
   }
-  if (status < 300) return { message: `${refused}, which a client takes for a success.`, marks };
+  // The documents say which status an error has, but not with a MUST.
+  if (status < 300)
+    return { message: `${refused}, which a client takes for a success.`, marks, atMost: "warn" };
   return status === 500 || (named && status < 429)
     ? { message: `${refused}, not 400.`, marks, atMost: "warn" }
     : undefined;

@@ -2,6 +2,7 @@
 import type { EventOf } from "../../capture/events.ts";
 import type { Breach } from "../../engine/check.ts";
 import { MEDIA } from "../../spec/names.ts";
+import { isBlankedOut } from "../../placeholders.ts";
 import { header, mediaType } from "../../wire/headers.ts";
 import { brief, stringAt } from "../../wire/json.ts";
 import { loginClauses } from "./login-clauses.ts";
@@ -98,11 +99,11 @@ export const refreshRotated = stepRule({
       ["authorization", "dpop"].some((name) => header(exchange.request.headers, name));
     const hidden = capture.blind.includes("credentials") || capture.blind.includes("headers");
     const registered = stringAt(login.registration?.document, "token_endpoint_auth_method");
-    if (proves || (hidden && registered !== "none")) return undefined;
-    const fresh = stringAt(answer, "refresh_token");
-    if (fresh && fresh !== params.get("refresh_token")) return false;
-    // Other programs write one word in place of every secret.
-    if (fresh && /^\W*(redacted|hidden|removed|x*)\W*$/i.test(fresh)) return undefined;
+    const byCertificate = registered?.endsWith("tls_client_auth");
+    if (proves || byCertificate || (hidden && registered !== "none")) return undefined;
+    const [sent, fresh] = [params.get("refresh_token") ?? "", stringAt(answer, "refresh_token")];
+    if (fresh && [sent, fresh].some(isBlankedOut)) return undefined;
+    if (fresh && fresh !== sent) return false;
     const how = fresh ? "the same refresh token" : "no new refresh token";
     return {
       message: `The authorization server answered a public client's refresh with ${how}.`,

@@ -27,6 +27,29 @@ test.for([
   expect((await probe(url, "auth/audience")).verdict).toBe(verdict);
 });
 
+test("a token for another server that is refused for its scope shows nothing about audiences", async () => {
+  const asked = new Map();
+  const note = editDocument("/token", ({ access_token }, { body }) => {
+    asked.set(access_token, new URLSearchParams(body).get("resource"));
+  });
+  const introspect = (token) =>
+    asked.has(token) && { grant: {}, scopes: /invalid/.test(asked.get(token)) ? [] : ["read"] };
+  const { url } = await startProtected({}, { layers: [note], resource: { introspect } });
+  const { verdict, message } = await probe(url, "auth/audience");
+  expect([verdict, message]).toEqual(["inconclusive", expect.stringContaining("its scopes")]);
+});
+
+test("a login page in answer to a request without a code_challenge is no refusal", async () => {
+  const page = intercept(
+    ({ url }) =>
+      url.pathname === "/authorize" &&
+      !url.searchParams.has("code_challenge") &&
+      jsonAnswer(200, "{}"),
+  );
+  const { url } = await startProtected({}, { layers: [page] });
+  expect((await probe(url, "auth/pkce-enforced")).verdict).toBe("inconclusive");
+});
+
 test.for([
   ["/token", "auth/pkce-enforced"],
   ["/token", "auth/code-once"],

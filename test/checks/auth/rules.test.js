@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { RULES } from "../../../src/checks/index.ts";
 import { ENDPOINT, Traffic } from "../../support/traffic.js";
 import { authRules } from "../sets.js";
 
@@ -144,6 +145,7 @@ it("passes a conforming login", () => {
   const unpassed = traffic.judge(authRules).filter(({ verdict }) => verdict !== "pass");
   expect(unpassed.map(({ check }) => check).sort()).toEqual([
     "auth/insufficient-scope",
+    "client/checks-issuer",
     "client/token-every-request",
     "client/token-in-header",
   ]);
@@ -167,4 +169,61 @@ it.each([
   ["the listed issuer's metadata at another path", { metadataPath: "openid-configuration/v2" }],
 ])("lets %s pass", (_, changes) => {
   expect(breachesOf(login(changes))).toEqual([]);
+});
+
+it("keeps apart the logins of two servers on one origin", () => {
+  const play = (t) => {
+    const [mine, other] = [ENDPOINT, `${ENDPOINT}/other`];
+    const exchange = t.exchange.bind(t);
+    // The other server's challenge comes between ours and the first step of our login.
+    t.exchange = (request, answer) => {
+      const stream = exchange(request, answer);
+      if (request.url !== mine || answer.status !== 401) return stream;
+      const headers = { "WWW-Authenticate": `Bearer resource_metadata="${POINTER}/other"` };
+      return exchange({ ...request, url: other }, { status: 401, headers });
+    };
+    login()(t);
+  };
+  expect(breachesOf(play)).toEqual([]);
+});
+
+it("leaves aside a login at an authorization server that the resource does not list", () => {
+  const play = (t) => {
+    login()(t);
+    const body = { issuer: "https://sso.test", token_endpoint: "https://sso.test/t" };
+    const url = "https://sso.test/.well-known/openid-configuration";
+    t.exchange({ method: "GET", url }, { body });
+    t.exchange({ url: body.token_endpoint, body: "grant_type=refresh_token" }, { body: {} });
+  };
+  expect(breachesOf(play)).toEqual([]);
+});
+
+function verdictAfterLogin(id, fields, answer, changes) {
+  const traffic = new Traffic({ source: "har" });
+  login(changes)(traffic);
+  traffic.exchange({ url: `${ISSUER}/t`, body: form({ resource: ENDPOINT }, fields) }, answer);
+  return traffic.verdict(RULES.find((rule) => rule.id === id));
+}
+
+it.each([
+  ["first", "second", "pass"],
+  ["REDACTED-1", "REDACTED-1", "fail"],
+  ["[refresh_token redacted]", "first", "skip"],
+  ["[refresh_token redacted]", "[refresh_token redacted]", "skip"],
+])("a refresh with %s that gets %s is a %s", (sent, refresh_token, verdict) => {
+  const fields = { grant_type: "refresh_token", client_id: "c", refresh_token: sent };
+  const body = { access_token: "a", token_type: "Bearer", refresh_token };
+  expect(verdictAfterLogin("auth/refresh-rotated", fields, { body })).toBe(verdict);
+});
+
+it("only warns of an error that comes with status 200", () => {
+  const answer = { body: { error: "bad_verification_code" } };
+  const fields = { grant_type: "authorization_code" };
+  expect(verdictAfterLogin("auth/token-error", fields, answer)).toBe("warn");
+});
+
+it("gives no pass to a token request that names no client", () => {
+  const answer = { status: 401, body: { error: "invalid_client" } };
+  const fields = { grant_type: "client_credentials" };
+  expect(verdictAfterLogin("client/authenticates", fields, answer)).toBe("skip");
 });

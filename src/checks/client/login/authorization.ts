@@ -62,18 +62,18 @@ export const checksIssuer: Rule = {
       const listed = arrayAt(resource?.document, "authorization_servers");
       const exact = listed.includes(server.document.issuer as string);
       // After a redirect, the URL says nothing of what was looked up.
-      if (exact && listed.length === 1) return false;
+      if (exact && listed.length === 1) return undefined;
       const bare = (url?: URL) => url?.href.replace(/\/$/, "");
       if (!exact && listed.some((name) => bare(webUrl(name)) === bare(issuer))) {
         const message = "The client went on with an issuer that is spelt unlike the listed one.";
         return { message, atMost: "warn" };
       }
-      return (
-        !serverMetadataUrls(issuer).includes(server.exchange.request.url) && {
-          message: `The client went on with metadata whose issuer, ${brief(issuer.href)}, is not the one that it looked up.`,
-          atMost: spelledOut ? undefined : "warn",
-        }
-      );
+      // Metadata of the right issuer does not put the client to the test.
+      if (serverMetadataUrls(issuer).includes(server.exchange.request.url)) return undefined;
+      return {
+        message: `The client went on with metadata whose issuer, ${brief(issuer.href)}, is not the one that it looked up.`,
+        atMost: spelledOut ? undefined : "warn",
+      };
     },
   ),
 };

@@ -4,15 +4,12 @@ import { authorizationResponseIn, type LoginEvent } from "../../../capture/login
 import { Recent } from "../../../capture/recent.ts";
 import type { Breach } from "../../../engine/check.ts";
 import type { Rule } from "../../../engine/rule.ts";
-import { holdsPlaceholder } from "../../../placeholders.ts";
+import { holdsPlaceholder, isBlankedOut } from "../../../placeholders.ts";
 import { brief, stringAt } from "../../../wire/json.ts";
 import { objectIn } from "../../../wire/oauth.ts";
 import { clientLoginClauses } from "./clauses.ts";
 import { registrationIn } from "./registration.ts";
 import { atSteps, identityIn, ON_CLIENT_LOGINS, REMEMBERED } from "./steps.ts";
-
-/** Other programs write one word in place of every secret. */
-const isHidden = (secret: string) => /^\W*(redacted|hidden|removed|x*)\W*$/i.test(secret);
 
 export const authenticates: Rule = {
   ...ON_CLIENT_LOGINS,
@@ -51,7 +48,9 @@ export const authenticates: Rule = {
       // A server that takes the request has made it a public client.
       return { message, after, atMost: outcome === "ok" ? "warn" : undefined };
     }
-    if (id || !params.has("code")) return false;
+    if (id) return false;
+    // Only the code grant has to name its client, and a certificate may be what proves another.
+    if (!params.has("code")) return undefined;
     const message = "The token request has no client_id, and no other client authentication.";
     return { message, clause: clientLoginClauses.clientIdSent };
   }),
@@ -75,7 +74,8 @@ function redemptionFlaw(form: URLSearchParams, code: IssuedCode): Breach | false
   if (challenge && !verifier) {
     return { ...ofVerifier, message: "The token request has no code_verifier." };
   }
-  if (challenge && verifier && !holdsPlaceholder([challenge, verifier]) && !isHidden(verifier)) {
+  const isShown = (value: string) => !holdsPlaceholder(value) && !isBlankedOut(value);
+  if (challenge && verifier && isShown(challenge) && isShown(verifier)) {
     const hash = createHash("sha256").update(verifier).digest("base64url");
     if (asked.get("code_challenge_method") === "S256" && hash !== challenge) {
       const message = "The token request's code_verifier does not fit the code_challenge.";
@@ -117,7 +117,7 @@ export const tokenRequest: Rule = {
         const { step, exchange, login } = event;
         const code = stringAt(authorizationResponseIn(event), "code");
         const { authorization } = login;
-        if (code && authorization && !isHidden(code)) {
+        if (code && authorization && !isBlankedOut(code)) {
           // A callback repeats the redirect, or may answer an earlier request than the latest.
           const { state = null } = event.answer ?? {};
           const own = !codes.get(code) && state === authorization.params.get("state");
