@@ -2,7 +2,7 @@
 import type { MessageEvent, SessionState } from "../../capture/events.ts";
 import { META } from "../../spec/names.ts";
 import { arrayAt, at, isObject, objectAt, stringAt, type JsonObject } from "../../wire/json.ts";
-import { resultFor } from "../common/features.ts";
+import { announced, resultFor } from "../common/features.ts";
 
 export const APPS = "io.modelcontextprotocol/ui";
 export const APP_TYPE = "text/html;profile=mcp-app";
@@ -36,26 +36,44 @@ export function appToolsIn(event: MessageEvent): [number, JsonObject][] {
   );
 }
 
+/** The tools of a page that have no app, although the client shows apps. */
+export function namesWithoutApp(event: MessageEvent): unknown[] {
+  const tools = askedWithApps(event) ? arrayAt(resultFor(event, "tools/list"), "tools") : [];
+  return tools.filter((tool) => appOf(tool) === undefined).map((tool) => at(tool, "name"));
+}
+
+export const TOOLS_CHANGED = "notifications/tools/list_changed";
+
+interface Link {
+  uri: string;
+  listing: MessageEvent;
+  /** The server has announced since that its tools have changed. */
+  outdated: boolean;
+}
+
 /**
  * The tools that were listed with an app in each session. Other products use `ui://` too, with
  * other types and other links, so only a resource that a tool links to is held to this extension.
  */
 export class LinkedApps {
-  readonly #bySession = new WeakMap<SessionState, Map<string, MessageEvent>>();
+  /** By the tool's name. */
+  readonly #bySession = new WeakMap<SessionState, Map<unknown, Link>>();
 
   hear(event: MessageEvent): void {
+    const links = this.#bySession.get(event.session) ?? new Map<unknown, Link>();
+    if (announced(event) === TOOLS_CHANGED) for (const link of links.values()) link.outdated = true;
+    for (const name of namesWithoutApp(event)) links.delete(name);
     for (const [, tool] of appToolsIn(event)) {
       const uri = appOf(tool);
-      if (uri === undefined) continue;
-      const links = this.#bySession.get(event.session) ?? new Map<string, MessageEvent>();
-      this.#bySession.set(event.session, links.set(uri, event));
+      if (uri !== undefined) links.set(tool.name, { uri, listing: event, outdated: false });
     }
+    if (links.size > 0) this.#bySession.set(event.session, links);
   }
 
-  /** For the answer to a read of an app: its URI, and the listing that linked to it. */
-  readBy({ answers, session }: MessageEvent): { uri: string; listing: MessageEvent } | undefined {
-    const uri = answers?.method === "resources/read" ? stringAt(answers.params, "uri") : undefined;
-    const listing = uri === undefined ? undefined : this.#bySession.get(session)?.get(uri);
-    return uri === undefined || !listing ? undefined : { uri, listing };
+  /** For the answer to a read of an app: the link to it. */
+  readBy({ answers, session }: MessageEvent): Link | undefined {
+    if (answers?.method !== "resources/read") return undefined;
+    const links = [...(this.#bySession.get(session)?.values() ?? [])];
+    return links.findLast(({ uri }) => uri === answers.params?.uri);
   }
 }

@@ -9,7 +9,7 @@ import { resultFor } from "../common/features.ts";
 import { pointAt } from "../common/json-evidence.ts";
 import { asAHost } from "./as-a-host.ts";
 import { appClauses as clauses } from "./clauses.ts";
-import { APP_TYPE, LinkedApps } from "./links.ts";
+import { APP_TYPE, LinkedApps, TOOLS_CHANGED } from "./links.ts";
 
 const NOT_THERE: unknown[] = [ERROR.resourceNotFound, ERROR.invalidParams, ERROR.methodNotFound];
 
@@ -24,7 +24,7 @@ export const resourceExists: Rule = {
   watch(tally) {
     const apps = new LinkedApps();
     return {
-      only: answersTo("tools/list", "resources/read"),
+      only: ({ method = "" }) => ["tools/list", TOOLS_CHANGED, "resources/read"].includes(method),
       message(event) {
         apps.hear(event);
         const app = apps.readBy(event);
@@ -32,6 +32,7 @@ export const resourceExists: Rule = {
         const missing = (how: string): Breach => ({
           message: `A tool links to ${brief(app.uri)}, but reading it gives ${how}.`,
           after: [app.listing],
+          atMost: app.outdated ? "warn" : undefined,
           assertion: "(.response.result.contents | length) > 0",
         });
         const { message } = event;

@@ -7,7 +7,7 @@ import { resultFor } from "../common/features.ts";
 import { pointAt } from "../common/json-evidence.ts";
 import { asAHost } from "./as-a-host.ts";
 import { appClauses as clauses } from "./clauses.ts";
-import { appOf, appToolsIn, askedWithApps, isAppOnly } from "./links.ts";
+import { appOf, appToolsIn, askedWithApps, isAppOnly, namesWithoutApp } from "./links.ts";
 
 /** Whether a block tells the model anything. Blank text and the app itself do not. */
 function says(block: unknown): boolean {
@@ -28,6 +28,7 @@ const calledBy = ({ answers }: MessageEvent) =>
 
 /** Notes the tools that the model sees and that have an app. */
 function remember(names: Set<unknown>, event: MessageEvent): void {
+  for (const name of namesWithoutApp(event)) names.delete(name);
   for (const [, tool] of appToolsIn(event))
     if (appOf(tool) && !isAppOnly(tool)) names.add(tool.name);
 }
@@ -121,21 +122,28 @@ export const capabilityChecked: Rule = {
   clause: clauses.capabilityChecked,
   fix: "List this tool only when the client's capabilities have the extension io.modelcontextprotocol/ui.",
   traffic: asAHost,
-  watch: (tally) => ({
-    only: answersTo("tools/list"),
-    message(event) {
-      const appOnly = appToolsIn(event).find(([, tool]) => isAppOnly(tool));
-      const capable = appOnly && askedWithApps(event);
-      if (!appOnly || capable === undefined) return;
-      const [index, { name }] = appOnly;
-      tally.saw(
-        event,
-        !capable && {
+  watch(tally) {
+    /** By revision. The two listings come in either order, so the end judges. */
+    const hasAppOnly = new Set<unknown>();
+    const keptFrom = new Map<unknown, MessageEvent>();
+    return {
+      only: answersTo("tools/list"),
+      message(event) {
+        const appOnly = appToolsIn(event).find(([, tool]) => isAppOnly(tool));
+        const capable = askedWithApps(event);
+        if (capable && appOnly) hasAppOnly.add(event.revision);
+        if (capable !== false || !resultFor(event, "tools/list")) return;
+        if (!appOnly) return void keptFrom.set(event.revision, event);
+        const [index, { name }] = appOnly;
+        tally.saw(event, {
           ...pointAt(event, ["result", "tools", index, "_meta", "ui", "visibility"]),
           message: `The tool ${brief(name)} is meant for an app alone, but is listed to a client that did not declare the extension. That client will offer it to the model.`,
           assertion: `all(.response.result.tools[]; .name != ${JSON.stringify(name)})`,
-        },
-      );
-    },
-  }),
+        });
+      },
+      finish() {
+        for (const [revision, event] of keptFrom) if (hasAppOnly.has(revision)) tally.saw(event);
+      },
+    };
+  },
 };

@@ -9,6 +9,7 @@ import { sendDetectingDrops } from "../../engine/trial.ts";
 import { META } from "../../spec/names.ts";
 import { revisionsWith } from "../../spec/revisions.ts";
 import { at, stringAt } from "../../wire/json.ts";
+import { cancelUnwanted } from "./unwanted.ts";
 
 /** Long enough for our questions, and short enough to leave nothing behind. */
 export const TASK = { ttl: 60_000 };
@@ -67,6 +68,7 @@ async function create(
   const created = await context.calls.call(context.session, tool, { params, resend: false });
   const taskId = stringAt(created.result, "task", "taskId");
   if (taskId !== undefined) return { taskId, created };
+  await cancelUnwanted(context, tool, created);
   throw new EndAttempt(
     inconclusive(`We got no task to follow, but ${gist(created)}.`, { answer: created }),
   );

@@ -1,9 +1,9 @@
 /** What the rules about tasks share, in 2025-11-25 and under the extension. */
 import type { MessageEvent, Side } from "../../capture/events.ts";
 import { Recent } from "../../capture/recent.ts";
-import type { Rule } from "../../engine/rule.ts";
+import type { Rule, Tally } from "../../engine/rule.ts";
 import { declaresExtension } from "../../spec/extensions.ts";
-import { META } from "../../spec/names.ts";
+import { ERROR, META } from "../../spec/names.ts";
 import { MODERN, revisionsWith } from "../../spec/revisions.ts";
 import { hasEnded, TASKS } from "../../spec/tasks.ts";
 import { arrayAt, at, isObject, objectAt, stringAt, type JsonObject } from "../../wire/json.ts";
@@ -89,13 +89,23 @@ export class ByTask<Value> {
 
 /** Remembers the message that first showed each task to have ended. */
 export class Endings extends ByTask<{ status: string; event: MessageEvent }> {
+  constructor(private readonly capture: Tally["capture"]) {
+    super();
+  }
+
   note(event: MessageEvent): void {
+    // Without times, a notification may have come much later than where the file puts it.
+    if (event.message.kind === "notification" && this.capture.blind.includes("timing")) return;
     for (const { taskId, status } of tasksIn(event)) {
       if (createdIn(event)) this.forget(event, taskId);
       if (hasEnded(status) && !this.get(event, taskId)) this.set(event, taskId, { status, event });
     }
   }
 }
+
+/** An internal error, or one of the server's own such as throttling, says nothing about the task. */
+export const isPassingError = (code: number | undefined): boolean =>
+  code === ERROR.internal || (code !== undefined && code <= -32000 && code >= -32099);
 
 /** Whether a response answers a request that was sent after an event. Others may have crossed it. */
 export function askedAfter({ askedIn }: MessageEvent, earlier: MessageEvent): boolean {

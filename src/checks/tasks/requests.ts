@@ -81,6 +81,12 @@ export const cancelledByRequest = (side: Side): Rule => ({
   watch(tally) {
     const madeBy = new ByTask<MessageEvent>();
     return {
+      inAnyRevision: {
+        only: ({ from, kind }) => from === side && kind === "request",
+        // In the modern era an id is free again once its request has been answered.
+        when: ({ session }) => session.era === "modern",
+        message: (event) => madeBy.forget(event, idKey(event.message.value.id)),
+      },
       message(event) {
         const { from, message, answers } = event;
         if (from !== side) {

@@ -17,10 +17,14 @@ import {
   ByTask,
   createdIn,
   Endings,
+  isPassingError,
   relatedTask,
   taskIdFor,
   tasksIn,
 } from "./messages.ts";
+
+const failedInPassing = ({ message }: MessageEvent) =>
+  message.kind === "error" && isPassingError(message.code);
 
 export const statuses = (side: Side): Rule => ({
   ...taskIdFor(side, "tasks/statuses", "client/task-statuses"),
@@ -31,7 +35,7 @@ export const statuses = (side: Side): Rule => ({
   explainedBy: [side === "server" ? "tasks/ids" : "client/task-ids"],
   fix: "Create a task as working, and never change a status of completed, failed or cancelled.",
   watch(tally) {
-    const endings = new Endings();
+    const endings = new Endings(tally.capture);
     return {
       message(event) {
         if (event.from !== side) return;
@@ -80,7 +84,8 @@ export const cancellation = (side: Side): Rule => ({
   covers: [taskClauses.endedNotCancelled],
   fix: "Set the status to cancelled before you answer tasks/cancel, and answer -32602 if the task has ended.",
   watch(tally) {
-    const endings = new Endings();
+    const refusals = new ByTask<MessageEvent>();
+    const endings = new Endings(tally.capture);
     return {
       message(event) {
         const { from, message, answers, session } = event;
@@ -98,6 +103,7 @@ export const cancellation = (side: Side): Rule => ({
               code !== ERROR.invalidParams && {
                 message: `Cancelling a task that was already ${end.status} got ${message.kind === "error" ? `error ${code}` : "a result"}, not error -32602.`,
                 clause: taskClauses.endedNotCancelled,
+                atMost: failedInPassing(event) ? "warn" : undefined,
                 assertion: ".response.error.code == -32602",
                 after: [end.event],
               },
@@ -111,6 +117,17 @@ export const cancellation = (side: Side): Rule => ({
                 assertion: '(.response.result.status // "cancelled") == "cancelled"',
               },
             );
+          } else refusals.set(event, answers.params?.taskId, event);
+        } else if (answers?.method === "tasks/get" && message.kind === "result") {
+          const refusal = refusals.get(event, answers.params?.taskId);
+          const status = stringAt(message.result, "status");
+          if (refusal && status && !hasEnded(status) && askedAfter(event, refusal)) {
+            tally.saw(event, {
+              message: `tasks/cancel was refused, and afterwards the task is still ${brief(status)}.`,
+              atMost: failedInPassing(refusal) ? "warn" : undefined,
+              assertion: '.response.result.status | . != "working" and . != "input_required"',
+              after: [refusal],
+            });
           }
         }
         endings.note(event);
@@ -135,7 +152,7 @@ export const results = (side: Side): Rule => ({
   covers: [taskClauses.resultWaits],
   fix: "Hold the answer to tasks/result until the task has ended, and then give the request's own result or error.",
   watch(tally) {
-    const endings = new Endings();
+    const endings = new Endings(tally.capture);
     const given = new ByTask<MessageEvent>();
     const methods = new ByTask<string>();
     /** By the request's id. */
@@ -165,6 +182,7 @@ export const results = (side: Side): Rule => ({
               ? {
                   message: `tasks/result for a completed task got error ${message.code}.`,
                   assertion: '(.response | has("result"))',
+                  atMost: failedInPassing(event) ? "warn" : undefined,
                   after: [end.event],
                 }
               : unlikeResultOf(methods.get(event, taskId), event),
@@ -175,14 +193,26 @@ export const results = (side: Side): Rule => ({
           if (!result || !askedAfter(event, result)) return;
           given.forget(event, taskId);
           // A server whose own wait runs out has little choice but to answer with an error.
-          const gaveUp =
-            result.message.kind === "error" && result.at - (result.askedIn?.at ?? 0) > 5000;
+          const refused = result.message.kind === "error";
+          const gaveUp = refused && result.at - (result.askedIn?.at ?? 0) > 5000;
+          const atMost = gaveUp || failedInPassing(result) ? "warn" : undefined;
+          if (refused && status === "completed") {
+            const message =
+              "tasks/result got an error, although the task is there and has completed.";
+            return tally.saw(result, {
+              message,
+              atMost,
+              assertion: '(.response | has("result"))',
+            });
+          }
+          // The error of a task that failed or was cancelled may be its outcome, or a refusal.
+          if (refused && hasEnded(status)) return;
           tally.saw(
             event,
             !hasEnded(status) && {
               message: `tasks/result was answered while the task was still ${brief(status)}.`,
               clause: taskClauses.resultWaits,
-              atMost: gaveUp ? "warn" : undefined,
+              atMost,
               after: [result],
             },
           );
@@ -208,6 +238,8 @@ export const related = (side: Side): Rule => ({
         if (!fetched && answers.method.startsWith("tasks/")) return;
         const due = fetched ? stringAt(answers.params, "taskId") : relatedTask(answers.params);
         if (due === undefined) return;
+        // The answer that makes a task of a task's request belongs to both, and can name only one.
+        if (createdIn(event) && relatedTask(message.result) === createdIn(event)?.taskId) return;
         tally.saw(
           event,
           relatedTask(message.result) !== due && {
@@ -246,7 +278,7 @@ export const progressStops = (side: Side): Rule => ({
   clause: progressClauses.taskStops,
   fix: "Stop reporting progress before you set a task's final status.",
   watch(tally) {
-    const endings = new Endings();
+    const endings = new Endings(tally.capture);
     const taskOfToken = new ByTask<unknown>();
     return {
       message(event) {

@@ -9,6 +9,8 @@ import { arrayAt, at, brief } from "../../wire/json.ts";
 import { succeeded } from "../common/samples.ts";
 import { taskClauses } from "./clauses.ts";
 import { needs, newTask, NO_SUCH_TASK, runsToolTasks, TASK, toolWith } from "./lifetime.ts";
+import { isPassingError } from "./messages.ts";
+import { cancelUnwanted } from "./unwanted.ts";
 import { taskExtensionClauses } from "./extension/clauses.ts";
 import { declaring, hasTaskExtension, paramsFor } from "./extension/lifetime.ts";
 
@@ -92,6 +94,7 @@ export const listed: Experiment = {
     const lack = last.ok ? "no page of tasks/list has it" : `tasks/list got ${gist(last)}`;
     return broken(`tasks/get knows the task ${brief(taskId)}, but ${lack}.`, {
       answer: last,
+      atMost: isPassingError(last.code) ? "warn" : undefined,
       trial: [...created.steps, got.exchange, ...pages.map(({ exchange }) => exchange)],
       assertion: "(.response.result.tasks // [] | length > 0)",
     });
@@ -134,6 +137,7 @@ export const requiredRefused: Experiment = {
     if (answer.code === ERROR.invalidParams || answer.result?.isError === true) {
       // We made the arguments up, so they may be what was refused.
       const asTask = await context.calls.call(context.session, tool, { params: { task: TASK } });
+      await cancelUnwanted(context, tool, asTask);
       const doubt = `The same call as a task got ${gist(asTask)}.`;
       if (!asTask.result?.task) return inconclusive(doubt, { answer: asTask });
     }
@@ -163,6 +167,7 @@ export const forbiddenRefused: Experiment = {
     const tool = await toolWith(context, ["forbidden"], "tool without task support");
     const control = await working(context.calls.call(context.session, tool));
     const answer = await context.calls.call(context.session, tool, { params: { task: TASK } });
+    await cancelUnwanted(context, tool, answer);
     const expect = [errorCode(ERROR.methodNotFound)];
     return compare(
       { what: `A task for ${brief(tool.name)}, which allows none,`, expect, mark: '"task"' },

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { area } from "../../../src/checks/apps/index.ts";
 import { APP_TYPE, APPS, SHOWS_APPS } from "../../../src/checks/apps/links.ts";
-import { Traffic } from "../../support/traffic.js";
+import { notification, Traffic } from "../../support/traffic.js";
 
 const uri = "ui://shop/board";
 const PAGE = "<!doctype html><title>Board</title>";
@@ -92,4 +92,40 @@ test.each(CASES)("%s", (_, parts, ...expected) => {
   for (const revision of ["2025-11-25", "2026-07-28"]) {
     expect(reported(parts, revision)).toEqual(expected);
   }
+});
+
+const list = (session, _meta) => {
+  const tools = [{ name: "board", inputSchema: { type: "object" }, _meta }];
+  session.ask("tools/list", {}, { result: { tools } });
+};
+const verdictOf = (traffic, id) => traffic.verdict(area.checks.find((one) => one.id === id));
+
+test.for([
+  ["is listed with another app", (s) => list(s, { ui: { resourceUri: `${uri}2` } }), "skip"],
+  ["is listed with none", (s) => list(s), "skip"],
+  ["may have changed", (s) => s.receive(notification("notifications/tools/list_changed")), "warn"],
+])("an app is gone after its tool %s", ([, change, verdict]) => {
+  const traffic = new Traffic();
+  const session = traffic.stdio("2025-11-25", { client: SHOWS_APPS });
+  list(session, link);
+  change(session);
+  session.ask("resources/read", { uri }, error(-32002).read);
+  expect(verdictOf(traffic, "apps/resource-exists")).toBe(verdict);
+});
+
+test("a tool that has lost its app may return no content", () => {
+  const traffic = new Traffic();
+  const session = traffic.http("2025-11-25", { client: SHOWS_APPS });
+  list(session, link);
+  list(session);
+  session.ask("tools/call", { name: "board", arguments: {} }, { result: { content: [] } });
+  expect(verdictOf(traffic, "apps/content-kept")).toBe("skip");
+});
+
+test("a tool for the app alone counts as hidden only once a plain client has listed the tools", () => {
+  const traffic = new Traffic();
+  list(traffic.http("2025-11-25", { client: SHOWS_APPS }), { ui: { visibility: ["app"] } });
+  expect(verdictOf(traffic, "apps/capability-checked")).toBe("skip");
+  traffic.http("2025-11-25", { client: {} }).ask("tools/list", {}, { result: { tools: [] } });
+  expect(verdictOf(traffic, "apps/capability-checked")).toBe("pass");
 });

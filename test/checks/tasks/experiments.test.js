@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { check } from "../../../src/api/check.ts";
-import { intercept } from "../../../src/server/demo/wrap.ts";
+import { intercept, jsonAnswer } from "../../../src/server/demo/wrap.ts";
 import { root } from "../../support/command.js";
 import { checkDemo, resultOf, verdicts } from "../../support/demo.js";
 
@@ -62,3 +62,17 @@ it("follows a task of server-everything to its result", async () => {
     expect(resultOf(report, `tasks/${id}`).verdict, id).toBe("pass");
   }
 }, 60_000);
+
+it("cancels the task that it starts only to compare a refusal", async () => {
+  const sent = [];
+  const refuse = intercept(({ body }) => {
+    const { id, method, params } = body ? JSON.parse(body) : {};
+    sent.push(params?.task ? "a task" : method);
+    if (method !== "tools/call" || params.task) return undefined;
+    const result = { content: [], isError: true };
+    return jsonAnswer(200, JSON.stringify({ jsonrpc: "2.0", id, result }));
+  });
+  const only = ["tasks/required-refused"];
+  await checkDemo("http", { modules: [refuse, "tasks"] }, { ...options, only, quick: true });
+  expect(sent.filter((one) => /task/.test(one))).toEqual(["a task", "tasks/cancel"]);
+});

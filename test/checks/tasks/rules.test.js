@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { META } from "../../../src/spec/names.ts";
+import { WITH_TASKS } from "../../../src/spec/tasks.ts";
 import { notification, request, result, Traffic } from "../../support/traffic.js";
 import { tasksRules } from "../sets.js";
 
@@ -63,7 +64,12 @@ const OF_EITHER_SIDE = [
   ["statuses fail", (r) => (r.get("failed"), r.get("working"))],
   ["cancellation fail", (r) => r.on("cancel", { result: task("working") })],
   ["cancellation fail", (r) => (r.get("completed"), r.on("cancel", refusal(-32600)))],
-  ["result fail", (r) => (r.get("completed"), r.on("result", refusal(-32603)))],
+  ["cancellation warn", (r) => (r.get("completed"), r.on("cancel", refusal(-32000)))],
+  ["cancellation fail", (r) => (r.on("cancel", refusal(-32602)), r.get("working"))],
+  ["result fail", (r) => (r.get("completed"), r.on("result", refusal(-32600)))],
+  ["result warn", (r) => (r.get("completed"), r.on("result", refusal(-32603)))],
+  ["result warn", (r) => (r.on("result", refusal(-32000)), r.get("working"))],
+  ["result fail", (r) => (r.on("result", refusal(-32602)), r.get("completed"))],
   ["result fail", (r) => (r.on("result", { result: { _meta } }), r.get("working"))],
   [
     "result fail",
@@ -189,4 +195,50 @@ it("takes an error for a tasks/result that was cancelled", () => {
   session.receive({ jsonrpc: "2.0", id: 70, ...refusal(0) });
   session.ask("tasks/get", { taskId }, { result: task("working") });
   expect(traffic.breaches(tasksRules)).toEqual([]);
+});
+
+it("takes a cancellation that was refused because the task had just ended", () => {
+  const play = (t) => {
+    const r = runner(t, "server");
+    r.on("cancel", refusal(-32602));
+    r.get("completed");
+  };
+  expect(breachesOf(play)).toEqual([]);
+});
+
+it.each([
+  [[], ["tasks/statuses", "tasks/cancellation"]],
+  [["timing"], []],
+])("places an announced end only if the file has times (blind to %j)", (blind, expected) => {
+  const traffic = new Traffic({ blind });
+  const r = runner(traffic, "server");
+  r.tell(notification("notifications/tasks/status", task("cancelled")));
+  r.get("working");
+  r.on("cancel", { result: task("cancelled") });
+  const found = traffic.breaches(tasksRules).map(({ check }) => check);
+  expect(found.sort()).toEqual(expected.sort());
+});
+
+it("lets the answer that makes a task of a task's request name the new one", () => {
+  const play = (t) => {
+    const session = open(t);
+    const outer = { [META.relatedTask]: { taskId: "outer" } };
+    session.receive(request(1, "sampling/createMessage", { task: {}, _meta: outer }));
+    session.send(result(1, { task: task("working"), _meta }));
+  };
+  expect(breachesOf(play)).toEqual([]);
+});
+
+it.each([
+  [false, ["client/task-cancelled-by-request"]],
+  [true, []],
+])("follows the id of a call that became a task until it is used again (%s)", (again, expected) => {
+  const traffic = new Traffic();
+  const session = traffic.stdio("2026-07-28", { client: WITH_TASKS, server: WITH_TASKS });
+  const made = { ...task("working"), resultType: "task", ttlMs: null };
+  const { id } = session.ask("tools/call", { name: "optional" }, { result: made });
+  if (again) session.send({ ...session.request("tools/list"), id });
+  session.send(notification("notifications/cancelled", { requestId: id }));
+  const rule = tasksRules.filter((one) => one.id === "client/task-cancelled-by-request");
+  expect(traffic.breaches(rule).map(({ check }) => check)).toEqual(expected);
 });

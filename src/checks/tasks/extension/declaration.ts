@@ -128,7 +128,8 @@ export const requiredError: Experiment = {
     const plain = await calls(context);
     const outcomes = (await someTasks(context)).flatMap(({ callable, created, last }) => {
       const answer = plain.find((one) => one.callable.name === callable.name)?.answer;
-      if (!answer?.response) return [];
+      // A task for a client that did not declare the extension is another check's to report.
+      if (!answer?.response || answer.result?.resultType === "task") return [];
       const what = `A call of ${brief(callable.name)} without the extension declared`;
       const worked = objectAt(last.result, "result");
       if (answer.ok && !answer.result?.isError) return held(`${what} got a result.`);

@@ -11,6 +11,7 @@ import { hasEnded, TASKS, WITH_TASKS } from "../../../spec/tasks.ts";
 import { objectAt, stringAt, type JsonObject } from "../../../wire/json.ts";
 import { ELICITATION } from "../../common/input-requests.ts";
 import { callEach, calls } from "../../common/samples.ts";
+import { cancelUnwanted } from "../unwanted.ts";
 
 const QUICK_WAIT_MS = 2000;
 const USUAL_POLL_MS = 500;
@@ -137,6 +138,7 @@ function followedTasks(context: ExperimentContext): Promise<FollowedTask[]> {
       if (following.length === MAX_FOLLOWED) break;
       const [called] = await callEach(context, context.session, [callable], DECLARED);
       const taskId = called && taskIdIn(called.answer);
+      if (called && taskId === undefined) await cancelUnwanted(context, callable, called.answer);
       if (!called || taskId === undefined) continue;
       const followed = follow(context, { callable, created: called.answer, taskId });
       // A later error is thrown below.
@@ -168,7 +170,8 @@ async function runTasks(context: ExperimentContext): Promise<void> {
   const tool = (await followedTasks(context)).findLast(({ callable }) => callable.readOnly);
   const [called] = tool ? await callEach(context, session, [tool.callable], DECLARED) : [];
   const taskId = called && taskIdIn(called.answer);
-  if (taskId === undefined) return;
+  if (taskId === undefined)
+    return called && cancelUnwanted(context, called.callable, called.answer);
   for (const method of ["tasks/get", "tasks/cancel", "tasks/get"])
     await session.request(method, declaring({ taskId }));
 }

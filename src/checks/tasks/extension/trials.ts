@@ -1,3 +1,4 @@
+import type { Answer } from "../../../client/answer.ts";
 import { setHeader } from "../../../client/draft.ts";
 import { aResult } from "../../../engine/expectations.ts";
 import type { Experiment } from "../../../engine/experiment.ts";
@@ -21,10 +22,16 @@ export const strayResponseIgnored: Experiment = {
   fix: "In tasks/update, take the keys that the task is waiting for, and pass over the rest.",
   async run(context) {
     const tasks = await someTasks(context);
-    const running = tasks.find(({ gotAgain }) => gotAgain.ok && !hasEnded(gotAgain.result?.status));
-    const { stray, got } = running ?? tasks[0];
+    const isRunning = (poll: Answer) => poll.ok && !hasEnded(poll.result?.status);
+    const undisturbed =
+      tasks.find(({ gotAgain }) => isRunning(gotAgain)) ??
+      tasks.find(
+        ({ got, stray, gotAgain }) =>
+          isRunning(got) && stray.ok && gotAgain.result?.status === "completed",
+      );
+    const { stray, got } = undisturbed ?? tasks[0];
     await working(got);
-    if (!running && !stray.ok) return inconclusive("Each task had ended before our update came.");
+    if (!undisturbed) return inconclusive("No task was seen to go on after our update.");
     const what = "tasks/update with a key that was never given";
     return compare({ what, expect: [aResult], mark: STRAY_KEY }, stray, got);
   },
