@@ -73,7 +73,12 @@ export function noisyRuns({ check, startDemo, CHECKS }) {
       const has = (id, verdicts) =>
         results.some(({ check, verdict }) => check === id && verdicts.includes(verdict));
       const missed = trips.filter((id) => !has(id, BROKEN));
-      const passed = missed.filter((id) => !problem && !has(id, ["inconclusive"]));
+      // A rule is skipped when the login that it would have judged is inconclusive.
+      const lostLogin = (id) =>
+        id.startsWith("auth/") && !has(id, ["pass"]) && has("auth/code-once", ["inconclusive"]);
+      const passed = missed.filter(
+        (id) => !problem && !has(id, ["inconclusive"]) && !lostLogin(id),
+      );
       const wrong = results.filter(({ check, verdict }) =>
         trips.includes(check) ? passed.includes(check) : verdict === "fail",
       );
