@@ -20,6 +20,11 @@ export function foundSse({ wire }: Session): boolean {
   return wire instanceof TwoEndpointWire && wire.endpoint !== undefined;
 }
 
+/** Whether the GET that opens an HTTP+SSE session got no answer at all. */
+export function gotNoStream({ wire }: Session): boolean {
+  return wire instanceof TwoEndpointWire && wire.stream.exchange.response === undefined;
+}
+
 /** Throws a `WitnessError` with the cause and the next step if there is no way in. */
 export async function connect(dialer: Dialer, options: ConnectOptions = {}): Promise<Session> {
   // A modern request may kill a legacy process, and an HTTP+SSE server is legacy.

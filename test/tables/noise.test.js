@@ -49,6 +49,16 @@ describe("one kind of request is lost", () => {
     expect(resultOf(report, only[0]).verdict).toBe("pass");
   });
 
+  test("an HTTP+SSE server whose first stream is slow is still found", async () => {
+    let streams = 0;
+    const slow = (_, text) =>
+      text.startsWith("GET ") && streams++ === 0 ? { kind: "delay", ms: 60_000 } : undefined;
+    const network = await noisyNetwork(new URL("/sse", await demoUrl()).href, slow);
+    onTestFinished(network.close);
+    const report = await check(network.url, { only, timeoutMs: 2000 });
+    expect([report.problem, report.server?.transport]).toEqual([undefined, "sse"]);
+  });
+
   test("a trial that is slow once passes", async () => {
     let trials = 0;
     const slow = { kind: "delay", ms: 60_000 };

@@ -1,5 +1,5 @@
 /** Finds out which eras and revisions a server speaks, and starts work on each as it is found. */
-import { foundSse, mayBeSse } from "../../client/connect.ts";
+import { foundSse, gotNoStream, mayBeSse } from "../../client/connect.ts";
 import type { Dialer, DialOptions } from "../../client/dialer.ts";
 import {
   makeContact,
@@ -66,7 +66,12 @@ export class Survey {
     }
     if (!speaks && !found.modern?.speaks && mayBeSse(session)) {
       dialer.transport = "sse";
-      const old = await this.#legacy(only);
+      let old = await this.#legacy(only);
+      // One slow answer may be the network's.
+      if (gotNoStream(old.session)) {
+        await old.session.close();
+        old = await this.#legacy(only);
+      }
       if (foundSse(old.session)) found.legacy = old;
       else dialer.transport = "http";
     }
