@@ -14,6 +14,10 @@ export function holdsPlaceholder(value: unknown): boolean {
   return PLACEHOLDER.test(typeof value === "string" ? value : (JSON.stringify(value) ?? ""));
 }
 
+/** Whether this value, or a part of it, has plainly been replaced, by us or by another program. */
+export const isRedacted = (value: unknown): boolean =>
+  holdsPlaceholder(value) || (typeof value === "string" && /redacted/i.test(value));
+
 /** Whether another program has blanked this secret out. Unlike ours, such values all look alike. */
 export function isBlankedOut(secret: string): boolean {
   return !PLACEHOLDER.test(secret) && /redacted|^\W*(hidden|removed|x*)\W*$/i.test(secret);

@@ -1,7 +1,9 @@
 // Live servers that are easy to misjudge.
 import { expect, test } from "vitest";
 import { check } from "../../src/api/check.ts";
-import { resultOf } from "../support/demo.js";
+import { intercept, jsonAnswer } from "../../src/server/demo/wrap.ts";
+import { parseJson } from "../../src/wire/json.ts";
+import { checkDemo, resultOf } from "../support/demo.js";
 import { plainHandler, respond, serving } from "../support/plain-server.js";
 
 const tool = (more) => ({
@@ -76,4 +78,29 @@ test("a list that fails by itself is no fault of a combination", async () => {
   const options = { explore: 5, seed: 1 };
   const url = await answering(brokenList);
   expect(await verdictOn("explore/combinations", url, options)).not.toBe("fail");
+});
+
+/** The demo in 2026-07-28, where `refuses` may have a request turned down with an error. */
+function verdictWhenRefusing(id, refuses) {
+  const layer = intercept(({ body }) => {
+    const message = parseJson(body).value ?? {};
+    const error = { code: -31029, message: "Not again." };
+    const text = JSON.stringify({ jsonrpc: "2.0", id: message.id, error });
+    return refuses(message) && jsonAnswer(200, text);
+  });
+  const options = { only: [id], quick: true, revision: "2026-07-28" };
+  return checkDemo("http", { modules: [layer] }, options).then((r) => resultOf(r, id).verdict);
+}
+
+test("a limit that sets in after the control is not blamed on Base64", async () => {
+  let count = 0;
+  const limited = ({ method }) => method === "prompts/get" && ++count > 1;
+  expect(await verdictWhenRefusing("headers/name-base64", limited)).toBe("inconclusive");
+});
+
+test("a state that is refused as used shows nothing about malformed responses", async () => {
+  const seen = new Set();
+  const used = ({ params: { requestState: state } = {} }) =>
+    state !== undefined && (seen.has(state) || !seen.add(state));
+  expect(await verdictWhenRefusing("round-trips/responses-validated", used)).toBe("inconclusive");
 });

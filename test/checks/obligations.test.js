@@ -2,6 +2,7 @@
 import { expect, test } from "vitest";
 import { META } from "../../src/spec/names.ts";
 import { readCapture } from "../../src/capture/open.ts";
+import { RULES } from "../../src/checks/index.ts";
 import { Judge } from "../../src/engine/judge/engine.ts";
 import { join } from "node:path";
 import { scratch } from "../support/command.js";
@@ -74,4 +75,48 @@ test("a request with two faults has no one right answer", () => {
   const options = { status: 400, headers: { "Mcp-Method": "other" } };
   traffic.http("2026-07-28").ask("tools/list", params, refusal(-32602), options);
   expect(traffic.breaches(obligationRules)).toEqual([]);
+});
+
+test.for([
+  ["a sound request", {}, undefined, "fail"],
+  ["one in an unknown version", { "MCP-Protocol-Version": "2099-01-01" }, undefined, "skip"],
+  ["one that is cut off", {}, '{"jsonrpc":', "skip"],
+])("400 after DELETE for %s", ([, headers, body, verdict]) => {
+  const traffic = new Traffic();
+  const session = traffic.http();
+  session.delete();
+  session.post(body ?? session.request("ping"), { status: 400 }, headers);
+  expect(traffic.verdict(rule("sessions/ended-gets-404"))).toBe(verdict);
+});
+
+test.for([
+  [{}, "pass"],
+  [{ "Mcp-Session-Id": undefined }, "skip"],
+])("400 for an impossible version with the headers %o is a %s", ([more, verdict]) => {
+  const traffic = new Traffic();
+  const headers = { "MCP-Protocol-Version": "1900-01-01", ...more };
+  traffic.http().ask("ping", {}, refusal(-32000), { status: 400, headers });
+  expect(traffic.verdict(RULES.find(({ id }) => id === "http/version-header-refused"))).toBe(
+    verdict,
+  );
+});
+
+test("values that another program has blanked out are not judged", () => {
+  const traffic = new Traffic({ source: "har" });
+  traffic.http("2025-11-25", { sessionId: "<redacted session id>" });
+  const headers = { "Mcp-Name": "[REDACTED]" };
+  traffic
+    .http("2026-07-28")
+    .ask("tools/call", { name: "a" }, { result: { content: [] } }, { headers });
+  const failed = traffic.breaches().filter((r) => r.verdict === "fail" && r.party === "server");
+  expect(failed.map(({ check }) => check)).toEqual([]);
+});
+
+test("-32020 for a call without capabilities may be about a header of an unseen tool", () => {
+  const traffic = new Traffic();
+  const session = traffic.http("2026-07-28");
+  const call = session.request("tools/call", { name: "a" });
+  delete call.params._meta[META.clientCapabilities];
+  session.post(call, { status: 400, body: { jsonrpc: "2.0", id: call.id, ...refusal(-32020) } });
+  expect(traffic.verdict(rule("meta/missing-field"))).toBe("skip");
 });

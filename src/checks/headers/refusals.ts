@@ -1,6 +1,7 @@
 /** What a modern server owes to a request whose headers and body do not say the same. */
 import { errorCode, status, type Expectation } from "../../engine/expectations.ts";
 import type { AnsweredRequest } from "../../engine/obligation.ts";
+import { isRedacted } from "../../placeholders.ts";
 import { ERROR, HEADER, META } from "../../spec/names.ts";
 import { headerValues } from "../../wire/headers.ts";
 import { at, objectAt, stringAt } from "../../wire/json.ts";
@@ -43,6 +44,7 @@ export function flawsIn({ request, headers, session }: AnsweredRequest): Flaw[] 
     const param = name.startsWith(HEADER.paramPrefix);
     const values = headerValues(headers ?? [], name);
     if (values.length === 0) return [{ name, how: "missing", param }];
+    if (values.some(isRedacted) || isRedacted(mirror.source)) return [];
     return values.some((value) => agrees(value, mirror)) ? [] : [{ name, how: "different", param }];
   });
 }

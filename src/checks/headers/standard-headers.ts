@@ -4,9 +4,10 @@ import { dropHeader, setHeader, type Draft, type Edit } from "../../client/draft
 import { gist } from "../../client/gist.ts";
 import { aResult } from "../../engine/expectations.ts";
 import type { Experiment, ExperimentContext } from "../../engine/experiment.ts";
-import { held, skipped, working, type Outcome } from "../../engine/outcome.ts";
+import { held, inconclusive, skipped, working, type Outcome } from "../../engine/outcome.ts";
 import { obligation } from "../../engine/obligation.ts";
 import {
+  confirm,
   expecting,
   inOtherPlaces,
   sendAt,
@@ -67,7 +68,14 @@ async function onEachNamed(
 ): Promise<Outcome | undefined> {
   const request = await firstNamed(context);
   const answer = request && (await sendAt(context, request, probe.edit));
-  return answer && inOtherPlaces(context, probe, probe.judge(answer, request.control));
+  if (!answer) return undefined;
+  const seen = probe.judge(answer, request.control);
+  // The control was made earlier, and the server may have begun to refuse such requests since.
+  const first =
+    seen.kind === "broken" && !answer.ok ? await confirm(context, probe, request, seen) : seen;
+  return first
+    ? inOtherPlaces(context, probe, first)
+    : inconclusive(`${seen.message} By then the same request failed without that too.`, { answer });
 }
 
 /** Spoils each standard header in turn. `excused` accepts another answer about the version header. */

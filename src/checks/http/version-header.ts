@@ -46,10 +46,11 @@ const refusedLive: Experiment = {
 };
 
 export const versionHeaderRefused = alsoRecorded(refusedLive, {
-  arises({ request, headers = [], reply }) {
+  arises({ request, headers = [], reply, session }) {
     const version = header(headers, HEADER.version);
-    // Any other refusal may be about the session.
-    const decided = reply.response?.kind === "result" || reply.status === 400;
+    // Any other refusal may be about the session, and so may a 400 to a request without its id.
+    const inSession = header(headers, HEADER.session) === session.sessionId;
+    const decided = reply.response?.kind === "result" || (reply.status === 400 && inSession);
     const invalid = request.method !== "initialize" && isImpossibleVersion(version);
     return decided && invalid && `The header ${HEADER.version}: ${brief(version)}`;
   },

@@ -32,7 +32,11 @@ export const missingFieldOwed = obligation({
     const otherFault = [ERROR.methodNotFound, ERROR.unsupportedVersion].some(
       (code) => code === codeOf(asked),
     );
-    const alone = flawsIn(asked).length === 0 && !otherFault;
+    // Without the tool's schema, we cannot tell which headers the call lacks.
+    const unseen = !asked.headers || !asked.session.tools.has(String(asked.request.params?.name));
+    const mayLackHeader =
+      asked.request.method === "tools/call" && unseen && codeOf(asked) === ERROR.headerMismatch;
+    const alone = flawsIn(asked).length === 0 && !otherFault && !mayLackHeader;
     return lacks === true && alone && "A request without `clientCapabilities`";
   },
   expect: () => [status(400), errorCode(ERROR.invalidParams)],

@@ -106,9 +106,13 @@ export const responsesValidated: Experiment = {
     const message = `A retry with a string as inputResponses got ${gist(answer)}.`;
     // To ask again, or to report a tool error, is to have noticed.
     const accepted = answer.result?.resultType === "complete" && !answer.result.isError;
-    return isCrash(answer) || accepted
-      ? broken(message, { answer, marks: ['"malformed"'], assertion: `${NO_CRASH} and ${NOTICED}` })
-      : held(message);
+    if (isCrash(answer) || accepted) {
+      const assertion = `${NO_CRASH} and ${NOTICED}`;
+      return broken(message, { answer, marks: ['"malformed"'], assertion });
+    }
+    // A state that works only once is used up by now, and may be what was refused.
+    if (!answer.ok && proper.requestState !== undefined) await working(retry(proper));
+    return held(message);
   },
 };
 

@@ -1,4 +1,4 @@
-import type { SessionState, TranscriptEvent } from "../../capture/events.ts";
+import type { EventOf, SessionState, TranscriptEvent } from "../../capture/events.ts";
 import { isAboutHttp } from "../../capture/refusals.ts";
 import type { Answer } from "../../client/answer.ts";
 import { setHeader } from "../../client/draft.ts";
@@ -14,6 +14,7 @@ import { HEADER } from "../../spec/names.ts";
 import { IN_A_SESSION } from "../../spec/places.ts";
 import { header } from "../../wire/headers.ts";
 import { replyOf } from "../common/http-answers.ts";
+import { envelopeFlaw } from "../jsonrpc/envelope.ts";
 import { sessionClauses } from "./clauses.ts";
 
 export const unlessStateless = ({ session }: ExperimentContext) =>
@@ -28,6 +29,13 @@ export const AFTER_DELETE: readonly Expectation[] = [
   },
   { ...status(404), atMost: "warn" },
 ];
+
+/** Nothing ranks the faults of a request, and these call for a 400. */
+function hasAnotherFault({ sent, exchange, session }: EventOf<"end">): boolean {
+  const version = header(exchange.request.headers, HEADER.version) ?? session.revision;
+  const sound = sent?.kind === "messages" && !sent.messages.some(envelopeFlaw);
+  return !sound || (session.revision !== undefined && version !== session.revision);
+}
 
 export const endedSessionRule: Rule = {
   id: "sessions/ended-gets-404",
@@ -51,6 +59,7 @@ export const endedSessionRule: Rule = {
         if (exchange.request.method === "DELETE") {
           if (reply.status < 300 && !end) deleted.set(session, event);
         } else if (end && exchange.request.method === "POST" && exchange.at > end.at) {
+          if (reply.status === 400 && hasAnotherFault(event)) return;
           const breach = breachOf("A request after DELETE", AFTER_DELETE, reply);
           tally.saw(
             event,

@@ -1,6 +1,7 @@
 import { Recent } from "../../capture/recent.ts";
 import type { Rule } from "../../engine/rule.ts";
 import { holdsPlaceholder } from "../../placeholders.ts";
+import { isRedacted } from "../../placeholders.ts";
 import { HEADER } from "../../spec/names.ts";
 import { header, headerValues, sameName } from "../../wire/headers.ts";
 import { brief } from "../../wire/json.ts";
@@ -25,7 +26,7 @@ export const sessionIdCharacters: Rule = {
   fix: "Use a UUID, or encode the id as hexadecimal or Base64.",
   watch: onHeaders(({ headers }, event) => {
     const id = issuedSessionId(event);
-    if (id === undefined) return undefined;
+    if (id === undefined || isRedacted(id)) return undefined;
     const [stray] = /[^\x21-\x7e]/.exec(id) ?? [];
     return (
       stray !== undefined && {

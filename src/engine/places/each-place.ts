@@ -66,7 +66,7 @@ async function tryAt(context: ExperimentContext, probe: PlacedProbe, request: Pl
 }
 
 /** A breach counts if the plain request works there now, and the probe then fails again by itself. */
-async function confirm(
+export async function confirm(
   context: ExperimentContext,
   probe: PlacedProbe,
   request: PlacedRequest,
