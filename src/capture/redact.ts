@@ -27,6 +27,7 @@ import {
   isProtocolHeader,
   isProtocolMember,
   isProtocolNumber,
+  isWordLike,
 } from "./secrets/words.ts";
 
 /** Placeholders, variables in scripts and fixtures, and the tokens that our own probes invent. */
@@ -232,7 +233,14 @@ export class Redactor {
   }
 
   #plain(text: string, context: TextKind): string {
-    return this.#known.hide(swapInText(text, this.#swap), context);
+    // A description may hold an example such as user:password@host, and that word is no secret.
+    const swap: Swap = (secret, encoded) =>
+      this.#meet(
+        secret,
+        encoded,
+        /^[a-z_]+$/i.test(secret) && isWordLike(secret) ? Infinity : undefined,
+      );
+    return this.#known.hide(swapInText(text, swap), context);
   }
 
   #json(json: string, context: TextKind, inGrant = false): string {

@@ -37,8 +37,17 @@ export class Credentials {
   /** Fixed headers go to the target's origin. A token goes to the server's own paths alone. */
   headersFor(url: URL): Header[] {
     if (url.origin !== this.url.origin) return [];
-    if (!this.login || !this.#paths.has(pathOf(url))) return this.#fixed;
+    if (!this.login || !this.#paths.has(pathOf(url)) || this.#isOtherTenant(url))
+      return this.#fixed;
     return [...this.#fixed, ["Authorization", `Bearer ${this.login.token}`]];
+  }
+
+  /** Some servers choose a tenant by the query. */
+  #isOtherTenant({ searchParams }: URL): boolean {
+    return [...this.url.searchParams.keys()].some(
+      (name) =>
+        searchParams.has(name) && searchParams.get(name) !== this.url.searchParams.get(name),
+    );
   }
 
   /** Counts a URL as part of the server, which named it as the place for its messages. */
@@ -63,5 +72,6 @@ export class Credentials {
   }
 }
 
-const isSameEndpoint = (a: URL, b: URL) => a.origin === b.origin && pathOf(a) === pathOf(b);
+const isSameEndpoint = (a: URL, b: URL) =>
+  a.origin === b.origin && pathOf(a) === pathOf(b) && a.search === b.search;
 const pathOf = ({ pathname }: URL) => pathname.replace(/\/$/, "");

@@ -1,4 +1,4 @@
-import { openCapture } from "../capture/open.ts";
+import { openRedacted } from "../capture/open-redacted.ts";
 import { peek, textOf } from "../capture/source.ts";
 import { EXIT, WitnessError } from "../errors.ts";
 import type { Report } from "../results/report.ts";
@@ -124,7 +124,7 @@ async function isReport(path: string): Promise<boolean> {
 }
 
 async function profile(path: string, warnings: string[]): Promise<Profile> {
-  const capture = await openCapture(path);
+  const capture = await openRedacted(path);
   const found = await profileOf(capture);
   warnings.push(...capture.warnings);
   if (found.kinds.size > 0) return found;

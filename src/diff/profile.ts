@@ -1,7 +1,6 @@
 /** What a capture is compared by. */
 import type { EventOf, TranscriptEvent } from "../capture/events.ts";
 import type { Capture } from "../capture/open.ts";
-import { Redactor } from "../capture/redact.ts";
 import { Transcript } from "../capture/transcript.ts";
 import { OfferCollector } from "../engine/judge/offers.ts";
 import type { Offers } from "../results/offers.ts";
@@ -29,9 +28,9 @@ export interface Profile {
 const SAMPLES = 20;
 const MOST_KINDS = 2000;
 
+/** The capture has to be redacted already. */
 export async function profileOf({ header: described, frames }: Capture): Promise<Profile> {
   const profile: Profile = { first: new Map(), session: new Map(), kinds: new Map() };
-  const redactor = new Redactor();
   const note = (name: string, facts: () => Facts) => {
     const kind = profile.kinds.get(name) ?? { count: 0, samples: [] };
     if (profile.kinds.size < MOST_KINDS) profile.kinds.set(name, kind);
@@ -48,12 +47,7 @@ export async function profileOf({ header: described, frames }: Capture): Promise
       }
     } else noteTransport(event, note);
   });
-  for await (const batch of frames) {
-    for (const frame of described.redacted ? batch : batch.flatMap((one) => redactor.frame(one))) {
-      transcript.push(frame);
-    }
-  }
-  for (const frame of redactor.flush()) transcript.push(frame);
+  for await (const batch of frames) for (const frame of batch) transcript.push(frame);
   transcript.end();
   return { ...profile, offers: offered.offers };
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fromBuffer } from "../../src/capture/bytes.ts";
-import { redactFrames, Redactor } from "../../src/capture/redact.ts";
+import { redactFrames, Redactor, redactorFor } from "../../src/capture/redact.ts";
 import { joined } from "../support/captures.js";
 
 const request = (rest) => ({
@@ -133,4 +133,33 @@ test("data is redacted wherever it is shared, whatever its keys, and the origina
   const hidden = text.replace("a-long-secret", "REDACTED-1");
   expect(JSON.stringify(copy)).toBe(`[${hidden},{"shared":${hidden}}]`);
   expect(JSON.stringify(shared)).toBe(text);
+});
+
+test.each([
+  ["postgresql://app:Xk9@vT72mQpL4z@localhost/db", "postgresql://app:REDACTED-1@localhost/db"],
+  ["postgresql://app:Ab3/dE9fGh27Kq@localhost/db", "postgresql://app:REDACTED-1@localhost/db"],
+  ["Server=db;User Id=sa;Password=Zq8!wR4tY7uP", "Server=db;User Id=sa;Password=REDACTED-1"],
+  ["http://localhost:3000/@scope/name", "http://localhost:3000/@scope/name"],
+])("the argument %s is written as %s, in a log too", (argument, written) => {
+  const command = ["server", argument];
+  const report = redactorFor({ command }).value({ command, stderr: `Using ${argument} now` });
+  expect(report).toEqual({ command: ["server", written], stderr: `Using ${written} now` });
+});
+
+test("a secret with an apostrophe is found in a shell line", () => {
+  const line = "env 'DB_PASSWORD=Tr0ub'\\''4dor&3xyzQ' server";
+  expect(new Redactor(["Tr0ub'4dor&3xyzQ"]).text(line)).toBe("env 'DB_PASSWORD=REDACTED-1' server");
+});
+
+test.each(["", "a", "ab"])("a secret is found within Base64, after %j", (before) => {
+  const secret = "ATATT3xFfGF0q7Zr2Lm9Kd";
+  const encoded = btoa(`${before}me@example.com:${secret} and more`);
+  const [head, tail] = new Redactor([secret]).text(encoded).split("REDACTED-1");
+  expect(head.length + tail.length).toBeLessThanOrEqual(encoded.length - secret.length);
+});
+
+test("the password of an example in a description is not searched for elsewhere", () => {
+  const redactor = new Redactor();
+  expect(redactor.text("Such as postgres://user:password@localhost/db")).toContain("REDACTED-1");
+  expect(redactor.text('{"name":"reset_password"}')).toBe('{"name":"reset_password"}');
 });

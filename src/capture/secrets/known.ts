@@ -1,7 +1,7 @@
 /** The secrets met so far, their placeholders, and the search for them in plain text. */
 import { PLACEHOLDER, placeholder } from "../../placeholders.ts";
 import { SoughtSpellings, type Sought } from "./sought.ts";
-import { replaceCutShort } from "./spellings.ts";
+import { replaceCutShort, withinBase64 } from "./spellings.ts";
 import { isNumber } from "./words.ts";
 
 /**
@@ -33,7 +33,7 @@ export class KnownSecrets {
     const wasSought = this.#seen.delete(secret);
     (source === "given" ? this.#given : this.#seen).add(secret);
     if (wasSought) return;
-    this.#sought.add(secret);
+    this.#sought.add(secret, source === "given" ? withinBase64(secret) : []);
     const [oldest] = this.#seen;
     if (oldest === undefined || this.#seen.size <= MOST_SEEN) return;
     this.#seen.delete(oldest);

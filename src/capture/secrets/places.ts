@@ -28,7 +28,10 @@ const HINT = new RegExp(`${OAUTH_SECRETS}|grant_type|redirect_uri|[?&][\\w.-]+=|
 /** False for most text, which then needs no closer look. */
 export const mayHoldSecret = (text: string) => /[_=@]|Token/.test(text) && HINT.test(text);
 
-const USER_INFO = /(:\/\/[^\s/:@"'\\]*:)([^\s/@"'\\{}]+)(?=@)/g;
+const USER_INFO = /(:\/\/[^\s/:@"'\\]*:)([^\s/"'\\{}]+)(?=@)/g;
+/** People paste passwords into connection strings without encoding their slashes. */
+const SLASHED_PASSWORD = /^([a-z][\w+.-]*:\/\/[^\s/:@[]*:)(?!\d*\/)([^\s@?]*\/[^\s@?]*)(?=@)/gi;
+const IN_CONNECTION_STRING = /((?:^|;) *([\w ]+)=)([^;]+)/g;
 const USER_ALONE = /^(https?:\/\/)([^\s/:@]+)(?=@)/g;
 const IN_TEXT = /([?&]([\w.-]+)=)([^\s&#"'\\<>{}]+)/g;
 const IN_ADDRESS = /((?:^|[?&#])([\w.-]+)=)([^\s&#]+)/g;
@@ -63,7 +66,10 @@ export function swapInText(text: string, swap: Swap): string {
 /** For a URL, or a form body. */
 export function swapInAddress(address: string, swap: Swap): string {
   const named = swapNamed(address, IN_ADDRESS, isSecretParameter, swap);
-  return swapping(swapping(named, USER_INFO, swap, true), USER_ALONE, swap, true);
+  return [SLASHED_PASSWORD, USER_INFO, USER_ALONE].reduce(
+    (text, pattern) => swapping(text, pattern, swap, true),
+    named,
+  );
 }
 
 /** Keeps the scheme and the cookies' names and attributes, which rules and readers need. */
@@ -88,6 +94,12 @@ const SUSPECT_VALUE = new RegExp(
 export const isWorthALook = ([name, value]: Header) =>
   isSuspectHeader(name) || SUSPECT_VALUE.test(value);
 
+/** Such as `Server=db;User Id=sa;Password=…`. */
+export const swapInConnectionString = (text: string, swap: Swap): string =>
+  text.replace(IN_CONNECTION_STRING, (whole, before: string, name: string, secret: string) =>
+    isSecretName(name) || /^pwd$/i.test(name) ? before + swap(secret) : whole,
+  );
+
 export function swapInCommand(command: readonly string[], swap: Swap): string[] {
   return command.map((word, index) => {
     const flag = /^--?([\w-]+)$/.exec(command[index - 1] ?? "")?.[1];
@@ -95,6 +107,7 @@ export function swapInCommand(command: readonly string[], swap: Swap): string[] 
     const [, name = "", sign, value = ""] = /^([\w-]+)(=|: ?)(?!\/\/)(.+)$/s.exec(word) ?? [];
     if (sign === "=" && isSecretName(name)) return name + sign + swap(value);
     if (sign?.startsWith(":")) return name + sign + swapInHeader([name, value], swap);
+    if (/^[\w -]+=.*;/.test(word)) return swapInConnectionString(word, swap);
     return word.includes("://") && !/\s/.test(word) ? swapInAddress(word, swap) : word;
   });
 }

@@ -6,7 +6,13 @@ import { existsSync } from "node:fs";
 import { unescape } from "node:querystring";
 import type { Header } from "../../wire/headers.ts";
 import { isObject, parseJson } from "../../wire/json.ts";
-import { swapInAddress, swapInCommand, swapInHeader, type Swap } from "./places.ts";
+import {
+  swapInAddress,
+  swapInCommand,
+  swapInConnectionString,
+  swapInHeader,
+  type Swap,
+} from "./places.ts";
 import { isProtocolHeader, isSecretName, isWordLike, looksRandom } from "./words.ts";
 
 /** A `Target` is one. So is a client's or a browser's command. */
@@ -68,7 +74,7 @@ function inHeader(header: Header): Secret[] {
 }
 
 function inValue([name, value]: Header): Secret[] {
-  const parts = [...inUrl(value), ...inJson(value)];
+  const parts = [...inUrl(value), ...inJson(value), ...foundBy(swapInConnectionString, value)];
   const token = /^[A-Za-z]{3,16} +(\S+)$/.exec(value)?.[1];
   if (isSecretName(name)) return [{ value: token ?? value }, ...parts];
   if (PLAIN.test(value) || isPath(value) || /^https?:\/\//.test(value)) return parts;
@@ -108,7 +114,8 @@ function inArgument(word: string): Secret[] {
 }
 
 export function inUrl(text: string): Secret[] {
-  if (!text.includes("://") || !URL.canParse(text)) return [];
+  if (!text.includes("://")) return [];
+  if (!URL.canParse(text)) return /\s/.test(text) ? [] : foundBy(swapInAddress, text);
   const { pathname, search } = new URL(text);
   const query = search
     .slice(1)

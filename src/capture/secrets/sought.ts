@@ -33,8 +33,8 @@ export class SoughtSpellings {
   /** By hash, how many stretches within the spellings could begin a text that was cut short. */
   #stretches: Uint16Array | undefined;
 
-  add(secret: string): void {
-    const all = spellingsOf(secret).map((spelling): Sought => {
+  add(secret: string, moreSpellings: string[] = []): void {
+    const all = [...new Set([...spellingsOf(secret), ...moreSpellings])].map((spelling): Sought => {
       const runs = spelling.slice(0, SHORTEST_PART.marked).split(/[^A-Za-z0-9]/);
       const anchor = runs.reduce((longest, run) => (run.length > longest.length ? run : longest));
       return { spelling, secret, wordLike: isWordLike(spelling), anchor };

@@ -5,7 +5,7 @@ import { isWordLike, looksRandom } from "./words.ts";
 /** How much of a secret gives it away. Without an ellipsis, less might be an ordinary word. */
 export const SHORTEST_PART = { marked: 8, bare: 12 };
 
-/** The ways in which a secret is written in JSON, in URLs, in Base64 and among bytes that are not UTF-8. */
+/** The ways in which a secret is written in JSON, URLs, Base64 and shell lines, and among bytes that are not UTF-8. */
 export function spellingsOf(secret: string): string[] {
   const bytes = Buffer.from(secret);
   const inJson = JSON.stringify(secret).slice(1, -1);
@@ -18,11 +18,26 @@ export function spellingsOf(secret: string): string[] {
     new URLSearchParams({ "": secret }).toString().slice(1),
     bytes.length >= SHORTEST_PART.marked ? bytes.toString("base64") : "",
     bytes.toString("latin1"),
+    secret.replaceAll("'", "'\\''"),
     passwordIn(secret),
     // A private key is printed line by line.
     ...secret.split(/\r?\n/).filter(looksRandom),
   ]);
   return [...spellings].filter((spelling) => spelling !== "");
+}
+
+/** How a secret reads within the Base64 of a longer text, at each of the three offsets. */
+export function withinBase64(secret: string): string[] {
+  const bytes = Buffer.from(secret);
+  if (bytes.length < SHORTEST_PART.bare) return [];
+  return [0, 1, 2].map((offset) => {
+    const encoded = Buffer.concat([Buffer.alloc(offset), bytes]).toString("base64");
+    // The characters at either end depend on the neighbouring bytes too.
+    return encoded.slice(
+      Math.ceil((offset * 4) / 3),
+      Math.floor(((offset + bytes.length) * 4) / 3),
+    );
+  });
 }
 
 /** The password within Basic credentials, or nothing. */

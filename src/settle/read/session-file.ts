@@ -1,6 +1,6 @@
 /** Reads a capture, and keeps what a ruling needs of it. */
 import type { CaptureHeader, Frame } from "../../capture/frames.ts";
-import { openCapture } from "../../capture/open.ts";
+import { openRedacted } from "../../capture/open-redacted.ts";
 import type { Redactor } from "../../capture/redact.ts";
 import { followCalls, type ObservedCall } from "../../engine/judge/findings/calls.ts";
 import { LoginTrails, type LoginTrail } from "../../engine/judge/login/trail.ts";
@@ -33,7 +33,7 @@ const FRAME_BYTES = 400;
 
 /** Secrets are replaced on the way in, so nothing later can send or write one. */
 export async function readSessionFile(path: string, redactor: Redactor): Promise<SessionFile> {
-  const { header, frames: batches, warnings } = await openCapture(path);
+  const { header, frames: batches, warnings } = await openRedacted(path, redactor);
   const reader = new TurnReader();
   const all: Frame[] = [];
   let held = 0;
@@ -50,6 +50,7 @@ export async function readSessionFile(path: string, redactor: Redactor): Promise
     all.push(frame);
     reader.push(frame);
   };
+  // A file that was redacted before may still hold a value that the user gives us now.
   for await (const batch of batches) for (const frame of batch) redactor.frame(frame).forEach(take);
   redactor.flush().forEach(take);
   reader.end();
