@@ -1,10 +1,18 @@
-import { existsSync, lstatSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readCapture } from "../../src/capture/open.ts";
 import { readConfigFile } from "../../src/config/config-file.ts";
 import { installRecorder, uninstallRecorder } from "../../src/record/install/install.ts";
-import { run, scratch, witness } from "../support/command.js";
+import { root, run, scratch, witness } from "../support/command.js";
 
 const OPTIONS = {
   server: "a",
@@ -102,4 +110,24 @@ test("the installed command records its server", async () => {
     expect.objectContaining({ kind: "stdout", text: "hello\n" }),
   );
   expect((await witness(["record", "--uninstall", path])).stdout).toContain('out of "a"');
+});
+
+const withUrls = (a, b) => JSON.stringify({ mcpServers: { a: { url: a }, b: { url: b } } });
+
+test("what the user changes in a URL stays, whether it is recorded or not", async () => {
+  const path = config("mcp.json", withUrls("https://a.test/mcp?key=OLD", "http://localhost:3/mcp"));
+  await installRecorder(path, OPTIONS);
+  const edited = readFileSync(path, "utf8").replace("OLD", "NEW").replace("localhost", "127.0.0.1");
+  writeFileSync(path, edited);
+  expect((await uninstallRecorder(path)).servers).toEqual(["a"]);
+  const due = withUrls("https://a.test/mcp?key=NEW", "http://127.0.0.1:3/mcp");
+  expect(readFileSync(path, "utf8")).toBe(due);
+  expect(existsSync(`${path}.record-origins`)).toBe(false);
+});
+
+test("the origins that were saved in format 1 are read", async () => {
+  const path = config("mcp.json", withUrls("http://127.0.0.1:4567/mcp", "https://b.test/mcp"));
+  copyFileSync(join(root, "test/stored/record-origins-1.json"), `${path}.record-origins`);
+  await uninstallRecorder(path);
+  expect((await fieldsOf(path)).url).toBe("https://a.test/mcp");
 });

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { diff, settle } from "../../src/index.ts";
+import { diffFiles, settle } from "../../src/index.ts";
 import { fileOf, jsonLines } from "../support/captures.js";
 import { scratch } from "../support/command.js";
 import { Traffic } from "../support/traffic.js";
@@ -24,7 +24,7 @@ test("in what diff gives", async () => {
   const plain = new Traffic();
   plain.http().ask("tools/call", { name: "sign_in" }, { result: { content: [] } });
   const other = fileOf(jsonLines([plain.header, ...plain.frames]));
-  const text = JSON.stringify(await diff(signIn(TOKEN), other));
+  const text = JSON.stringify(await diffFiles(signIn(TOKEN), other));
   expect(text).toContain("Use REDACTED");
   expect(text).not.toContain(TOKEN);
 });

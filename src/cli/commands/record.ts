@@ -62,6 +62,12 @@ export const define: Definition = (command, invocation) => {
           "Give one of them, with --server NAME, and no URL or command.",
         );
       }
+      if (flags.env?.length || flags.cwd !== undefined) {
+        throw new WitnessError(
+          "--env and --cwd do not go with --install or --uninstall.",
+          "Set them in the config's entry.",
+        );
+      }
       return flags.install === undefined
         ? uninstall(flags.uninstall ?? "", flags)
         : install(flags.install, flags);

@@ -11,6 +11,7 @@ import {
   type ConfigText,
   type TextEdit,
 } from "./config-text.ts";
+import type { Origins } from "./origins.ts";
 
 export const ORIGIN = /^https?:\/\/[^/?#]*/i;
 
@@ -49,16 +50,13 @@ export function recorderWords(words: string[]): number {
   return verb > 0 && dashes > verb && isOurs ? dashes + 1 : 0;
 }
 
-/** An entry with a URL shows no sign of the recorder, so the backup has to tell. */
-export function isRecorded(
-  config: ConfigText,
-  backup: ConfigText | undefined,
-  entry: ConfigEntry,
-): boolean {
-  const [url, before] = [urlIn(config, entry), urlIn(backup, entry)];
-  if (url === undefined) return recorderWords(commandIn(config, entry)) > 0;
-  const samePath = before?.replace(ORIGIN, "") === url.replace(ORIGIN, "");
-  return url.startsWith("http://127.0.0.1:") && url !== before && samePath;
+export const originOf = (url: string | undefined) => ORIGIN.exec(url ?? "")?.[0] ?? "";
+
+export function isRecorded(config: ConfigText, origins: Origins, entry: ConfigEntry): boolean {
+  const url = urlIn(config, entry);
+  return url === undefined
+    ? recorderWords(commandIn(config, entry)) > 0
+    : origins.has(originOf(url));
 }
 
 /** Undefined where the text is written in a way that we cannot edit, such as a YAML alias. */
@@ -99,16 +97,24 @@ export function withRecorder(
   ]);
 }
 
+/** What an install keeps beside the config. */
+export interface Saved {
+  backup: ConfigText | undefined;
+  origins: Origins;
+}
+
 /** The backup gives the old spelling. Whatever the user has changed since then stays. */
 export function withoutRecorder(
   config: ConfigText,
-  backup: ConfigText | undefined,
+  { backup, origins }: Saved,
   entry: ConfigEntry,
 ): string | undefined {
   const { command, args, url } = pathsOf(entry);
   if (url) {
-    const literal = literalIn(backup, url);
-    return applied(config, [literal === undefined ? undefined : replaced(config, url, literal)]);
+    const real =
+      urlIn(config, entry)?.replace(ORIGIN, (local) => origins.get(local) ?? local) ?? "";
+    const literal = (real === urlIn(backup, entry) && literalIn(backup, url)) || quoted(real);
+    return applied(config, [replaced(config, url, literal)]);
   }
   const all = commandIn(config, entry);
   const own = recorderWords(all);

@@ -13,11 +13,14 @@ import {
   commandIn,
   isRecorded,
   ORIGIN,
+  originOf,
   urlIn,
   withoutRecorder,
   withRecorder,
   withUrl,
+  type Saved,
 } from "./entry-edits.ts";
+import { readOrigins, writeOrigins, type Origins } from "./origins.ts";
 
 export interface InstallOptions {
   /** The entry's name. It can be left out if the config has only one. */
@@ -52,6 +55,7 @@ async function open(path: string) {
     backupPath,
     config: await configText(decodeText(bytes), syntax),
     backup: existsSync(backupPath) ? await configText(readText(backupPath), syntax) : undefined,
+    origins: readOrigins(real),
     /** In the config's own encoding, and as private as it is. */
     write: (to: string, text: string) => {
       const encoded = Buffer.from(mark + text, encoding === "utf-8" ? "utf8" : "utf16le");
@@ -90,22 +94,27 @@ async function checked(
 
 async function restored(
   config: ConfigText,
-  backup: ConfigText | undefined,
+  saved: Saved,
   entries: ConfigEntry[],
 ): Promise<ConfigText> {
   let current = config;
   for (const entry of entries) {
-    const isRight = (after: ConfigText) => !isRecorded(after, backup, entry);
-    current = await checked(withoutRecorder(current, backup, entry), current, entry, isRight);
+    const isRight = (after: ConfigText) => !isRecorded(after, saved.origins, entry);
+    current = await checked(withoutRecorder(current, saved, entry), current, entry, isRight);
   }
   return current;
 }
 
+function usedBy(entries: ConfigEntry[], config: ConfigText, origins: Origins): Origins {
+  const used = entries.map((entry) => originOf(urlIn(config, entry)));
+  return new Map([...origins].filter(([local]) => used.includes(local)));
+}
+
 export async function installRecorder(path: string, options: InstallOptions): Promise<Installed> {
-  const { entries, real, backupPath, config, backup, write } = await open(path);
+  const { entries, real, backupPath, config, backup, origins, write } = await open(path);
   const entry = entryNamed(entries, options.server, path);
   if (entry.unsupported) throw entry.mistake([], entry.unsupported, "Pick another with --server.");
-  const recorded = entries.filter((each) => isRecorded(config, backup, each));
+  const recorded = entries.filter((each) => isRecorded(config, origins, each));
   if (recorded.includes(entry))
     throw entry.mistake(
       [],
@@ -117,6 +126,7 @@ export async function installRecorder(path: string, options: InstallOptions): Pr
   const url = urlIn(config, entry);
   let changed: ConfigText;
   let toRun: string[] | undefined;
+  const inUse = new Map(usedBy(recorded, config, origins));
   if (url === undefined) {
     const recorder = [...options.program, ...record, "--"];
     const words = commandIn(config, entry);
@@ -136,6 +146,10 @@ export async function installRecorder(path: string, options: InstallOptions): Pr
     }
     const port = options.port || (await freePort());
     const local = url.replace(ORIGIN, `http://127.0.0.1:${port}`);
+    if (entries.some((each) => originOf(urlIn(config, each)) === originOf(local))) {
+      throw new WitnessError(`${path} uses the port ${port} already.`, "Pick another with --port.");
+    }
+    inUse.set(originOf(local), origin);
     changed = await checked(
       withUrl(config, entry, local),
       config,
@@ -145,9 +159,10 @@ export async function installRecorder(path: string, options: InstallOptions): Pr
     // The recorder passes on whatever path and query the client asks for, and a query may hold a key.
     toRun = [...record, "--port", `${port}`, url.replace(/[?#$].*/, "")];
   }
-  const original = await restored(config, backup, recorded);
+  const original = await restored(config, { backup, origins }, recorded);
   if (recorded.length === 0 && backup && backup.text !== original.text) setAside(backupPath);
   write(backupPath, original.text);
+  writeOrigins(real, inUse);
   write(real, changed.text);
   return { server: entry.name, backup: backupPath, toRun };
 }
@@ -157,13 +172,15 @@ export async function uninstallRecorder(
   path: string,
   server?: string,
 ): Promise<{ servers: string[]; backup?: string }> {
-  const { entries, real, backupPath, config, backup, write } = await open(path);
-  const recorded = entries.filter((each) => isRecorded(config, backup, each));
+  const { entries, real, backupPath, config, backup, origins, write } = await open(path);
+  const recorded = entries.filter((each) => isRecorded(config, origins, each));
   const named = server === undefined ? undefined : entryNamed(entries, server, path);
   const chosen = recorded.filter((entry) => entry === (named ?? entry));
   if (chosen.length === 0) return { servers: [] };
-  const { text } = await restored(config, backup, chosen);
+  const { text } = await restored(config, { backup, origins }, chosen);
   write(real, text);
+  const left = recorded.filter((entry) => !chosen.includes(entry));
+  writeOrigins(real, usedBy(left, config, origins));
   const servers = chosen.map(({ name }) => name);
   if (!backup || chosen.length < recorded.length) return { servers, backup: backup && backupPath };
   if (text !== backup.text) return { servers, backup: setAside(backupPath) };
