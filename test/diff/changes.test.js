@@ -107,3 +107,18 @@ test("--fail-on breaking exits 1 on a break, 0 on safe changes, and 3 for a repo
   expect(runs[0].stdout).toMatch(/breaking +The tool "t" was removed/);
   expect(runs[2].stdout).toMatch(/holds\s+no\s+list/);
 });
+
+test.each([
+  ["X-Region", false],
+  ["A b", true],
+])("the new x-mcp-header %j is breaking: %s", (name, breaking) => {
+  const changes = compareOffers(input(text), input({ ...text, "x-mcp-header": name }));
+  expect(changes).toMatchObject([{ breaking }]);
+});
+
+test("an output field that only a lost alternative had is gone", () => {
+  const short = object({ id: text }, { additionalProperties: false });
+  const before = output({ r: { anyOf: [object({ id: text, total: text }), short] } });
+  const breaking = compareOffers(before, output({ r: short })).filter((one) => one.breaking);
+  expect(breaking).toMatchObject([{ description: expect.stringContaining('"r.total" is gone') }]);
+});

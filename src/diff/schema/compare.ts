@@ -1,6 +1,7 @@
 /** How two JSON Schemas differ in what they accept. Where we cannot tell, the effect is `other`. */
 import { dialectNamed } from "../../json-schema/dialects.ts";
 import { resolveLocal } from "../../json-schema/pointer.ts";
+import { isToken } from "../../wire/headers.ts";
 import {
   arrayAt,
   at,
@@ -46,9 +47,13 @@ const lacks = (differences: SchemaDifference[], effect: Effect) =>
 const identityOf = (schema: Schema) =>
   isObject(schema) && constraintsOf(schema).join() === "$ref" ? schema.$ref : schema;
 
+const isHeaderName = (name: Json) => typeof name === "string" && isToken(name);
+const declaredIn = (schema: Schema) => Object.keys(objectAt(schema, "properties") ?? {});
+
 function annotations(a: JsonObject, b: JsonObject): KeywordChange[] {
   return ANNOTATIONS.filter((name) => canonical(a[name]) !== canonical(b[name])).map((name) => [
-    "none",
+    // Over HTTP, a client leaves out a tool that names an invalid header.
+    name === "x-mcp-header" && !isHeaderName(b[name] ?? "none") ? "other" : "none",
     name === "description" || name === "title"
       ? `changed its ${name}`
       : `changed ${name} from ${brief(a[name])} to ${brief(b[name])}`,
@@ -112,7 +117,7 @@ class Comparison {
 
   #members(a: JsonObject, b: JsonObject, path: string): SchemaDifference[] {
     const [had, has] = [arrayAt(a, "required"), arrayAt(b, "required")];
-    const declared = [a, b].flatMap((schema) => Object.keys(objectAt(schema, "properties") ?? {}));
+    const declared = [a, b].flatMap(declaredIn);
     const names = new Set([...declared, ...had, ...has].filter((name) => typeof name === "string"));
     const found = [...names].flatMap((name) => {
       const here = path ? `${path}.${name}` : name;
@@ -182,7 +187,11 @@ class Comparison {
       ...lost.map((index): KeywordChange => ["narrows", `no longer allows ${text(before[index])}`]),
       ...gained.map((index): KeywordChange => ["widens", `now also allows ${text(after[index])}`]),
     ];
-    return [...placed(path, found), ...harmless];
+    const kept = after.flatMap(declaredIn);
+    const gone = [...new Set(lost.flatMap((index) => declaredIn(before[index])))]
+      .filter((name) => !kept.includes(name))
+      .flatMap((name) => placed(path ? `${path}.${name}` : name, [["other", "is gone"]]));
+    return [...placed(path, found), ...gone, ...harmless];
   }
 
   #opaque(name: string, a: JsonObject, b: JsonObject, path: string): SchemaDifference[] {
