@@ -16,7 +16,7 @@ const WHOLE_RUNS = [
   "record/sdk-clients",
   "replay/{replay,round-trip}",
   "secrets/every-command",
-  "settle/{demo,disputes,files,rulings,sdk,logins,client/referred}",
+  "settle/{advice,demo,disputes,files,rulings,sdk,logins,client/referred}",
   "workarounds/ledger",
 ].map((name) => `test/${name}.test.js`);
 

@@ -187,6 +187,15 @@ export function ruleOn(outcome: TrialOutcome, recorded: JudgedRecording): Ruling
     );
   }
 
+  const paths = causes.map(({ feature }) => feature.path ?? "");
+  const isFormat = (path: string) => /\.outputSchema\b.*\.format$/.test(path);
+  if (paths.some(isFormat) && paths.some((path) => path.includes(".structuredContent"))) {
+    return undetermined(
+      "The server's value does not have the format that its own outputSchema names. JSON Schema lets a validator enforce a format or not, so neither side breaks a MUST.",
+      "Have the server send a value in that format, or drop `format` from the outputSchema.",
+    );
+  }
+
   const evidence = {
     trial: exchangesTo(label, smallest.frames),
     control: exchangesTo(label, control.frames),

@@ -2,6 +2,7 @@
 import { DEFAULT_START_TIMEOUT_MS, DEFAULT_TIMEOUT_MS } from "../../client/link.ts";
 import { isHttp, type Target } from "../../client/target.ts";
 import { WitnessError } from "../../errors.ts";
+import type { Problem } from "../../results/run.ts";
 import { DISCOVER, INITIALIZE, INITIALIZED, type Step } from "../../script/step.ts";
 import { eraOf, type Revision } from "../../spec/revisions.ts";
 import type { Header } from "../../wire/headers.ts";
@@ -12,7 +13,7 @@ import type { SessionFile } from "../read/session-file.ts";
 import { pathOf } from "../read/turns.ts";
 import { handMessage, handStep, handStream, type ByHandStyle } from "../reduce/by-hand.ts";
 import { SessionVariants } from "../reduce/variants.ts";
-import { liveTools } from "./live-tools.ts";
+import { liveTools, whyDown } from "./live-tools.ts";
 import { ownHeaders } from "./play.ts";
 import { Replays } from "./replays.ts";
 import { madeSafe, type SafeScript } from "./safety.ts";
@@ -85,6 +86,10 @@ export class LiveServer {
       ? await (this.#tools ??= liveTools(listed, revision, this.options))
       : new Map<string, JsonObject>();
     return { revision, spelling: "usual", tools, own: this.#own };
+  }
+
+  async whyDown(): Promise<Problem | undefined> {
+    return whyDown(this.target, (await this.style()).revision, this.options);
   }
 
   /** The script without the steps that may write, or whose body the file lacks. */

@@ -1,8 +1,10 @@
-/** Asks the live server which tools it has, so that a replay calls only those that read. */
+/** Asks the live server whether it is up, and which tools it has: a replay calls only those that read. */
 import { Dialer } from "../../client/dialer.ts";
 import type { LinkOptions } from "../../client/link.ts";
 import { listAll } from "../../client/lists.ts";
+import { problemOf } from "../../client/problem.ts";
 import { isHttp, type Target } from "../../client/target.ts";
+import type { Problem } from "../../results/run.ts";
 import type { Revision } from "../../spec/revisions.ts";
 import { stringAt, type JsonObject } from "../../wire/json.ts";
 import { isReadOnly, SPELLINGS } from "../reduce/by-hand.ts";
@@ -21,6 +23,21 @@ export async function liveTools(
       if (items.length > 0 || ended !== "failed") return byName(items);
     }
     return new Map();
+  } finally {
+    await dialer.close();
+  }
+}
+
+/** Why the live server does not answer a plain greeting, if it does not. */
+export async function whyDown(
+  target: Target,
+  revision: Revision,
+  options: LinkOptions,
+): Promise<Problem | undefined> {
+  const dialer = new Dialer(target, options);
+  try {
+    const session = await dialer.open(revision);
+    return session.greeting?.failure && problemOf(session);
   } finally {
     await dialer.close();
   }

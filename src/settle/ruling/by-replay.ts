@@ -39,7 +39,7 @@ export async function ruleByReplay(
     cause: `The failing request ${whyBarred(live.callsMade)}, so it was not replayed.`,
     next: `If it is safe to send it many times, add ${flags}.`,
   };
-  if (!safe.script) return withoutReplay(onFile, barred);
+  if (!safe.script) return withoutReplay(onFile, (await live.whyDown()) ?? barred);
   const reduced = await ruleByReduction({
     replays: live.front,
     behind: live.direct,
@@ -53,8 +53,12 @@ export async function ruleByReplay(
     caseUnknown: file.header.blind.includes("header-case"),
     repeat: live.options.repeat,
   });
-  if (!reduced && safe.barred.length > 0) return withoutReplay(onFile, barred);
-  const ruling = reduced ?? unreproduced(live, dispute, onFile);
+  const down = reduced ? undefined : await live.whyDown();
+  if (!reduced && safe.barred.length > 0) return withoutReplay(onFile, down ?? barred);
+  const ruling = reduced ?? {
+    ...unreproduced(live, dispute, onFile),
+    ...(down && { problem: down }),
+  };
   return { ...ruling, notes: [...safetyNotes(safe, live.callsMade), ...(ruling.notes ?? [])] };
 }
 

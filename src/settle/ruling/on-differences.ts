@@ -6,6 +6,7 @@ import type { Result } from "../../results/result.ts";
 import { refusalIn } from "../../capture/refusals.ts";
 
 import { cite } from "../../spec/cite.ts";
+import { ERROR } from "../../spec/names.ts";
 import type { Revision } from "../../spec/revisions.ts";
 import { clientBreaches, distinct, explains, serverBreaches } from "../read/breaches.ts";
 import type { Background, ReducedFailure } from "../reduce/reduction.ts";
@@ -145,8 +146,11 @@ export function ruleOnDifferences(cause: ReducedFailure, background: Background)
   }
   const silent =
     "The documents are silent on this: they neither forbid what the client sends nor oblige the server to take it.";
-  const next =
-    "Agree on it with the other vendor. The bundle (--out) shows the exchange that fails.";
+  const advice =
+    cause.symptom.code === ERROR.internal
+      ? "The server reports an internal error of its own, so look in its log."
+      : "Agree on it with the other vendor.";
+  const next = `${advice} The bundle (--out) shows the exchange that fails.`;
   return {
     ...ruled("undetermined", [], silent),
     problem: { cause: "No clause decides this dispute.", next },
