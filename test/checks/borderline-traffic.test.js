@@ -1,5 +1,6 @@
 // Traffic that is easy to misjudge, and everything that all the rules together say of it.
 import { expect, test } from "vitest";
+import { RULES } from "../../src/checks/index.ts";
 import { META } from "../../src/spec/names.ts";
 import { ENDPOINT, notification, request, result, Traffic } from "../support/traffic.js";
 
@@ -147,4 +148,47 @@ test("a cancellation on a subscription's stream names the subscription", () => {
   ];
   session.post(listen, { events });
   expect(verdictOn(traffic, "subscriptions/id-carried")).toBe("fail");
+});
+
+const verdictOf = (traffic, id) => traffic.verdict(RULES.find((rule) => rule.id === id));
+
+test("a retry that was queued for an ended session does not undo the client's restart", () => {
+  const traffic = new Traffic();
+  const old = traffic.http("2025-11-25", { sessionId: "old" });
+  old.post(old.request("ping"), { status: 404 });
+  traffic.http("2025-11-25", { sessionId: "new" });
+  traffic.now += 1000;
+  old.post(old.request("tools/list"), { status: 404 });
+  expect(verdictOf(traffic, "client/restarts-after-404")).toBe("pass");
+});
+
+test.for([
+  [1, "inconclusive"],
+  [2, "fail"],
+])("another state in a call with n = %i, after a demand for n = 2", ([n, verdict]) => {
+  const traffic = new Traffic();
+  const session = traffic.http(MODERN);
+  const demand = { result: { resultType: "input_required", requestState: "two" } };
+  session.ask("tools/call", { name: "a", arguments: { n: 2 } }, demand);
+  session.ask("tools/call", { name: "a", arguments: { n }, requestState: "one" });
+  expect(verdictOf(traffic, "client/round-trip-retry")).toBe(verdict);
+});
+
+test.for([
+  [false, "fail"],
+  [true, "skip"],
+])("a lost call comes again with its id, and the client started anew: %s", ([anew, verdict]) => {
+  const traffic = new Traffic();
+  const session = traffic.http(MODERN);
+  const call = session.request("tools/call", { name: "a" });
+  session.post(call, { events: [], how: "server-closed" });
+  if (anew) session.ask("server/discover");
+  session.post(call, { body: result(call.id, { resultType: "complete", content: [] }) });
+  expect(verdictOf(traffic, "client/reissues-with-new-id")).toBe(verdict);
+});
+
+test("a file that hides headers does not show that none was sent twice", () => {
+  const traffic = new Traffic({ source: "har", blind: ["headers"] });
+  traffic.http();
+  expect(verdictOf(traffic, "client/single-headers")).toBe("inconclusive");
 });

@@ -21,11 +21,8 @@ function signIn(token) {
 }
 
 test("in what diff gives", async () => {
-  const plain = new Traffic();
-  plain.http().ask("tools/call", { name: "sign_in" }, { result: { content: [] } });
-  const other = fileOf(jsonLines([plain.header, ...plain.frames]));
-  const text = JSON.stringify(await diffFiles(signIn(TOKEN), other));
-  expect(text).toContain("Use REDACTED");
+  const text = JSON.stringify(await diffFiles(signIn(TOKEN), signIn("other")));
+  expect(text).toContain("Use <secret>");
   expect(text).not.toContain(TOKEN);
 });
 

@@ -175,6 +175,8 @@ export const singleHeaders: Rule = {
     request(event) {
       const { headers } = event.exchange.request;
       const doubled = doubledIn(headers);
+      if (tally.capture.blind.includes("headers"))
+        return tally.unsure(event, "The file does not show every header.");
       sawHeaders(
         tally,
         event,

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Exchange } from "../../../capture/exchange.ts";
 import { Recent } from "../../../capture/recent.ts";
 import type { Breach } from "../../../engine/check.ts";
@@ -13,6 +14,7 @@ interface Demand {
   id: string;
   state: Json | undefined;
   inputs: string[];
+  arguments: Json | undefined;
   exchange: Exchange;
 }
 
@@ -89,6 +91,7 @@ export const roundTripRetry: Rule = {
             id: idKey(answers.id),
             state,
             inputs,
+            arguments: answers.params?.arguments,
             exchange,
           };
           const demands = byTarget.obtain(`${session.id} ${demand.target}`, () => []);
@@ -110,7 +113,12 @@ export const roundTripRetry: Rule = {
           const message = `The client put the requestState of ${owner.target} into ${targetOf(retry)}.`;
           tally.saw(event, { message, clause: roundTripClauses.stateNotShared, after: [owner] });
         } else if (!owner && demands.length > 0 && demands.length < KEPT_FOR_TARGET) {
-          tally.saw(event, stateFlaw(state, demands));
+          // With other arguments, it may answer a demand from before the capture began.
+          const own = demands.filter((one) =>
+            isDeepStrictEqual(one.arguments ?? {}, retry.params?.arguments ?? {}),
+          );
+          if (own.length > 0) tally.saw(event, stateFlaw(state, own));
+          else tally.unsure(event, "The capture does not show the request that this one retries.");
         }
       },
     };

@@ -27,12 +27,17 @@ export const restartsAfter404: Rule = {
   watch(tally) {
     const gone = new WeakMap<SessionState, { first: EventOf<"response">; repeatedAt?: number }>();
     const lastGone = new Recent<string, EventOf<"response">>(100);
+    /** A retry that was queued before may still go to one of these. */
+    const replaced = new WeakSet<SessionState>();
+    const keyOf = (event: EventOf<"request" | "response">) =>
+      `${placeOf(event)} ${header(event.exchange.request.headers, "user-agent")}`;
     return {
       request(event) {
-        const refusal = lastGone.get(placeOf(event));
-        if (!refusal || requestIn(event)?.method !== "initialize") return;
-        lastGone.delete(placeOf(event));
+        const refusal = requestIn(event)?.method === "initialize" && lastGone.get(keyOf(event));
+        if (!refusal) return;
+        lastGone.delete(keyOf(event));
         const id = header(event.exchange.request.headers, HEADER.session);
+        if (id === undefined) replaced.add(refusal.session);
         tally.saw(
           event,
           id === refusal.session.sessionId && {
@@ -50,11 +55,11 @@ export const restartsAfter404: Rule = {
         // Many servers answer a GET with 404 only because they have no route for it.
         if (exchange.response?.status !== 404 || method !== "POST" || id !== session.sessionId)
           return;
-        if (id === undefined) return;
+        if (id === undefined || replaced.has(session)) return;
         const known = gone.get(session);
         if (!known) {
           gone.set(session, { first: event });
-          lastGone.set(placeOf(event), event);
+          lastGone.set(keyOf(event), event);
           return tally.unsure(
             event,
             "A session got 404, and the capture does not show what the client did next.",

@@ -17,9 +17,12 @@ function gist({ session }: TranscriptEvent, { method, params }: Request): string
   return `${session.id} ${method} ${JSON.stringify({ ...params, _meta: undefined })}`;
 }
 
+/** A like request that comes later than this is a new one. */
+const REPEATED_WITHIN_MS = 120_000;
+
 /** Requests whose answer the server or the network broke off, until they are sent again. */
 class Lost {
-  readonly #byGist = new Recent<string, EventOf<"end">>(REMEMBERED);
+  #byGist = new Recent<string, EventOf<"end">>(REMEMBERED);
   #any = false;
 
   note(event: EventOf<"end">): void {
@@ -33,7 +36,9 @@ class Lost {
   repeatedBy(event: EventOf<"request">): { loss: EventOf<"end">; sameId: boolean } | undefined {
     const request = this.#any ? requestIn(event) : undefined;
     const loss = request && this.#byGist.get(gist(event, request));
-    if (!request || !loss) return undefined;
+    // A client that starts again also counts its ids from the start.
+    if (!loss && request?.method === "server/discover") this.#byGist = new Recent(REMEMBERED);
+    if (!request || !loss || event.at - loss.at > REPEATED_WITHIN_MS) return undefined;
     this.#byGist.delete(gist(event, request));
     return { loss, sameId: idKey(loss.unanswered[0]?.id) === idKey(request.id) };
   }
