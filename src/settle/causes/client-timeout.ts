@@ -2,6 +2,7 @@ import { conductChecks } from "../../checks/settle/conduct.ts";
 import { span } from "../../engine/judge/findings/finder.ts";
 import { at } from "../../wire/json.ts";
 import { waitedMs } from "../outcome/dispute.ts";
+import { isCancelledByUser } from "../outcome/got-past.ts";
 import { carrierOf, paramsIn, resultIn, type Turn } from "../read/turns.ts";
 import { rulingFor, type KnownCause } from "./cause.ts";
 
@@ -15,7 +16,8 @@ const reportsProgress = (turn: Turn | undefined) =>
 export const clientTimeout: KnownCause = async (context) => {
   const { file, dispute, live } = context;
   const { turn, symptom } = dispute;
-  if (symptom.kind !== "silence" || turn.step.verb !== "POST") return undefined;
+  if (symptom.kind !== "silence" || turn.step.verb !== "POST" || isCancelledByUser(turn))
+    return undefined;
   const waited = waitedMs(turn, file);
   const late = tookMs(turn);
   const steps = late === undefined && (await live?.recorded());

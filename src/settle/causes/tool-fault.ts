@@ -7,6 +7,7 @@ import { leadingUpTo } from "../outcome/session.ts";
 import { isUse } from "../outcome/job.ts";
 import {
   argumentsIn,
+  findsNothing,
   toolErrorOf,
   toolsWithErrors,
   type ToolWithErrors,
@@ -22,6 +23,8 @@ const TRIES = { steady: 3, flaky: 12 };
 /** The same arguments both work and fail, so the fault is not in what is asked for. */
 function isFlaky({ failed, worked }: ToolWithErrors): boolean {
   const fine = new Set(worked.map(argumentsIn));
+  // A record may have been made or deleted in between.
+  if (failed.every(findsNothing)) return false;
   return failed.length >= 2 && failed.every((turn) => fine.has(argumentsIn(turn)));
 }
 

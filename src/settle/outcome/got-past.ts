@@ -60,8 +60,8 @@ function find(file: SessionFile): SessionFailure[] {
       afterUse: firstUse !== -1 && firstUse < index,
       shortWait:
         symptom.kind === "silence" &&
-        waitedMs(turn, file) < LONG_WAIT_MS &&
-        !/time[sd]? ?out|deadline/i.test(turn.cancelled?.reason ?? ""),
+        (waitedMs(turn, file) < LONG_WAIT_MS || isCancelledByUser(turn)) &&
+        !namesTimeout(turn),
     };
     if (WAYS_PAST.some((way) => way(aftermath))) return [];
     return [{ ...failureAt(turn, symptom), weak: isWeak(aftermath) }];
@@ -138,6 +138,12 @@ function didWithout({ turn, symptom, later, working, afterUse }: Aftermath): boo
   const wentOn = working.some((other) => asks(other) && !opens(other));
   return wentOn || (afterUse && (lacking || method === "notifications/cancelled"));
 }
+
+const namesTimeout = ({ cancelled }: Turn) =>
+  /time[sd]? ?out|deadline/i.test(cancelled?.reason ?? "");
+
+export const isCancelledByUser = (turn: Turn): boolean =>
+  /user|stop|interrupt/i.test(turn.cancelled?.reason ?? "") && !namesTimeout(turn);
 
 function changedItsMind({ turn, shortWait, working, afterUse }: Aftermath): boolean {
   return shortWait && turn.gaveUpAt !== undefined && (afterUse || working.some(asks));

@@ -21,16 +21,28 @@ export interface ToolWithErrors {
   overlap: boolean;
 }
 
+const ABOUT_FORM = /cod(e|ec|ing)\b|ascii|latin|utf|character|byte|too l|concurren|busy|lock/i;
+
+const errorIn = (turn: Turn) => stringAt(arrayAt(resultIn(turn), "content")[0], "text") ?? "";
+
+/** The tool says that what was asked for is not there, which may well be so. */
+export const findsNothing = (turn: Turn): boolean =>
+  /not found|no such|(does not|doesn't) exist/i.test(errorIn(turn)) &&
+  !/[\uFFFDÃ]/.test(errorIn(turn));
+
 export function toolErrorOf(turn: Turn): Symptom | undefined {
   const result = resultIn(turn);
   if (result?.isError !== true) return undefined;
-  const said = stringAt(arrayAt(result, "content")[0], "text");
+  const said = errorIn(turn);
   return { kind: "tool-error", text: `a tool error${said ? ` (${brief(said, 100)})` : ""}` };
 }
 
 export const argumentsIn = (turn: Turn) => JSON.stringify(paramsIn(turn)?.arguments ?? {});
 
-/** A tool's only error is left out if a later call of the tool worked. Most failures come first. */
+/**
+ * If a tool's last call worked, it is left out when it had one error, or only errors that found
+ * nothing. Most failures come first.
+ */
 export function toolsWithErrors({ toolCalls, turns }: SessionFile): ToolWithErrors[] {
   const byNumber = new Map(turns.map((turn) => [turn.number, turn]));
   const byName = new Map<string, ObservedCall[]>();
@@ -50,9 +62,14 @@ export function toolsWithErrors({ toolCalls, turns }: SessionFile): ToolWithErro
       for (const call of calls) contrast.add(call);
       const traits = contrast.differences().slice(0, 3);
       const overlap = traits.some((trait) => trait.includes("under way"));
-      const byForm =
+      const failed = turnsOf(failing);
+      const missing = failed.every(findsNothing);
+      // One failing call differs from the others in some way by chance.
+      const telling = failing.length > 1 || failed.some((turn) => ABOUT_FORM.test(errorIn(turn)));
+      const differs =
         overlap || traits.some((trait) => /beyond ASCII|length of|or longer|of quiet/.test(trait));
-      if (failing.length === 1 && !calls.at(-1)?.failure && !byForm) return [];
+      const byForm = differs && telling && !missing;
+      if ((failing.length === 1 || missing) && !calls.at(-1)?.failure && !byForm) return [];
       const listing = calls[0]?.session.tools.get(name);
       const worked = turnsOf(calls.filter(({ failure }) => !failure));
       return [
@@ -60,7 +77,7 @@ export function toolsWithErrors({ toolCalls, turns }: SessionFile): ToolWithErro
           name,
           listing,
           calls: calls.length,
-          failed: turnsOf(failing),
+          failed,
           worked,
           traits,
           byForm,

@@ -27,7 +27,7 @@ export function onFinishedJob({ turns, breaches }: SessionFile, { goal }: Sessio
     sentences: [
       `The client set out to ${goal}, and got that far. Of the ${plural(turns.length, "exchange")} in the file, none stopped it.`,
       results.length > 0
-        ? "A MUST is broken, and the other side lets it pass."
+        ? "A MUST is broken. The file does not show whether the other side accepted that message."
         : "No MUST is broken.",
       "If the client reported an error all the same, --client shows which answer it refuses.",
     ],
