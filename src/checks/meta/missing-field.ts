@@ -8,7 +8,7 @@ import { ERROR, HEADER, META } from "../../spec/names.ts";
 import { MODERN } from "../../spec/revisions.ts";
 import { header } from "../../wire/headers.ts";
 import { METHODS, type RequestPlace } from "../../spec/places.ts";
-import { at, objectAt } from "../../wire/json.ts";
+import { at, objectAt, stringAt } from "../../wire/json.ts";
 import { codeOf } from "../common/errors.ts";
 import { flawsIn } from "../headers/refusals.ts";
 import { metaClauses } from "./clauses.ts";
@@ -33,7 +33,8 @@ export const missingFieldOwed = obligation({
       (code) => code === codeOf(asked),
     );
     // Without the tool's schema, we cannot tell which headers the call lacks.
-    const unseen = !asked.headers || !asked.session.tools.has(String(asked.request.params?.name));
+    const unseen =
+      !asked.headers || !asked.session.tools.has(stringAt(asked.request.params, "name") ?? "");
     const mayLackHeader =
       asked.request.method === "tools/call" && unseen && codeOf(asked) === ERROR.headerMismatch;
     const alone = flawsIn(asked).length === 0 && !otherFault && !mayLackHeader;
