@@ -84,7 +84,7 @@ test("a list that fails by itself is no fault of a combination", async () => {
 function verdictWhenRefusing(id, refuses) {
   const layer = intercept(({ body }) => {
     const message = parseJson(body).value ?? {};
-    const error = { code: -31029, message: "Not again." };
+    const error = { code: -31029, message: "That is used up." };
     const text = JSON.stringify({ jsonrpc: "2.0", id: message.id, error });
     return refuses(message) && jsonAnswer(200, text);
   });

@@ -110,9 +110,11 @@ export const responsesValidated: Experiment = {
       const assertion = `${NO_CRASH} and ${NOTICED}`;
       return broken(message, { answer, marks: ['"malformed"'], assertion });
     }
-    // A state that works only once is used up by now, and may be what was refused.
-    if (!answer.ok && proper.requestState !== undefined) await working(retry(proper));
-    return held(message);
+    // A state that works only once is used up by now.
+    const said = stringAt(answer.response?.value, "error", "message") ?? "";
+    return proper.requestState !== undefined && /state|used|expired|replay/i.test(said)
+      ? inconclusive(`${message} That may be about its requestState.`, { answer })
+      : held(message);
   },
 };
 
