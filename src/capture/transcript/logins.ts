@@ -106,10 +106,9 @@ export class Logins {
   }
 
   /** A browser's file may also hold the app's own login, at a server that no resource lists. */
-  #mayServe({ login, redirectedTo }: Challenged, { origin, href }: URL): boolean {
-    const listed = issuersOf(login);
-    if (this.rewritesOrigin || listed.length === 0 || href === redirectedTo) return true;
-    return [login.challenge.request.url, ...listed].some((each) => webUrl(each)?.origin === origin);
+  #mayServe({ login, redirectedTo }: Challenged, url: URL): boolean {
+    if (this.rewritesOrigin || issuersOf(login).length === 0) return true;
+    return url.href === redirectedTo || isAtListedOrigin(login, url);
   }
 
   #stepIn(
@@ -178,6 +177,12 @@ export class Logins {
 const issuersOf = ({ resource }: Login): readonly unknown[] =>
   arrayAt(resource?.document, "authorization_servers");
 
+/** The MCP server's own origin counts too. */
+const isAtListedOrigin = (login: Login, { origin }: URL) =>
+  [login.challenge.request.url, ...issuersOf(login)].some(
+    (each) => webUrl(each)?.origin === origin,
+  );
+
 const pointerOf = ({ challenge }: Login) =>
   challengeParam(challenge.response?.headers ?? [], "resource_metadata");
 
@@ -202,8 +207,7 @@ function stepByShape(
   params?: URLSearchParams,
   body = "",
 ): Step | undefined {
-  const near = [login.challenge.request.url, ...issuersOf(login)];
-  if (!near.some((each) => webUrl(each)?.origin === url.origin)) return undefined;
+  if (!isAtListedOrigin(login, url)) return undefined;
   if (params?.has("grant_type")) return "token";
   if (params?.has("response_type") && params.has("client_id")) return "authorization";
   return body.includes('"redirect_uris"') ? "registration" : undefined;

@@ -1,7 +1,6 @@
 import { Recent } from "../../capture/recent.ts";
 import type { Rule } from "../../engine/rule.ts";
-import { holdsPlaceholder } from "../../placeholders.ts";
-import { isRedacted } from "../../placeholders.ts";
+import { holdsPlaceholder, isRedacted } from "../../placeholders.ts";
 import { HEADER } from "../../spec/names.ts";
 import { header, headerValues, sameName } from "../../wire/headers.ts";
 import { brief } from "../../wire/json.ts";

@@ -136,7 +136,7 @@ export async function installRecorder(path: string, options: InstallOptions): Pr
       isDeepStrictEqual(commandIn(after, entry), [...recorder, ...words]);
     changed = await checked(withRecorder(config, entry, recorder), config, entry, isRight);
   } else {
-    const [origin] = ORIGIN.exec(url) ?? [];
+    const origin = originOf(url);
     if (!origin || /[${}@]/.test(origin) || !URL.canParse(origin)) {
       throw entry.mistake(
         [],

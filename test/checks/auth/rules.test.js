@@ -198,9 +198,9 @@ it("leaves aside a login at an authorization server that the resource does not l
   expect(breachesOf(play)).toEqual([]);
 });
 
-function verdictAfterLogin(id, fields, answer, changes) {
+function verdictAfterLogin(id, fields, answer) {
   const traffic = new Traffic({ source: "har" });
-  login(changes)(traffic);
+  login()(traffic);
   traffic.exchange({ url: `${ISSUER}/t`, body: form({ resource: ENDPOINT }, fields) }, answer);
   return traffic.verdict(RULES.find((rule) => rule.id === id));
 }

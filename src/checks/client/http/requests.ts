@@ -173,10 +173,10 @@ export const singleHeaders: Rule = {
   fix: "Set the header in one place. Two spellings of its name are still the same header.",
   watch: (tally) => ({
     request(event) {
-      const { headers } = event.exchange.request;
-      const doubled = doubledIn(headers);
       if (tally.capture.blind.includes("headers"))
         return tally.unsure(event, "The file does not show every header.");
+      const { headers } = event.exchange.request;
+      const doubled = doubledIn(headers);
       sawHeaders(
         tally,
         event,
